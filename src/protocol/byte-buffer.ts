@@ -1,0 +1,79 @@
+import { Block, EMPTY_BLOCK } from './block.ts';
+import { type Int64, MAX_INTEGER_CHARS, writeDecimal } from './integer.ts';
+import { Slice } from './slice.ts';
+
+const MIN_CAPACITY = 1024;
+/** Offsets stay small integers for V8 up to here. */
+export const MAX_BUFFER_BYTES = 2 ** 31 - 1;
+const NATIVE_TEXT_CHARS = 48;
+
+/** A growable run of bytes outside the arena, for input, output and effects. It holds no memory until written to. */
+export class ByteBuffer {
+  block: Block = EMPTY_BLOCK;
+  capacity = 0;
+  length = 0;
+  readonly #contents = new Slice();
+
+  /** Makes room for `extra` more bytes. The block may be replaced. */
+  reserve(extra: number): void {
+    const needed = this.length + extra;
+    if (needed <= this.capacity) return;
+    this.resize(Math.max(needed, MIN_CAPACITY, Math.min(this.capacity * 2, MAX_BUFFER_BYTES)));
+  }
+
+  /** Moves the contents to a block of exactly this capacity, and never touches the old one again. */
+  resize(capacity: number): void {
+    const block = capacity === 0 ? EMPTY_BLOCK : Block.allocate(capacity);
+    this.block.copy(0, this.length, block, 0);
+    this.block = block;
+    this.capacity = capacity;
+    this.#contents.point(block, 0, 0);
+  }
+
+  /** Empties the buffer and gives up its memory. */
+  release(): void {
+    this.length = 0;
+    this.resize(0);
+  }
+
+  appendByte(byte: number): void {
+    this.reserve(1);
+    this.block.bytes[this.length++] = byte;
+  }
+
+  append(bytes: Slice): void {
+    this.appendRange(bytes.block, bytes.start, bytes.end);
+  }
+
+  appendRange(block: Block, start: number, end: number): void {
+    this.reserve(end - start);
+    block.copy(start, end, this.block, this.length);
+    this.length += end - start;
+  }
+
+  /** Appends a latin1 string. */
+  appendText(text: string): void {
+    this.reserve(text.length);
+    const { bytes } = this.block;
+    const at = this.length;
+    if (text.length > NATIVE_TEXT_CHARS) bytes.write(text, at, 'latin1');
+    else for (let i = 0; i < text.length; i++) bytes[at + i] = text.charCodeAt(i);
+    this.length = at + text.length;
+  }
+
+  appendDecimal(value: Int64): void {
+    this.reserve(MAX_INTEGER_CHARS);
+    this.length = writeDecimal(this.block, this.length, value);
+  }
+
+  /** Drops the first `count` bytes. */
+  consume(count: number): void {
+    if (count > 0 && count < this.length) this.block.copy(count, this.length, this.block, 0);
+    this.length -= count;
+  }
+
+  /** The contents, valid until the next change. */
+  contents(): Slice {
+    return this.#contents.point(this.block, 0, this.length);
+  }
+}

@@ -1,0 +1,90 @@
+import { Block, EMPTY_BLOCK } from './block.ts';
+
+const LOWER_CASE_BIT = 0x20;
+
+/**
+ * A borrowed range of bytes: an argument in the read buffer, or a key or value in the arena.
+ *
+ * Slices are reused so that commands allocate nothing. One that you are handed is valid until its
+ * source is next asked or changed; keep it longer with `copy()` or `toString()`.
+ */
+export class Slice {
+  block: Block;
+  start: number;
+  end: number;
+
+  constructor(block: Block = EMPTY_BLOCK, start = 0, end = block.bytes.length) {
+    this.block = block;
+    this.start = start;
+    this.end = end;
+  }
+
+  /** Wraps bytes, or a latin1 string: throughout respite, one character of a string stands for one byte. */
+  static of(source: string | Buffer): Slice {
+    return new Slice(new Block(typeof source === 'string' ? Buffer.from(source, 'latin1') : source));
+  }
+
+  get length(): number {
+    return this.end - this.start;
+  }
+
+  point(block: Block, start: number, end: number): this {
+    this.block = block;
+    this.start = start;
+    this.end = end;
+    return this;
+  }
+
+  byteAt(index: number): number {
+    return this.block.bytes[this.start + index];
+  }
+
+  equals(other: Slice): boolean {
+    const length = this.length;
+    return length === other.length && this.block.matches(this.start, other.block, other.start, length);
+  }
+
+  /** Orders bytewise, a prefix first: negative, zero or positive. */
+  compare(other: Slice): number {
+    const mine = this.block.bytes;
+    const theirs = other.block.bytes;
+    const shared = Math.min(this.length, other.length);
+    for (let i = 0; i < shared; i++) {
+      const difference = mine[this.start + i] - theirs[other.start + i];
+      if (difference !== 0) return difference;
+    }
+    return this.length - other.length;
+  }
+
+  /** Whether this spells a keyword, given in lower case, in any letter case. */
+  is(keyword: string): boolean {
+    if (this.length !== keyword.length) return false;
+    for (let i = 0; i < keyword.length; i++) {
+      if (toLowerCase(this.byteAt(i)) !== keyword.charCodeAt(i)) return false;
+    }
+    return true;
+  }
+
+  copyTo(target: Block, at: number): void {
+    this.block.copy(this.start, this.end, target, at);
+  }
+
+  /** A slice that owns its bytes. */
+  copy(): Slice {
+    return Slice.of(Buffer.from(this.toBuffer()));
+  }
+
+  /** The same borrowed bytes as a Buffer, for Node's own functions. */
+  toBuffer(): Buffer {
+    return this.block.bytes.subarray(this.start, this.end);
+  }
+
+  toString(): string {
+    return this.block.bytes.toString('latin1', this.start, this.end);
+  }
+}
+
+/** Lowers an ASCII letter and leaves every other byte alone. */
+export function toLowerCase(byte: number): number {
+  return byte >= 0x41 && byte <= 0x5a ? byte | LOWER_CASE_BIT : byte;
+}
