@@ -1,0 +1,72 @@
+import { type FloatFormat, POWERS_OF_TEN, roundHexFloat, scanFloat } from './float-syntax.ts';
+import { type Decimal, grisuDigits } from './grisu.ts';
+import type { Slice } from './slice.ts';
+
+const DOUBLE: FloatFormat = { precisionBits: 53, minExponent: -1074 };
+const ZERO = 0x30;
+const MINUS = 0x2d;
+const POINT = 0x2e;
+/** Redis prints whole numbers up to here in full. */
+const MAX_PLAIN_INTEGER = 2 ** 62;
+
+/** Reads a score or other float argument: strtod's syntax, but no NaN, no space and nothing out of range. */
+export function parseDouble(text: Slice): number | undefined {
+  const short = parseShortDecimal(text);
+  return Number.isNaN(short) ? parseAnyDouble(text) : short;
+}
+
+/** Reads `[-]digits[.digits]` where one division of exact doubles gives the answer. Anything else is NaN. */
+export function parseShortDecimal({ block, start, end }: Slice): number {
+  if (end - start > POWERS_OF_TEN.length) return Number.NaN;
+  const { bytes } = block;
+  const negative = start < end && bytes[start] === MINUS;
+  const first = negative ? start + 1 : start;
+  let units = 0;
+  let places = 0;
+  for (let at = first; at < end; at++) {
+    const digit = bytes[at] - ZERO;
+    if (digit >= 0 && digit <= 9) units = units * 10 + digit;
+    else if (bytes[at] === POINT && places === 0 && at + 1 < end) places = end - at - 1;
+    else return Number.NaN;
+  }
+  if (first === end || units > Number.MAX_SAFE_INTEGER) return Number.NaN;
+  return (negative ? -units : units) / POWERS_OF_TEN[places];
+}
+
+function parseAnyDouble(text: Slice): number | undefined {
+  const syntax = scanFloat(text);
+  if (!syntax) return undefined;
+  const sign = syntax.negative ? -1 : 1;
+  if (syntax.kind === 'infinity') return sign * Infinity;
+  if (syntax.digits === '') return sign * 0;
+  let magnitude: number;
+  if (syntax.kind === 'hex') {
+    const { significand, exponent } = roundHexFloat(syntax, DOUBLE);
+    magnitude = Number(significand) * 2 ** exponent;
+  } else {
+    magnitude = Math.abs(Number(text.toString()));
+  }
+  return magnitude === 0 || magnitude === Infinity ? undefined : sign * magnitude;
+}
+
+/** Prints a double as Redis 7.4 prints a score. */
+export function formatDouble(value: number): string {
+  if (Number.isSafeInteger(value)) return Object.is(value, -0) ? '-0' : String(value);
+  if (Number.isNaN(value)) return 'nan';
+  if (value < 0) return `-${formatDouble(-value)}`;
+  if (value === Infinity) return 'inf';
+  if (Number.isInteger(value) && value <= MAX_PLAIN_INTEGER) return BigInt(value).toString();
+  return layOut(grisuDigits(value));
+}
+
+function layOut({ digits, exponent }: Decimal): string {
+  const wholeDigits = digits.length + exponent;
+  const magnitude = wholeDigits - 1;
+  if (exponent >= 0 && exponent <= 7) return digits + '0'.repeat(exponent);
+  if (exponent < 0 && (exponent >= -6 || Math.abs(magnitude) <= 3)) {
+    if (wholeDigits <= 0) return `0.${'0'.repeat(-wholeDigits)}${digits}`;
+    return `${digits.slice(0, wholeDigits)}.${digits.slice(wholeDigits)}`;
+  }
+  const fraction = digits.length > 1 ? `.${digits.slice(1)}` : '';
+  return `${digits[0]}${fraction}e${magnitude < 0 ? '' : '+'}${magnitude}`;
+}

@@ -1,0 +1,116 @@
+import { bitLength, POWERS_OF_TEN, roundFloat } from './float-syntax.ts';
+
+// Redis picks a double's digits with Grisu2 (Loitsch, "Printing Floating-Point Numbers Quickly and
+// Accurately with Integers"). That works in 64 bits and keeps clear of the ends of the rounding interval,
+// so about once in a thousand it differs from JavaScript's choice: 1e23 becomes 9.999999999999999e22.
+
+/** The value `digits * 10 ** exponent`. */
+export interface Decimal {
+  digits: string;
+  exponent: number;
+}
+
+/** A power of ten, as `significand * 2 ** exponent` to 64 bits. */
+interface Scale {
+  power: number;
+  significand: bigint;
+  exponent: number;
+}
+
+const FIRST_POWER = -348;
+const POWER_STEP = 8;
+const SCALES = Array.from({ length: 87 }, (_, index) => scaleFor(FIRST_POWER + index * POWER_STEP));
+/** A scaled value has its binary point in this range of bits. */
+const MIN_FRACTION_BITS = 32;
+const MAX_FRACTION_BITS = 60;
+const BIG_POWERS = Array.from({ length: 40 }, (_, power) => 10n ** BigInt(power));
+const HALF_WORD = 1n << 63n;
+/** Below this, no two whole numbers of units round to the same double. */
+const MAX_SHORT_UNITS = 1e15;
+/** Grisu2 gives up less than a hundredth of the rounding interval. */
+const CLEARANCE = 1.02;
+const SPLITTER = 2 ** 27 + 1;
+
+/** The digits that Redis prints for a finite, positive value. */
+export function grisuDigits(value: number): Decimal {
+  return shortDigits(value) ?? searchDigits(value);
+}
+
+/** Finds a short fraction that lies well inside the rounding interval, where Grisu2 is sure to find it too. */
+function shortDigits(value: number): Decimal | undefined {
+  for (let places = 1; places < POWERS_OF_TEN.length; places++) {
+    const scale = POWERS_OF_TEN[places];
+    const product = value * scale;
+    if (product >= MAX_SHORT_UNITS) break;
+    const units = Math.round(product);
+    if (units / scale !== value) continue;
+    const distance = (units - product - productError(value, scale)) / scale;
+    if (units % 10 === 0 || value + distance * CLEARANCE !== value) break;
+    return { digits: String(units), exponent: -places };
+  }
+  return undefined;
+}
+
+/** What rounding took from `a * b`, by Dekker's method. */
+function productError(a: number, b: number): number {
+  const aHigh = a * SPLITTER - (a * SPLITTER - a);
+  const bHigh = b * SPLITTER - (b * SPLITTER - b);
+  const aLow = a - aHigh;
+  const bLow = b - bHigh;
+  return aHigh * bHigh - a * b + aHigh * bLow + aLow * bHigh + aLow * bLow;
+}
+
+function searchDigits(value: number): Decimal {
+  const { significand, exponent } = decompose(value);
+  // In quarters of the last place, since the gap below a power of two is half as wide.
+  const quarters = BigInt(significand) << 2n;
+  const shift = Math.clz32(significand / 2 ** 32) + (significand < 2 ** 32 ? Math.clz32(significand) : 0) - 2;
+  const scale = pickScale(exponent - 2 - shift);
+  const factor = scale.significand << BigInt(shift);
+  const scaled = (point: bigint): bigint => (point * factor + HALF_WORD) >> 64n;
+  const fractionBits = -(exponent - 2 - shift + scale.exponent + 64);
+
+  // Take enough decimal places for the interval to be wider than one of them.
+  const places = Math.ceil((fractionBits - shift + 2) * Math.LOG10E * Math.LN2);
+  const widen = BIG_POWERS[Math.max(places, 0)];
+  const point = BigInt(fractionBits);
+  const highest = ((scaled(quarters + 2n) - 1n) * widen) >> point;
+  const below = ((scaled(quarters - (significand === 2 ** 52 ? 1n : 2n)) + 1n) * widen - 1n) >> point;
+
+  let dropped = 0;
+  while (highest / BIG_POWERS[dropped + 1] > below / BIG_POWERS[dropped + 1]) dropped++;
+  const unit = BIG_POWERS[dropped];
+  const nearest = ((((scaled(quarters) * widen) << 1n) >> point) + unit) / (unit << 1n);
+  const digits = clamp(nearest, below / unit + 1n, highest / unit);
+  return { digits: digits.toString(), exponent: dropped - Math.max(places, 0) - scale.power };
+}
+
+function clamp(value: bigint, lowest: bigint, highest: bigint): bigint {
+  if (value < lowest) return lowest;
+  return value > highest ? highest : value;
+}
+
+/** The whole significand and the exponent that a double is stored with. */
+function decompose(value: number): { significand: number; exponent: number } {
+  let exponent = Math.max(Math.floor(Math.log2(value)) - 52, -1074);
+  // The logarithm of a value beside a power of two may round across it.
+  if (value / 2 ** exponent >= 2 ** 53) exponent++;
+  else if (value / 2 ** exponent < 2 ** 52 && exponent > -1074) exponent--;
+  return { significand: value / 2 ** exponent, exponent };
+}
+
+function pickScale(exponent: number): Scale {
+  const fractionBits = (index: number): number => -(exponent + SCALES[index].exponent + 64);
+  const estimate = Math.trunc(-(exponent + SCALES.length) * Math.LOG10E * Math.LN2);
+  let index = Math.trunc((estimate - FIRST_POWER) / POWER_STEP);
+  while (fractionBits(index) > MAX_FRACTION_BITS) index++;
+  while (fractionBits(index) < MIN_FRACTION_BITS) index--;
+  return SCALES[index];
+}
+
+function scaleFor(power: number): Scale {
+  const magnitude = 10n ** BigInt(Math.abs(power));
+  const shift = bitLength(magnitude) + 128;
+  const widened = power < 0 ? (1n << BigInt(shift)) / magnitude : magnitude << BigInt(shift);
+  return { power, ...roundFloat(widened, -shift, { precisionBits: 64, minExponent: -Infinity }) };
+}
