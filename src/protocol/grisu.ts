@@ -71,18 +71,22 @@ function searchDigits(value: number): Decimal {
   const fractionBits = -(exponent - 2 - shift + scale.exponent + 64);
 
   // Take enough decimal places for the interval to be wider than one of them.
-  const places = Math.ceil((fractionBits - shift + 2) * Math.LOG10E * Math.LN2);
-  const widen = BIG_POWERS[Math.max(places, 0)];
+  const places = Math.max(Math.ceil((fractionBits - shift + 2) * Math.LOG10E * Math.LN2), 0);
+  const widen = BIG_POWERS[places];
   const point = BigInt(fractionBits);
   const highest = ((scaled(quarters + 2n) - 1n) * widen) >> point;
-  const below = ((scaled(quarters - (significand === 2 ** 52 ? 1n : 2n)) + 1n) * widen - 1n) >> point;
+  const lowerEnd = (scaled(quarters - (significand === 2 ** 52 ? 1n : 2n)) + 1n) * widen;
+  const below = (lowerEnd - 1n) >> point;
+  const fits = (dropped: number, floor: bigint): boolean => highest / BIG_POWERS[dropped] > floor / BIG_POWERS[dropped];
 
   let dropped = 0;
-  while (highest / BIG_POWERS[dropped + 1] > below / BIG_POWERS[dropped + 1]) dropped++;
+  while (fits(dropped + 1, below)) dropped++;
+  // The lower end itself counts as inside the interval only if it has no decimal places.
+  if (dropped < places) while (dropped > 0 && !fits(dropped, lowerEnd >> point)) dropped--;
   const unit = BIG_POWERS[dropped];
   const nearest = ((((scaled(quarters) * widen) << 1n) >> point) + unit) / (unit << 1n);
   const digits = clamp(nearest, below / unit + 1n, highest / unit);
-  return { digits: digits.toString(), exponent: dropped - Math.max(places, 0) - scale.power };
+  return { digits: digits.toString(), exponent: dropped - places - scale.power };
 }
 
 function clamp(value: bigint, lowest: bigint, highest: bigint): bigint {

@@ -55,6 +55,7 @@ export class ReplyParser {
   /** The string whose header has been read, while its bytes are awaited. */
   #blob: { marker: string; length: number } | undefined;
   #attributes: RespPair[] | undefined;
+  #fault: unknown;
 
   /** Adds bytes, which are copied: the caller may reuse the chunk. */
   push(chunk: Buffer): void {
@@ -68,6 +69,16 @@ export class ReplyParser {
 
   /** The next whole reply, if it has arrived. Throws a ReplySyntaxError on anything that is not RESP. */
   next(): RespValue | undefined {
+    if (this.#fault) throw this.#fault;
+    try {
+      return this.#readReply();
+    } catch (error) {
+      this.#fault = error;
+      throw error;
+    }
+  }
+
+  #readReply(): RespValue | undefined {
     for (;;) {
       let value: RespValue | undefined;
       const innermost = this.#open.at(-1);
