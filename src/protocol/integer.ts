@@ -1,5 +1,4 @@
 import type { Block } from './block.ts';
-import type { Slice } from './slice.ts';
 
 /**
  * A signed 64-bit integer: a number while that is exact, a bigint only beyond. Each value has one
@@ -32,7 +31,7 @@ export function addInt64(a: Int64, b: Int64): Int64 | undefined {
 }
 
 /** Reads an integer in its one canonical spelling: no plus sign, space, leading zero or "-0". */
-export function parseInt64({ block, start, end }: Slice): Int64 | undefined {
+export function parseInt64({ block, start, end }: { block: Block; start: number; end: number }): Int64 | undefined {
   const { bytes } = block;
   if (end === start || end - start > MAX_INTEGER_CHARS) return undefined;
   const negative = bytes[start] === MINUS;

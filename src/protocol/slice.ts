@@ -1,4 +1,5 @@
 import { Block, EMPTY_BLOCK } from './block.ts';
+import { type Int64, MAX_INTEGER_CHARS, writeDecimal } from './integer.ts';
 
 const LOWER_CASE_BIT = 0x20;
 
@@ -12,6 +13,7 @@ export class Slice {
   block: Block;
   start: number;
   end: number;
+  #digits: Block | undefined;
 
   constructor(block: Block = EMPTY_BLOCK, start = 0, end = block.bytes.length) {
     this.block = block;
@@ -33,6 +35,12 @@ export class Slice {
     this.start = start;
     this.end = end;
     return this;
+  }
+
+  /** Shows an integer in decimal, which is how compact encodings hand out the numbers they store. */
+  pointAtInteger(value: Int64): this {
+    this.#digits ??= new Block(Buffer.allocUnsafe(MAX_INTEGER_CHARS));
+    return this.point(this.#digits, 0, writeDecimal(this.#digits, 0, value));
   }
 
   byteAt(index: number): number {

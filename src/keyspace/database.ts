@@ -1,0 +1,346 @@
+import { WRONG_TYPE } from '../protocol/command-error.ts';
+import type { Int64 } from '../protocol/integer.ts';
+import { Slice } from '../protocol/slice.ts';
+import type { Arena } from '../structures/arena/arena.ts';
+import { NULL, type Pointer } from '../structures/arena/pointer.ts';
+import type { Hasher } from '../structures/hasher.ts';
+import * as keyEntry from '../structures/key-entry.ts';
+import { embeddedBytesFor, StringType, StringValue } from '../values/string-value.ts';
+import { Cell, type EventClass, type Value, type ValueType } from '../values/value.ts';
+import { typeOf, valueIn } from '../values/value-types.ts';
+import type { Gate } from './gate.ts';
+import type { KeyTable } from './key-table.ts';
+
+const NO_KEY = new Slice();
+/** Where expired keys are hidden but kept, RANDOMKEY gives up on finding a live one after this many. */
+const RANDOM_KEY_TRIES = 100;
+
+/**
+ * One numbered database, and the write gate: the only way to open a key. A handler opens a value,
+ * changes it, and calls `changed`; everything that follows from a change happens here.
+ *
+ * A value is valid until the command that opened it ends.
+ */
+export class Database {
+  readonly index: number;
+  keys: KeyTable;
+  readonly #gate: Gate;
+  readonly #arena: Arena;
+  readonly #hasher: Hasher;
+  readonly #key = new Slice();
+
+  constructor(index: number, keys: KeyTable, gate: Gate) {
+    this.index = index;
+    this.keys = keys;
+    this.#gate = gate;
+    this.#arena = gate.store.arena;
+    this.#hasher = gate.store.hasher;
+  }
+
+  // Reading
+
+  /** Opens a key for reading. Throws WRONGTYPE if it holds another type. */
+  read<V extends Value>(key: Slice, type: ValueType<V>): V | undefined {
+    const cell = this.#counted(key, this.#touch(this.#find(key)));
+    return cell && viewAs(cell, type);
+  }
+
+  readAny(key: Slice): Value | undefined {
+    const cell = this.#counted(key, this.#touch(this.#find(key)));
+    return cell && valueIn(cell);
+  }
+
+  /** Reads without making the key look recently used. */
+  inspect(key: Slice): Value | undefined {
+    const cell = this.#counted(key, this.#find(key));
+    return cell && valueIn(cell);
+  }
+
+  /** Like `inspect`, and counts as neither a hit nor a miss. */
+  peek(key: Slice): Value | undefined {
+    const cell = this.#find(key);
+    return cell && valueIn(cell);
+  }
+
+  /** Whether a live key exists. Unlike every other lookup, this never deletes an expired one. */
+  holds(key: Slice): boolean {
+    const entry = this.keys.find(key, this.#hasher.hash(key));
+    return entry !== NULL && !this.#isDue(entry);
+  }
+
+  /** The name of an open value's key, valid until the next call on this database. */
+  keyOf({ cell }: Value): Slice {
+    return keyEntry.key(this.#arena, cell.entry, this.#key);
+  }
+
+  /** Seconds since the key was last used. */
+  idleSeconds({ cell }: Value): number {
+    return this.#gate.access.idleSeconds(cell.entry);
+  }
+
+  /** All bytes that a key takes, estimated as `Value.memoryBytes` does. */
+  memoryBytes(value: Value, samples: number): number {
+    const shareOfTable = Math.ceil(this.keys.overheadBytes / this.keys.size);
+    return this.#arena.sizeOf(value.cell.entry) + value.memoryBytes(samples) + Math.min(shareOfTable, 16);
+  }
+
+  /**
+   * Returns a function that visits the keys of one bucket, expired ones too, and gives the next cursor.
+   * A walk starts and ends at 0. `visit` must not change the database or keep what it is shown.
+   */
+  scanner(visit: (key: Slice, value: Value) => void): (cursor: number) => number {
+    const cell = new Cell(this.#gate.store);
+    const key = new Slice();
+    const visitEntry = (entry: Pointer): void => {
+      cell.entry = entry;
+      visit(keyEntry.key(this.#arena, entry, key), valueIn(cell));
+    };
+    return (cursor) => this.keys.scan(cursor, visitEntry);
+  }
+
+  /** Visits every key once, on the terms of `scanner`. */
+  forEach(visit: (key: Slice, value: Value) => void): void {
+    const scan = this.scanner(visit);
+    for (let cursor = scan(0); cursor !== 0; ) cursor = scan(cursor);
+  }
+
+  randomKey(): Slice | undefined {
+    for (let tries = 1; this.keys.size > 0; tries++) {
+      const entry = this.keys.sample(this.#gate.store.random);
+      const key = keyEntry.key(this.#arena, entry, new Slice());
+      if (this.#find(key) || (tries >= RANDOM_KEY_TRIES && this.#gate.expiryMode === 'hide')) return key;
+    }
+    return undefined;
+  }
+
+  // Writing
+
+  /** Opens a key in order to change it. Throws WRONGTYPE if it holds another type. */
+  edit<V extends Value>(key: Slice, type: ValueType<V>): V | undefined {
+    const cell = this.#findForWrite(key, this.#hasher.hash(key));
+    return cell && viewAs(cell, type);
+  }
+
+  editAny(key: Slice): Value | undefined {
+    const cell = this.#findForWrite(key, this.#hasher.hash(key));
+    return cell && valueIn(cell);
+  }
+
+  /** Like `edit`, but a missing key gives an empty value. The key comes to exist only with `changed`. */
+  editOrCreate<V extends Value>(key: Slice, type: ValueType<V>): V {
+    const hash = this.#hasher.hash(key);
+    const cell = this.#findForWrite(key, hash);
+    return cell ? viewAs(cell, type) : this.#newDraft(key, hash, type, 0);
+  }
+
+  /** An empty value without a key, for `store` or as scratch space. If never stored, it is freed with the command. */
+  draft<V extends Value>(type: ValueType<V>): V {
+    return this.#newDraft(NO_KEY, 0, type, 0);
+  }
+
+  /** A draft with the same contents as a value. */
+  draftCopy(value: Value): Value {
+    const copy = this.#newDraft(NO_KEY, 0, typeOf(value.cell), embeddedBytesOf(value));
+    value.copyTo(copy);
+    return copy;
+  }
+
+  /** Makes a key hold these bytes, whatever it held before. Call `changed` next. */
+  setString(key: Slice, bytes: Slice, keepTtl = false): StringValue {
+    const hash = this.#hasher.hash(key);
+    const old = this.#findForWrite(key, hash);
+    const embeddedBytes = embeddedBytesFor(bytes);
+    const fits = old?.typeId === StringType.id && keyEntry.suits(this.#arena, old.entry, key, embeddedBytes);
+    const value = old && fits ? old.view(StringType) : this.#newDraft(key, hash, StringType, embeddedBytes);
+    value.assign(bytes);
+    if (!fits) this.#install(value.cell, old);
+    if (old && !keepTtl) this.keys.ttls.delete(value.cell.entry);
+    return value;
+  }
+
+  /**
+   * Makes a key hold a draft, without a TTL, whatever it held before, and reports the change as
+   * `changed` does. Storing an empty collection deletes the key instead.
+   */
+  store(key: Slice, draft: Value, event: string, eventClass?: EventClass): void {
+    if (draft.isSpent) {
+      this.delete(key);
+      return;
+    }
+    this.place(key, draft);
+    this.changed(draft, event, 1, eventClass);
+  }
+
+  /** The first half of `store`, for a command that sets a TTL before it calls `changed`. */
+  place(key: Slice, draft: Value): void {
+    const { cell } = draft;
+    const hash = this.#hasher.hash(key);
+    const old = this.#findForWrite(key, hash);
+    const named = keyEntry.renamed(this.#arena, cell.entry, key, embeddedBytesOf(draft));
+    this.#arena.free(cell.entry);
+    cell.entry = named;
+    cell.keyHash = hash;
+    this.#install(cell, old);
+    this.keys.ttls.delete(named);
+  }
+
+  /** Takes an edited value out of its key, which ceases to exist, and makes it a draft. */
+  detach(value: Value, event: string): void {
+    this.keys.remove(value.cell.entry, value.cell.keyHash);
+    this.#gate.workbench.addDraft(value.cell);
+    this.#announce(value.cell, 'g', event);
+  }
+
+  /**
+   * Reports that an edited value has changed in `count` places: tells watchers, blocked clients and
+   * subscribers to `event`, has the command propagated, and deletes the key if nothing is left in it.
+   */
+  changed(value: Value, event: string, count = 1, eventClass?: EventClass): void {
+    const { cell } = value;
+    if (cell.isDraft) this.#install(cell, undefined);
+    this.#gate.dirty += count;
+    this.#announce(cell, eventClass, event);
+    if (value.isSpent) this.#remove(cell, 'g', 'del');
+  }
+
+  /** Has the command propagated for a change that watchers and subscribers don't hear of, as in a consumer group. */
+  changedQuietly({ cell }: Value, count = 1): void {
+    if (cell.isDraft) this.#install(cell, undefined);
+    this.#gate.dirty += count;
+  }
+
+  /** Raises a further keyspace event for a value's key. */
+  notify(value: Value, event: string, eventClass?: EventClass): void {
+    this.#raise(value.cell, eventClass, event);
+  }
+
+  /** Returns whether the key existed. */
+  delete(key: Slice): boolean {
+    const cell = this.#findForWrite(key, this.#hasher.hash(key));
+    if (!cell) return false;
+    this.#gate.dirty++;
+    this.#remove(cell, 'g', 'del');
+    return true;
+  }
+
+  // Expiry
+
+  /** When the key expires, in Unix milliseconds. */
+  expiryOf({ cell }: Value): Int64 | undefined {
+    return this.keys.ttls.get(cell.entry);
+  }
+
+  /** Sets the TTL of an edited key. Call `changed` next. */
+  setExpiry({ cell }: Value, expiresAtMs: Int64): void {
+    if (cell.isDraft) this.#install(cell, undefined);
+    this.keys.ttls.set(cell.entry, expiresAtMs);
+  }
+
+  /** Removes the TTL of an edited key, and returns whether it had one. Call `changed` next. */
+  clearExpiry({ cell }: Value): boolean {
+    return this.keys.ttls.delete(cell.entry);
+  }
+
+  /** Whether a key that `scanner` showed is past its time. */
+  isExpired({ cell }: Value): boolean {
+    return this.#isDue(cell.entry) && this.#gate.expiryMode !== 'ignore';
+  }
+
+  /** Whether giving a key this expiry time should delete it at once. */
+  isPast(expiresAtMs: Int64): boolean {
+    return expiresAtMs <= this.#gate.time.nowMs && this.#gate.expiryMode === 'delete';
+  }
+
+  /** Deletes a key of the server's own accord. */
+  drop(entry: Pointer, reason: 'expired' | 'evicted'): void {
+    const key = keyEntry.key(this.#arena, entry, this.#key);
+    const cell = this.#gate.workbench.open(entry, this.#hasher.hash(key));
+    if (reason === 'expired') this.#gate.stats.expiredKeys++;
+    this.#gate.keyDropped.emit(this.index, key, reason);
+    this.#remove(cell, reason === 'expired' ? 'x' : 'e', reason);
+  }
+
+  #isDue(entry: Pointer): boolean {
+    const expiresAtMs = this.keys.ttls.get(entry);
+    return expiresAtMs !== undefined && expiresAtMs < this.#gate.time.nowMs;
+  }
+
+  #find(key: Slice, hash = this.#hasher.hash(key), forWrite = false): Cell | undefined {
+    const entry = this.keys.find(key, hash);
+    if (entry === NULL) return undefined;
+    const mode = this.#isDue(entry) ? this.#gate.expiryMode : 'ignore';
+    if (mode === 'ignore') return this.#gate.workbench.open(entry, hash);
+    // A write must find the name free, so it deletes even a key that reads only hide.
+    if (mode === 'delete' || forWrite) this.drop(entry, 'expired');
+    return undefined;
+  }
+
+  #findForWrite(key: Slice, hash: number): Cell | undefined {
+    return this.#touch(this.#find(key, hash, true));
+  }
+
+  #touch(cell: Cell | undefined): Cell | undefined {
+    if (cell) this.#gate.access.touch(cell.entry);
+    return cell;
+  }
+
+  #counted(key: Slice, cell: Cell | undefined): Cell | undefined {
+    if (cell) {
+      this.#gate.stats.hits++;
+    } else {
+      this.#gate.stats.misses++;
+      this.#gate.keyEvent.emit(this.index, key, 'm', 'keymiss');
+    }
+    return cell;
+  }
+
+  #newDraft<V extends Value>(key: Slice, hash: number, type: ValueType<V>, embeddedBytes: number): V {
+    const cell = this.#gate.workbench.open(keyEntry.create(this.#arena, key, type.id, embeddedBytes), hash);
+    this.#gate.access.start(cell.entry);
+    const value = cell.view(type);
+    value.initialize();
+    this.#gate.workbench.addDraft(cell);
+    return value;
+  }
+
+  /** Puts a draft that has its key into the table, in the place of `old` if there is one. */
+  #install(cell: Cell, old: Cell | undefined): void {
+    if (old) {
+      this.keys.replace(old.entry, cell.entry, cell.keyHash);
+      keyEntry.setAccess(this.#arena, cell.entry, keyEntry.access(this.#arena, old.entry));
+      this.#gate.workbench.discard(old.entry);
+    } else {
+      this.keys.add(cell.entry, cell.keyHash);
+      this.#raise(cell, 'n', 'new');
+    }
+    cell.isDraft = false;
+  }
+
+  #remove(cell: Cell, eventClass: EventClass, event: string): void {
+    this.keys.remove(cell.entry, cell.keyHash);
+    this.#gate.workbench.discard(cell.entry);
+    this.#announce(cell, eventClass, event);
+  }
+
+  #announce(cell: Cell, eventClass: EventClass | undefined, event: string): void {
+    const { keyChanged } = this.#gate;
+    if (keyChanged.isHeard) keyChanged.emit(this.index, keyEntry.key(this.#arena, cell.entry, this.#key), cell.keyHash);
+    this.#raise(cell, eventClass, event);
+  }
+
+  #raise(cell: Cell, eventClass: EventClass | undefined, event: string): void {
+    const { keyEvent } = this.#gate;
+    if (!keyEvent.isHeard) return;
+    const key = keyEntry.key(this.#arena, cell.entry, this.#key);
+    keyEvent.emit(this.index, key, eventClass ?? typeOf(cell).eventClass, event);
+  }
+}
+
+function viewAs<V extends Value>(cell: Cell, type: ValueType<V>): V {
+  if (cell.typeId !== type.id) throw WRONG_TYPE;
+  return cell.view(type);
+}
+
+function embeddedBytesOf(value: Value): number {
+  return value instanceof StringValue ? value.embeddedBytes : 0;
+}

@@ -1,0 +1,68 @@
+import type { Slice } from '../protocol/slice.ts';
+import type { EventClass, ValueStore } from '../values/value.ts';
+import { AccessClock } from './access-clock.ts';
+import { Reclaimer } from './reclaimer.ts';
+import { Signal } from './signal.ts';
+import { Workbench } from './workbench.ts';
+
+/** Data time, which stands still for the length of a command, script or transaction. */
+export interface DataTime {
+  readonly nowMs: number;
+}
+
+/**
+ * What becomes of a key whose time is up: a master deletes it; a replica or a paused master hides it
+ * but keeps it; and replayed commands see it as live, since their source decides when it ends.
+ */
+export type ExpiryMode = 'delete' | 'hide' | 'ignore';
+
+/** Asks for a mode other than 'delete' while its condition holds. */
+export type ExpiryRule = () => ExpiryMode;
+
+export class KeyspaceStats {
+  hits = 0;
+  misses = 0;
+  expiredKeys = 0;
+}
+
+/** What the databases of one server share: the account of every change, and who is told of it. */
+export class Gate {
+  /** Changes made by commands so far. A command that raises it has an effect. */
+  dirty = 0;
+  stats = new KeyspaceStats();
+  readonly store: ValueStore;
+  readonly time: DataTime;
+  readonly access: AccessClock;
+  readonly reclaimer: Reclaimer;
+  readonly workbench: Workbench;
+  readonly expiryRules: ExpiryRule[] = [];
+
+  /** A key was written, deleted or expired: database, key, and the key's hash. */
+  readonly keyChanged = new Signal<number, Slice, number>();
+  /** A keyspace event: database, key, class and name. */
+  readonly keyEvent = new Signal<number, Slice, EventClass, string>();
+  /** The server deleted a key of its own accord. */
+  readonly keyDropped = new Signal<number, Slice, 'expired' | 'evicted'>();
+  /** A database was flushed or swapped, and has other keys now. */
+  readonly databaseReplaced = new Signal<number>();
+  /** FLUSHDB or FLUSHALL ran. */
+  readonly flushed = new Signal();
+
+  constructor(store: ValueStore, time: DataTime) {
+    this.store = store;
+    this.time = time;
+    this.access = new AccessClock(store.arena);
+    this.reclaimer = new Reclaimer(store);
+    this.workbench = new Workbench(store, this.reclaimer);
+  }
+
+  get expiryMode(): ExpiryMode {
+    let strictest: ExpiryMode = 'delete';
+    for (const rule of this.expiryRules) {
+      const mode = rule();
+      if (mode === 'ignore') return mode;
+      if (mode === 'hide') strictest = mode;
+    }
+    return strictest;
+  }
+}

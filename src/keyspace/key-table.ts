@@ -1,0 +1,113 @@
+import { Slice } from '../protocol/slice.ts';
+import type { Arena } from '../structures/arena/arena.ts';
+import { NULL, type Pointer } from '../structures/arena/pointer.ts';
+import type { EntryVisitor } from '../structures/hash-table.ts';
+import * as hashTable from '../structures/hash-table.ts';
+import * as keyEntry from '../structures/key-entry.ts';
+import type { Random } from '../structures/random.ts';
+import { TtlIndex } from '../structures/ttl-index.ts';
+
+/** How a database divides its keys among tables: one for each slot in a cluster. */
+export interface Slotting {
+  readonly slotCount: number;
+  slotOf(key: Slice): number;
+}
+
+/** Sizes are also summed for groups of this many slots, so that a fair random key takes two short searches. */
+const GROUP_BITS = 7;
+
+/** The keys of one database and their TTLs. FLUSHDB and SWAPDB exchange it whole. */
+export class KeyTable {
+  size = 0;
+  readonly ttls: TtlIndex;
+  readonly #arena: Arena;
+  readonly #slotting: Slotting | undefined;
+  /** NULL until a slot gets its first key. */
+  readonly #tables: Pointer[];
+  readonly #groupSizes: number[];
+  readonly #key = new Slice();
+
+  constructor(arena: Arena, slotting?: Slotting) {
+    const slotCount = slotting?.slotCount ?? 1;
+    this.ttls = new TtlIndex(arena);
+    this.#arena = arena;
+    this.#slotting = slotting;
+    this.#tables = new Array(slotCount).fill(NULL);
+    this.#groupSizes = new Array(((slotCount - 1) >> GROUP_BITS) + 1).fill(0);
+  }
+
+  get overheadBytes(): number {
+    return this.#tables.reduce(
+      (sum, table) => sum + (table === NULL ? 0 : hashTable.overheadBytes(this.#arena, table)),
+      0,
+    );
+  }
+
+  sizeOfSlot(slot: number): number {
+    return this.#tables[slot] === NULL ? 0 : hashTable.size(this.#arena, this.#tables[slot]);
+  }
+
+  find(key: Slice, hash: number): Pointer {
+    const table = this.#tables[this.#slotting ? this.#slotting.slotOf(key) : 0];
+    return table === NULL ? NULL : hashTable.find(this.#arena, table, key, hash);
+  }
+
+  add(entry: Pointer, hash: number): void {
+    const slot = this.#slotOf(entry);
+    if (this.#tables[slot] === NULL) this.#tables[slot] = hashTable.create(this.#arena, keyEntry.KEY_OFFSET_BYTES);
+    hashTable.add(this.#arena, this.#tables[slot], entry, hash);
+    this.#groupSizes[slot >> GROUP_BITS]++;
+    this.size++;
+  }
+
+  /** Takes out an entry and its TTL. */
+  remove(entry: Pointer, hash: number): void {
+    const slot = this.#slotOf(entry);
+    this.ttls.delete(entry);
+    hashTable.remove(this.#arena, this.#tables[slot], entry, hash);
+    this.#groupSizes[slot >> GROUP_BITS]--;
+    this.size--;
+  }
+
+  /** Puts an entry with the same key in another's place, with its TTL. */
+  replace(oldEntry: Pointer, newEntry: Pointer, hash: number): void {
+    this.ttls.transfer(oldEntry, newEntry);
+    hashTable.replace(this.#arena, this.#tables[this.#slotOf(newEntry)], oldEntry, newEntry, hash);
+  }
+
+  /** A random entry of a table that is not empty. */
+  sample(random: Random): Pointer {
+    let rank = random.below(this.size);
+    let group = 0;
+    while (rank >= this.#groupSizes[group]) rank -= this.#groupSizes[group++];
+    let slot = group << GROUP_BITS;
+    while (rank >= this.sizeOfSlot(slot)) rank -= this.sizeOfSlot(slot++);
+    return hashTable.sample(this.#arena, this.#tables[slot], random);
+  }
+
+  /** Visits one bucket, as `hashTable.scan` does. The cursor's low digits are the slot, as in Redis. */
+  scan(cursor: number, visit: EntryVisitor): number {
+    const slotCount = this.#tables.length;
+    let slot = cursor % slotCount;
+    if (this.sizeOfSlot(slot) > 0) {
+      const next = hashTable.scan(this.#arena, this.#tables[slot], Math.floor(cursor / slotCount) | 0, visit);
+      if (next !== 0) return next * slotCount + slot;
+    }
+    do slot++;
+    while (slot < slotCount && this.sizeOfSlot(slot) === 0);
+    return slot % slotCount;
+  }
+
+  /** Frees the tables a piece at a time, handing each entry to `release`. Returns true once all are gone. */
+  dispose(steps: number, release: EntryVisitor): boolean {
+    if (!this.ttls.dispose(steps)) return false;
+    const tables = this.#tables;
+    while (tables.at(-1) === NULL) tables.pop();
+    if (tables.length > 0 && hashTable.dispose(this.#arena, tables[tables.length - 1], steps, release)) tables.pop();
+    return tables.length === 0;
+  }
+
+  #slotOf(entry: Pointer): number {
+    return this.#slotting ? this.#slotting.slotOf(keyEntry.key(this.#arena, entry, this.#key)) : 0;
+  }
+}

@@ -1,0 +1,45 @@
+import type { ValueStore } from '../values/value.ts';
+import { Database } from './database.ts';
+import { type DataTime, Gate } from './gate.ts';
+import { KeyTable, type Slotting } from './key-table.ts';
+
+/** All databases of a server. */
+export class Keyspace {
+  readonly gate: Gate;
+  readonly databases: readonly Database[];
+  readonly #slotting: Slotting | undefined;
+
+  constructor(store: ValueStore, time: DataTime, databaseCount: number, slotting?: Slotting) {
+    this.gate = new Gate(store, time);
+    this.#slotting = slotting;
+    this.databases = Array.from(
+      { length: databaseCount },
+      (_, index) => new Database(index, this.#newTable(), this.gate),
+    );
+  }
+
+  /** Empties databases at once. Their memory comes back in slices. */
+  flush(databases: readonly Database[] = this.databases): void {
+    for (const db of databases) {
+      const old = db.keys;
+      db.keys = this.#newTable();
+      this.gate.dirty += old.size;
+      this.gate.reclaimer.reclaimTable(old);
+      this.gate.databaseReplaced.emit(db.index);
+    }
+    this.gate.flushed.emit();
+  }
+
+  /** Exchanges the contents of two databases. Clients stay with their number. */
+  swap(a: Database, b: Database): void {
+    this.gate.dirty++;
+    if (a === b) return;
+    [a.keys, b.keys] = [b.keys, a.keys];
+    this.gate.databaseReplaced.emit(a.index);
+    this.gate.databaseReplaced.emit(b.index);
+  }
+
+  #newTable(): KeyTable {
+    return new KeyTable(this.gate.store.arena, this.#slotting);
+  }
+}

@@ -1,0 +1,58 @@
+import type { Pointer } from '../structures/arena/pointer.ts';
+import { Cell, type ValueStore } from '../values/value.ts';
+import type { Reclaimer } from './reclaimer.ts';
+
+/** A command that opens more keys than this gets fresh cells for the rest. */
+const REUSED_CELLS = 128;
+
+/**
+ * What the running command has in hand. Its values stay readable until it ends, even once deleted,
+ * and whatever it made but never stored is freed then, so that an error halfway leaks nothing.
+ */
+export class Workbench {
+  readonly #store: ValueStore;
+  readonly #reclaimer: Reclaimer;
+  readonly #cells: Cell[] = [];
+  #cellsInUse = 0;
+  readonly #drafts: Cell[] = [];
+  readonly #discarded: Pointer[] = [];
+
+  constructor(store: ValueStore, reclaimer: Reclaimer) {
+    this.#store = store;
+    this.#reclaimer = reclaimer;
+  }
+
+  open(entry: Pointer, keyHash: number): Cell {
+    const cell = this.#cellsInUse < this.#cells.length ? this.#cells[this.#cellsInUse++] : this.#newCell();
+    cell.entry = entry;
+    cell.keyHash = keyHash;
+    return cell;
+  }
+
+  /** Takes charge of a value that is in no database yet. */
+  addDraft(cell: Cell): void {
+    cell.isDraft = true;
+    this.#drafts.push(cell);
+  }
+
+  /** Takes charge of an entry that has left its database. */
+  discard(entry: Pointer): void {
+    this.#discarded.push(entry);
+  }
+
+  clear(): void {
+    this.#cellsInUse = 0;
+    while (this.#drafts.length > 0) {
+      const cell = this.#drafts.pop() as Cell;
+      if (cell.isDraft) this.#reclaimer.reclaimEntry(cell.entry);
+      cell.isDraft = false;
+    }
+    while (this.#discarded.length > 0) this.#reclaimer.reclaimEntry(this.#discarded.pop() as Pointer);
+  }
+
+  #newCell(): Cell {
+    const cell = new Cell(this.#store);
+    if (this.#cells.length < REUSED_CELLS) this.#cellsInUse = this.#cells.push(cell);
+    return cell;
+  }
+}

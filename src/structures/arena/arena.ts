@@ -1,0 +1,233 @@
+import type { Block } from '../../protocol/block.ts';
+import { highWord, type Int64, joinWords, lowWord } from '../../protocol/integer.ts';
+import { type PageSource, Pages } from './pages.ts';
+import { advance, byteOffset, NULL, PAGE_BYTES, type Pointer, pageOf, wordOffset } from './pointer.ts';
+import { CLASS_COUNT, classBytes, classOf, MAX_CLASS_BYTES } from './size-classes.ts';
+import { CHUNK_BYTES, chunksFor, type Span, SpanLists, WHOLE } from './span.ts';
+
+/** The system refused a page, or the arena's address space is full. The arena is unchanged. */
+export class OutOfMemoryError extends Error {}
+
+const MIN_SLAB_BYTES = 32 * 1024;
+const MIN_SLAB_SLOTS = 8;
+/** What a reservation adds for the new slabs and table segments that a small write may open. */
+const RESERVE_SLACK_BYTES = 512 * 1024;
+const RESERVE_PIECE_BYTES = PAGE_BYTES / 4;
+
+const PLAIN_PAGES: PageSource = { acquire: (bytes) => Buffer.alloc(bytes), release: () => {} };
+
+/** The size that an allocation of `bytes` really gets. */
+export function roundedSize(bytes: number): number {
+  return bytes <= MAX_CLASS_BYTES ? classBytes(classOf(bytes)) : chunksFor(bytes) * CHUNK_BYTES;
+}
+
+/**
+ * All data of one server, off the JavaScript heap. Allocations are aligned to 8 bytes and start out
+ * uninitialized. Each has one owner, which knows every pointer to it and so can move it.
+ */
+export class Arena {
+  /** The sum of all live allocations, at their rounded sizes. */
+  usedBytes = 0;
+  readonly #pages: Pages;
+  readonly #blocks: Block[];
+  readonly #words: Int32Array[];
+  readonly #doubles: Float64Array[];
+  /** For each size class, the slabs that have a free slot. */
+  readonly #openSlabs = new SpanLists(CLASS_COUNT);
+  /** How much `reserve` may promise without looking. */
+  #headroomBytes = -1;
+
+  constructor(source: PageSource = PLAIN_PAGES) {
+    this.#pages = new Pages(source);
+    this.#blocks = this.#pages.blocks;
+    this.#words = this.#pages.words;
+    this.#doubles = this.#pages.doubles;
+  }
+
+  /** Bytes taken from the system, used or not. */
+  get mappedBytes(): number {
+    return this.#pages.mappedBytes;
+  }
+
+  allocate(bytes: number): Pointer {
+    const pointer = this.#tryAllocate(bytes);
+    if (pointer === NULL) throw new OutOfMemoryError(`cannot allocate ${bytes} bytes`);
+    return pointer;
+  }
+
+  allocateZeroed(bytes: number): Pointer {
+    const pointer = this.allocate(bytes);
+    const start = wordOffset(pointer);
+    this.words(pointer).fill(0, start, start + ((bytes + 3) >> 2));
+    return pointer;
+  }
+
+  free(pointer: Pointer): void {
+    const span = this.#pages.spanAt(pointer);
+    this.usedBytes -= span.slotBytes;
+    if (span.sizeClass === WHOLE) return this.#pages.give(span);
+    this.setPointer(pointer, 0, span.freeSlot);
+    span.freeSlot = pointer;
+    if (span.usedSlots-- === span.slotCount) this.#openSlabs.add(span.sizeClass, span);
+    // The last open slab of a class stays, or one key set and deleted in turn would open and close it each time.
+    else if (span.usedSlots === 0 && (span.next || span.previous)) this.#closeSlab(span);
+  }
+
+  /** The usable size of an allocation. */
+  sizeOf(pointer: Pointer): number {
+    return this.#pages.spanAt(pointer).slotBytes;
+  }
+
+  /** Fits an allocation to `bytes`, keeping its first `keepBytes`. It may move. Shrinking never fails. */
+  resize(pointer: Pointer, bytes: number, keepBytes: number): Pointer {
+    const size = this.sizeOf(pointer);
+    if (bytes <= size && roundedSize(bytes) === size) return pointer;
+    const moved = bytes > size ? this.allocate(bytes) : this.#tryAllocate(bytes);
+    if (moved === NULL) return pointer;
+    this.copy(pointer, moved, keepBytes);
+    this.free(pointer);
+    return moved;
+  }
+
+  /** A new allocation with the first `bytes` of another. */
+  duplicate(pointer: Pointer, bytes: number): Pointer {
+    const twin = this.allocate(bytes);
+    this.copy(pointer, twin, bytes);
+    return twin;
+  }
+
+  copy(from: Pointer, to: Pointer, bytes: number): void {
+    const start = byteOffset(from);
+    this.block(from).copy(start, start + bytes, this.block(to), byteOffset(to));
+  }
+
+  /**
+   * Takes enough from the system for allocations of `totalBytes`, none over `largestBytes`, so that a
+   * write can be refused before it changes anything. The promise holds until the next `trim`.
+   */
+  reserve(totalBytes: number, largestBytes = totalBytes): boolean {
+    if (totalBytes <= this.#headroomBytes) return true;
+    if (totalBytes > RESERVE_PIECE_BYTES) return this.#reserveInPieces(totalBytes, largestBytes);
+    const span = this.#pages.findFree(chunksFor(totalBytes + RESERVE_SLACK_BYTES));
+    if (span) this.#headroomBytes = span.chunkCount * CHUNK_BYTES - RESERVE_SLACK_BYTES;
+    return span !== undefined;
+  }
+
+  /** Returns empty pages to the system: the full-size ones, or all. */
+  trim(all = false): void {
+    for (const slab of this.#openSlabs.heads) if (slab?.usedSlots === 0) this.#closeSlab(slab);
+    this.#pages.releaseEmpty(all);
+    this.#headroomBytes = -1;
+  }
+
+  /** The page that holds an allocation, as bytes; the allocation starts at `byteOffset(pointer)`. */
+  block(pointer: Pointer): Block {
+    return this.#blocks[pageOf(pointer)];
+  }
+
+  /** The same page as 32-bit words; the allocation starts at `wordOffset(pointer)`. */
+  words(pointer: Pointer): Int32Array {
+    return this.#words[pageOf(pointer)];
+  }
+
+  // Fields are numbered in 32-bit words from the start of their allocation.
+
+  getInt(pointer: Pointer, word: number): number {
+    return this.#words[pageOf(pointer)][wordOffset(pointer) + word];
+  }
+
+  setInt(pointer: Pointer, word: number, value: number): void {
+    this.#words[pageOf(pointer)][wordOffset(pointer) + word] = value;
+  }
+
+  getPointer(pointer: Pointer, word: number): Pointer {
+    return this.getInt(pointer, word) as Pointer;
+  }
+
+  setPointer(pointer: Pointer, word: number, value: Pointer): void {
+    this.setInt(pointer, word, value);
+  }
+
+  /** Takes two words. */
+  getInt64(pointer: Pointer, word: number): Int64 {
+    return joinWords(this.getInt(pointer, word + 1), this.getInt(pointer, word));
+  }
+
+  setInt64(pointer: Pointer, word: number, value: Int64): void {
+    this.setInt(pointer, word, lowWord(value));
+    this.setInt(pointer, word + 1, highWord(value));
+  }
+
+  /** Takes two words, from an even one. */
+  getDouble(pointer: Pointer, word: number): number {
+    return this.#doubles[pageOf(pointer)][(wordOffset(pointer) + word) >> 1];
+  }
+
+  setDouble(pointer: Pointer, word: number, value: number): void {
+    this.#doubles[pageOf(pointer)][(wordOffset(pointer) + word) >> 1] = value;
+  }
+
+  #tryAllocate(bytes: number): Pointer {
+    if (bytes > MAX_CLASS_BYTES) return this.#allocateWhole(bytes);
+    const sizeClass = classOf(bytes);
+    const slab = this.#openSlabs.heads[sizeClass] ?? this.#openSlab(sizeClass);
+    if (!slab) return NULL;
+    let pointer = slab.freeSlot;
+    if (pointer === NULL) {
+      pointer = slab.freshSlot;
+      slab.freshSlot = advance(pointer, slab.slotBytes);
+    } else {
+      slab.freeSlot = this.getPointer(pointer, 0);
+    }
+    if (++slab.usedSlots === slab.slotCount) this.#openSlabs.remove(sizeClass, slab);
+    this.usedBytes += slab.slotBytes;
+    return pointer;
+  }
+
+  #allocateWhole(bytes: number): Pointer {
+    const span = this.#takeSpan(bytes, WHOLE);
+    if (!span) return NULL;
+    span.slotBytes = span.chunkCount * CHUNK_BYTES;
+    this.usedBytes += span.slotBytes;
+    return span.pointer;
+  }
+
+  #openSlab(sizeClass: number): Span | undefined {
+    const slotBytes = classBytes(sizeClass);
+    const slab = this.#takeSpan(
+      Math.max(MIN_SLAB_SLOTS, Math.floor(MIN_SLAB_BYTES / slotBytes)) * slotBytes,
+      sizeClass,
+    );
+    if (!slab) return undefined;
+    slab.slotBytes = slotBytes;
+    slab.slotCount = Math.floor((slab.chunkCount * CHUNK_BYTES) / slotBytes);
+    slab.freeSlot = NULL;
+    slab.freshSlot = slab.pointer;
+    this.#openSlabs.add(sizeClass, slab);
+    return slab;
+  }
+
+  #closeSlab(slab: Span): void {
+    this.#openSlabs.remove(slab.sizeClass, slab);
+    this.#pages.give(slab);
+  }
+
+  #takeSpan(bytes: number, sizeClass: number): Span | undefined {
+    this.#headroomBytes = -1;
+    return this.#pages.take(chunksFor(bytes), sizeClass);
+  }
+
+  /** Spans that are taken and given back leave their pages with the arena. */
+  #reserveInPieces(totalBytes: number, largestBytes: number): boolean {
+    const taken: Span[] = [];
+    let missing = totalBytes + RESERVE_SLACK_BYTES;
+    for (let bytes = Math.max(largestBytes, RESERVE_PIECE_BYTES); missing > 0; bytes = RESERVE_PIECE_BYTES) {
+      const span = this.#takeSpan(Math.min(bytes, missing), WHOLE);
+      if (!span) break;
+      taken.push(span);
+      missing -= bytes;
+    }
+    for (const span of taken) this.#pages.give(span);
+    return missing <= 0;
+  }
+}

@@ -1,0 +1,143 @@
+import type { Block } from '../protocol/block.ts';
+import { highWord, type Int64, joinWords, lowWord, parseInt64 } from '../protocol/integer.ts';
+import type { Slice } from '../protocol/slice.ts';
+
+// One element of a listpack, in Redis's format:
+//
+//     | tag and data | their size, written backwards so that the list can be walked from its end |
+//
+//     0xxxxxxx           7-bit integer           10xxxxxx           string of up to 63 bytes
+//     110xxxxx + 1 byte  13-bit integer          1110xxxx + 1 byte  string of up to 4,095 bytes
+//     0xf1 to 0xf4       16, 24, 32, 64 bits     0xf0 + 4 bytes     longer string
+
+const SHORT_STRING = 0x80;
+const INT13 = 0xc0;
+const MEDIUM_STRING = 0xe0;
+const LONG_STRING = 0xf0;
+const INT16 = 0xf1;
+const INT24 = 0xf2;
+const INT32 = 0xf3;
+const INT64 = 0xf4;
+
+/** Bytes, or an integer. */
+export type Element = Slice | Int64;
+
+/** The form in which bytes are stored: as an integer if they spell one. */
+export function compact(element: Element): Element {
+  return typeof element === 'object' ? (parseInt64(element) ?? element) : element;
+}
+
+/** What a compacted element takes in a listpack. */
+export function encodedSize(element: Element): number {
+  const size = bodySizeOf(element);
+  return size + trailerSize(size);
+}
+
+/** What the element at `at` takes. */
+export function sizeAt(block: Block, at: number): number {
+  const size = bodySizeAt(block, at);
+  return size + trailerSize(size);
+}
+
+/** What the element that ends just before `end` takes. */
+export function sizeBefore({ bytes }: Block, end: number): number {
+  let size = 0;
+  for (let at = end - 1, shift = 0; ; at--, shift += 7) {
+    size |= (bytes[at] & 0x7f) << shift;
+    if (bytes[at] < 0x80) return size + end - at;
+  }
+}
+
+export function isIntegerAt({ bytes }: Block, at: number): boolean {
+  const tag = bytes[at];
+  return tag < SHORT_STRING || tag > LONG_STRING || (tag & 0xe0) === INT13;
+}
+
+export function integerAt({ bytes, view }: Block, at: number): Int64 {
+  const tag = bytes[at];
+  if (tag < SHORT_STRING) return tag;
+  if (tag < MEDIUM_STRING) return (((tag << 8) | bytes[at + 1]) << 19) >> 19;
+  if (tag === INT16) return view.getInt16(at + 1, true);
+  if (tag === INT24) return view.getInt32(at, true) >> 8;
+  if (tag === INT32) return view.getInt32(at + 1, true);
+  return joinWords(view.getInt32(at + 5, true), view.getInt32(at + 1, true));
+}
+
+/** The element as bytes, an integer in decimal. */
+export function readAt(block: Block, at: number, into: Slice): Slice {
+  if (isIntegerAt(block, at)) return into.pointAtInteger(integerAt(block, at));
+  const tag = block.bytes[at];
+  return into.point(block, at + (tag < INT13 ? 1 : tag < LONG_STRING ? 2 : 5), at + bodySizeAt(block, at));
+}
+
+/** Whether the element at `at` equals a compacted one. */
+export function equalsAt(block: Block, at: number, element: Element): boolean {
+  if (typeof element !== 'object') return isIntegerAt(block, at) && integerAt(block, at) === element;
+  const { length } = element;
+  if (length < 64) {
+    return block.bytes[at] === (SHORT_STRING | length) && block.matches(at + 1, element.block, element.start, length);
+  }
+  const size = bodySizeOf(element);
+  return bodySizeAt(block, at) === size && block.matches(at + size - length, element.block, element.start, length);
+}
+
+/** Writes a compacted element. */
+export function writeAt(block: Block, at: number, element: Element): void {
+  const size = bodySizeOf(element);
+  if (typeof element === 'object') writeString(block, at, element, size);
+  else writeInteger(block, at, element, size);
+  const count = trailerSize(size);
+  for (let i = 0; i < count; i++) {
+    block.bytes[at + size + i] = ((size >> (7 * (count - 1 - i))) & 0x7f) | (i > 0 ? 0x80 : 0);
+  }
+}
+
+function writeString(block: Block, at: number, string: Slice, size: number): void {
+  const { length } = string;
+  if (length < 64) {
+    block.bytes[at] = SHORT_STRING | length;
+  } else if (length < 4096) {
+    block.view.setUint16(at, (MEDIUM_STRING << 8) | length);
+  } else {
+    block.bytes[at] = LONG_STRING;
+    block.view.setInt32(at + 1, length, true);
+  }
+  string.copyTo(block, at + size - length);
+}
+
+function writeInteger({ bytes, view }: Block, at: number, value: Int64, size: number): void {
+  const low = lowWord(value);
+  if (size === 1) {
+    bytes[at] = low;
+  } else if (size === 2) {
+    view.setUint16(at, (INT13 << 8) | (low & 0x1fff));
+  } else {
+    bytes[at] = size === 9 ? INT64 : INT16 + size - 3;
+    for (let i = 1; i < size && i <= 4; i++) bytes[at + i] = low >> (8 * (i - 1));
+    if (size === 9) view.setInt32(at + 5, highWord(value), true);
+  }
+}
+
+function bodySizeOf(element: Element): number {
+  if (typeof element === 'object') return element.length + (element.length < 64 ? 1 : element.length < 4096 ? 2 : 5);
+  if (typeof element === 'bigint' || (element | 0) !== element) return 9;
+  if (element >= 0 && element < 128) return 1;
+  const bits = 33 - Math.clz32(element < 0 ? ~element : element);
+  return bits <= 13 ? 2 : bits <= 16 ? 3 : bits <= 24 ? 4 : 5;
+}
+
+function bodySizeAt({ bytes, view }: Block, at: number): number {
+  const tag = bytes[at];
+  if (tag < SHORT_STRING) return 1;
+  if (tag < INT13) return 1 + (tag & 0x3f);
+  if (tag < MEDIUM_STRING) return 2;
+  if (tag < LONG_STRING) return 2 + (view.getUint16(at) & 0xfff);
+  if (tag === LONG_STRING) return 5 + view.getInt32(at + 1, true);
+  return tag === INT64 ? 9 : tag - INT16 + 3;
+}
+
+/** The bounds are the format's own: all but the first are one less than seven bits a byte could hold. */
+function trailerSize(bodySize: number): number {
+  if (bodySize <= 127) return 1;
+  return bodySize < 16_383 ? 2 : bodySize < 2_097_151 ? 3 : bodySize < 268_435_455 ? 4 : 5;
+}

@@ -1,0 +1,175 @@
+import type { Int64 } from '../protocol/integer.ts';
+import type { Slice } from '../protocol/slice.ts';
+import type { Arena } from './arena/arena.ts';
+import { byteOffset, type Pointer } from './arena/pointer.ts';
+import * as elements from './listpack-element.ts';
+import { compact, type Element } from './listpack-element.ts';
+
+// A short sequence of strings and integers in one allocation, byte for byte as Redis keeps it:
+//
+//     | total bytes: 4 | count: 2 | elements | 0xff |
+//
+// Every change may move the listpack and returns where it is. An element that is being written
+// must not be borrowed from the same listpack.
+
+/** Where an element starts. Positions up to the place of a change survive it. */
+export type Position = number & { readonly brand: 'Position' };
+
+/** No element: past either end. Inserting here appends. */
+export const END = 0 as Position;
+
+const HEADER_BYTES = 6;
+const COUNT_OFFSET = 4;
+const TERMINATOR = 0xff;
+/** Stands in the header of a listpack with this many elements or more. */
+const UNKNOWN_COUNT = 0xffff;
+
+export const EMPTY_BYTES = HEADER_BYTES + 1;
+
+export function create(arena: Arena): Pointer {
+  const listpack = arena.allocate(EMPTY_BYTES);
+  arena.setInt(listpack, 0, EMPTY_BYTES);
+  arena.block(listpack).view.setUint16(byteOffset(listpack) + COUNT_OFFSET, 0, true);
+  arena.block(listpack).bytes[byteOffset(listpack) + HEADER_BYTES] = TERMINATOR;
+  return listpack;
+}
+
+export function duplicate(arena: Arena, listpack: Pointer): Pointer {
+  return arena.duplicate(listpack, byteLength(arena, listpack));
+}
+
+export function byteLength(arena: Arena, listpack: Pointer): number {
+  return arena.getInt(listpack, 0);
+}
+
+export function count(arena: Arena, listpack: Pointer): number {
+  const stored = arena.block(listpack).view.getUint16(byteOffset(listpack) + COUNT_OFFSET, true);
+  if (stored !== UNKNOWN_COUNT) return stored;
+  let total = 0;
+  for (let at = first(arena, listpack); at !== END; at = next(arena, listpack, at)) total++;
+  return total;
+}
+
+export function first(arena: Arena, listpack: Pointer): Position {
+  return byteLength(arena, listpack) === EMPTY_BYTES ? END : (HEADER_BYTES as Position);
+}
+
+export function last(arena: Arena, listpack: Pointer): Position {
+  return previous(arena, listpack, (byteLength(arena, listpack) - 1) as Position);
+}
+
+export function next(arena: Arena, listpack: Pointer, position: Position): Position {
+  const block = arena.block(listpack);
+  const base = byteOffset(listpack);
+  const after = position + elements.sizeAt(block, base + position);
+  return block.bytes[base + after] === TERMINATOR ? END : (after as Position);
+}
+
+export function previous(arena: Arena, listpack: Pointer, position: Position): Position {
+  if (position === HEADER_BYTES) return END;
+  return (position - elements.sizeBefore(arena.block(listpack), byteOffset(listpack) + position)) as Position;
+}
+
+/** After a removal: the element that now stands at that position, or END. */
+export function survivorAt(arena: Arena, listpack: Pointer, position: Position): Position {
+  return position < byteLength(arena, listpack) - 1 ? position : END;
+}
+
+/** The element with this index, counted from 0, or END. */
+export function seek(arena: Arena, listpack: Pointer, index: number): Position {
+  const total = count(arena, listpack);
+  if (index < 0 || index >= total) return END;
+  const fromFront = index <= total / 2;
+  let at = fromFront ? first(arena, listpack) : last(arena, listpack);
+  if (fromFront) for (let i = 0; i < index; i++) at = next(arena, listpack, at);
+  else for (let i = total - 1; i > index; i--) at = previous(arena, listpack, at);
+  return at;
+}
+
+export function read(arena: Arena, listpack: Pointer, position: Position, into: Slice): Slice {
+  return elements.readAt(arena.block(listpack), byteOffset(listpack) + position, into);
+}
+
+/** The element if it is an integer. */
+export function readInteger(arena: Arena, listpack: Pointer, position: Position): Int64 | undefined {
+  const block = arena.block(listpack);
+  const at = byteOffset(listpack) + position;
+  return elements.isIntegerAt(block, at) ? elements.integerAt(block, at) : undefined;
+}
+
+/** Finds an element among every `stride`-th one from the first: 2 searches the fields of field-value pairs. */
+export function find(arena: Arena, listpack: Pointer, element: Element, stride: number): Position {
+  const needle = compact(element);
+  const block = arena.block(listpack);
+  const base = byteOffset(listpack);
+  const end = base + byteLength(arena, listpack) - 1;
+  for (let at = base + HEADER_BYTES; at < end; ) {
+    if (elements.equalsAt(block, at, needle)) return (at - base) as Position;
+    for (let i = 0; i < stride; i++) at += elements.sizeAt(block, at);
+  }
+  return END;
+}
+
+/** Inserts before the element at `position`, which then holds the new one. */
+export function insert(arena: Arena, listpack: Pointer, position: Position, element: Element): Pointer {
+  return put(arena, listpack, position === END ? byteLength(arena, listpack) - 1 : position, 0, compact(element), 1);
+}
+
+export function append(arena: Arena, listpack: Pointer, element: Element): Pointer {
+  return insert(arena, listpack, END, element);
+}
+
+export function replace(arena: Arena, listpack: Pointer, position: Position, element: Element): Pointer {
+  const oldBytes = elements.sizeAt(arena.block(listpack), byteOffset(listpack) + position);
+  return put(arena, listpack, position, oldBytes, compact(element), 0);
+}
+
+/** Removes `amount` elements from `position` on, or as many as there are. */
+export function remove(arena: Arena, listpack: Pointer, position: Position, amount: number): Pointer {
+  const block = arena.block(listpack);
+  const start = byteOffset(listpack) + position;
+  let end = start;
+  let removed = 0;
+  for (; removed < amount && block.bytes[end] !== TERMINATOR; removed++) end += elements.sizeAt(block, end);
+  return splice(arena, listpack, position, end - start, 0, -removed);
+}
+
+/** Appends all elements of another listpack. */
+export function concat(arena: Arena, listpack: Pointer, other: Pointer): Pointer {
+  const at = byteLength(arena, listpack) - 1;
+  const bytes = byteLength(arena, other) - EMPTY_BYTES;
+  const joined = splice(arena, listpack, at, 0, bytes, count(arena, other));
+  const start = byteOffset(other) + HEADER_BYTES;
+  arena.block(other).copy(start, start + bytes, arena.block(joined), byteOffset(joined) + at);
+  return joined;
+}
+
+function put(arena: Arena, listpack: Pointer, at: number, oldBytes: number, element: Element, added: number): Pointer {
+  const changed = splice(arena, listpack, at, oldBytes, elements.encodedSize(element), added);
+  elements.writeAt(arena.block(changed), byteOffset(changed) + at, element);
+  return changed;
+}
+
+/** Turns `oldBytes` at `at` into a gap of `newBytes`, and corrects the header. */
+function splice(
+  arena: Arena,
+  listpack: Pointer,
+  at: number,
+  oldBytes: number,
+  newBytes: number,
+  added: number,
+): Pointer {
+  const oldTotal = byteLength(arena, listpack);
+  const newTotal = oldTotal - oldBytes + newBytes;
+  const grown = newTotal > arena.sizeOf(listpack) ? arena.resize(listpack, newTotal, oldTotal) : listpack;
+  const block = arena.block(grown);
+  const base = byteOffset(grown);
+  if (newBytes !== oldBytes) block.copy(base + at + oldBytes, base + oldTotal, block, base + at + newBytes);
+  arena.setInt(grown, 0, newTotal);
+  const stored = block.view.getUint16(base + COUNT_OFFSET, true);
+  if (stored !== UNKNOWN_COUNT)
+    block.view.setUint16(base + COUNT_OFFSET, Math.min(stored + added, UNKNOWN_COUNT), true);
+  // Some slack is kept, so that a push and a pop in turn don't move the listpack each time.
+  const isOversized = newBytes < oldBytes && newTotal * 4 < arena.sizeOf(grown) * 3;
+  return isOversized ? arena.resize(grown, newTotal, newTotal) : grown;
+}

@@ -1,0 +1,15 @@
+/** When a value leaves its compact encoding. The server's settings of the same names fill these in. */
+export class EncodingLimits {
+  hashMaxListpackEntries = 512;
+  hashMaxListpackValue = 64;
+  /** Entries in a listpack if positive; -1 to -5 stand for 4 to 64 KiB. */
+  listMaxListpackSize = -2;
+  setMaxIntsetEntries = 512;
+  setMaxListpackEntries = 128;
+  setMaxListpackValue = 64;
+  zsetMaxListpackEntries = 128;
+  zsetMaxListpackValue = 64;
+  streamNodeMaxBytes = 4096;
+  streamNodeMaxEntries = 100;
+  hllSparseMaxBytes = 3000;
+}

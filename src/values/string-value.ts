@@ -1,0 +1,142 @@
+import { type Int64, parseInt64 } from '../protocol/integer.ts';
+import { Slice } from '../protocol/slice.ts';
+import type { Arena } from '../structures/arena/arena.ts';
+import * as byteString from '../structures/byte-string.ts';
+import * as keyEntry from '../structures/key-entry.ts';
+import { type Cell, TypeId, type Value, type ValueType } from './value.ts';
+
+// What the entry's value word holds in each encoding.
+/** The length of bytes that follow the key in its entry. */
+const EMBEDDED = 0;
+/** The integer itself. */
+const INT32 = 1;
+/** A pointer to a wider integer. */
+const INT64 = 2;
+/** A pointer to a growable byte string. */
+const RAW = 3;
+
+const ENCODING_NAMES = ['embstr', 'int', 'int', 'raw'];
+const MAX_EMBEDDED_BYTES = 44;
+
+/** The room that a key's entry needs in order to hold these bytes. */
+export function embeddedBytesFor(bytes: Slice): number {
+  return bytes.length <= MAX_EMBEDDED_BYTES && parseInt64(bytes) === undefined ? bytes.length : 0;
+}
+
+export class StringValue implements Value {
+  readonly cell: Cell;
+  readonly isSpent = false;
+  readonly #arena: Arena;
+  readonly #bytes = new Slice();
+
+  constructor(cell: Cell) {
+    this.cell = cell;
+    this.#arena = cell.arena;
+  }
+
+  get encoding(): string {
+    return ENCODING_NAMES[this.cell.encoding];
+  }
+
+  get length(): number {
+    return this.bytes().length;
+  }
+
+  /** How much of the string lives in the key's own entry. */
+  get embeddedBytes(): number {
+    return this.cell.encoding === EMBEDDED ? this.#word : 0;
+  }
+
+  get #word(): number {
+    return keyEntry.value(this.#arena, this.cell.entry);
+  }
+
+  /** The string, valid until it changes. */
+  bytes(): Slice {
+    const { cell } = this;
+    const { encoding } = cell;
+    if (encoding === RAW) return byteString.read(this.#arena, cell.pointer, this.#bytes);
+    if (encoding === EMBEDDED) return keyEntry.embedded(this.#arena, cell.entry, this.#word, this.#bytes);
+    return this.#bytes.pointAtInteger(this.toInteger() as Int64);
+  }
+
+  /** The string as an integer, if it spells one. */
+  toInteger(): Int64 | undefined {
+    const { encoding } = this.cell;
+    if (encoding === INT32) return this.#word;
+    return encoding === INT64 ? this.#arena.getInt64(this.cell.pointer, 0) : parseInt64(this.bytes());
+  }
+
+  setInteger(value: Int64): void {
+    if (typeof value === 'number' && (value | 0) === value) return this.#become(INT32, value);
+    if (this.cell.encoding !== INT64) this.#become(INT64, this.#arena.allocate(8));
+    this.#arena.setInt64(this.cell.pointer, 0, value);
+  }
+
+  /** Replaces the string. The entry must have the room that `embeddedBytesFor` names, which `setString` sees to. */
+  assign(bytes: Slice): void {
+    const { cell } = this;
+    if (bytes.length > MAX_EMBEDDED_BYTES) {
+      if (cell.encoding === RAW) cell.pointer = byteString.assign(this.#arena, cell.pointer, bytes);
+      else this.#become(RAW, byteString.create(this.#arena, bytes));
+      return;
+    }
+    const integer = parseInt64(bytes);
+    if (integer !== undefined) return this.setInteger(integer);
+    keyEntry.setEmbedded(this.#arena, cell.entry, bytes);
+    this.#become(EMBEDDED, bytes.length);
+  }
+
+  append(bytes: Slice): void {
+    this.#makeRaw();
+    this.cell.pointer = byteString.append(this.#arena, this.cell.pointer, bytes);
+  }
+
+  /** Cuts the string short or pads it with zero bytes, and returns its bytes for writing in place. */
+  resize(length: number): Slice {
+    this.#makeRaw();
+    this.cell.pointer = byteString.setLength(this.#arena, this.cell.pointer, length);
+    return this.bytes();
+  }
+
+  /** The bytes for writing in place, padded with zero bytes to at least `minLength`. */
+  writableBytes(minLength = 0): Slice {
+    return this.resize(Math.max(minLength, this.length));
+  }
+
+  initialize(): void {
+    this.cell.encoding = EMBEDDED;
+    keyEntry.setValue(this.#arena, this.cell.entry, 0);
+  }
+
+  copyTo(target: StringValue): void {
+    if (this.cell.encoding === RAW) target.append(this.bytes());
+    else target.assign(this.bytes());
+  }
+
+  memoryBytes(): number {
+    return this.cell.encoding >= INT64 ? this.#arena.sizeOf(this.cell.pointer) : 0;
+  }
+
+  dispose(): boolean {
+    if (this.cell.encoding >= INT64) this.#arena.free(this.cell.pointer);
+    return true;
+  }
+
+  #makeRaw(): void {
+    if (this.cell.encoding !== RAW) this.#become(RAW, byteString.create(this.#arena, this.bytes()));
+  }
+
+  #become(encoding: number, word: number): void {
+    this.dispose();
+    this.cell.encoding = encoding;
+    keyEntry.setValue(this.#arena, this.cell.entry, word);
+  }
+}
+
+export const StringType: ValueType<StringValue> = {
+  id: TypeId.string,
+  name: 'string',
+  eventClass: '$',
+  open: (cell) => new StringValue(cell),
+};

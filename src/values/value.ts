@@ -1,0 +1,93 @@
+import type { Arena } from '../structures/arena/arena.ts';
+import { NULL, type Pointer } from '../structures/arena/pointer.ts';
+import type { Hasher } from '../structures/hasher.ts';
+import * as keyEntry from '../structures/key-entry.ts';
+import type { Random } from '../structures/random.ts';
+import type { EncodingLimits } from './encoding-limits.ts';
+
+/** What all values of one server are built from. */
+export interface ValueStore {
+  readonly arena: Arena;
+  readonly hasher: Hasher;
+  readonly random: Random;
+  readonly limits: EncodingLimits;
+}
+
+/** The number that a key's header stores for each type. */
+export const TypeId = { string: 0, list: 1, set: 2, zset: 3, hash: 4, stream: 5, bloom: 6 } as const;
+
+/** The kinds of keyspace event, by their letters in `notify-keyspace-events`. */
+export type EventClass = 'g' | '$' | 'l' | 's' | 'h' | 'z' | 't' | 'd' | 'x' | 'e' | 'm' | 'n';
+
+export interface ValueType<V extends Value = Value> {
+  readonly id: number;
+  /** As TYPE reports it. */
+  readonly name: string;
+  readonly eventClass: EventClass;
+  open(cell: Cell): V;
+}
+
+/**
+ * A view of one key's value that hides its encoding. The data is all in the arena: a view holds only
+ * scratch space, and is reused for whichever value its cell points at next.
+ */
+export interface Value {
+  readonly cell: Cell;
+  /** As OBJECT ENCODING reports it. */
+  readonly encoding: string;
+  /** Elements, or the bytes of a string. */
+  readonly length: number;
+  /** Whether the key ends here, as it does with a collection's last element. */
+  readonly isSpent: boolean;
+  /** Makes a cell without a value hold an empty one. */
+  initialize(): void;
+  /** Fills an empty value of the same type with a copy of this one, in the same encoding. */
+  copyTo(target: this): void;
+  /** Bytes held outside the key's entry, estimated from `samples` elements, or from all if that is 0. */
+  memoryBytes(samples: number): number;
+  /** Frees about `steps` allocations, and returns true once none is left. After the first call nothing else works. */
+  dispose(steps: number): boolean;
+}
+
+/** Where a value lives: the value word and encoding bits of a key's entry. */
+export class Cell {
+  readonly store: ValueStore;
+  readonly arena: Arena;
+  entry: Pointer = NULL;
+  /** For the keyspace: the hash of the entry's key, and whether the entry has yet to join a database. */
+  keyHash = 0;
+  isDraft = false;
+  readonly #views: (Value | undefined)[] = Object.values(TypeId).map(() => undefined);
+
+  constructor(store: ValueStore) {
+    this.store = store;
+    this.arena = store.arena;
+  }
+
+  get typeId(): number {
+    return keyEntry.type(this.arena, this.entry);
+  }
+
+  /** From 0 to 7, numbered by each type for itself. */
+  get encoding(): number {
+    return keyEntry.encoding(this.arena, this.entry);
+  }
+
+  set encoding(code: number) {
+    keyEntry.setEncoding(this.arena, this.entry, code);
+  }
+
+  get pointer(): Pointer {
+    return keyEntry.value(this.arena, this.entry) as Pointer;
+  }
+
+  set pointer(pointer: Pointer) {
+    keyEntry.setValue(this.arena, this.entry, pointer);
+  }
+
+  /** The value, which must be of this type. */
+  view<V extends Value>(type: ValueType<V>): V {
+    this.#views[type.id] ??= type.open(this);
+    return this.#views[type.id] as V;
+  }
+}
