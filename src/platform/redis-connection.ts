@@ -30,8 +30,11 @@ export class RedisConnection {
       if (this.#readers.length === 0) socket.pause();
       this.#deliver();
     });
-    socket.on('error', (error) => this.#fail(error));
-    socket.on('close', () => this.#fail(new Error('Server closed the connection')));
+    // OpenSSL's messages are long, and their `reason` is the part that says something.
+    socket.on('error', (cause: Error & { reason?: string }) =>
+      this.#fail(new Error(`Connection lost: ${cause.reason ?? cause.message}`, { cause })),
+    );
+    socket.on('end', () => this.#fail(new Error('Server closed the connection')));
   }
 
   static async open(endpoint: Endpoint): Promise<RedisConnection> {
