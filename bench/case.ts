@@ -1,0 +1,49 @@
+import type { RedisConnection } from '../src/platform/redis-connection.ts';
+import type { ServerProcess } from '../test/support/server-process.ts';
+
+/** One of the two servers, as a case sees it. */
+export interface Target {
+  server: ServerProcess;
+  connection: RedisConnection;
+  /** A count of keys or requests, made smaller under --quick. */
+  scaled(count: number): number;
+}
+
+export interface Figures {
+  opsPerSecond?: number;
+  cpuNsPerOp?: number;
+  p99Ms?: number;
+  residentMb?: number;
+  longestPauseMs?: number;
+}
+
+interface Named {
+  name: string;
+  /** Directives for both servers. Persistence is off unless these turn it on. */
+  serverArgs?: readonly string[];
+}
+
+/** What one round of load did. */
+export interface Load {
+  operations: number;
+  p99Ms?: number;
+  /** Where the load's own clock is truer than the time that the round took. */
+  opsPerSecond?: number;
+}
+
+/** Load that is repeated: after a warm-up the servers take turns, and each figure is the median round's. */
+export interface LoadCase extends Named {
+  /** Runs once, unmeasured. */
+  prepare?(target: Target): Promise<unknown>;
+  /** Runs before each round, unmeasured. */
+  refill?(target: Target): Promise<unknown>;
+  /** Drives one round, with redis-benchmark or with a client of its own. */
+  load(target: Target): Promise<Load>;
+}
+
+/** Something measured once on a fresh server, while the other is not running. */
+export interface SingleCase extends Named {
+  measure(target: Target): Promise<Figures>;
+}
+
+export type Case = LoadCase | SingleCase;

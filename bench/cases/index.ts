@@ -1,0 +1,16 @@
+import type { Case } from '../case.ts';
+import { collectionCases } from './collections.ts';
+import { memoryCases } from './memory.ts';
+import { pauseCase } from './pause.ts';
+import { publishCase } from './publish.ts';
+import { specialTypeCases } from './special-types.ts';
+import { stringCases } from './strings.ts';
+
+export const CASES: readonly Case[] = [
+  ...stringCases,
+  ...collectionCases,
+  ...specialTypeCases,
+  publishCase,
+  ...memoryCases,
+  pauseCase,
+];

@@ -1,0 +1,23 @@
+import type { LoadCase, Target } from '../case.ts';
+import { benchmark, fill, padded, RANDOM, VALUE } from '../load.ts';
+
+const KEY = `key:${RANDOM}`;
+const UNPIPELINED = { requests: 200_000 };
+const PIPELINED = { requests: 1_000_000, pipeline: 16 };
+
+export function fillStrings(target: Target): Promise<void> {
+  return fill(target, 1_000_000, (index) => ['SET', `key:${padded(index)}`, VALUE]);
+}
+
+export const stringCases: LoadCase[] = [
+  { name: 'get', prepare: fillStrings, load: benchmark(['GET', KEY], UNPIPELINED) },
+  { name: 'set', prepare: fillStrings, load: benchmark(['SET', KEY, VALUE], UNPIPELINED) },
+  { name: 'get-p16', prepare: fillStrings, load: benchmark(['GET', KEY], PIPELINED) },
+  { name: 'set-p16', prepare: fillStrings, load: benchmark(['SET', KEY, VALUE], PIPELINED) },
+  { name: 'incr', load: benchmark(['INCR', `counter:${RANDOM}`], UNPIPELINED) },
+  {
+    name: 'mset',
+    prepare: fillStrings,
+    load: benchmark(['MSET', ...Array.from({ length: 10 }, () => [KEY, VALUE]).flat()], { requests: 100_000 }),
+  },
+];

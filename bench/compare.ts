@@ -1,0 +1,69 @@
+import { type Executable, ServerProcess } from '../test/support/server-process.ts';
+import type { Case, Figures, LoadCase, Target } from './case.ts';
+import { cpuSeconds, residentMb } from './usage.ts';
+
+export interface Plan {
+  executables: readonly Executable[];
+  rounds: number;
+  /** What every count of keys and requests is multiplied by. */
+  scale: number;
+}
+
+/** Runs a case on fresh servers, and returns the figures of each. */
+export async function compare(benchCase: Case, plan: Plan): Promise<Figures[]> {
+  const targets: Target[] = [];
+  const servers: ServerProcess[] = [];
+  try {
+    const figures: Figures[] = [];
+    for (const executable of plan.executables) {
+      const server = await ServerProcess.start(executable, { args: benchCase.serverArgs });
+      servers.push(server);
+      const scaled = (count: number): number => Math.ceil(count * plan.scale);
+      const target = { server, connection: await server.connect(), scaled };
+      targets.push(target);
+      if ('measure' in benchCase) {
+        figures.push(await benchCase.measure(target));
+        await server.stop('SIGKILL');
+      }
+    }
+    return 'measure' in benchCase ? figures : await takeTurns(benchCase, targets, plan.rounds);
+  } finally {
+    await Promise.all(servers.map((server) => server.stop('SIGKILL')));
+  }
+}
+
+async function takeTurns(benchCase: LoadCase, targets: Target[], rounds: number): Promise<Figures[]> {
+  for (const target of targets) {
+    await benchCase.prepare?.(target);
+    await runRound(benchCase, target);
+  }
+  const turns = targets.map((target) => ({ target, results: [] as Figures[] }));
+  for (let round = 0; round < rounds; round++) {
+    // The order alternates, so that a machine that drifts favours neither.
+    for (const { target, results } of round % 2 === 0 ? turns : turns.toReversed()) {
+      results.push(await runRound(benchCase, target));
+    }
+  }
+  return turns.map(({ results }) => medians(results));
+}
+
+async function runRound(benchCase: LoadCase, target: Target): Promise<Figures> {
+  await benchCase.refill?.(target);
+  const cpuBefore = await cpuSeconds(target);
+  const startMs = performance.now();
+  const { operations, opsPerSecond, p99Ms } = await benchCase.load(target);
+  const elapsedMs = performance.now() - startMs;
+  return {
+    opsPerSecond: opsPerSecond ?? (operations * 1000) / elapsedMs,
+    cpuNsPerOp: (((await cpuSeconds(target)) - cpuBefore) * 1e9) / operations,
+    p99Ms,
+    residentMb: residentMb(target),
+  };
+}
+
+function medians(rounds: Figures[]): Figures {
+  const names = Object.keys(rounds[0]) as (keyof Figures)[];
+  const median = (name: keyof Figures): number | undefined =>
+    rounds.map((round) => round[name]).sort((a = 0, b = 0) => a - b)[rounds.length >> 1];
+  return Object.fromEntries(names.map((name) => [name, median(name)]));
+}

@@ -1,0 +1,15 @@
+import { execFileSync } from 'node:child_process';
+import { readInfo } from '../test/support/replies.ts';
+import type { Target } from './case.ts';
+
+/** All the CPU time of the server so far: every thread, and the children that Redis forks to save. */
+export async function cpuSeconds({ connection }: Target): Promise<number> {
+  const info = await readInfo(connection, 'cpu');
+  const own = Number(info.used_cpu_user) + Number(info.used_cpu_sys);
+  return own + Number(info.used_cpu_user_children ?? 0) + Number(info.used_cpu_sys_children ?? 0);
+}
+
+/** Resident memory by the system's account rather than the server's. */
+export function residentMb({ server }: Target): number {
+  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(server.pid)], { encoding: 'utf8' })) / 1024;
+}
