@@ -1,8 +1,11 @@
 import { defineConfig } from 'rolldown';
 
-// One bundle keeps start-up short, and lets V8 fold constants that would otherwise be module imports.
-export default defineConfig({
-  input: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
-  platform: 'node',
-  output: { dir: 'dist', cleanDir: true, chunkFileNames: '[name]-[hash].js' },
-});
+// Each entry is one whole file. That keeps start-up short, and V8 inlines and folds what it would
+// otherwise have to load through a module's imports on every call.
+export default defineConfig(
+  Object.entries({ index: 'src/index.ts', cli: 'src/cli/main.ts' }).map(([name, input]) => ({
+    input,
+    platform: 'node',
+    output: { file: `dist/${name}.js`, codeSplitting: false },
+  })),
+);

@@ -56,16 +56,27 @@ export class Database {
     return cell && valueIn(cell);
   }
 
+  /** Makes a key look recently used, even for a client that set NO-TOUCH. */
+  touch(key: Slice): boolean {
+    this.#gate.access.isTouching = true;
+    return this.readAny(key) !== undefined;
+  }
+
   /** Like `inspect`, and counts as neither a hit nor a miss. */
   peek(key: Slice): Value | undefined {
     const cell = this.#find(key);
     return cell && valueIn(cell);
   }
 
-  /** Whether a live key exists. Unlike every other lookup, this never deletes an expired one. */
-  holds(key: Slice): boolean {
+  /** The type of a live key. Unlike the lookups above, this never deletes an expired one. */
+  typeIdOf(key: Slice): number | undefined {
     const entry = this.keys.find(key, this.#hasher.hash(key));
-    return entry !== NULL && !this.#isDue(entry);
+    return entry === NULL || this.#isDue(entry) ? undefined : keyEntry.type(this.#arena, entry);
+  }
+
+  /** Whether a live key exists, on the same terms. */
+  holds(key: Slice): boolean {
+    return this.typeIdOf(key) !== undefined;
   }
 
   /** The name of an open value's key, valid until the next call on this database. */

@@ -3,6 +3,7 @@ import { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
 import * as byteString from '../structures/byte-string.ts';
 import * as keyEntry from '../structures/key-entry.ts';
+import type { Digest } from './digest.ts';
 import { type Cell, TypeId, type Value, type ValueType } from './value.ts';
 
 // What the entry's value word holds in each encoding.
@@ -112,6 +113,10 @@ export class StringValue implements Value {
   copyTo(target: StringValue): void {
     if (this.cell.encoding === RAW) target.append(this.bytes());
     else target.assign(this.bytes());
+  }
+
+  addTo(digest: Digest): void {
+    digest.mix(this.bytes());
   }
 
   memoryBytes(): number {

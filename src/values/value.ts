@@ -3,6 +3,7 @@ import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import type { Hasher } from '../structures/hasher.ts';
 import * as keyEntry from '../structures/key-entry.ts';
 import type { Random } from '../structures/random.ts';
+import type { Digest } from './digest.ts';
 import type { EncodingLimits } from './encoding-limits.ts';
 
 /** What all values of one server are built from. */
@@ -13,8 +14,8 @@ export interface ValueStore {
   readonly limits: EncodingLimits;
 }
 
-/** The number that a key's header stores for each type. */
-export const TypeId = { string: 0, list: 1, set: 2, zset: 3, hash: 4, stream: 5, bloom: 6 } as const;
+/** The number that a key's header stores for each type. They are Redis's, since DEBUG DIGEST includes them. */
+export const TypeId = { string: 0, list: 1, set: 2, zset: 3, hash: 4, bloom: 5, stream: 6 } as const;
 
 /** The kinds of keyspace event, by their letters in `notify-keyspace-events`. */
 export type EventClass = 'g' | '$' | 'l' | 's' | 'h' | 'z' | 't' | 'd' | 'x' | 'e' | 'm' | 'n';
@@ -43,6 +44,8 @@ export interface Value {
   initialize(): void;
   /** Fills an empty value of the same type with a copy of this one, in the same encoding. */
   copyTo(target: this): void;
+  /** Adds the contents to a digest, as Redis's DEBUG DIGEST does. */
+  addTo(digest: Digest): void;
   /** Bytes held outside the key's entry, estimated from `samples` elements, or from all if that is 0. */
   memoryBytes(samples: number): number;
   /** Frees about `steps` allocations, and returns true once none is left. After the first call nothing else works. */

@@ -113,10 +113,15 @@ export class Arena {
     return span !== undefined;
   }
 
-  /** Returns empty pages to the system: the full-size ones, or all. */
-  trim(all = false): void {
+  /** Gives up every page, used or not. */
+  releaseAll(): void {
+    this.#pages.releaseAll();
+  }
+
+  /** Returns empty pages to the system. */
+  trim(): void {
     for (const slab of this.#openSlabs.heads) if (slab?.usedSlots === 0) this.#closeSlab(slab);
-    this.#pages.releaseEmpty(all);
+    this.#pages.releaseEmpty();
     this.#headroomBytes = -1;
   }
 

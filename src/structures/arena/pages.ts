@@ -74,21 +74,29 @@ export class Pages {
     this.#listFree(span);
   }
 
-  /** Returns empty pages to the system, except the small ones that an arena starts with unless `all` is set. */
-  releaseEmpty(all: boolean): void {
+  /** Returns empty pages to the system, except the small ones that an arena starts with. */
+  releaseEmpty(): void {
     for (let page = 1; page < this.blocks.length; page++) {
       const span = this.#spans[page][0];
-      const { bytes } = this.blocks[page];
-      if (span?.sizeClass !== FREE || span.chunkCount * CHUNK_BYTES !== bytes.length) continue;
-      if (!all && bytes.length < PAGE_BYTES) continue;
+      const pageBytes = this.blocks[page].bytes.length;
+      if (span?.sizeClass !== FREE || span.chunkCount * CHUNK_BYTES !== pageBytes || pageBytes < PAGE_BYTES) continue;
       if (span.chunkCount <= PAGE_CHUNKS) this.#free.remove(listOf(span.chunkCount), span);
-      this.mappedBytes -= bytes.length;
-      this.blocks[page] = EMPTY_BLOCK;
-      this.words[page] = NO_WORDS;
-      this.doubles[page] = NO_DOUBLES;
-      this.#spans[page] = [];
-      this.#source.release(bytes);
+      this.#release(page);
     }
+  }
+
+  releaseAll(): void {
+    for (let page = 1; page < this.blocks.length; page++) if (this.blocks[page] !== EMPTY_BLOCK) this.#release(page);
+  }
+
+  #release(page: number): void {
+    const { bytes } = this.blocks[page];
+    this.mappedBytes -= bytes.length;
+    this.blocks[page] = EMPTY_BLOCK;
+    this.words[page] = NO_WORDS;
+    this.doubles[page] = NO_DOUBLES;
+    this.#spans[page] = [];
+    this.#source.release(bytes);
   }
 
   #findListed(chunkCount: number): Span | undefined {

@@ -1,0 +1,33 @@
+import { command } from '../../engine/command.ts';
+import { replyWithHelp } from '../../engine/command-table.ts';
+import type { Feature } from '../../engine/engine.ts';
+import { CommandError } from '../../protocol/command-error.ts';
+
+export const debugCommands: Feature = {
+  install({ commands, debug }) {
+    debug.add({
+      name: 'help',
+      summary: 'List the subcommands.',
+      arity: 2,
+      run: ({ reply }) => replyWithHelp(reply, 'debug', [...debug.byName.values()]),
+    });
+
+    commands.add('server', [
+      command({
+        name: 'debug',
+        summary: 'Inspect or disturb the server, for tests. Off unless enable-debug-command allows it.',
+        syntax: 'subcommand [arg [arg ...]]',
+        since: '1.0.0',
+        arity: -2,
+        flags: ['admin', 'noscript', 'loading', 'stale'],
+        run(call) {
+          const { args } = call;
+          const spec = debug.byName.get(args.keyword(1));
+          if (spec && (spec.arity < 0 ? args.count >= -spec.arity : args.count === spec.arity)) return spec.run(call);
+          const name = args.text(1).slice(0, 128);
+          throw new CommandError(`ERR unknown subcommand or wrong number of arguments for '${name}'. Try DEBUG HELP.`);
+        },
+      }),
+    ]);
+  },
+};

@@ -1,0 +1,78 @@
+import { Signal } from '../keyspace/signal.ts';
+import type { Timer } from './host.ts';
+
+/** Does a small piece of work, well under a millisecond, and returns whether more is left. */
+export type Step = () => boolean;
+
+/** How long background work may keep clients waiting at a time. */
+const SLICE_MS = 1;
+
+/** The server's work between commands: a regular tick, and long jobs in short slices. Both rest during a hold. */
+export class Background {
+  /** Fires `hz` times a second. */
+  readonly tick = new Signal();
+  hz = 10;
+  /** Stops the tick's listeners, for tests. */
+  isTickPaused = false;
+  readonly #timer: Timer;
+  readonly #isHeld: () => boolean;
+  readonly #afterWork: () => void;
+  readonly #jobs = new Set<Step>();
+  #isScheduled = false;
+  #cancelTick: (() => void) | undefined = undefined;
+
+  constructor(timer: Timer, isHeld: () => boolean, afterWork: () => void) {
+    this.#timer = timer;
+    this.#isHeld = isHeld;
+    this.#afterWork = afterWork;
+  }
+
+  start(): void {
+    this.#cancelTick = this.#timer.after(1000 / this.hz, () => {
+      this.start();
+      if (this.#isHeld() || this.isTickPaused) return;
+      this.tick.emit();
+      this.#afterWork();
+    });
+  }
+
+  /** Calls a listener on the first tick of each period. */
+  every(periodMs: number, listener: () => void): void {
+    let dueMs = this.#timer.nowMs() + periodMs;
+    this.tick.listen(() => {
+      const nowMs = this.#timer.nowMs();
+      if (nowMs < dueMs) return;
+      dueMs = nowMs + periodMs;
+      listener();
+    });
+  }
+
+  /** Runs a job, a slice in each turn of the loop, until it has no more to do. Adding it again does nothing. */
+  add(job: Step): void {
+    this.#jobs.add(job);
+    this.wake();
+  }
+
+  /** Carries on with the jobs, after a hold. */
+  readonly wake = (): void => {
+    if (this.#isScheduled || this.#jobs.size === 0) return;
+    this.#isScheduled = true;
+    this.#timer.soon(this.#runSlice);
+  };
+
+  close(): void {
+    this.#cancelTick?.();
+    this.#jobs.clear();
+  }
+
+  readonly #runSlice = (): void => {
+    this.#isScheduled = false;
+    if (this.#isHeld()) return;
+    const deadlineMs = this.#timer.nowMs() + SLICE_MS;
+    do {
+      for (const job of this.#jobs) if (!job()) this.#jobs.delete(job);
+    } while (this.#jobs.size > 0 && this.#timer.nowMs() < deadlineMs);
+    this.#afterWork();
+    this.wake();
+  };
+}

@@ -1,0 +1,79 @@
+import type { Database } from '../keyspace/database.ts';
+import { Args } from '../protocol/args.ts';
+import { Reply } from '../protocol/reply.ts';
+import type { Wait } from './blocking.ts';
+import type { Call, CallServices } from './call.ts';
+import type { Command } from './command.ts';
+import type { Connection } from './connection.ts';
+import type { Transaction } from './transaction.ts';
+
+/** Who is calling. Commands from a 'master' or a 'loader' were accepted elsewhere, and must be obeyed. */
+export type ClientKind = 'normal' | 'replica' | 'master' | 'script' | 'loader';
+
+/** The state that commands see and change for one caller. Its bytes come and go through a Connection. */
+export class Client {
+  readonly id: number;
+  readonly reply: Reply;
+  readonly call: Call;
+  readonly createdAtMs: number;
+  kind: ClientKind;
+  db: Database;
+  /** A script or a loader has none. */
+  connection: Connection | undefined = undefined;
+  name = '';
+  libraryName = '';
+  libraryVersion = '';
+  isAuthenticated = true;
+  /** Replies to its commands are dropped. */
+  isMuted = false;
+  /** Its commands leave keys' access times alone. */
+  isNoTouch = false;
+  /** Channels, patterns and shard channels together. */
+  subscriptionCount = 0;
+  /** The command it runs or last ran. */
+  command: Command | undefined = undefined;
+  /** Set between MULTI and the end of EXEC. */
+  transaction: Transaction | undefined = undefined;
+  /** Set while it is blocked. */
+  wait: Wait | undefined = undefined;
+  /** Whether one of its commands is running. */
+  isRunning = false;
+  /** Pushes that were held back until that command has replied. */
+  #heldPushes: Reply | undefined = undefined;
+
+  constructor(id: number, kind: ClientKind, db: Database, reply: Reply, services: CallServices, nowMs: number) {
+    const { effects, blocking, time, random, limits } = services;
+    this.id = id;
+    this.kind = kind;
+    this.db = db;
+    this.reply = reply;
+    this.createdAtMs = nowMs;
+    this.call = { args: new Args(), db, reply, client: this, effects, blocking, time, random, limits };
+  }
+
+  get mustBeObeyed(): boolean {
+    return this.kind === 'master' || this.kind === 'loader';
+  }
+
+  /** Inside a transaction or a script, a blocking command answers at once instead. */
+  get canBlock(): boolean {
+    return this.kind === 'normal' && this.transaction === undefined;
+  }
+
+  /** Where to write a message that answers no command. It never lands in the middle of a reply. */
+  outOfBand(): Reply {
+    this.connection?.sendSoon();
+    if (!this.isRunning) return this.reply;
+    this.#heldPushes ??= new Reply();
+    this.#heldPushes.protocol = this.reply.protocol;
+    return this.#heldPushes;
+  }
+
+  /** For the dispatcher, once the running command has replied. */
+  finishRunning(): void {
+    this.isRunning = false;
+    if (!this.#heldPushes) return;
+    this.reply.encoded(this.#heldPushes.buffer.contents());
+    this.#heldPushes = undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import { ConfigError, type SettingType } from './setting-types.ts';
+
+/** A configuration directive, declared once for the config file, CONFIG and the reference. */
+export interface SettingSpec<T = unknown> {
+  readonly name: string;
+  readonly summary: string;
+  readonly type: SettingType<T>;
+  readonly default: T;
+  /** Older names that still work. */
+  readonly aliases?: readonly string[];
+  /** Whether CONFIG SET may change it: by default yes; if 'protected', only as `enable-protected-configs` allows. */
+  readonly changes?: 'never' | 'protected';
+  /** Never shown in a log, MONITOR or SLOWLOG. */
+  readonly isSecret?: boolean;
+  /** CONFIG GET shows it only when asked for by name. */
+  readonly isHidden?: boolean;
+}
+
+export function setting<T>(spec: SettingSpec<T>): SettingSpec<T> {
+  return spec;
+}
+
+/** Puts a value to use. It may throw a ConfigError, and is then called again with the old value. */
+export type Applier<T> = (value: T) => void | Promise<void>;
+
+/** One server's value for a setting. */
+export class Setting<T = unknown> {
+  readonly spec: SettingSpec<T>;
+  value: T;
+  /** Whether it was given a value, as opposed to having its default. */
+  isSet = false;
+  readonly #appliers: ((value: unknown) => void | Promise<void>)[] = [];
+
+  constructor(spec: SettingSpec<T>) {
+    this.spec = spec;
+    this.value = spec.default;
+  }
+
+  /** Calls `apply` with the value now, and after every change. */
+  follow(apply: (value: T) => void): void {
+    this.onChange(apply);
+    apply(this.value);
+  }
+
+  /** Keeps a field equal to the value, for code that reads it on a hot path. */
+  bind<Field extends string>(target: Record<Field, T>, field: Field): void {
+    this.follow((value) => {
+      target[field] = value;
+    });
+  }
+
+  onChange(apply: Applier<T>): void {
+    this.#appliers.push(apply as Applier<unknown>);
+  }
+
+  /** Reads a value without taking it. */
+  parse(words: readonly string[]): T {
+    if (!this.spec.type.isMultiWord && words.length !== 1) throw new ConfigError('wrong number of arguments');
+    return this.spec.type.parse(words, this.value);
+  }
+
+  format(): string {
+    return this.spec.type.format(this.value);
+  }
+
+  /** Puts the present value to use, yielding to wait for appliers that take time. */
+  *apply(): Generator<Promise<unknown>, void, unknown> {
+    for (const apply of this.#appliers) {
+      const pending = apply(this.value);
+      if (pending instanceof Promise) yield pending;
+    }
+  }
+}

@@ -1,0 +1,265 @@
+import type { Args } from '../protocol/args.ts';
+import type { Block } from '../protocol/block.ts';
+import { ByteBuffer, MAX_BUFFER_BYTES } from '../protocol/byte-buffer.ts';
+import { INCOMPLETE, ProtocolError, RequestParser } from '../protocol/request-parser.ts';
+import type { Client } from './client.ts';
+import type { Connections } from './connections.ts';
+import type { Transport } from './host.ts';
+import type { OutputLimit } from './output-limit.ts';
+
+/** Past this much unsent output, a client's commands wait until it reads. */
+const BACK_PRESSURE_BYTES = 64 * 1024 * 1024;
+const MAX_UNAUTHENTICATED_QUERY_BYTES = 1024 * 1024;
+/** An idle buffer of up to this size is kept. */
+const KEPT_BUFFER_BYTES = 1024;
+
+/** 'ending' runs no more commands, and closes once its replies are sent. */
+type State = 'open' | 'ending' | 'closed';
+
+/** Turns one client's incoming bytes into dispatched commands, and hands its replies to the transport. */
+export class Connection {
+  readonly client: Client;
+  readonly transport: Transport;
+  /** Input that could not run yet: part of a frame, or commands behind one that waits. */
+  readonly query = new ByteBuffer();
+  state: State = 'open';
+  /** In data time, as of the server's last tick. */
+  lastActiveMs: number;
+  /** The most that was waiting to be sent since the buffers were last trimmed. */
+  peakReplyBytes = 0;
+  /** For the send queue. */
+  isQueued = false;
+  readonly #hub: Connections;
+  readonly #parser: RequestParser;
+  #queryStart = 0;
+  #peakQueryBytes = 0;
+  #isInputOver = false;
+  #isPeerGone = false;
+  #overSoftLimitSinceMs: number | undefined = undefined;
+  /** A command that a guard put off, to be dispatched before any other. */
+  #postponed: Args | undefined = undefined;
+
+  constructor(client: Client, transport: Transport, hub: Connections) {
+    this.client = client;
+    this.transport = transport;
+    this.lastActiveMs = client.createdAtMs;
+    this.#hub = hub;
+    this.#parser = new RequestParser(hub.limits);
+  }
+
+  get unparsedBytes(): number {
+    return this.query.length - this.#queryStart;
+  }
+
+  get unsentBytes(): number {
+    return this.client.reply.buffer.length + this.transport.unsentBytes;
+  }
+
+  // What the transport reports.
+
+  /** Takes bytes that are only borrowed. */
+  receive(block: Block, start: number, end: number): void {
+    if (this.state !== 'open') return;
+    const { counters } = this.#hub.stats;
+    counters.reads++;
+    counters.inputBytes += end - start;
+    this.lastActiveMs = this.#hub.tickMs;
+    const hasBacklog = this.unparsedBytes > 0 || this.#postponed !== undefined;
+    const rest = hasBacklog ? start : this.#run(block, start, end);
+    if (rest < end) this.#keep(block, rest, end);
+    if (hasBacklog) this.resume();
+  }
+
+  /** The peer sends no more, but may still read. */
+  inputEnded(): void {
+    this.#isInputOver = true;
+    this.resume();
+  }
+
+  /** The stream is gone. Commands that had arrived still run, unless one of them blocks. */
+  peerGone(): void {
+    this.#isPeerGone = true;
+    this.client.isMuted = true;
+    if (this.state === 'ending') this.close();
+    else this.inputEnded();
+  }
+
+  /** The transport has sent all that it had. */
+  drained(): void {
+    if (this.unparsedBytes > 0 || this.#isInputOver) this.resumeSoon();
+  }
+
+  // What the engine asks.
+
+  /** Runs whatever has been waiting. */
+  resume(): void {
+    const { query } = this;
+    if (this.#postponed && this.#canRun()) {
+      const args = this.#postponed;
+      this.#postponed = undefined;
+      this.#hub.executor.startTiming();
+      this.#dispatch(args);
+    }
+    const end = this.#run(query.block, this.#queryStart, query.length);
+    if (this.state !== 'open') return;
+    this.#queryStart = end;
+    // Moving the rest to the front only once it is the smaller part keeps the copying linear.
+    if (end >= this.unparsedBytes) {
+      query.consume(end);
+      this.#queryStart = 0;
+    }
+    // A blocked client that has gone must not be handed an element.
+    if (this.#isInputOver && (this.client.wait || this.#canRun())) this.end();
+  }
+
+  resumeSoon(): void {
+    this.#hub.resumeSoon(this);
+  }
+
+  /** Keeps a command to dispatch again once the client is released. */
+  postpone(args: Args): void {
+    this.#postponed = args.copy();
+  }
+
+  /** Has the replies sent at the end of this turn of the loop. */
+  sendSoon(): void {
+    if (!this.isQueued) this.#hub.sendQueue.add(this);
+  }
+
+  /** For the send queue. */
+  send(): void {
+    if (this.state === 'closed' || this.enforceOutputLimit()) return;
+    const { buffer } = this.client.reply;
+    const { length } = buffer;
+    if (length > 0 && !this.#isPeerGone) {
+      const { counters } = this.#hub.stats;
+      counters.writes++;
+      counters.outputBytes += length;
+      this.lastActiveMs = this.#hub.tickMs;
+      if (length > this.peakReplyBytes) this.peakReplyBytes = length;
+      if (this.transport.write(buffer.block.bytes, length)) buffer.release();
+    }
+    buffer.length = 0;
+    if (this.state === 'ending') this.#retire(!this.#isPeerGone);
+    else if (length > 0 && this.transport.unsentBytes === 0) this.drained();
+  }
+
+  /** Runs no more commands, and closes after the replies so far. */
+  end(): void {
+    if (this.state !== 'open') return;
+    this.state = 'ending';
+    this.#hub.dismiss(this.client);
+    this.sendSoon();
+  }
+
+  /** Closes now, dropping what is unsent. */
+  close(): void {
+    if (this.state !== 'closed') this.#retire(false);
+  }
+
+  /** Closes the connection if its unsent output is past its limit, and returns whether it did. */
+  enforceOutputLimit(): boolean {
+    const { hardBytes, softBytes, softSeconds } = this.#outputLimit;
+    const { overflowed } = this.client.reply;
+    if (hardBytes === 0 && softBytes === 0 && !overflowed) return false;
+    const { unsentBytes } = this;
+    const nowMs = this.#hub.tickMs;
+    this.#overSoftLimitSinceMs =
+      softBytes > 0 && unsentBytes >= softBytes ? (this.#overSoftLimitSinceMs ?? nowMs) : undefined;
+    const isTooLong = nowMs - (this.#overSoftLimitSinceMs ?? nowMs) > softSeconds * 1000;
+    if (!overflowed && !isTooLong && (hardBytes === 0 || unsentBytes < hardBytes)) return false;
+    this.#hub.stats.counters.outputLimitDisconnections++;
+    this.#hub.closeFor(this, 'scheduled to be closed ASAP for overcoming of output buffer limits.');
+    return true;
+  }
+
+  /** Gives up buffer space that has not been needed since the last call. */
+  trimBuffers(): void {
+    const { buffer } = this.client.reply;
+    if (this.client.isRunning) return;
+    if (buffer.length === 0 && buffer.capacity > Math.max(KEPT_BUFFER_BYTES, this.peakReplyBytes * 4)) buffer.release();
+    if (this.query.length === 0 && this.query.capacity > this.#peakQueryBytes * 4) this.query.release();
+    if (this.unparsedBytes === 0) this.#parser.forget();
+    this.peakReplyBytes = 0;
+    this.#peakQueryBytes = 0;
+  }
+
+  get #outputLimit(): OutputLimit {
+    const { kind, subscriptionCount } = this.client;
+    const limits = this.#hub.outputLimits;
+    return kind === 'replica' ? limits.replica : subscriptionCount > 0 ? limits.pubsub : limits.normal;
+  }
+
+  /** Dispatches the whole frames in a range while the client can run, and returns where it stopped. */
+  #run(block: Block, start: number, end: number): number {
+    const parser = this.#parser;
+    let at = start;
+    if (at < end) this.#hub.executor.startTiming();
+    while (at < end && this.#canRun()) {
+      const frameEnd = this.#parse(block, at, end);
+      if (frameEnd === INCOMPLETE) break;
+      at = frameEnd;
+      if (parser.args.count > 0) this.#dispatch(parser.args);
+    }
+    return at;
+  }
+
+  #parse(block: Block, start: number, end: number): number {
+    try {
+      return this.#parser.parse(block, start, end, this.client.isAuthenticated);
+    } catch (error) {
+      if (!(error instanceof ProtocolError)) throw error;
+      this.#hub.log('verbose', `Protocol error (${error.message}) from client: ${this.#hub.describe(this.client)}`);
+      this.client.reply.error(`ERR Protocol error: ${error.message}`);
+      this.end();
+      return INCOMPLETE;
+    }
+  }
+
+  #dispatch(args: Args): void {
+    const { client } = this;
+    const { hardBytes } = this.#outputLimit;
+    client.reply.limitBytes = hardBytes > 0 ? hardBytes : MAX_BUFFER_BYTES;
+    this.#hub.dispatcher.dispatch(client, args);
+    this.sendSoon();
+    if (client.isRunning) this.#hub.park(this);
+    else if (client.reply.overflowed && this.state !== 'closed') this.enforceOutputLimit();
+    else if (client.transaction) this.#enforceQueryLimit(0);
+  }
+
+  #canRun(): boolean {
+    if (this.state !== 'open' || this.client.wait) return false;
+    if (this.#hub.dispatcher.excludes(this.client)) {
+      this.#hub.park(this);
+      return false;
+    }
+    if (this.unsentBytes <= BACK_PRESSURE_BYTES || this.#isPeerGone || this.client.kind === 'master') return true;
+    const { hardBytes, softBytes } = this.#outputLimit;
+    return hardBytes > 0 || softBytes > 0;
+  }
+
+  #keep(block: Block, start: number, end: number): void {
+    if (this.state !== 'open' || this.#enforceQueryLimit(end - start)) return;
+    this.query.appendRange(block, start, end);
+    this.#peakQueryBytes = Math.max(this.#peakQueryBytes, this.query.length);
+  }
+
+  #enforceQueryLimit(newBytes: number): boolean {
+    const { client } = this;
+    const heldBytes = this.unparsedBytes + newBytes + this.#parser.heldBytes + (client.transaction?.heldBytes ?? 0);
+    const limitBytes = client.isAuthenticated ? this.#hub.limits.maxQueryBytes : MAX_UNAUTHENTICATED_QUERY_BYTES;
+    const isWithin = heldBytes <= limitBytes || client.kind === 'master';
+    if (isWithin && this.query.length + newBytes <= MAX_BUFFER_BYTES) return false;
+    this.#hub.stats.counters.queryLimitDisconnections++;
+    this.#hub.closeFor(this, 'closed for reaching max query buffer length.');
+    return true;
+  }
+
+  #retire(sendsRest: boolean): void {
+    this.state = 'closed';
+    this.#hub.dismiss(this.client);
+    this.#hub.forget(this);
+    if (sendsRest) this.transport.end();
+    else this.transport.destroy();
+  }
+}

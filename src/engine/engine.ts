@@ -1,0 +1,166 @@
+import type { Slotting } from '../keyspace/key-table.ts';
+import { Keyspace } from '../keyspace/keyspace.ts';
+import { Reply } from '../protocol/reply.ts';
+import { Arena } from '../structures/arena/arena.ts';
+import type { PageSource } from '../structures/arena/pages.ts';
+import { Hasher } from '../structures/hasher.ts';
+import { Random } from '../structures/random.ts';
+import { EncodingLimits } from '../values/encoding-limits.ts';
+import { Background } from './background.ts';
+import { Blocking } from './blocking.ts';
+import { Client, type ClientKind } from './client.ts';
+import { CommandTable } from './command-table.ts';
+import type { Config } from './config/config.ts';
+import type { SettingSpec } from './config/setting.ts';
+import { ClientLimits, Connections } from './connections.ts';
+import * as settings from './core-settings.ts';
+import { DebugTable } from './debug-table.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { Effects } from './effects.ts';
+import { Executor } from './executor.ts';
+import { Guards } from './guards.ts';
+import type { Clock, Log, Timer } from './host.ts';
+import { Info } from './info.ts';
+import { RunTime } from './run-time.ts';
+import { Stats } from './stats.ts';
+import { Watches } from './watches.ts';
+
+export interface EngineOptions {
+  readonly config: Config;
+  readonly clock: Clock;
+  readonly timer: Timer;
+  readonly log: Log;
+  /** Five random 32-bit words: two key the hash function, and three start the sampler. */
+  readonly seed: ArrayLike<number>;
+  readonly pages?: PageSource;
+  readonly slotting?: Slotting;
+}
+
+/**
+ * A part of the server that brings its own commands, settings and INFO fields. `install` takes from the
+ * engine the parts that the feature uses, and hands on only those.
+ */
+export interface Feature {
+  readonly settings?: readonly SettingSpec[];
+  install(engine: Engine): void;
+}
+
+const TRIM_PERIOD_MS = 1000;
+
+/** The parts of one server, joined up. It knows no command and does no I/O. */
+export class Engine {
+  readonly config: Config;
+  readonly clock: Clock;
+  readonly timer: Timer;
+  readonly log: Log;
+  readonly commands = new CommandTable();
+  readonly debug = new DebugTable();
+  readonly info = new Info();
+  readonly guards = new Guards();
+  readonly stats = new Stats();
+  readonly effects = new Effects();
+  readonly keyspace: Keyspace;
+  readonly blocking: Blocking;
+  readonly watches: Watches;
+  readonly executor: Executor;
+  readonly dispatcher: Dispatcher;
+  readonly connections: Connections;
+  readonly background: Background;
+  readonly #time: RunTime;
+  readonly #limits = new ClientLimits();
+  #lastClientId = 0;
+
+  constructor({ config, clock, timer, log, seed, pages, slotting }: EngineOptions) {
+    this.config = config;
+    this.clock = clock;
+    this.timer = timer;
+    this.log = log;
+    const time = new RunTime(clock);
+    this.#time = time;
+    const store = {
+      arena: new Arena(pages),
+      hasher: new Hasher(seed[0], seed[1]),
+      random: new Random(seed[2], seed[3], seed[4]),
+      limits: new EncodingLimits(),
+    };
+    this.keyspace = new Keyspace(store, time, config.of(settings.databases).value, slotting);
+    const { gate } = this.keyspace;
+    const { commands, guards, stats, effects } = this;
+    const blocking = new Blocking(this.keyspace, clock, timer);
+    const executor = new Executor({ gate, effects, blocking, stats, timer, log });
+    const dispatcher = new Dispatcher({ commands, guards, executor, gate, effects, blocking, time, timer, log });
+    const { createClient } = this;
+    this.blocking = blocking;
+    this.executor = executor;
+    this.dispatcher = dispatcher;
+    this.watches = new Watches(this.keyspace);
+    this.connections = new Connections({ dispatcher, executor, stats, limits: this.#limits, timer, log, createClient });
+    this.background = new Background(timer, () => dispatcher.isHeld, this.#afterBackgroundWork);
+    this.#followSettings();
+    this.#joinParts();
+  }
+
+  /** A client without a connection, unless one is given to it. */
+  readonly createClient = (kind: ClientKind): Client => {
+    const { effects, blocking, keyspace } = this;
+    const services = { effects, blocking, time: this.#time, random: keyspace.gate.store.random, limits: this.#limits };
+    const reply = new Reply((message) => this.stats.countError(message));
+    return new Client(++this.#lastClientId, kind, keyspace.databases[0], reply, services, this.clock.nowMs());
+  };
+
+  /** Closes every connection and gives back the data's memory. */
+  close(): void {
+    const { gate } = this.keyspace;
+    this.background.close();
+    this.dispatcher.close();
+    this.connections.closeAll();
+    this.blocking.close();
+    gate.store.arena.releaseAll();
+  }
+
+  #followSettings(): void {
+    const { config, connections, background } = this;
+    const limits = this.#limits;
+    config.of(settings.hz).bind(background, 'hz');
+    config.of(settings.maxclients).bind(limits, 'maxClients');
+    config.of(settings.protoMaxBulkLen).bind(limits, 'maxBulkBytes');
+    config.of(settings.clientQueryBufferLimit).bind(limits, 'maxQueryBytes');
+    config.of(settings.clientOutputBufferLimit).bind(connections, 'outputLimits');
+  }
+
+  #joinParts(): void {
+    const { background, blocking, connections, dispatcher, watches } = this;
+    const { gate } = this.keyspace;
+    const endTransaction = (client: Client): void => {
+      client.transaction = undefined;
+      watches.unwatchAll(client);
+    };
+    dispatcher.transactionAborted.listen(endTransaction);
+    dispatcher.reopened.listen(background.wake);
+    connections.clientReset.listen((client) => {
+      blocking.release(client);
+      endTransaction(client);
+    });
+
+    const reclaim = (): boolean => gate.reclaimer.step();
+    gate.reclaimer.backlogged.listen(() => background.add(reclaim));
+    const readClock = (): void => {
+      connections.tickMs = this.clock.nowMs();
+      gate.access.tick(connections.tickMs);
+    };
+    readClock();
+    background.tick.listen(readClock);
+    background.tick.listen(blocking.expire);
+    background.every(TRIM_PERIOD_MS, () => {
+      gate.store.arena.trim();
+      for (const connection of connections.byId.values())
+        if (!connection.enforceOutputLimit()) connection.trimBuffers();
+    });
+  }
+
+  readonly #afterBackgroundWork = (): void => {
+    this.dispatcher.settle();
+    this.dispatcher.serveBlockedClients();
+    this.connections.sendQueue.schedule();
+  };
+}

@@ -1,0 +1,25 @@
+import type { DataTime } from '../keyspace/gate.ts';
+import type { Clock } from './host.ts';
+
+/** Reads the clock at most once for each command, script or transaction, and only if it asks. */
+export class RunTime implements DataTime {
+  readonly #clock: Clock;
+  #isRead = false;
+  #nowMs = 0;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  get nowMs(): number {
+    if (!this.#isRead) {
+      this.#nowMs = this.#clock.nowMs();
+      this.#isRead = true;
+    }
+    return this.#nowMs;
+  }
+
+  thaw(): void {
+    this.#isRead = false;
+  }
+}

@@ -1,0 +1,56 @@
+import type { Socket } from 'node:net';
+import type { Connection } from '../engine/connection.ts';
+import type { Transport } from '../engine/host.ts';
+import { Block } from '../protocol/block.ts';
+import type { EventLoop } from './event-loop.ts';
+import { withOnread } from './socket-handle.ts';
+import { type Addresses, SocketTransport } from './socket-transport.ts';
+
+const READ_BUFFER_BYTES = 128 * 1024;
+
+/** Joins accepted sockets to the engine. All plain ones read into one buffer, which the engine only borrows. */
+export class ClientSockets {
+  readonly #loop: EventLoop;
+  readonly #accept: (transport: Transport) => Connection;
+  readonly #sockets = new Set<Socket>();
+  #readBlock: Block | undefined;
+
+  constructor(loop: EventLoop, accept: (transport: Transport) => Connection) {
+    this.#loop = loop;
+    this.#accept = accept;
+  }
+
+  /** Takes a plain socket that was accepted paused, or a TLS socket after its handshake. */
+  adopt(accepted: Socket, addresses: Addresses): void {
+    const loop = this.#loop;
+    this.#readBlock ??= Block.allocate(READ_BUFFER_BYTES);
+    const block = this.#readBlock;
+    const onRead = (length: number): boolean => {
+      try {
+        connection.receive(block, 0, length);
+      } catch (error) {
+        loop.onError(error);
+      }
+      return true;
+    };
+    const direct =
+      addresses.kind === 'tls' ? undefined : withOnread(accepted, { buffer: block.bytes, callback: onRead });
+    const socket = direct ?? accepted;
+    const connection = this.#accept(new SocketTransport(socket, addresses, () => loop.run(() => connection.drained())));
+    if (!direct)
+      socket.on('data', (chunk: Buffer) => loop.run(() => connection.receive(new Block(chunk), 0, chunk.length)));
+    socket.on('end', () => loop.run(() => connection.inputEnded()));
+    // 'close' follows every error, and a peer's reset is nothing to report.
+    socket.on('error', () => {});
+    socket.on('close', () => {
+      this.#sockets.delete(socket);
+      loop.run(() => connection.peerGone());
+    });
+    this.#sockets.add(socket);
+    socket.resume();
+  }
+
+  destroyAll(): void {
+    for (const socket of this.#sockets) socket.destroy();
+  }
+}

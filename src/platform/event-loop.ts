@@ -1,0 +1,53 @@
+import { performance } from 'node:perf_hooks';
+import { clearTimeout, setImmediate, setTimeout } from 'node:timers';
+import type { Timer } from '../engine/host.ts';
+
+/** One server's share of Node's event loop. What its tasks throw goes to `onError`, not to the host process. */
+export class EventLoop implements Timer {
+  readonly onError: (error: unknown) => void;
+  readonly #timeouts = new Set<NodeJS.Timeout>();
+  #isClosed = false;
+
+  constructor(onError: (error: unknown) => void) {
+    this.onError = onError;
+  }
+
+  nowMs(): number {
+    return performance.now();
+  }
+
+  soon(task: () => void): void {
+    setImmediate(this.run, task);
+  }
+
+  after(delayMs: number, task: () => void): () => void {
+    const timeout = setTimeout(
+      () => {
+        this.#timeouts.delete(timeout);
+        this.run(task);
+      },
+      Math.max(1, delayMs),
+    ).unref();
+    this.#timeouts.add(timeout);
+    return () => {
+      this.#timeouts.delete(timeout);
+      clearTimeout(timeout);
+    };
+  }
+
+  /** Runs a task now, unless the server has closed. */
+  readonly run = (task: () => void): void => {
+    if (this.#isClosed) return;
+    try {
+      task();
+    } catch (error) {
+      this.onError(error);
+    }
+  };
+
+  close(): void {
+    this.#isClosed = true;
+    for (const timeout of this.#timeouts) clearTimeout(timeout);
+    this.#timeouts.clear();
+  }
+}

@@ -1,0 +1,72 @@
+import { writeSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import type { Transport } from '../engine/host.ts';
+import { descriptorOf } from './socket-handle.ts';
+
+/** A remainder up to this size is copied, which costs less than giving up the buffer. */
+const COPIED_REMAINDER_BYTES = 64 * 1024;
+
+export type Addresses = Pick<Transport, 'kind' | 'remoteAddress' | 'localAddress' | 'isLocal'>;
+
+export function addressesOf(socket: Socket, kind: 'tcp' | 'tls'): Addresses {
+  const { remoteAddress = '', remotePort, localAddress = '', localPort } = socket;
+  const join = (host: string, port?: number): string => (host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`);
+  const isLocal = /^(127\.|::1$|::ffff:127\.)/.test(remoteAddress);
+  return { kind, remoteAddress: join(remoteAddress, remotePort), localAddress: join(localAddress, localPort), isLocal };
+}
+
+/** Writes straight to the descriptor while the system takes everything, and through the stream once it does not. */
+export class SocketTransport implements Transport {
+  readonly kind: Transport['kind'];
+  readonly remoteAddress: string;
+  readonly localAddress: string;
+  readonly isLocal: boolean;
+  readonly fd: number;
+  unsentBytes = 0;
+  readonly #socket: Socket;
+  readonly #writesDirectly: boolean;
+  readonly #onDrained: () => void;
+
+  constructor(socket: Socket, addresses: Addresses, onDrained: () => void) {
+    this.kind = addresses.kind;
+    this.remoteAddress = addresses.remoteAddress;
+    this.localAddress = addresses.localAddress;
+    this.isLocal = addresses.isLocal;
+    this.fd = descriptorOf(socket);
+    this.#socket = socket;
+    this.#writesDirectly = this.fd >= 0 && addresses.kind !== 'tls';
+    this.#onDrained = onDrained;
+  }
+
+  write(bytes: Buffer, length: number): boolean {
+    // A destroyed socket's descriptor may already belong to another client.
+    if (this.#socket.destroyed) return false;
+    const written = this.#writesDirectly && this.unsentBytes === 0 ? this.#writeDirectly(bytes, length) : 0;
+    if (written === length) return false;
+    const rest = bytes.subarray(written, length);
+    const keepsBuffer = rest.length > COPIED_REMAINDER_BYTES && rest.length * 4 > bytes.length;
+    this.unsentBytes += rest.length;
+    this.#socket.write(keepsBuffer ? rest : Buffer.from(rest), () => {
+      this.unsentBytes -= length - written;
+      if (this.unsentBytes === 0) this.#onDrained();
+    });
+    return keepsBuffer;
+  }
+
+  end(): void {
+    this.#socket.destroySoon();
+  }
+
+  destroy(): void {
+    this.#socket.destroy();
+  }
+
+  #writeDirectly(bytes: Buffer, length: number): number {
+    try {
+      return writeSync(this.fd, bytes, 0, length);
+    } catch {
+      // The stream waits if the socket is full, and reports anything worse.
+      return 0;
+    }
+  }
+}

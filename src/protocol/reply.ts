@@ -1,0 +1,219 @@
+import { ByteBuffer, MAX_BUFFER_BYTES } from './byte-buffer.ts';
+import { formatDouble } from './double.ts';
+import { type Int64, MAX_INTEGER_CHARS, writeDecimal } from './integer.ts';
+import { Slice } from './slice.ts';
+
+export type Protocol = 2 | 3;
+
+const INTEGER = 0x3a;
+const BULK = 0x24;
+const ARRAY = 0x2a;
+const MAP = 0x25;
+const SET = 0x7e;
+const PUSH = 0x3e;
+const ATTRIBUTE = 0x7c;
+const DOUBLE = 0x2c;
+const CRLF = 0x0d0a;
+/** A type byte, a number and CRLF. */
+const MAX_HEADER_BYTES = MAX_INTEGER_CHARS + 3;
+
+/** Writes typed replies as RESP2 or RESP3. Strings are latin1. */
+export class Reply {
+  protocol: Protocol = 2;
+  readonly buffer = new ByteBuffer();
+  /** How far the buffer may grow. */
+  limitBytes = MAX_BUFFER_BYTES;
+  /**
+   * The limit was passed and replies were lost, so the client will be closed. Writing goes on harmlessly,
+   * since a write command must finish; a loop that only replies should stop.
+   */
+  overflowed = false;
+  readonly #onError: ((message: string) => void) | undefined;
+  readonly #digits = new Slice();
+
+  constructor(onError?: (message: string) => void) {
+    this.#onError = onError;
+  }
+
+  ok(): void {
+    this.#raw('+OK\r\n');
+  }
+
+  status(text: string): void {
+    this.#line('+', text);
+  }
+
+  /** The message starts with its code, as in "ERR syntax error". */
+  error(message: string): void {
+    this.#line('-', message);
+    this.#onError?.(message);
+  }
+
+  integer(value: Int64): void {
+    this.#header(INTEGER, value);
+  }
+
+  bulk(bytes: Slice): void {
+    const { length } = bytes;
+    const { buffer } = this;
+    this.#makeRoom(MAX_HEADER_BYTES + length + 2);
+    const at = this.#writeHeader(buffer.length, BULK, length);
+    bytes.copyTo(buffer.block, at);
+    buffer.block.view.setUint16(at + length, CRLF);
+    buffer.length = at + length + 2;
+  }
+
+  bulkOrNull(bytes: Slice | undefined): void {
+    if (bytes) this.bulk(bytes);
+    else this.null();
+  }
+
+  /** A bulk string. */
+  text(text: string): void {
+    this.#header(BULK, text.length);
+    this.#raw(text);
+    this.#raw('\r\n');
+  }
+
+  /** An array of bulk strings. */
+  texts(texts: readonly string[]): void {
+    this.array(texts.length);
+    for (const text of texts) this.text(text);
+  }
+
+  /** An integer as a bulk string. */
+  bulkInteger(value: Int64): void {
+    this.bulk(this.#digits.pointAtInteger(value));
+  }
+
+  double(value: number): void {
+    const isWhole = Number.isSafeInteger(value) && !Object.is(value, -0);
+    if (this.protocol === 3 && isWhole) this.#header(DOUBLE, value);
+    else if (this.protocol === 3) this.#raw(`,${formatDouble(value)}\r\n`);
+    else if (isWhole) this.bulkInteger(value);
+    else this.text(formatDouble(value));
+  }
+
+  /** A double that is already spelt out. */
+  doubleText(text: string): void {
+    if (this.protocol === 3) this.#line(',', text);
+    else this.text(text);
+  }
+
+  boolean(value: boolean): void {
+    if (this.protocol === 3) this.#raw(value ? '#t\r\n' : '#f\r\n');
+    else this.integer(value ? 1 : 0);
+  }
+
+  bigNumber(digits: string): void {
+    if (this.protocol === 3) this.#line('(', digits);
+    else this.text(digits);
+  }
+
+  /** Text for people. The format has three letters. */
+  verbatim(text: string, format = 'txt'): void {
+    if (this.protocol === 3) this.#raw(`=${text.length + 4}\r\n${format}:${text}\r\n`);
+    else this.text(text);
+  }
+
+  null(): void {
+    this.#raw(this.protocol === 3 ? '_\r\n' : '$-1\r\n');
+  }
+
+  nullArray(): void {
+    this.#raw(this.protocol === 3 ? '_\r\n' : '*-1\r\n');
+  }
+
+  // An aggregate is its header, followed by its elements. One whose length is known only afterwards
+  // takes `position` first, writes its elements, and passes that position as `at`.
+
+  get position(): number {
+    return this.buffer.length;
+  }
+
+  array(length: number, at?: number): void {
+    this.#aggregate(ARRAY, length, at);
+  }
+
+  map(pairCount: number, at?: number): void {
+    if (this.protocol === 3) this.#aggregate(MAP, pairCount, at);
+    else this.array(pairCount * 2, at);
+  }
+
+  set(length: number, at?: number): void {
+    this.#aggregate(this.protocol === 3 ? SET : ARRAY, length, at);
+  }
+
+  /** Pairs that RESP3 nests and RESP2 flattens, such as members with scores. Call `pair` before each. */
+  pairs(pairCount: number, at?: number): void {
+    this.array(this.protocol === 3 ? pairCount : pairCount * 2, at);
+  }
+
+  pair(): void {
+    if (this.protocol === 3) this.array(2);
+  }
+
+  push(length: number): void {
+    this.#header(this.protocol === 3 ? PUSH : ARRAY, length);
+  }
+
+  /** RESP3 only. */
+  attribute(pairCount: number): void {
+    this.#header(ATTRIBUTE, pairCount);
+  }
+
+  /** Bytes that are RESP already. */
+  encoded(bytes: Slice): void {
+    this.#makeRoom(bytes.length);
+    this.buffer.append(bytes);
+  }
+
+  /** Takes back everything written since `position`. */
+  rewind(position: number): void {
+    this.buffer.length = Math.min(position, this.buffer.length);
+  }
+
+  #aggregate(type: number, length: number, at: number | undefined): void {
+    if (at === undefined) return this.#header(type, length);
+    const { buffer } = this;
+    this.#makeRoom(MAX_HEADER_BYTES);
+    if (this.overflowed) return;
+    const headerBytes = this.#digits.pointAtInteger(length).length + 3;
+    buffer.block.copy(at, buffer.length, buffer.block, at + headerBytes);
+    buffer.length += headerBytes;
+    this.#writeHeader(at, type, length);
+  }
+
+  #header(type: number, value: Int64): void {
+    this.#makeRoom(MAX_HEADER_BYTES);
+    this.buffer.length = this.#writeHeader(this.buffer.length, type, value);
+  }
+
+  #writeHeader(at: number, type: number, value: Int64): number {
+    const { block } = this.buffer;
+    block.bytes[at] = type;
+    const end = writeDecimal(block, at + 1, value);
+    block.view.setUint16(end, CRLF);
+    return end + 2;
+  }
+
+  /** A line break in the text would end the reply early and let the rest pose as another. */
+  #line(type: string, text: string): void {
+    this.#raw(`${type}${text.replace(/[\r\n]/g, ' ')}\r\n`);
+  }
+
+  #raw(text: string): void {
+    this.#makeRoom(text.length);
+    this.buffer.appendText(text);
+  }
+
+  #makeRoom(bytes: number): void {
+    const { buffer } = this;
+    if (buffer.length + bytes <= buffer.capacity) return;
+    if (buffer.length + bytes - MAX_HEADER_BYTES * 2 > this.limitBytes || buffer.length + bytes > MAX_BUFFER_BYTES) {
+      this.overflowed = true;
+      buffer.length = 0;
+    }
+    buffer.reserve(bytes);
+  }
+}

@@ -1,0 +1,11 @@
+import { connectionCommands } from '../commands/connection/connection.ts';
+import { keyCommands } from '../commands/keys/feature.ts';
+import { debugCommands } from '../commands/server/debug.ts';
+import { stringCommands } from '../commands/strings/feature.ts';
+import { transactions } from '../commands/transactions.ts';
+import type { Feature } from '../engine/engine.ts';
+
+/** Everything that a server is made of besides its engine, in the order of installation. */
+export function createFeatures(): Feature[] {
+  return [connectionCommands, transactions, debugCommands, keyCommands, stringCommands];
+}

@@ -1,0 +1,113 @@
+import { expect, onTestFinished } from 'vitest';
+import { EffectLog } from '../../src/engine/effect-log.ts';
+import { TO_AOF } from '../../src/engine/effects.ts';
+import type { Engine, Feature } from '../../src/engine/engine.ts';
+import type { Transport } from '../../src/engine/host.ts';
+import { digestDatabases } from '../../src/keyspace/digest.ts';
+import { ReplyParser } from '../../src/protocol/reply-parser.ts';
+import { splitWords } from '../../src/protocol/words.ts';
+import { assembleEngine, createConfig } from '../../src/server/assemble.ts';
+import { createFeatures } from '../../src/server/features.ts';
+import type { PageSource } from '../../src/structures/arena/pages.ts';
+import { ManualTime } from './manual-time.ts';
+import { plain } from './replies.ts';
+import { TestClient } from './test-client.ts';
+
+export interface TestServerOptions {
+  /** Lines of a config file. */
+  config?: string[];
+  features?: Feature[];
+  pages?: PageSource;
+  /** Turn off for a test that changes data without effects, as DEBUG POPULATE does. */
+  replays?: boolean;
+}
+
+/**
+ * A whole server in this process, on manual time. When the test ends, its effects are replayed into
+ * a second server whose data must come out the same, and flushing it must leave the arena empty.
+ */
+export function testServer(options: TestServerOptions = {}) {
+  const time = new ManualTime();
+  const log: string[] = [];
+  const engine = createEngine(options, time, log, 1);
+  const effectLog = new EffectLog(TO_AOF);
+  engine.effects.attach(effectLog);
+  const client = new TestClient(engine, time);
+  let effectsRead = 0;
+
+  onTestFinished(({ task }) => {
+    if (task.result?.state === 'fail') return;
+    expect(log.filter((line) => line.startsWith('Internal error'))).toEqual([]);
+    if (options.replays !== false) expectSameAfterReplay(engine, effectLog, options);
+    engine.keyspace.flush();
+    while (engine.keyspace.gate.reclaimer.step());
+    expect(engine.keyspace.gate.store.arena.usedBytes, 'bytes left in the arena').toBe(0);
+  });
+
+  return {
+    engine,
+    time,
+    log,
+    client,
+    run: client.run,
+    raw: client.raw,
+    connect: (peer?: Partial<Transport>) => new TestClient(engine, time, peer),
+    /** The effects since the last call, each as one line, without the SELECTs. */
+    effects(): string[] {
+      const parser = new ReplyParser();
+      parser.push(effectLog.buffer.contents().toBuffer().subarray(effectsRead));
+      effectsRead = effectLog.buffer.length;
+      const lines: string[] = [];
+      for (let effect = parser.next(); effect; effect = parser.next())
+        lines.push((plain(effect) as string[]).join(' '));
+      return lines.filter((line) => !line.startsWith('SELECT '));
+    },
+  };
+}
+
+function createEngine(options: TestServerOptions, time: ManualTime, log: string[], seed: number): Engine {
+  const features = [...createFeatures(), ...(options.features ?? [])];
+  const config = createConfig(features);
+  for (const line of options.config ?? []) config.load(splitWords(line) as string[]);
+  const { clock, timer } = time;
+  return assembleEngine(features, {
+    config,
+    clock,
+    timer,
+    log: (_level, message) => void log.push(message),
+    seed: [seed, 2, 3, 4, seed],
+    pages: options.pages,
+  });
+}
+
+/** The replica has another seed and a later clock, so an effect that depends on either shows. */
+function expectSameAfterReplay(
+  master: Engine,
+  effectLog: EffectLog,
+  { config = [], features }: TestServerOptions,
+): void {
+  const time = new ManualTime();
+  time.jump(master.clock.nowMs() - time.clock.nowMs() + 86_400_000);
+  const replica = createEngine(
+    { config: config.filter((line) => line.startsWith('databases')), features },
+    time,
+    [],
+    2,
+  );
+  replica.keyspace.gate.expiryRules.push(() => 'ignore');
+  const link = new TestClient(replica, time);
+  link.connection.client.kind = 'master';
+  link.write(effectLog.buffer.contents().toBuffer());
+  expect(
+    link.read().filter((reply) => reply instanceof Error),
+    'errors in the replay',
+  ).toEqual([]);
+  expect(fingerprint(replica), 'data after replaying the effects').toEqual(fingerprint(master));
+}
+
+function fingerprint({ keyspace: { databases } }: Engine) {
+  const expiries: string[] = [];
+  for (const db of databases)
+    db.forEach((key, value) => void expiries.push(`${db.index} ${key} ${db.expiryOf(value)}`));
+  return { digest: digestDatabases(databases).toHex(), expiries: expiries.sort() };
+}
