@@ -21,6 +21,7 @@ import { Executor } from './executor.ts';
 import { Guards } from './guards.ts';
 import type { Clock, Log, Timer } from './host.ts';
 import { Info } from './info.ts';
+import { PubSub } from './pubsub/pubsub.ts';
 import { RunTime } from './run-time.ts';
 import { Stats } from './stats.ts';
 import { Watches } from './watches.ts';
@@ -62,6 +63,7 @@ export class Engine {
   readonly keyspace: Keyspace;
   readonly blocking: Blocking;
   readonly watches: Watches;
+  readonly pubsub: PubSub;
   readonly executor: Executor;
   readonly dispatcher: Dispatcher;
   readonly connections: Connections;
@@ -94,6 +96,7 @@ export class Engine {
     this.executor = executor;
     this.dispatcher = dispatcher;
     this.watches = new Watches(this.keyspace);
+    this.pubsub = new PubSub(store.hasher);
     this.connections = new Connections({ dispatcher, executor, stats, limits: this.#limits, timer, log, createClient });
     this.background = new Background(timer, () => dispatcher.isHeld, this.#afterBackgroundWork);
     this.#followSettings();

@@ -19,3 +19,10 @@ export const NO_SUCH_KEY = new CommandError('ERR no such key');
 export function wrongArity(commandName: string): CommandError {
   return new CommandError(`ERR wrong number of arguments for '${commandName}' command`);
 }
+
+/** For a subcommand whose arguments fit its arity but none of its forms. */
+export function subcommandSyntaxError(commandName: string, subcommandName: string): CommandError {
+  return new CommandError(
+    `ERR unknown subcommand or wrong number of arguments for '${subcommandName.slice(0, 128)}'. Try ${commandName.toUpperCase()} HELP.`,
+  );
+}
