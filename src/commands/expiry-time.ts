@@ -1,6 +1,7 @@
 import type { Call } from '../engine/call.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { addInt64, type Int64, toInt64 } from '../protocol/integer.ts';
+import type { Value } from '../values/value.ts';
 
 /** One of the four ways to say when something expires. */
 export interface ExpiryUnit {
@@ -41,4 +42,17 @@ export function positiveExpiryAt(call: Call, index: number, unit: ExpiryUnit): I
 
 export function invalidExpireTime({ client }: Call): CommandError {
   return new CommandError(`ERR invalid expire time in '${client.command?.name}' command`);
+}
+
+/** Gives the command's first key, opened for editing, a TTL. A time that has passed deletes it. */
+export function expireKey({ args, db, effects }: Call, value: Value, expiresAtMs: Int64): void {
+  const key = args.at(1);
+  if (db.isPast(expiresAtMs)) {
+    db.delete(key);
+    effects.instead(effects.expiryCommand, key);
+  } else {
+    db.setExpiry(value, expiresAtMs);
+    db.changed(value, 'expire', 1, 'g');
+    effects.instead('PEXPIREAT', key, expiresAtMs);
+  }
 }

@@ -47,6 +47,16 @@ export class Background {
     });
   }
 
+  /** Does a piece of work after a delay, and after any hold. */
+  after(delayMs: number, work: () => void): void {
+    this.#timer.after(delayMs, () =>
+      this.add(() => {
+        work();
+        return false;
+      }),
+    );
+  }
+
   /** Runs a job, a slice in each turn of the loop, until it has no more to do. Adding it again does nothing. */
   add(job: Step): void {
     this.#jobs.add(job);

@@ -31,6 +31,8 @@ const KEPT_BUFFER_BYTES = 1024 * 1024;
 export class Effects {
   /** Where the effects from now on may go. A script or a replay narrows it. */
   targets = TO_ALL;
+  /** How the deletion of an expired key is propagated. */
+  expiryCommand: 'DEL' | 'UNLINK' = 'DEL';
   #sinks: readonly EffectSink[] = [];
   /** The effects of the running command, script or transaction, which leave together. */
   readonly #pending = new Reply();

@@ -68,6 +68,12 @@ export class Database {
     return cell && valueIn(cell);
   }
 
+  /** What is stored under a key, even past its time. */
+  stored(key: Slice): Value | undefined {
+    const entry = this.keys.find(key, this.#hasher.hash(key));
+    return entry === NULL ? undefined : valueIn(this.#gate.workbench.open(entry, 0));
+  }
+
   /** The type of a live key. Unlike the lookups above, this never deletes an expired one. */
   typeIdOf(key: Slice): number | undefined {
     const entry = this.keys.find(key, this.#hasher.hash(key));
@@ -195,11 +201,16 @@ export class Database {
     this.keys.ttls.delete(named);
   }
 
-  /** Takes an edited value out of its key, which ceases to exist, and makes it a draft. */
-  detach(value: Value, event: string): void {
+  /** Takes an edited value out of its key, which ceases to exist, and makes it a draft. Call `vacated` next. */
+  detach(value: Value): void {
     this.keys.remove(value.cell.entry, value.cell.keyHash);
     this.#gate.workbench.addDraft(value.cell);
-    this.#announce(value.cell, 'g', event);
+  }
+
+  /** Reports that a key's value was detached. */
+  vacated(key: Slice, event: string): void {
+    this.#gate.keyChanged.emit(this.index, key, this.#hasher.hash(key));
+    this.#gate.keyEvent.emit(this.index, key, 'g', event);
   }
 
   /**

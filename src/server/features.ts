@@ -1,5 +1,6 @@
 import { accessControl } from '../commands/acl/feature.ts';
 import { connectionCommands } from '../commands/connection/connection.ts';
+import { expiry } from '../commands/keys/expiry-feature.ts';
 import { keyCommands } from '../commands/keys/feature.ts';
 import { pubsubCommands } from '../commands/pubsub/feature.ts';
 import { debugCommands } from '../commands/server/debug.ts';
@@ -9,5 +10,14 @@ import type { Feature } from '../engine/engine.ts';
 
 /** Everything that a server is made of besides its engine, in the order of installation. */
 export function createFeatures(): Feature[] {
-  return [connectionCommands, transactions, pubsubCommands, accessControl, debugCommands, keyCommands, stringCommands];
+  return [
+    connectionCommands,
+    transactions,
+    pubsubCommands,
+    accessControl,
+    debugCommands,
+    keyCommands,
+    expiry,
+    stringCommands,
+  ];
 }

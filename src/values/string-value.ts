@@ -19,6 +19,9 @@ const RAW = 3;
 const ENCODING_NAMES = ['embstr', 'int', 'int', 'raw'];
 const MAX_EMBEDDED_BYTES = 44;
 
+/** Offsets within a string, and a reply that holds it, must stay below 2 GiB. */
+export const MAX_STRING_BYTES = 2 ** 31 - 2 ** 20;
+
 /** The room that a key's entry needs in order to hold these bytes. */
 export function embeddedBytesFor(bytes: Slice): number {
   return bytes.length <= MAX_EMBEDDED_BYTES && parseInt64(bytes) === undefined ? bytes.length : 0;
@@ -61,6 +64,12 @@ export class StringValue implements Value {
     return this.#bytes.pointAtInteger(this.toInteger() as Int64);
   }
 
+  /** The bytes from `start` up to, but not including, `end`. */
+  range(start: number, end: number): Slice {
+    const bytes = this.bytes();
+    return bytes.point(bytes.block, bytes.start + start, bytes.start + end);
+  }
+
   /** The string as an integer, if it spells one. */
   toInteger(): Int64 | undefined {
     const { encoding } = this.cell;
@@ -91,6 +100,12 @@ export class StringValue implements Value {
   append(bytes: Slice): void {
     this.#makeRaw();
     this.cell.pointer = byteString.append(this.#arena, this.cell.pointer, bytes);
+  }
+
+  /** Writes bytes at an offset, padding the string with zero bytes up to there. */
+  overwrite(offset: number, bytes: Slice): void {
+    const { block, start } = this.writableBytes(offset + bytes.length);
+    bytes.copyTo(block, start + offset);
   }
 
   /** Cuts the string short or pads it with zero bytes, and returns its bytes for writing in place. */

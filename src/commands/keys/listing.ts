@@ -1,0 +1,64 @@
+import { command } from '../../engine/command.ts';
+import { matchesGlob } from '../../protocol/glob.ts';
+import type { Slice } from '../../protocol/slice.ts';
+import { typeOf } from '../../values/value-types.ts';
+import { cursorAt, ScanPage, scanOptionsAt } from '../scan.ts';
+
+export const keys = command({
+  name: 'keys',
+  summary: 'List all keys that match a pattern. It reads every key, so prefer SCAN.',
+  syntax: 'pattern',
+  since: '1.0.0',
+  arity: 2,
+  flags: ['readonly'],
+  categories: ['keyspace', 'dangerous'],
+  tips: ['request_policy:all_shards', 'nondeterministic_output_order'],
+  run({ args, db, reply }) {
+    const pattern = args.is(1, '*') ? undefined : args.at(1);
+    const start = reply.position;
+    let count = 0;
+    db.forEach((key, value) => {
+      if ((pattern && !matchesGlob(pattern, key)) || db.isExpired(value)) return;
+      reply.bulk(key);
+      count++;
+    });
+    reply.array(count, start);
+  },
+});
+
+export const scan = command({
+  name: 'scan',
+  summary: 'List keys a few at a time. Start at cursor 0 and go on until it comes back.',
+  syntax: 'cursor [MATCH pattern] [COUNT count] [TYPE type]',
+  since: '2.8.0',
+  arity: -2,
+  flags: ['readonly', 'touches_arbitrary_keys'],
+  tips: ['nondeterministic_output', 'request_policy:special', 'response_policy:special'],
+  run({ args, db, reply }) {
+    const cursor = cursorAt(args, 1);
+    const options = scanOptionsAt(args, 2, 'type');
+    const page = new ScanPage(options);
+    const expired: Slice[] = [];
+    const step = db.scanner((key, value) => {
+      if (!page.admits(key)) return;
+      if (db.isExpired(value)) expired.push(key.copy());
+      else if (options.typeName === undefined || typeOf(value.cell).name.toLowerCase() === options.typeName) {
+        page.items.push(key.toString());
+      }
+    });
+    page.fill(cursor, step);
+    // Looking an expired key up deletes it, which must wait until the walk is over.
+    for (const key of expired) db.peek(key);
+    page.send(reply);
+  },
+});
+
+export const randomkey = command({
+  name: 'randomkey',
+  summary: 'Name a key at random.',
+  since: '1.0.0',
+  arity: 1,
+  flags: ['readonly', 'touches_arbitrary_keys'],
+  tips: ['request_policy:all_shards', 'response_policy:special', 'nondeterministic_output'],
+  run: ({ db, reply }) => reply.bulkOrNull(db.randomKey()),
+});

@@ -1,0 +1,54 @@
+import type { Call } from '../../engine/call.ts';
+import { type CommandSpec, command } from '../../engine/command.ts';
+import { keyAt } from '../../engine/key-spec.ts';
+import { CommandError } from '../../protocol/command-error.ts';
+import type { Value } from '../../values/value.ts';
+
+function subcommand(
+  name: string,
+  since: string,
+  summary: string,
+  answer: (call: Call, value: Value) => void,
+): CommandSpec {
+  return command({
+    name: `object|${name}`,
+    summary,
+    syntax: 'key',
+    since,
+    arity: 3,
+    flags: ['readonly'],
+    tips: ['nondeterministic_output'],
+    keys: keyAt(2, 'RO'),
+    run(call) {
+      const value = call.db.inspect(call.args.at(2));
+      if (value) answer(call, value);
+      else call.reply.null();
+    },
+  });
+}
+
+export const OBJECT_COMMANDS = [
+  command({
+    name: 'object',
+    summary: 'Look at how a key is stored.',
+    since: '2.2.3',
+    arity: -2,
+    flags: [],
+    categories: [],
+    isContainer: true,
+  }),
+  subcommand('encoding', '2.2.3', "Name the encoding of a key's value.", ({ reply }, value) =>
+    reply.text(value.encoding),
+  ),
+  subcommand('refcount', '2.2.3', 'Count the keys that share a value, which is always 1.', ({ reply }) =>
+    reply.integer(1),
+  ),
+  subcommand('idletime', '2.2.3', 'Tell the seconds since a key was last used.', ({ db, reply }, value) =>
+    reply.integer(db.idleSeconds(value)),
+  ),
+  subcommand('freq', '4.0.0', "Tell a key's access frequency under an LFU policy.", () => {
+    throw new CommandError(
+      'ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust.',
+    );
+  }),
+];
