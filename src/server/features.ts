@@ -4,6 +4,7 @@ import { expiry } from '../commands/keys/expiry-feature.ts';
 import { keyCommands } from '../commands/keys/feature.ts';
 import { pubsubCommands } from '../commands/pubsub/feature.ts';
 import { debugCommands } from '../commands/server/debug.ts';
+import { setCommands } from '../commands/sets/feature.ts';
 import { stringCommands } from '../commands/strings/feature.ts';
 import { transactions } from '../commands/transactions.ts';
 import type { Feature } from '../engine/engine.ts';
@@ -19,5 +20,6 @@ export function createFeatures(): Feature[] {
     keyCommands,
     expiry,
     stringCommands,
+    setCommands,
   ];
 }

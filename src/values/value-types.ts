@@ -1,7 +1,8 @@
+import { SetType } from './set/set-value.ts';
 import { StringType } from './string-value.ts';
 import type { Cell, Value, ValueType } from './value.ts';
 
-export const VALUE_TYPES: readonly ValueType[] = [StringType];
+export const VALUE_TYPES: readonly ValueType[] = [StringType, SetType];
 
 const TYPES_BY_ID: ValueType[] = [];
 for (const type of VALUE_TYPES) TYPES_BY_ID[type.id] = type;

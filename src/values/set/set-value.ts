@@ -1,0 +1,218 @@
+import { parseInt64 } from '../../protocol/integer.ts';
+import { Slice } from '../../protocol/slice.ts';
+import * as hashTable from '../../structures/hash-table.ts';
+import * as intset from '../../structures/intset.ts';
+import * as listpack from '../../structures/listpack.ts';
+import type { Digest } from '../digest.ts';
+import type { EncodingLimits } from '../encoding-limits.ts';
+import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
+import { IntsetEncoding } from './intset-encoding.ts';
+import { ListpackEncoding } from './listpack-encoding.ts';
+import type { SetEncoding } from './set-encoding.ts';
+import { TableEncoding } from './table-encoding.ts';
+
+const INTSET = 0;
+const LISTPACK = 1;
+const TABLE = 2;
+
+/** Whatever the settings say, a compact set stays well below the 2 GiB that an allocation can have. */
+const MAX_COMPACT_BYTES = 2 ** 30;
+
+/** A set. A member that it hands out is borrowed until it is next asked for one, or changes. */
+export class SetValue implements Value {
+  readonly cell: Cell;
+  readonly #limits: EncodingLimits;
+  readonly #encodings: readonly SetEncoding[];
+  readonly #member = new Slice();
+
+  constructor(cell: Cell) {
+    const { store } = cell;
+    this.cell = cell;
+    this.#limits = store.limits;
+    this.#encodings = [new IntsetEncoding(store), new ListpackEncoding(store), new TableEncoding(store)];
+  }
+
+  get encoding(): string {
+    return this.#members.name;
+  }
+
+  get length(): number {
+    return this.#members.count(this.cell.pointer);
+  }
+
+  get isSpent(): boolean {
+    return this.length === 0;
+  }
+
+  /** Whether reaching a random member takes a walk. */
+  get isSequential(): boolean {
+    return this.cell.encoding === LISTPACK;
+  }
+
+  get #members(): SetEncoding {
+    return this.#encodings[this.cell.encoding];
+  }
+
+  has(member: Slice): boolean {
+    return this.#members.has(this.cell.pointer, member);
+  }
+
+  /** Returns whether the member is new. */
+  add(member: Slice): boolean {
+    const { cell } = this;
+    if (cell.encoding !== TABLE) this.#makeRoomFor(member);
+    const members = this.#members;
+    const lengthBefore = members.count(cell.pointer);
+    cell.pointer = members.add(cell.pointer, member);
+    return members.count(cell.pointer) > lengthBefore;
+  }
+
+  /** Returns whether the member was there. It may be borrowed from this set. */
+  delete(member: Slice): boolean {
+    const { cell } = this;
+    const members = this.#members;
+    const lengthBefore = members.count(cell.pointer);
+    cell.pointer = members.delete(cell.pointer, member);
+    return members.count(cell.pointer) < lengthBefore;
+  }
+
+  /** Visits every member. The set must not change meanwhile. */
+  forEach(visit: (member: Slice) => void): void {
+    const members = this.#members;
+    const { pointer } = this.cell;
+    members.forEachPlace(pointer, (place) => visit(members.read(pointer, place, this.#member)));
+  }
+
+  /** Visits some members and returns the next cursor, with SCAN's guarantees. A walk starts and ends at 0. */
+  scan(cursor: number, visit: (member: Slice) => void): number {
+    const { cell } = this;
+    if (cell.encoding === TABLE)
+      return hashTable.scan(cell.arena, cell.pointer, cursor, (entry) => visit(this.memberAt(entry)));
+    this.forEach(visit);
+    return 0;
+  }
+
+  // A place is a number that names one member until the set next changes.
+
+  randomPlace(): number {
+    return this.#members.randomPlace(this.cell.pointer);
+  }
+
+  forEachPlace(visit: (place: number) => void): void {
+    this.#members.forEachPlace(this.cell.pointer, visit);
+  }
+
+  memberAt(place: number): Slice {
+    return this.#members.read(this.cell.pointer, place, this.#member);
+  }
+
+  // Encodings change at the same moments as in Redis, since they decide the order of replies.
+
+  /** Chooses the encoding ahead of `count` additions, of which `first` is the first. */
+  expect(count: number, first: Slice): void {
+    const { encoding } = this.cell;
+    if (encoding === TABLE) return;
+    const fitsListpack = count <= this.#limits.setMaxListpackEntries;
+    const fitsIntset = count <= this.#limits.setMaxIntsetEntries;
+    if (!this.isSpent) {
+      if (!(encoding === INTSET ? fitsIntset : fitsListpack)) this.#convert(TABLE);
+    } else if (!fitsIntset || parseInt64(first) === undefined) {
+      this.#convert(fitsListpack ? LISTPACK : TABLE);
+    }
+  }
+
+  /** Has an empty set keep members of `source` in the order in which they come, for as long as it is small. */
+  expectMembersOf(source: SetValue): void {
+    if (source.cell.encoding !== INTSET) this.#convert(LISTPACK);
+  }
+
+  /** Goes back to an intset if the members allow it. */
+  tryIntset(): void {
+    if (this.cell.encoding === INTSET || this.length > this.#limits.setMaxIntsetEntries) return;
+    if (this.#every((member) => parseInt64(member) !== undefined)) this.#convert(INTSET);
+  }
+
+  /** Goes back from a hash table to a listpack if the members allow it. */
+  tryListpack(): void {
+    if (this.cell.encoding === TABLE && this.#suitsListpack(0)) this.#convert(LISTPACK);
+  }
+
+  initialize(): void {
+    this.cell.encoding = INTSET;
+    this.cell.pointer = this.#members.create();
+  }
+
+  copyTo(target: SetValue): void {
+    const { arena, encoding, pointer } = this.cell;
+    if (encoding === TABLE) {
+      target.#convert(TABLE);
+      return this.forEach((member) => void target.add(member));
+    }
+    const copy = arena.duplicate(pointer, (encoding === INTSET ? intset : listpack).byteLength(arena, pointer));
+    target.dispose(Infinity);
+    target.cell.encoding = encoding;
+    target.cell.pointer = copy;
+  }
+
+  addTo(digest: Digest): void {
+    this.forEach((member) => void digest.xor(member));
+  }
+
+  memoryBytes(samples: number): number {
+    return this.#members.memoryBytes(this.cell.pointer, samples);
+  }
+
+  dispose(steps: number): boolean {
+    return this.#members.dispose(this.cell.pointer, steps);
+  }
+
+  #makeRoomFor(member: Slice): void {
+    const { arena, encoding, pointer } = this.cell;
+    const { setMaxIntsetEntries, setMaxListpackEntries, setMaxListpackValue } = this.#limits;
+    const isShort = member.length <= setMaxListpackValue;
+    const hasBytes = arena.sizeOf(pointer) + member.length < MAX_COMPACT_BYTES;
+    if (encoding === INTSET && parseInt64(member) === undefined)
+      return this.#convert(isShort && hasBytes && this.#suitsListpack(1) ? LISTPACK : TABLE);
+    const fits =
+      encoding === INTSET ? this.length < setMaxIntsetEntries : isShort && this.length < setMaxListpackEntries;
+    if (!(fits && hasBytes) && !this.has(member)) this.#convert(TABLE);
+  }
+
+  #suitsListpack(extraMembers: number): boolean {
+    const { setMaxListpackEntries, setMaxListpackValue } = this.#limits;
+    if (this.length + extraMembers > setMaxListpackEntries) return false;
+    const maxBytes = Math.min(setMaxListpackValue, MAX_COMPACT_BYTES / this.length);
+    return this.#every((member) => member.length <= maxBytes);
+  }
+
+  #every(test: (member: Slice) => boolean): boolean {
+    let holds = true;
+    this.forEach((member) => {
+      holds &&= test(member);
+    });
+    return holds;
+  }
+
+  #convert(encoding: number): void {
+    const members = this.#encodings[encoding];
+    let converted = members.create();
+    try {
+      this.forEach((member) => {
+        converted = members.add(converted, member);
+      });
+    } catch (error) {
+      members.dispose(converted, Infinity);
+      throw error;
+    }
+    this.dispose(Infinity);
+    this.cell.encoding = encoding;
+    this.cell.pointer = converted;
+  }
+}
+
+export const SetType: ValueType<SetValue> = {
+  id: TypeId.set,
+  name: 'set',
+  eventClass: 's',
+  open: (cell) => new SetValue(cell),
+};

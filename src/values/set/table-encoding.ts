@@ -1,0 +1,79 @@
+import type { Slice } from '../../protocol/slice.ts';
+import { byteOffset, NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import * as hashTable from '../../structures/hash-table.ts';
+import { packedSize, readPacked, writePacked } from '../../structures/packed-string.ts';
+import type { ValueStore } from '../value.ts';
+import type { SetEncoding } from './set-encoding.ts';
+
+/** Any set, as a hash table whose entries are nothing but a packed string. A place is an entry. */
+export class TableEncoding implements SetEncoding {
+  readonly name = 'hashtable';
+  readonly #store: ValueStore;
+
+  constructor(store: ValueStore) {
+    this.#store = store;
+  }
+
+  create(): Pointer {
+    return hashTable.create(this.#store.arena, 0);
+  }
+
+  count(set: Pointer): number {
+    return hashTable.size(this.#store.arena, set);
+  }
+
+  has(set: Pointer, member: Slice): boolean {
+    return hashTable.find(this.#store.arena, set, member, this.#store.hasher.hash(member)) !== NULL;
+  }
+
+  add(set: Pointer, member: Slice): Pointer {
+    const { arena, hasher } = this.#store;
+    const hash = hasher.hash(member);
+    if (hashTable.find(arena, set, member, hash) !== NULL) return set;
+    const entry = arena.allocate(packedSize(member.length));
+    writePacked(arena.block(entry), byteOffset(entry), member);
+    hashTable.add(arena, set, entry, hash);
+    return set;
+  }
+
+  delete(set: Pointer, member: Slice): Pointer {
+    const { arena, hasher } = this.#store;
+    const hash = hasher.hash(member);
+    const entry = hashTable.find(arena, set, member, hash);
+    if (entry === NULL) return set;
+    hashTable.remove(arena, set, entry, hash);
+    arena.free(entry);
+    return set;
+  }
+
+  read(_set: Pointer, place: number, into: Slice): Slice {
+    return readPacked(this.#store.arena.block(place as Pointer), byteOffset(place as Pointer), into);
+  }
+
+  randomPlace(set: Pointer): number {
+    return hashTable.sample(this.#store.arena, set, this.#store.random);
+  }
+
+  forEachPlace(set: Pointer, visit: (place: number) => void): void {
+    hashTable.forEach(this.#store.arena, set, visit);
+  }
+
+  memoryBytes(set: Pointer, samples: number): number {
+    const { arena } = this.#store;
+    let seen = 0;
+    let bytes = 0;
+    const measure = (entry: Pointer): void => {
+      seen++;
+      bytes += arena.sizeOf(entry);
+    };
+    let cursor = 0;
+    do cursor = hashTable.scan(arena, set, cursor, measure);
+    while (cursor !== 0 && (samples === 0 || seen < samples));
+    return hashTable.overheadBytes(arena, set) + Math.round((bytes / Math.max(seen, 1)) * this.count(set));
+  }
+
+  dispose(set: Pointer, steps: number): boolean {
+    const { arena } = this.#store;
+    return hashTable.dispose(arena, set, steps, (entry) => arena.free(entry));
+  }
+}
