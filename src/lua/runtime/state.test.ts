@@ -67,14 +67,14 @@ test("JavaScript's property names mean nothing to a script", () => {
 
 test('whatever a library function returns for odd arguments is a Lua value', () => {
   const [results] = new TestLua().run(`
-    local odd = {-1, 0/0, 'constructor', '', {}, type, cjson.null, true}
+    local function odd() return ipairs{-1, 0/0, 'constructor', '', {}, type, cjson.null, true} end
     local results = {}
     local function keep(...) for i = 1, select('#', ...) do results[#results + 1] = select(i, ...) end end
     for _, library in ipairs{_G, string, table, math, coroutine, bit, cjson.new(), cmsgpack, struct} do
       for name, f in pairs(library) do
         if type(f) == 'function' and name ~= 'load' then -- which would read for ever from type
           keep(pcall(f))
-          for _, a in ipairs(odd) do for _, b in ipairs(odd) do keep(pcall(f, a, b)) keep(pcall(f, a, b, a)) end end
+          for _, a in odd() do for _, b in odd() do keep(pcall(f, a, b)) keep(pcall(f, a, b, a)) end end
         end
       end
     end
