@@ -63,7 +63,9 @@ export class ServerProcess {
     this.dir = dir ?? mkdtempSync(join(tmpdir(), 'respite-'));
     const place = ['--bind', '127.0.0.1', '--port', String(port), '--dir', this.dir];
     const defaults = configFile ? [configFile, ...place] : [...place, '--save', '', '--appendonly', 'no'];
-    const child = spawn(program, [...leading, ...defaults, ...args], { stdio: ['ignore', 'pipe', 'pipe'] });
+    // Redis sorts text by the locale, which differs between machines.
+    const env = { ...process.env, LC_ALL: 'C' };
+    const child = spawn(program, [...leading, ...defaults, ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] });
     this.#child = child;
     const record = (output: Buffer | Error): void => {
       this.log += output;

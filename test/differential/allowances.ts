@@ -1,0 +1,48 @@
+import type { Words } from './family.ts';
+import { leaves, type View } from './shape.ts';
+
+// Where Redis is no guide. Patterns are matched against a command's words, joined by spaces.
+
+/** Redis 7.4.1 gets these wrong, and 7.0 right. They are never generated. */
+const FAULTS_OF_7_4 = [
+  // The index wraps around, and an element is set.
+  /^lset \S* -?9223372036854775\d+ /i,
+  // A negative offset finds members in a skiplist, and rightly none in a listpack.
+  /^z\w*range\w* .* limit -/i,
+];
+
+/** Redis 7.0 treats these otherwise than 7.4. They are generated only when the reference is 7.4. */
+const CHANGED_SINCE_7_0 = [
+  // Bad arguments are noticed before a missing key, and before anything takes effect.
+  /^bitcount (?!\S+( -?\d{1,3} -?\d{1,3}( bit| byte)?)?$)/i,
+  /^bitpos (?!\S+ [01](( -?\d{1,3}){0,2}|( -?\d{1,3}){2} (bit|byte))$)/i,
+  /^hello (?!\d( auth default password)?( setname \w+)?$|\d auth nobody password$)/i,
+  // A count that cannot be negated is refused.
+  /^(lpos|[hsz]rand\w+|lrem) .*9223372036854775\d+/i,
+  // A refused channel's name was cut at NUL.
+  /^acl dryrun .*\0/i,
+  // The arity has changed.
+  /(^| )z(rev)?rank \S* \S* /i,
+  /^command info z(rev)?rank/i,
+  /^command getkeys\w*( \S*)?$/i,
+];
+
+/** Texts that were reworded after 7.0, each as a pattern that matches the part that differs. */
+const REWORDED_SINCE_7_0 = [/^ERR Unbalanced.*/, /^(This user|User tester) has no permissions/];
+
+export function isComparable(words: Words, modern: boolean): boolean {
+  const line = words.map((word) => word.replace(/\s/g, '_')).join(' ');
+  return ![...FAULTS_OF_7_4, ...(modern ? [] : CHANGED_SINCE_7_0)].some((pattern) => pattern.test(line));
+}
+
+export const hideLegacyWording: View = (shape) => ({
+  ...shape,
+  text: REWORDED_SINCE_7_0.reduce((text, pattern, at) => text.replace(pattern, `(wording ${at})`), shape.text),
+});
+
+/** 7.0 prints scores with 17 digits, and 7.4 in their shortest form. */
+export const scoresAsNumbers: View = leaves((shape) =>
+  /^-?\d[\d.e+-]*$/.test(shape.text) && shape.type !== 'integer'
+    ? { ...shape, text: String(Number(shape.text)) }
+    : shape,
+);

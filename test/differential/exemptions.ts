@@ -1,0 +1,10 @@
+/** Redis's commands that have no generator, by reason. A name covers its subcommands. */
+export const EXEMPTIONS: Record<string, string[]> = {
+  scripting: ['eval', 'eval_ro', 'evalsha', 'evalsha_ro', 'fcall', 'fcall_ro', 'function', 'script'],
+  persistence: ['bgrewriteaof', 'bgsave', 'dump', 'lastsave', 'restore', 'save', 'waitaof'],
+  replication: ['failover', 'psync', 'replconf', 'replicaof', 'role', 'slaveof', 'sync', 'wait'],
+  cluster: ['asking', 'cluster', 'migrate', 'readonly', 'readwrite', 'restore-asking'],
+  'ends the server': ['shutdown'],
+  'needs a native library': ['module|load', 'module|loadex', 'module|unload'],
+  'takes a second, and always answers OK': ['pfselftest'],
+};

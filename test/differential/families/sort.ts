@@ -1,0 +1,27 @@
+import type { Client } from '../client.ts';
+import { type Argument, type Draw, fixed } from '../draw.ts';
+import { type Family, type Generate, hasWord, type Words } from '../family.ts';
+import { note, type Shape } from '../shape.ts';
+
+/** Elements from 0 to 3 name keys that other families fill. */
+const lookup = (d: Draw): Argument => d.oneOf('string:*', 'hash:*->a', 'hash:*->1', 'missing:*');
+
+// ALPHA never comes with BY, where it would leave the order of equal weights open.
+const options: Generate = (d) => [
+  d.key(d.pick(['list', 'set', 'zset'])),
+  d.oneOf([], 'ALPHA', 'ALPHA', ['BY', fixed(`${lookup(d)}`)], ['BY', fixed('nosort')]),
+  d.maybe('LIMIT', d.int(-1, 3), d.count()),
+  d.maybe(d.some(2, () => ['GET', d.oneOf('#', lookup(d))])),
+  d.maybe(d.oneOf('ASC', 'DESC')),
+];
+
+/** An unsorted set comes in any order, unless it is stored. */
+async function sortWhereDefined(client: Client, words: Words): Promise<Shape> {
+  const isSet = words.length > 1 && (await client.send('TYPE', words[1])).text === 'set';
+  return isSet && hasWord(words, 'NOSORT') && !hasWord(words, 'STORE') ? note('unspecified') : client.send(...words);
+}
+
+export const sort: Family = {
+  sort: { args: (d) => [options(d), d.maybe('STORE', d.key('list'))], probe: sortWhereDefined },
+  sort_ro: { args: (d) => [options(d), d.mostly([], ['STORE', d.key('list')])], probe: sortWhereDefined },
+};
