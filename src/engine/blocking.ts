@@ -130,6 +130,7 @@ export class Blocking {
     if (error === undefined) client.wait?.onTimeout?.(client.reply);
     else client.reply.error(error);
     if (client.isMuted) client.reply.rewind(start);
+    client.countReply();
     this.release(client);
     this.abandoned.emit(client, error !== undefined);
   }

@@ -26,6 +26,12 @@ export class Client {
   isAuthenticated = true;
   /** Replies to its commands are dropped. */
   isMuted = false;
+  /** While above 0, it is muted only until that many more requests have ended. */
+  repliesToSkip = 0;
+  /** It receives every command that the server runs. */
+  isMonitor = false;
+  /** It is never closed to make room. */
+  isNoEvict = false;
   /** Its commands leave keys' access times alone. */
   isNoTouch = false;
   /** Channels, patterns and shard channels together. */
@@ -67,6 +73,11 @@ export class Client {
     this.#heldPushes ??= new Reply();
     this.#heldPushes.protocol = this.reply.protocol;
     return this.#heldPushes;
+  }
+
+  /** A request has had its reply, or would have if the client were not muted. */
+  countReply(): void {
+    if (this.repliesToSkip > 0 && --this.repliesToSkip === 0) this.isMuted = false;
   }
 
   /** For the dispatcher, once the running command has replied. */

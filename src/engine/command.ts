@@ -1,6 +1,7 @@
 import type { Args } from '../protocol/args.ts';
 import type { Call } from './call.ts';
 import { type KeyReference, type KeySpec, keysBySpecs } from './key-spec.ts';
+import type { LatencyHistogram } from './latency-histogram.ts';
 
 /** Redis's command flags. The last five are not shown by COMMAND. */
 export type CommandFlag =
@@ -86,6 +87,8 @@ export class CommandStats {
   durationUs = 0;
   rejectedCalls = 0;
   failedCalls = 0;
+  /** Made on the first call that is tracked. */
+  latencies: LatencyHistogram | undefined = undefined;
 }
 
 /** A command in one server's table. What dispatch reads on every call is laid out flat. */

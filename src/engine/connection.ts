@@ -55,6 +55,13 @@ export class Connection {
     return this.client.reply.buffer.length + this.transport.unsentBytes;
   }
 
+  /** What its buffers and its queued commands hold. */
+  get memoryBytes(): number {
+    const { reply, transaction } = this.client;
+    const inputBytes = this.query.capacity + this.#parser.heldBytes + (transaction?.heldBytes ?? 0);
+    return inputBytes + reply.buffer.capacity + this.transport.unsentBytes;
+  }
+
   // What the transport reports.
 
   /** Takes bytes that are only borrowed. */

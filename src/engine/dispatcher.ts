@@ -146,6 +146,7 @@ export class Dispatcher {
 
   #conclude(client: Client, command: Command | undefined, mutedFrom: number): void {
     if (mutedFrom !== NOT_MUTED && client.isMuted) client.reply.rewind(mutedFrom);
+    if (!client.wait || this.#parts.blocking.isServing(client)) client.countReply();
     client.finishRunning();
     // Keys that a walk finds expired have nothing to do with each other, and may lie in different slots.
     this.settle(!(this.#parts.effects.isHeard && command?.has('touches_arbitrary_keys')));

@@ -9,6 +9,7 @@ import { EncodingLimits } from '../values/encoding-limits.ts';
 import { Background } from './background.ts';
 import { Blocking } from './blocking.ts';
 import { Client, type ClientKind } from './client.ts';
+import { ClientList } from './client-list.ts';
 import { CommandTable } from './command-table.ts';
 import type { Config } from './config/config.ts';
 import type { SettingSpec } from './config/setting.ts';
@@ -21,6 +22,9 @@ import { Executor } from './executor.ts';
 import { Guards } from './guards.ts';
 import type { Clock, Log, Timer } from './host.ts';
 import { Info } from './info.ts';
+import { LatencyMonitor } from './latency-monitor.ts';
+import { MemoryUsage } from './memory-usage.ts';
+import { Pauses } from './pauses.ts';
 import { PubSub } from './pubsub/pubsub.ts';
 import { RunTime } from './run-time.ts';
 import { Stats } from './stats.ts';
@@ -60,6 +64,7 @@ export class Engine {
   readonly guards = new Guards();
   readonly stats = new Stats();
   readonly effects = new Effects();
+  readonly clientList = new ClientList();
   readonly keyspace: Keyspace;
   readonly blocking: Blocking;
   readonly watches: Watches;
@@ -68,6 +73,9 @@ export class Engine {
   readonly dispatcher: Dispatcher;
   readonly connections: Connections;
   readonly background: Background;
+  readonly pauses: Pauses;
+  readonly latency: LatencyMonitor;
+  readonly memory: MemoryUsage;
   readonly #time: RunTime;
   readonly #limits = new ClientLimits();
   #lastClientId = 0;
@@ -99,6 +107,9 @@ export class Engine {
     this.pubsub = new PubSub(store.hasher);
     this.connections = new Connections({ dispatcher, executor, stats, limits: this.#limits, timer, log, createClient });
     this.background = new Background(timer, () => dispatcher.isHeld, this.#afterBackgroundWork);
+    this.pauses = new Pauses(gate, guards, blocking, timer);
+    this.latency = new LatencyMonitor(clock);
+    this.memory = new MemoryUsage(store.arena, this.connections);
     this.#followSettings();
     this.#joinParts();
   }
@@ -118,6 +129,7 @@ export class Engine {
     this.dispatcher.close();
     this.connections.closeAll();
     this.blocking.close();
+    this.pauses.close();
     gate.store.arena.releaseAll();
   }
 

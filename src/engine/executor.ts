@@ -9,6 +9,7 @@ import type { Client } from './client.ts';
 import type { Command, Hold } from './command.ts';
 import type { Effects } from './effects.ts';
 import type { Log, Timer } from './host.ts';
+import { LatencyHistogram } from './latency-histogram.ts';
 import type { Stats } from './stats.ts';
 
 const OUT_OF_MEMORY = 'OOM command not allowed when the system refuses more memory.';
@@ -37,6 +38,8 @@ export class Executor {
   readonly finished = new Signal<Client, Command, Args, number>();
   /** Commands in progress: more than one inside EXEC or a script. */
   depth = 0;
+  /** Whether each command's durations are kept in a histogram. */
+  tracksLatency = false;
   readonly #gate: Gate;
   readonly #effects: Effects;
   readonly #blocking: Blocking;
@@ -144,6 +147,10 @@ export class Executor {
     if (client.wait && !this.#blocking.isServing(client)) return;
     command.stats.calls++;
     counters.commandsProcessed++;
+    if (this.tracksLatency) {
+      command.stats.latencies ??= new LatencyHistogram();
+      command.stats.latencies.record(durationUs);
+    }
     this.finished.emit(client, command, args, Math.round(durationUs));
   }
 }

@@ -1,9 +1,11 @@
 import { accessControl } from '../commands/acl/feature.ts';
 import { connectionCommands } from '../commands/connection/connection.ts';
+import { clientCommands } from '../commands/connection/feature.ts';
 import { expiry } from '../commands/keys/expiry-feature.ts';
 import { keyCommands } from '../commands/keys/feature.ts';
 import { pubsubCommands } from '../commands/pubsub/feature.ts';
 import { debugCommands } from '../commands/server/debug.ts';
+import { operationCommands } from '../commands/server/feature.ts';
 import { setCommands } from '../commands/sets/feature.ts';
 import { stringCommands } from '../commands/strings/feature.ts';
 import { transactions } from '../commands/transactions.ts';
@@ -13,6 +15,8 @@ import type { Feature } from '../engine/engine.ts';
 export function createFeatures(): Feature[] {
   return [
     connectionCommands,
+    clientCommands,
+    operationCommands,
     transactions,
     pubsubCommands,
     accessControl,

@@ -71,7 +71,9 @@ export const connectionCommands: Feature = {
         client.db = databases[0];
         client.name = '';
         client.isMuted = false;
+        client.repliesToSkip = 0;
         client.isNoTouch = false;
+        client.isNoEvict = false;
         reply.protocol = 2;
         reply.status('RESET');
       },

@@ -1,0 +1,35 @@
+import { command } from '../../engine/command.ts';
+import type { Feature } from '../../engine/engine.ts';
+import { clientKillCommand } from './client-kill.ts';
+import { clientListingCommands } from './client-listing.ts';
+import { clientOptionCommands } from './client-options.ts';
+import { clientWaitingCommands } from './client-waiting.ts';
+import { closeIdleClients, timeout } from './idle-timeout.ts';
+
+const IDLE_CHECK_PERIOD_MS = 500;
+
+const container = command({
+  name: 'client',
+  summary: 'Inspect and control connections.',
+  since: '2.4.0',
+  arity: -2,
+  flags: ['sentinel'],
+  categories: [],
+  isContainer: true,
+});
+
+export const clientCommands: Feature = {
+  settings: [timeout],
+  install({ background, clientList, commands, config, connections, pauses, watches }) {
+    commands.add('connection', [
+      container,
+      ...clientOptionCommands,
+      ...clientListingCommands(connections, clientList),
+      ...clientWaitingCommands(connections, pauses),
+      clientKillCommand(connections, clientList),
+    ]);
+    clientList.addFields((client) => ({ watch: watches.keyCountOf(client) }));
+    clientList.addFlags((client) => (watches.isBroken(client) ? 'd' : ''));
+    background.every(IDLE_CHECK_PERIOD_MS, () => closeIdleClients(connections, config.of(timeout).value));
+  },
+};

@@ -1,0 +1,59 @@
+import type { Feature } from '../../../engine/engine.ts';
+import type { Counters } from '../../../engine/stats.ts';
+import { RecentValues } from './recent-values.ts';
+
+const RATE_SAMPLES = 16;
+/** A little under the default tick, so that every tick takes a sample. */
+const RATE_PERIOD_MS = 90;
+
+export const statsSections: Feature = {
+  install({ background, info, keyspace: { gate }, stats, timer }) {
+    const followRate = (totalOf: (counters: Counters) => number): RecentValues => {
+      const perSecond = new RecentValues(RATE_SAMPLES);
+      let lastTotal = 0;
+      let lastMs = timer.nowMs();
+      background.every(RATE_PERIOD_MS, () => {
+        const [total, nowMs] = [totalOf(stats.counters), timer.nowMs()];
+        perSecond.add(((total - lastTotal) * 1000) / (nowMs - lastMs));
+        [lastTotal, lastMs] = [total, nowMs];
+      });
+      stats.wasReset.listen(() => {
+        perSecond.clear();
+        lastTotal = 0;
+      });
+      return perSecond;
+    };
+    const commandRate = followRate((counters) => counters.commandsProcessed);
+    const inputRate = followRate((counters) => counters.inputBytes);
+    const outputRate = followRate((counters) => counters.outputBytes);
+
+    info.add('Stats', () => {
+      const { counters } = stats;
+      return {
+        total_connections_received: counters.connectionsReceived,
+        total_commands_processed: counters.commandsProcessed,
+        instantaneous_ops_per_sec: Math.floor(commandRate.mean),
+        total_net_input_bytes: counters.inputBytes,
+        total_net_output_bytes: counters.outputBytes,
+        instantaneous_input_kbps: (inputRate.mean / 1024).toFixed(2),
+        instantaneous_output_kbps: (outputRate.mean / 1024).toFixed(2),
+        rejected_connections: counters.connectionsRejected,
+        keyspace_hits: gate.stats.hits,
+        keyspace_misses: gate.stats.misses,
+        total_error_replies: counters.errorReplies,
+        total_reads_processed: counters.reads,
+        total_writes_processed: counters.writes,
+        client_query_buffer_limit_disconnections: counters.queryLimitDisconnections,
+        client_output_buffer_limit_disconnections: counters.outputLimitDisconnections,
+      };
+    });
+
+    info.add('Errorstats', () => {
+      const errors = [...stats.counters.errors].sort(([a], [b]) => (a < b ? -1 : 1));
+      // A script chooses its error's code, which must not pose as a section or a value.
+      return Object.fromEntries(
+        errors.map(([code, count]) => [`errorstat_${code.replace(/[#:]/g, '_')}`, `count=${count}`]),
+      );
+    });
+  },
+};

@@ -1,0 +1,37 @@
+import type { MemoryReading, MemoryUsage } from '../../engine/memory-usage.ts';
+import type { Keyspace } from '../../keyspace/keyspace.ts';
+
+/** What INFO and MEMORY both say of memory. */
+export interface MemoryFigures extends MemoryReading {
+  /** Clients' buffers and the databases' own tables. */
+  readonly overheadBytes: number;
+  readonly datasetBytes: number;
+  readonly datasetPercent: number;
+  readonly peakPercent: number;
+  /** The arena's pages, over what is allocated in them. */
+  readonly arenaRatio: number;
+}
+
+export function readMemoryFigures(memory: MemoryUsage, { databases, gate }: Keyspace): MemoryFigures {
+  const reading = memory.read();
+  const { usedBytes, peakBytes, normalClientBytes, replicaBytes } = reading;
+  const { arena } = gate.store;
+  const tableBytes = databases.reduce((sum, db) => sum + db.keys.overheadBytes, 0);
+  const overheadBytes = normalClientBytes + replicaBytes + tableBytes;
+  const datasetBytes = usedBytes - overheadBytes;
+  return {
+    ...reading,
+    overheadBytes,
+    datasetBytes,
+    datasetPercent: usedBytes === 0 ? 0 : (datasetBytes * 100) / usedBytes,
+    peakPercent: peakBytes === 0 ? 100 : (usedBytes * 100) / peakBytes,
+    arenaRatio: arena.usedBytes === 0 ? 1 : arena.mappedBytes / arena.usedBytes,
+  };
+}
+
+/** As in "512B" and "1.07M". */
+export function humanBytes(bytes: number): string {
+  if (bytes < 1024) return `${bytes}B`;
+  const power = Math.min(5, Math.floor(Math.log2(bytes) / 10));
+  return `${(bytes / 1024 ** power).toFixed(2)}${'BKMGTP'[power]}`;
+}

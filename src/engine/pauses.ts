@@ -1,0 +1,90 @@
+import type { Gate } from '../keyspace/gate.ts';
+import type { Blocking } from './blocking.ts';
+import type { Client } from './client.ts';
+import type { Command } from './command.ts';
+import { type Guard, type Guards, POSTPONED } from './guards.ts';
+import type { Timer } from './host.ts';
+
+export type PauseScope = 'write' | 'all';
+
+/** Each purpose pauses and unpauses on its own, and the strictest one counts. */
+export type PausePurpose = 'command' | 'shutdown' | 'failover';
+
+interface Pause {
+  readonly scope: PauseScope;
+  readonly endsAtMs: number;
+}
+
+const MAX_TIMER_MS = 60_000;
+
+/** Keeps the data as it is for a while: clients' commands wait, and expired keys are hidden but not deleted. */
+export class Pauses {
+  readonly #guards: Guards;
+  readonly #blocking: Blocking;
+  readonly #timer: Timer;
+  readonly #pauses = new Map<PausePurpose, Pause>();
+  readonly #postponed = new Set<Client>();
+  #pausesAll = false;
+  #cancelAlarm: (() => void) | undefined = undefined;
+
+  constructor(gate: Gate, guards: Guards, blocking: Blocking, timer: Timer) {
+    this.#guards = guards;
+    this.#blocking = blocking;
+    this.#timer = timer;
+    gate.expiryRules.push(() => (this.isActive ? 'hide' : 'delete'));
+  }
+
+  get isActive(): boolean {
+    return this.#pauses.size > 0;
+  }
+
+  /** A pause that is already in force for this purpose only ever gets longer and stricter. */
+  start(purpose: PausePurpose, scope: PauseScope, durationMs = Number.POSITIVE_INFINITY): void {
+    const earlier = this.#pauses.get(purpose);
+    this.#pauses.set(purpose, {
+      scope: earlier?.scope === 'all' ? 'all' : scope,
+      endsAtMs: Math.max(earlier?.endsAtMs ?? 0, this.#timer.nowMs() + durationMs),
+    });
+    this.#update();
+  }
+
+  end(purpose: PausePurpose): void {
+    this.#pauses.delete(purpose);
+    this.#update();
+  }
+
+  close(): void {
+    this.#cancelAlarm?.();
+  }
+
+  readonly #update = (): void => {
+    const nowMs = this.#timer.nowMs();
+    for (const [purpose, { endsAtMs }] of this.#pauses) if (endsAtMs <= nowMs) this.#pauses.delete(purpose);
+    const pauses = [...this.#pauses.values()];
+    const pausedAll = this.#pausesAll;
+    this.#pausesAll = pauses.some(({ scope }) => scope === 'all');
+    this.#guards.toggle('pause', this.#guard, this.isActive);
+    this.#cancelAlarm?.();
+    const delayMs = Math.min(MAX_TIMER_MS, ...pauses.map(({ endsAtMs }) => endsAtMs - nowMs));
+    this.#cancelAlarm = this.isActive ? this.#timer.after(delayMs, this.#update) : undefined;
+    // Those that are still paused are postponed anew, in the same order.
+    if (!this.isActive || (pausedAll && !this.#pausesAll))
+      for (const client of this.#postponed) this.#blocking.release(client);
+  };
+
+  readonly #guard: Guard = (client, command, args) => {
+    const { connection } = client;
+    // A blocked client that is being served belongs to the write that woke it, which the pause let through.
+    if (!connection || client.wait || client.kind === 'replica' || client.isMonitor) return undefined;
+    if (!this.#pausesAll && !mayChangeData(client, command)) return undefined;
+    connection.postpone(args);
+    this.#postponed.add(client);
+    this.#blocking.suspend(client, { timeoutMs: 0, onEnd: () => this.#postponed.delete(client) });
+    return POSTPONED;
+  };
+}
+
+function mayChangeData({ transaction }: Client, command: Command): boolean {
+  if (command.name !== 'exec') return command.hasEffects;
+  return transaction?.queue.some((queued) => queued.command.hasEffects) ?? false;
+}
