@@ -1,16 +1,16 @@
+import { ConfigLoader } from '../server/config-loader.ts';
 import { Server } from '../server/server.ts';
+import { parseServerArguments } from './server-arguments.ts';
 
 export async function serve(argv: readonly string[]): Promise<number> {
-  const directives: string[][] = [];
-  for (const word of argv) {
-    if (word.startsWith('--')) directives.push([word.slice(2)]);
-    else directives.at(-1)?.push(word);
-  }
+  const { configFile, directives } = parseServerArguments(argv);
   const server = await Server.start({
     configure: (config) => {
-      for (const directive of directives) config.load(directive);
+      const loader = new ConfigLoader(config);
+      if (configFile) loader.loadFile(configFile);
+      loader.loadText(directives, 'the command line');
     },
-    log: (_level, message) => console.log(message),
+    log: console.log,
   });
   process.on('SIGTERM', () => server.close());
   const error = await server.closed;

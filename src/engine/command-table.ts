@@ -3,12 +3,16 @@ import type { Reply } from '../protocol/reply.ts';
 import { Command, type CommandGroup, type CommandSpec } from './command.ts';
 import { NameIndex } from './name-index.ts';
 
+const INDEX_SLOTS = 1024;
+
 /** Every command of one server. Dispatch, COMMAND, ACL and the reference all derive from it. */
 export class CommandTable {
   /** Commands and subcommands, by `id`. */
   readonly all: Command[] = [];
+  /** The commands that a client can call, by the names that `rename-command` has left them. */
+  readonly callable = new Map<string, Command>();
   readonly #byName = new Map<string, Command>();
-  readonly #index = new NameIndex<Command>(1024);
+  #index = new NameIndex<Command>(INDEX_SLOTS);
   readonly #subcommandIndexes = new Map<Command, NameIndex<Command>>();
 
   /** A container must be added before its subcommands, which may come from any feature. */
@@ -19,12 +23,23 @@ export class CommandTable {
       this.all.push(command);
       this.#byName.set(spec.name, command);
       const [name, subcommandName] = spec.name.split('|');
-      if (subcommandName === undefined) this.#index.set(name, command);
+      if (subcommandName === undefined) this.#expose(name, command);
       else this.#adopt(this.#byName.get(name) as Command, subcommandName, command);
       if (spec.isContainer) {
         this.#subcommandIndexes.set(command, new NameIndex(32));
         this.add(group, [helpFor(command)]);
       }
+    }
+  }
+
+  /** An empty name leaves the command without one. */
+  rename(name: string, newName: string): void {
+    const entries = [...this.callable];
+    this.callable.clear();
+    this.#index = new NameIndex(INDEX_SLOTS);
+    for (const [oldName, command] of entries) {
+      if (oldName !== name) this.#expose(oldName, command);
+      else if (newName !== '') this.#expose(newName, command);
     }
   }
 
@@ -52,6 +67,11 @@ export class CommandTable {
     let shown = '';
     for (let i = 1; i < args.count && shown.length < 128; i++) shown += `'${excerpt(i, 128 - shown.length)}' `;
     return `ERR unknown command '${excerpt(0, 128)}', with args beginning with: ${shown}`;
+  }
+
+  #expose(name: string, command: Command): void {
+    this.callable.set(name, command);
+    this.#index.set(name, command);
   }
 
   #adopt(parent: Command, name: string, subcommand: Command): void {

@@ -1,7 +1,8 @@
+import { resolve } from 'node:path';
 import { INT64_MAX } from '../protocol/integer.ts';
 import { setting } from './config/setting.ts';
-import { ConfigError, integer, memory, parseMemory, type SettingType } from './config/setting-types.ts';
-import type { OutputClass, OutputLimits } from './output-limit.ts';
+import { ConfigError, integer, memory, parseMemory, path, type SettingType } from './config/setting-types.ts';
+import type { OutputClass, OutputLimit, OutputLimits } from './output-limit.ts';
 
 const MB = 1024 * 1024;
 export const INT32_MAX = 2 ** 31 - 1;
@@ -12,6 +13,14 @@ export const databases = setting({
   type: integer(1, INT32_MAX),
   default: 16,
   changes: 'never',
+});
+
+export const dir = setting({
+  name: 'dir',
+  summary: 'The directory that other relative paths count from. It must exist.',
+  type: { ...path, parse: (words, previous) => resolve(previous, path.parse(words, previous)) },
+  default: '.',
+  changes: 'protected',
 });
 
 export const hz = setting({
@@ -69,11 +78,15 @@ const outputLimits: SettingType<OutputLimits> = {
     }
     return limits;
   },
-  format: ({ normal, replica, pubsub }) =>
-    Object.entries({ normal, slave: replica, pubsub })
-      .map(([name, limit]) => `${name} ${limit.hardBytes} ${limit.softBytes} ${limit.softSeconds}`)
-      .join(' '),
+  format: ({ normal, replica, pubsub }) => limitLines({ normal, slave: replica, pubsub }).flat().join(' '),
+  toLines: limitLines,
 };
+
+function limitLines(limits: Readonly<Record<string, OutputLimit>>): string[][] {
+  return Object.entries(limits).map(([name, limit]) =>
+    [name, limit.hardBytes, limit.softBytes, limit.softSeconds].map(String),
+  );
+}
 
 export const clientOutputBufferLimit = setting({
   name: 'client-output-buffer-limit',
@@ -88,6 +101,7 @@ export const clientOutputBufferLimit = setting({
 
 export const CORE_SETTINGS = [
   databases,
+  dir,
   hz,
   maxclients,
   protoMaxBulkLen,

@@ -12,6 +12,7 @@ import { Client, type ClientKind } from './client.ts';
 import { ClientList } from './client-list.ts';
 import { CommandTable } from './command-table.ts';
 import type { Config } from './config/config.ts';
+import type { DirectiveSpec } from './config/directive.ts';
 import type { SettingSpec } from './config/setting.ts';
 import { ClientLimits, Connections } from './connections.ts';
 import * as settings from './core-settings.ts';
@@ -47,7 +48,8 @@ export interface EngineOptions {
  */
 export interface Feature {
   readonly settings?: readonly SettingSpec[];
-  install(engine: Engine): void;
+  readonly directives?: readonly DirectiveSpec[];
+  install?(engine: Engine): void;
 }
 
 const TRIM_PERIOD_MS = 1000;

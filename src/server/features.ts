@@ -1,4 +1,8 @@
+import { clusterSettings } from '../cluster/settings.ts';
 import { accessControl } from '../commands/acl/feature.ts';
+import { configCommands } from '../commands/config/feature.ts';
+import { protection } from '../commands/config/protection.ts';
+import { renamedCommands } from '../commands/config/rename-command.ts';
 import { connectionCommands } from '../commands/connection/connection.ts';
 import { clientCommands } from '../commands/connection/feature.ts';
 import { expiry } from '../commands/keys/expiry-feature.ts';
@@ -6,10 +10,16 @@ import { keyCommands } from '../commands/keys/feature.ts';
 import { pubsubCommands } from '../commands/pubsub/feature.ts';
 import { debugCommands } from '../commands/server/debug.ts';
 import { operationCommands } from '../commands/server/feature.ts';
+import { moduleCommands } from '../commands/server/module.ts';
 import { setCommands } from '../commands/sets/feature.ts';
 import { stringCommands } from '../commands/strings/feature.ts';
 import { transactions } from '../commands/transactions.ts';
 import type { Feature } from '../engine/engine.ts';
+import { evictionSettings } from '../engine/eviction-settings.ts';
+import { persistenceSettings } from '../persistence/settings.ts';
+import { ioThreadSettings } from '../platform/io-thread-settings.ts';
+import { replicationSettings } from '../replication/settings.ts';
+import { inertSettings } from './inert-settings.ts';
 
 /** Everything that a server is made of besides its engine, in the order of installation. */
 export function createFeatures(): Feature[] {
@@ -25,5 +35,16 @@ export function createFeatures(): Feature[] {
     expiry,
     stringCommands,
     setCommands,
+    configCommands,
+    moduleCommands,
+    inertSettings,
+    evictionSettings,
+    persistenceSettings,
+    replicationSettings,
+    clusterSettings,
+    ioThreadSettings,
+    // These two look up the commands of all the others.
+    protection,
+    renamedCommands,
   ];
 }

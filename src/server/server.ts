@@ -1,19 +1,20 @@
 import { getRandomValues } from 'node:crypto';
 import type { Config } from '../engine/config/config.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { Log } from '../engine/host.ts';
 import { ClientSockets } from '../platform/client-sockets.ts';
 import { EventLoop } from '../platform/event-loop.ts';
 import { SystemClock } from '../platform/system-clock.ts';
 import { systemPages } from '../platform/system-pages.ts';
 import { assembleEngine, createConfig } from './assemble.ts';
+import { followDirectory } from './directory.ts';
 import { createFeatures } from './features.ts';
+import { createLog, type LogSink } from './logger.ts';
 import { Network } from './network.ts';
 
 export interface ServerOptions {
   /** Loads the directives that the server starts with. */
   configure(config: Config): void;
-  readonly log: Log;
+  readonly log: LogSink;
 }
 
 /** An engine joined to Node: what both the executable and `createServer` run. */
@@ -26,10 +27,13 @@ export class Server {
   #onClosed: (error: unknown) => void = () => {};
   #isClosing = false;
 
-  private constructor({ configure, log }: ServerOptions) {
+  private constructor({ configure, log: sink }: ServerOptions) {
     const features = createFeatures();
     const config = createConfig(features);
     configure(config);
+    followDirectory(config);
+    const log = createLog(config, sink);
+    log('notice', `respite is starting, PID: ${process.pid}`);
     this.closed = new Promise((resolve) => {
       this.#onClosed = resolve;
     });
@@ -54,11 +58,12 @@ export class Server {
     try {
       await server.#network.listen();
     } catch (error) {
+      server.engine.log('warning', `Failed listening on port, aborting: ${error}`);
       await server.close();
       throw error;
     }
-    options.log('notice', 'Server initialized');
-    options.log('notice', 'Ready to accept connections tcp');
+    server.engine.log('notice', 'Server initialized');
+    server.engine.log('notice', 'Ready to accept connections tcp');
     return server;
   }
 

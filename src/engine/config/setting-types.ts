@@ -14,6 +14,10 @@ export interface SettingType<T> {
   parse(words: readonly string[], previous: T): T;
   /** As CONFIG GET shows it. */
   format(value: T): string;
+  /** For a directive whose lines in a config file add up. */
+  accumulate?(earlier: T, later: T): T;
+  /** The lines that CONFIG REWRITE writes, each without the name, if not just one. */
+  toLines?(value: T): string[][];
 }
 
 const MEMORY_UNITS: Record<string, number> = {
@@ -81,6 +85,28 @@ export function oneOf<const Choice extends string>(...choices: Choice[]): Settin
     },
     format: (value) => value,
   };
+}
+
+/** A file's name without a directory. */
+export function fileName(refusal: string): SettingType<string> {
+  return { ...restricted(path, (name) => !/[/\\]/.test(name), refusal), description: 'file name' };
+}
+
+/** Refuses some values of another type. */
+export function restricted<T>(type: SettingType<T>, accepts: (value: T) => boolean, refusal: string): SettingType<T> {
+  return {
+    ...type,
+    parse(words, previous) {
+      const value = type.parse(words, previous);
+      if (!accepts(value)) throw new ConfigError(refusal);
+      return value;
+    },
+  };
+}
+
+/** A switch for something that respite does not do. */
+export function onlyNo(what: string): SettingType<boolean> {
+  return { ...restricted(yesNo, (isOn) => !isOn, `respite does not support ${what}`), description: 'no' };
 }
 
 export function parseMemory(word: string): bigint | undefined {

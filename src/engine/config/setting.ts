@@ -1,3 +1,4 @@
+import type { Place } from './directive.ts';
 import { ConfigError, type SettingType } from './setting-types.ts';
 
 /** A configuration directive, declared once for the config file, CONFIG and the reference. */
@@ -14,6 +15,10 @@ export interface SettingSpec<T = unknown> {
   readonly isSecret?: boolean;
   /** CONFIG GET shows it only when asked for by name. */
   readonly isHidden?: boolean;
+  /** It names a file, which CONFIG SET reads again even if the name is the same. */
+  readonly isVolatile?: boolean;
+  /** It tunes something that respite does not have, and is accepted so that Redis's config files work. */
+  readonly isInert?: boolean;
 }
 
 export function setting<T>(spec: SettingSpec<T>): SettingSpec<T> {
@@ -29,6 +34,8 @@ export class Setting<T = unknown> {
   value: T;
   /** Whether it was given a value, as opposed to having its default. */
   isSet = false;
+  /** Where the configuration last gave it one. */
+  place: Place | undefined = undefined;
   readonly #appliers: ((value: unknown) => void | Promise<void>)[] = [];
 
   constructor(spec: SettingSpec<T>) {
@@ -63,9 +70,14 @@ export class Setting<T = unknown> {
     return this.spec.type.format(this.value);
   }
 
-  /** Puts the present value to use, yielding to wait for appliers that take time. */
-  *apply(): Generator<Promise<unknown>, void, unknown> {
+  /**
+   * Puts the present value to use, yielding to wait for appliers that take time.
+   * An applier that several settings share runs once for each `done`.
+   */
+  *apply(done = new Set<unknown>()): Generator<Promise<unknown>, void, unknown> {
     for (const apply of this.#appliers) {
+      if (done.has(apply)) continue;
+      done.add(apply);
       const pending = apply(this.value);
       if (pending instanceof Promise) yield pending;
     }

@@ -1,0 +1,34 @@
+import { CommandStats, command } from '../../engine/command.ts';
+import type { Feature } from '../../engine/engine.ts';
+import { configGet } from './get.ts';
+import { configSet } from './set.ts';
+
+export const configCommands: Feature = {
+  install({ commands, config, stats, log }) {
+    commands.add('server', [
+      command({
+        name: 'config',
+        summary: "The server's settings.",
+        since: '2.0.0',
+        arity: -2,
+        flags: [],
+        isContainer: true,
+      }),
+      configGet(config),
+      configSet(config, log),
+      command({
+        name: 'config|resetstat',
+        summary: 'Clear the statistics that INFO reports.',
+        since: '2.0.0',
+        arity: 2,
+        flags: ['admin', 'noscript', 'loading', 'stale'],
+        tips: ['request_policy:all_nodes', 'response_policy:all_succeeded'],
+        run({ reply }) {
+          for (const each of commands.all) each.stats = new CommandStats();
+          stats.reset();
+          reply.ok();
+        },
+      }),
+    ]);
+  },
+};

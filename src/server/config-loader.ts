@@ -1,0 +1,74 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Config } from '../engine/config/config.ts';
+import { splitConfig } from '../engine/config/config-text.ts';
+import { atPlace, ConfigFileError, directive, type Place } from '../engine/config/directive.ts';
+import { ConfigError, path } from '../engine/config/setting-types.ts';
+import { dir } from '../engine/core-settings.ts';
+import { expandPaths } from '../platform/path-patterns.ts';
+import { describeSystemError } from '../platform/system-error.ts';
+import { checkDirectory } from './directory.ts';
+
+const MAX_INCLUDE_DEPTH = 16;
+/** A few files that each include all the others would otherwise take for ever, at any depth. */
+const MAX_FILES = 10_000;
+
+export const include = directive({
+  name: 'include',
+  syntax: 'path',
+  summary: `Reads other files at this point, ${MAX_INCLUDE_DEPTH} deep at most. The path may hold *, ? and [...].`,
+});
+
+/** Reads the configuration that a server starts with. A mistake throws an error that says where it is. */
+export class ConfigLoader {
+  readonly #config: Config;
+  #depth = 0;
+  #fileCount = 0;
+
+  constructor(config: Config) {
+    this.#config = config;
+  }
+
+  loadFile(file: string): void {
+    this.loadText(readConfigFile(file), file);
+  }
+
+  /** Takes the contents of a config file, as latin1. */
+  loadText(content: string, source: string): void {
+    for (const [index, { text, words }] of splitConfig(content).entries()) {
+      if (words?.length === 0) continue;
+      const [name] = text.trim().split(/\s/, 1);
+      const shown = this.#config.isSecret(name) ? `${name} (redacted)` : text.trim();
+      const place = { source, lineNumber: index + 1, text: shown };
+      if (!words) throw new ConfigFileError(place, 'Unbalanced quotes in configuration line');
+      atPlace(place, () => this.load(words, place));
+    }
+  }
+
+  load(words: readonly string[], place?: Place): void {
+    const name = words[0].toLowerCase();
+    if (name === include.name) return this.#include(words.slice(1));
+    this.#config.load(words, place);
+    if (name === dir.name) checkDirectory(this.#config.of(dir).value);
+  }
+
+  #include(words: readonly string[]): void {
+    if (words.length !== 1) throw new ConfigError('Bad directive or wrong number of arguments');
+    if (this.#depth === MAX_INCLUDE_DEPTH)
+      throw new ConfigError(`Includes are nested more than ${MAX_INCLUDE_DEPTH} deep. Does a file include itself?`);
+    this.#depth++;
+    for (const file of expandPaths(resolve(this.#config.of(dir).value), path.parse(words, ''))) {
+      if (++this.#fileCount > MAX_FILES) throw new ConfigError(`More than ${MAX_FILES} files are included`);
+      this.loadFile(file);
+    }
+    this.#depth--;
+  }
+}
+
+function readConfigFile(file: string): string {
+  try {
+    return readFileSync(file, 'latin1');
+  } catch (error) {
+    throw new ConfigError(`Fatal error, can't open config file '${path.format(file)}': ${describeSystemError(error)}`);
+  }
+}

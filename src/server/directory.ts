@@ -1,0 +1,27 @@
+import { accessSync, constants } from 'node:fs';
+import { resolve, sep } from 'node:path';
+import type { Config } from '../engine/config/config.ts';
+import { ConfigError } from '../engine/config/setting-types.ts';
+import { dir } from '../engine/core-settings.ts';
+import { describeSystemError } from '../platform/system-error.ts';
+
+// Many servers may share a process, so none changes its working directory: paths are resolved against `dir`.
+
+export function checkDirectory(directory: string): void {
+  try {
+    accessSync(directory + sep, constants.X_OK);
+  } catch (error) {
+    throw new ConfigError(describeSystemError(error));
+  }
+}
+
+/** Makes `dir` absolute, and keeps CONFIG SET from pointing it at anything but a directory. */
+export function followDirectory(config: Config): void {
+  const directory = config.of(dir);
+  directory.value = resolve(directory.value);
+  directory.onChange(checkDirectory);
+}
+
+export function inDirectory(config: Config, file: string): string {
+  return resolve(config.of(dir).value, file);
+}

@@ -1,0 +1,73 @@
+import { directive } from '../engine/config/directive.ts';
+import type { SettingSpec } from '../engine/config/setting.ts';
+import { ConfigError, integer, memory, oneOf, type SettingType, text, yesNo } from '../engine/config/setting-types.ts';
+import { INT32_MAX } from '../engine/core-settings.ts';
+import type { Feature } from '../engine/engine.ts';
+import { INT64_MAX } from '../protocol/integer.ts';
+
+const JEMALLOC = "Tunes jemalloc, which respite's arena replaces.";
+const ACCEPTING = 'Node decides how many connections are accepted in one turn.';
+const CRASH = "Concerns Redis's crash report; a fatal error here logs its stack.";
+const SYSLOG = 'Concerns syslog, which is always off.';
+
+const oomScores: SettingType<string> = {
+  description: 'three integers',
+  isMultiWord: true,
+  parse(words) {
+    if (words.length !== 3) throw new ConfigError('wrong number of arguments');
+    if (!words.every((word) => /^-?\d+$/.test(word) && Math.abs(Number(word)) <= 2000))
+      throw new ConfigError('Invalid oom-score-adj-values, elements must be between -2000 and 2000.');
+    return words.map(Number).join(' ');
+  },
+  format: (value) => value,
+};
+
+function inert<T>(
+  name: string,
+  type: SettingType<T>,
+  value: T,
+  summary: string,
+  more?: Partial<SettingSpec<T>>,
+): SettingSpec<T> {
+  return { name, summary, type, default: value, isInert: true, ...more };
+}
+
+/** Directives that tune parts of Redis which respite does not have. */
+export const inertSettings: Feature = {
+  settings: [
+    inert('activedefrag', yesNo, false, JEMALLOC),
+    inert('active-defrag-cycle-min', integer(1, 99), 1, JEMALLOC),
+    inert('active-defrag-cycle-max', integer(1, 99), 25, JEMALLOC),
+    inert('active-defrag-ignore-bytes', memory(1, INT64_MAX), 100 * 1024 * 1024, JEMALLOC),
+    inert('active-defrag-max-scan-fields', integer(1, INT64_MAX), 1000, JEMALLOC),
+    inert('active-defrag-threshold-lower', integer(0, 1000), 10, JEMALLOC),
+    inert('active-defrag-threshold-upper', integer(0, 1000), 100, JEMALLOC),
+    inert('jemalloc-bg-thread', yesNo, true, JEMALLOC),
+    inert('activerehashing', yesNo, true, 'Tables grow a bucket at a time, so no rehash is ever left to finish.'),
+    inert('dynamic-hz', yesNo, true, 'The rate of background work does not depend on the number of clients.'),
+    inert('disable-thp', yesNo, true, 'Huge pages only hurt a server that forks.', { changes: 'never' }),
+    inert('always-show-logo', yesNo, false, 'There is no logo.', { changes: 'never' }),
+    inert('ignore-warnings', text, '', 'There are no warnings about the kernel.'),
+    inert('crash-log-enabled', yesNo, true, CRASH),
+    inert('crash-memcheck-enabled', yesNo, true, CRASH),
+    inert('use-exit-on-panic', yesNo, false, CRASH, { isHidden: true }),
+    inert('watchdog-period', integer(0, INT32_MAX), 0, CRASH, { isHidden: true }),
+    inert('hide-user-data-from-log', yesNo, false, CRASH),
+    inert('max-new-connections-per-cycle', integer(1, 1000), 10, ACCEPTING),
+    inert('max-new-tls-connections-per-cycle', integer(1, 1000), 1, ACCEPTING),
+    inert('oom-score-adj-values', oomScores, '0 200 800', 'Concerns oom-score-adj, which is always off.'),
+    inert('syslog-ident', text, 'redis', SYSLOG, { changes: 'never' }),
+    inert('syslog-facility', oneOf('user', ...Array.from({ length: 8 }, (_, n) => `local${n}`)), 'local0', SYSLOG, {
+      changes: 'never',
+    }),
+    ...['bio', 'aof-rewrite', 'bgsave'].map((task) =>
+      inert(`${task}-cpulist`, text, '', 'Pins a thread or a child process that respite does not have.', {
+        aliases: [`${task.replace('-', '_')}_cpulist`],
+        changes: 'never',
+      }),
+    ),
+  ],
+  directives: ['list-max-ziplist-entries', 'list-max-ziplist-value', 'lua-replicate-commands'].map((name) =>
+    directive({ name, syntax: 'value', summary: 'Obsolete, and ignored as in Redis.' }),
+  ),
+};

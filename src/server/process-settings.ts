@@ -1,0 +1,110 @@
+import { setting } from '../engine/config/setting.ts';
+import { integer, oneOf, onlyNo, path, restricted, text, yesNo } from '../engine/config/setting-types.ts';
+
+export const loglevel = setting({
+  name: 'loglevel',
+  summary: 'The least important kind of message that is logged.',
+  type: oneOf('debug', 'verbose', 'notice', 'warning', 'nothing'),
+  default: 'notice',
+});
+
+export const logfile = setting({
+  name: 'logfile',
+  summary: 'The file that the log is appended to. If empty, the executable logs to standard output.',
+  type: path,
+  default: '',
+  changes: 'never',
+});
+
+export const pidfile = setting({
+  name: 'pidfile',
+  summary: 'A file that holds the process ID while the executable runs.',
+  type: path,
+  default: '',
+  changes: 'never',
+});
+
+export const daemonize = setting({
+  name: 'daemonize',
+  summary: 'Whether the executable goes on in the background. The command returns once the server is ready.',
+  type: yesNo,
+  default: false,
+  changes: 'never',
+});
+
+export const supervised = setting({
+  name: 'supervised',
+  summary: 'The init system to tell when the server is ready. For systemd, the unit needs NotifyAccess=all.',
+  type: oneOf('upstart', 'systemd', 'auto', 'no'),
+  default: 'no',
+  changes: 'never',
+});
+
+export const setProcTitle = setting({
+  name: 'set-proc-title',
+  summary: 'Whether the executable changes the title that ps shows.',
+  type: yesNo,
+  default: true,
+  changes: 'never',
+});
+
+export const TITLE_FIELD = /\{\{|\{(title|listen-addr|server-mode|port|tls-port|unixsocket|config-file)\}/g;
+
+export const procTitleTemplate = setting({
+  name: 'proc-title-template',
+  summary: 'That title. It may also name {port}, {tls-port}, {unixsocket} and {config-file}.',
+  type: restricted(
+    text,
+    (template) => template.trim() !== '' && !template.replace(TITLE_FIELD, '').includes('{'),
+    'template format is invalid or contains unknown variables',
+  ),
+  default: '{title} {listen-addr} {server-mode}',
+});
+
+export const PROCESS_SETTINGS = [
+  loglevel,
+  logfile,
+  pidfile,
+  daemonize,
+  supervised,
+  setProcTitle,
+  procTitleTemplate,
+  setting({
+    name: 'syslog-enabled',
+    summary: 'Node cannot reach syslog: use logfile or standard output.',
+    type: onlyNo('syslog'),
+    default: false,
+    changes: 'never',
+  }),
+  setting({
+    name: 'oom-score-adj',
+    summary: 'Only no is accepted: let the init system set the score.',
+    type: restricted(
+      oneOf('no', 'yes', 'relative', 'absolute'),
+      (mode) => mode === 'no',
+      'respite does not support changing its OOM score',
+    ),
+    default: 'no',
+  }),
+  setting({
+    name: 'server-cpulist',
+    aliases: ['server_cpulist'],
+    summary: 'Only "" is accepted: start the server under taskset instead.',
+    type: restricted(text, (list) => list === '', 'respite does not support pinning itself to CPUs'),
+    default: '',
+    changes: 'never',
+  }),
+  setting({
+    name: 'socket-mark-id',
+    summary: 'Only 0 is accepted: Node cannot mark sockets.',
+    type: restricted(integer(0, 2 ** 32 - 1), (mark) => mark === 0, 'respite does not support marking sockets'),
+    default: 0,
+    changes: 'never',
+  }),
+  setting({
+    name: 'locale-collate',
+    summary: 'Strings always compare by their bytes, so only "" and the C locales are accepted.',
+    type: restricted(text, (locale) => /^(|POSIX|C|C\.(UTF-8|utf8))$/.test(locale), 'Invalid locale name'),
+    default: '',
+  }),
+];
