@@ -3,8 +3,6 @@ import type { Reply } from '../protocol/reply.ts';
 import { Command, type CommandGroup, type CommandSpec } from './command.ts';
 import { NameIndex } from './name-index.ts';
 
-const INDEX_SLOTS = 1024;
-
 /** Every command of one server. Dispatch, COMMAND, ACL and the reference all derive from it. */
 export class CommandTable {
   /** Commands and subcommands, by `id`. */
@@ -12,7 +10,7 @@ export class CommandTable {
   /** The commands that a client can call, by the names that `rename-command` has left them. */
   readonly callable = new Map<string, Command>();
   readonly #byName = new Map<string, Command>();
-  #index = new NameIndex<Command>(INDEX_SLOTS);
+  readonly #index = new NameIndex<Command>(1024);
   readonly #subcommandIndexes = new Map<Command, NameIndex<Command>>();
 
   /** A container must be added before its subcommands, which may come from any feature. */
@@ -34,13 +32,10 @@ export class CommandTable {
 
   /** An empty name leaves the command without one. */
   rename(name: string, newName: string): void {
-    const entries = [...this.callable];
-    this.callable.clear();
-    this.#index = new NameIndex(INDEX_SLOTS);
-    for (const [oldName, command] of entries) {
-      if (oldName !== name) this.#expose(oldName, command);
-      else if (newName !== '') this.#expose(newName, command);
-    }
+    const command = this.callable.get(name) as Command;
+    this.callable.delete(name);
+    this.#index.delete(name);
+    if (newName !== '') this.#expose(newName, command);
   }
 
   /** By its declared name, such as "get" or "client|list". */

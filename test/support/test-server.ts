@@ -68,6 +68,7 @@ export function testServer(options: TestServerOptions = {}) {
 function createEngine(options: TestServerOptions, time: ManualTime, log: string[], seed: number): Engine {
   const features = [...createFeatures(), ...(options.features ?? [])];
   const config = createConfig(features);
+  config.load(['enable-debug-command', 'yes']);
   for (const line of options.config ?? []) config.load(splitWords(line) as string[]);
   const { clock, timer } = time;
   return assembleEngine(features, {
