@@ -1,10 +1,11 @@
 import { CommandStats, command } from '../../engine/command.ts';
 import type { Feature } from '../../engine/engine.ts';
+import { KeyspaceStats } from '../../keyspace/gate.ts';
 import { configGet } from './get.ts';
 import { configSet } from './set.ts';
 
 export const configCommands: Feature = {
-  install({ commands, config, stats, log }) {
+  install({ commands, config, stats, log, keyspace: { gate } }) {
     commands.add('server', [
       command({
         name: 'config',
@@ -25,6 +26,7 @@ export const configCommands: Feature = {
         tips: ['request_policy:all_nodes', 'response_policy:all_succeeded'],
         run({ reply }) {
           for (const each of commands.all) each.stats = new CommandStats();
+          gate.stats = new KeyspaceStats();
           stats.reset();
           reply.ok();
         },

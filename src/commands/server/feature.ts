@@ -27,6 +27,6 @@ const PARTS: readonly Feature[] = [
 export const operationCommands: Feature = {
   settings: PARTS.flatMap((part) => part.settings ?? []),
   install(engine) {
-    for (const part of PARTS) part.install(engine);
+    for (const part of PARTS) part.install?.(engine);
   },
 };
