@@ -23,7 +23,7 @@ export interface ScanOptions {
 /** Only a cursor's low bits choose a bucket, so dropping those that a number cannot hold changes nothing. */
 export function cursorAt(args: Args, index: number): number {
   const text = args.text(index);
-  if (!/^(\+?\d{1,64})?$/.test(text) || BigInt(text) >= 2n ** 64n) throw INVALID_CURSOR;
+  if (!/^\+?\d{1,64}$/.test(text) || BigInt(text) >= 2n ** 64n) throw INVALID_CURSOR;
   return Number(BigInt.asUintN(48, BigInt(text)));
 }
 

@@ -19,3 +19,62 @@ test('a command refused while queueing aborts the transaction', () => {
   expect(run('EXEC')).toEqual(new Error('EXECABORT Transaction discarded because of previous errors.'));
   expect(run('GET a')).toBe(null);
 });
+
+test('an error while running does not stop or undo the rest', () => {
+  const { client } = testServer();
+  client.write('MULTI\r\nSET a x\r\nINCR a\r\nSET b 1\r\nEXEC\r\nMGET a b\r\n');
+  expect(client.read().slice(-2)).toEqual([['OK', new Error('ERR value is not an integer or out of range'), 'OK'], ['x', '1']]);
+});
+
+test('DISCARD and RESET drop the queue', () => {
+  const { run } = testServer();
+  for (const end of ['DISCARD', 'RESET']) {
+    run('MULTI');
+    run('SET a 1');
+    run(end);
+    expect([run('EXEC'), run('GET a')]).toEqual([new Error('ERR EXEC without MULTI'), null]);
+  }
+});
+
+function commitsAfter(setUp, interfere) {
+  const server = testServer();
+  server.run(setUp);
+  server.time.jump(10);
+  server.run('WATCH k');
+  server.time.jump(100);
+  server.connect().run(interfere);
+  server.run('MULTI');
+  return server.run('EXEC') !== null;
+}
+
+test.each([
+  ['SET k 1', 'SET k 1'],
+  ['SET k 1', 'DEL k'],
+  ['SET k 1', 'EXPIRE k 100'],
+  ['SET k 1', 'RENAME k j'],
+  ['SET j 1', 'RENAME j k'],
+  ['SET k 1', 'MOVE k 1'],
+  ['SET k 1', 'FLUSHALL'],
+  ['SET k 1', 'SWAPDB 0 1'],
+  ['SET k 1 PX 50', 'PING'],
+])('after %s, a watch is broken by %s', (setUp, interfere) => {
+  expect(commitsAfter(setUp, interfere)).toBe(false);
+});
+
+test.each([
+  ['SET k 1', 'SET k 2 NX'],
+  ['SET k 1', 'PERSIST k'],
+  ['SET k x', 'INCR k'],
+  ['SET k 1', 'SET j 1'],
+  ['SET j 1', 'FLUSHALL'],
+  ['SET j 1', 'DEL k'],
+  ['SET k 1 PX 1', 'GET k'],
+])('after %s, a watch survives %s', (setUp, interfere) => {
+  expect(commitsAfter(setUp, interfere)).toBe(true);
+});
+
+test('UNWATCH forgets a broken watch', () => {
+  const { client } = testServer();
+  client.write('WATCH k\r\nSET k 1\r\nUNWATCH\r\nMULTI\r\nEXEC\r\n');
+  expect(client.read().at(-1)).toEqual([]);
+});

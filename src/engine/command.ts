@@ -134,6 +134,11 @@ export class Command {
     return ACL_CATEGORIES.filter((category) => categories.has(category));
   }
 
+  /** False for a write that only deletes, which must work when there is no memory to be had. */
+  get mayAllocate(): boolean {
+    return this.has('denyoom') || this.keySpecs.some(({ flags }) => flags.includes('insert') || flags.includes('update'));
+  }
+
   accepts(argCount: number): boolean {
     return this.arity < 0 ? argCount >= -this.arity : argCount === this.arity;
   }

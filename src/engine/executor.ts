@@ -118,8 +118,7 @@ export class Executor {
     if (totalBytes > SMALL_REQUEST_BYTES) {
       for (let i = 0; i < args.count; i++) largestBytes = Math.max(largestBytes, args.lengthAt(i) + BYTES_PER_ARGUMENT);
     }
-    if (!this.#gate.store.arena.reserve(totalBytes, largestBytes) && command.has('denyoom'))
-      throw new OutOfMemoryError();
+    if (!this.#gate.store.arena.reserve(totalBytes, largestBytes) && command.mayAllocate) throw new OutOfMemoryError();
   }
 
   #fail(error: unknown, { reply }: Client, command: Command, replyStart: number, dirtyBefore: number): void {
