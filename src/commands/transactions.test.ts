@@ -23,7 +23,10 @@ test('a command refused while queueing aborts the transaction', () => {
 test('an error while running does not stop or undo the rest', () => {
   const { client } = testServer();
   client.write('MULTI\r\nSET a x\r\nINCR a\r\nSET b 1\r\nEXEC\r\nMGET a b\r\n');
-  expect(client.read().slice(-2)).toEqual([['OK', new Error('ERR value is not an integer or out of range'), 'OK'], ['x', '1']]);
+  expect(client.read().slice(-2)).toEqual([
+    ['OK', new Error('ERR value is not an integer or out of range'), 'OK'],
+    ['x', '1'],
+  ]);
 });
 
 test('DISCARD and RESET drop the queue', () => {

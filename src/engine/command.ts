@@ -136,7 +136,9 @@ export class Command {
 
   /** False for a write that only deletes, which must work when there is no memory to be had. */
   get mayAllocate(): boolean {
-    return this.has('denyoom') || this.keySpecs.some(({ flags }) => flags.includes('insert') || flags.includes('update'));
+    return (
+      this.has('denyoom') || this.keySpecs.some(({ flags }) => flags.includes('insert') || flags.includes('update'))
+    );
   }
 
   accepts(argCount: number): boolean {

@@ -24,12 +24,15 @@ test('an announced length reserves nothing', () => {
   expect(client.connection.query.capacity).toBeLessThan(4096);
 });
 
-test.each(['POST / HTTP/1.1\r\n', 'GET / HTTP/1.1\r\nHost: localhost\r\n'])('an HTTP request %j runs none of its body', (head) => {
-  const { client, connect } = testServer();
-  client.write(`${head}\r\nSET a 1\r\n`);
-  expect([client.isClosed, client.read()]).toEqual([true, []]);
-  expect(connect().run('DBSIZE')).toBe(0);
-});
+test.each(['POST / HTTP/1.1\r\n', 'GET / HTTP/1.1\r\nHost: localhost\r\n'])(
+  'an HTTP request %j runs none of its body',
+  (head) => {
+    const { client, connect } = testServer();
+    client.write(`${head}\r\nSET a 1\r\n`);
+    expect([client.isClosed, client.read()]).toEqual([true, []]);
+    expect(connect().run('DBSIZE')).toBe(0);
+  },
+);
 
 test('input past client-query-buffer-limit closes the client, queued commands included', () => {
   const { client, connect } = testServer({ config: ['client-query-buffer-limit 1mb'] });

@@ -229,8 +229,8 @@ export class Connection {
     client.reply.limitBytes = hardBytes > 0 ? hardBytes : MAX_BUFFER_BYTES;
     this.#hub.dispatcher.dispatch(client, args);
     this.sendSoon();
-    if (client.isRunning) this.#hub.park(this);
-    else if (client.reply.overflowed && this.state !== 'closed') this.enforceOutputLimit();
+    if (client.isRunning) return;
+    if (client.reply.overflowed && this.state !== 'closed') this.enforceOutputLimit();
     else if (client.transaction) this.#enforceQueryLimit(0);
   }
 

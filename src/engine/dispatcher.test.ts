@@ -4,13 +4,17 @@ import { BrokenWriteError } from './executor.ts';
 
 function serverWith(specs, options = {}) {
   const defaults = { summary: '', since: '1.0.0', arity: -1, flags: [] };
-  const install = ({ commands }) => commands.add('server', specs.map((spec) => ({ ...defaults, ...spec })));
+  const install = ({ commands }) =>
+    commands.add(
+      'server',
+      specs.map((spec) => ({ ...defaults, ...spec })),
+    );
   return testServer({ features: [{ install }], ...options });
 }
 
 /** A server with a command that holds the engine until `finish`, and then echoes its argument. */
 function holdingServer() {
-  let resolve;
+  let resolve = () => {};
   const server = serverWith([
     {
       name: 'hold',
@@ -68,7 +72,10 @@ test('a bug in a read is an error for that client, and a bug in a write stops th
     reply.array(2);
     throw new TypeError('planted');
   };
-  const server = serverWith([{ name: 'badread', run }, { name: 'badwrite', flags: ['write'], run }]);
+  const server = serverWith([
+    { name: 'badread', run },
+    { name: 'badwrite', flags: ['write'], run },
+  ]);
   expect(server.run('BADREAD').message).toMatch(/^ERR internal error/);
   expect(server.log.pop()).toContain('planted');
   expect(() => server.run('BADWRITE')).toThrow(BrokenWriteError);
@@ -76,7 +83,9 @@ test('a bug in a read is an error for that client, and a bug in a write stops th
 
 test('when the system refuses memory, writes fail whole while reads and deletes go on', () => {
   let pagesLeft = 1;
-  const { run } = testServer({ pages: { acquire: (bytes) => (pagesLeft-- > 0 ? Buffer.alloc(bytes) : undefined), release() {} } });
+  const { run } = testServer({
+    pages: { acquire: (bytes) => (pagesLeft-- > 0 ? Buffer.alloc(bytes) : undefined), release() {} },
+  });
   let stored = 0;
   while (run('MSET', `a${stored}`, 'x'.repeat(5000), `b${stored}`, 'y') === 'OK') stored++;
   expect(run('DBSIZE')).toBe(stored * 2);

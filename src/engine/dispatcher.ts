@@ -169,7 +169,11 @@ export class Dispatcher {
     const { hold } = holding;
     const { done, value } = resume();
     // Resuming through the timer keeps a throw from becoming a rejected promise that nobody sees.
-    const later = (next: typeof resume): void => this.#parts.timer.soon(() => this.#advance(holding, next));
+    const later = (next: typeof resume): void =>
+      this.#parts.timer.soon(() => {
+        this.#advance(holding, next);
+        if (this.#holding !== holding) holding.client.connection?.resumeSoon();
+      });
     if (!done) {
       if (!value) return later(() => hold.next());
       value.then(

@@ -33,7 +33,10 @@ test.each([undefined, bySuffix])('keys and TTLs are found, walked, sampled and f
 
   const walked = new Map();
   let cursor = 0;
-  do cursor = table.scan(cursor, (entry) => walked.set(String(keyEntry.key(arena, entry, new Slice())), table.ttls.get(entry)));
+  do
+    cursor = table.scan(cursor, (entry) =>
+      walked.set(String(keyEntry.key(arena, entry, new Slice())), table.ttls.get(entry)),
+    );
   while (cursor !== 0);
   expect(walked).toEqual(model);
   expect(new Set(Array.from({ length: 30_000 }, () => table.sample(random))).size).toBe(model.size);

@@ -31,16 +31,40 @@ const pieceSizes = fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 1 });
 
 test('commands come out the same however their bytes are split', () => {
   fc.assert(
-    fc.property(fc.array(fc.array(fc.uint8Array({ maxLength: 120 }), { minLength: 1, maxLength: 80 })), pieceSizes, (commands, sizes) => {
-      const input = commands.map((command) => encodeCommand(command).toString('latin1')).join('');
-      expect(parseAll(input, sizes)).toEqual(commands.map((command) => command.map((part) => Buffer.from(part).toString('latin1'))));
-    }),
+    fc.property(
+      fc.array(fc.array(fc.uint8Array({ maxLength: 120 }), { minLength: 1, maxLength: 80 })),
+      pieceSizes,
+      (commands, sizes) => {
+        const input = commands.map((command) => encodeCommand(command).toString('latin1')).join('');
+        expect(parseAll(input, sizes)).toEqual(
+          commands.map((command) => command.map((part) => Buffer.from(part).toString('latin1'))),
+        );
+      },
+    ),
     { seed: 4, numRuns: 200 },
   );
 });
 
 test('garbage gives the same commands or the same error however it is split', () => {
-  const token = fc.constantFrom('*', '$', '*1\r\n', '*2\r\n', '$1\r\n', '$0\r\n', '\r\n', '\r', '\n', '-', '0', '1', '99999999999', 'a', ' ', '"', '\0');
+  const token = fc.constantFrom(
+    '*',
+    '$',
+    '*1\r\n',
+    '*2\r\n',
+    '$1\r\n',
+    '$0\r\n',
+    '\r\n',
+    '\r',
+    '\n',
+    '-',
+    '0',
+    '1',
+    '99999999999',
+    'a',
+    ' ',
+    '"',
+    '\0',
+  );
   fc.assert(
     fc.property(fc.array(token, { maxLength: 30, size: 'max' }), pieceSizes, (tokens, sizes) => {
       expect(parseAll(tokens.join(''), sizes)).toEqual(parseAll(tokens.join('')));

@@ -103,6 +103,8 @@ test('sampling is fair', () => {
 
 test('the hash depends on its key and on every byte', () => {
   const names = Array.from({ length: 40 }, (_, length) => ['\0'.repeat(length), `${'\0'.repeat(length)}\x01`]).flat();
-  const hashes = [new Hasher(1, 2), new Hasher(1, 3)].flatMap((hasher) => names.map((name) => hasher.hash(Slice.of(name))));
+  const hashes = [new Hasher(1, 2), new Hasher(1, 3)].flatMap((hasher) =>
+    names.map((name) => hasher.hash(Slice.of(name))),
+  );
   expect(new Set(hashes).size).toBe(hashes.length);
 });

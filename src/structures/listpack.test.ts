@@ -8,7 +8,9 @@ import * as listpack from './listpack.ts';
 const nearPowerOfTwo = fc
   .tuple(fc.integer({ min: 0, max: 64 }), fc.bigInt({ min: -1n, max: 1n }), fc.constantFrom(1n, -1n))
   .map(([power, offset, sign]) => String(sign * 2n ** BigInt(power) + offset));
-const ofBoundaryLength = fc.constantFrom(0, 63, 64, 125, 126, 4095, 4096, 16_377, 16_378, 16_379).map((length) => '\xff'.repeat(length));
+const ofBoundaryLength = fc
+  .constantFrom(0, 63, 64, 125, 126, 4095, 4096, 16_377, 16_378, 16_379)
+  .map((length) => '\xff'.repeat(length));
 const element = fc.oneof(nearPowerOfTwo, ofBoundaryLength, fc.constantFrom('a', '007', '-0', '1.5'));
 
 function walk(arena, list, start, step) {
@@ -58,7 +60,10 @@ test('it behaves as an array', () => {
 
 test("its bytes are Redis's", () => {
   const arena = new Arena();
-  const list = ['a', '5', '-1', '70000'].reduce((list, text) => listpack.append(arena, list, Slice.of(text)), listpack.create(arena));
+  const list = ['a', '5', '-1', '70000'].reduce(
+    (list, text) => listpack.append(arena, list, Slice.of(text)),
+    listpack.create(arena),
+  );
   const bytes = arena.block(list).bytes.subarray(byteOffset(list), byteOffset(list) + listpack.byteLength(arena, list));
   expect(bytes.toString('hex')).toBe('140000000400' + '816102' + '0501' + 'dfff02' + 'f270110104' + 'ff');
 });

@@ -8,8 +8,16 @@ test('RENAME, MOVE and COPY carry the value and its TTL, and drop the TTL that t
   run('SET plain 1');
   run('SET b other EX 5');
   expect([run('RENAMENX a b'), run('RENAME a b'), run('EXISTS a'), run('TTL b')]).toEqual([0, 'OK', 0, 100]);
-  expect([run('COPY b c'), run('COPY plain c'), run('TTL c'), run('COPY plain c REPLACE'), run('TTL c')]).toEqual([1, 0, 100, 1, -1]);
-  expect([run('MOVE b 1'), run('SELECT 1'), run('GET b'), run('TTL b'), run('RENAME b b')]).toEqual([1, 'OK', 'value', 100, 'OK']);
+  expect([run('COPY b c'), run('COPY plain c'), run('TTL c'), run('COPY plain c REPLACE'), run('TTL c')]).toEqual([
+    1, 0, 100, 1, -1,
+  ]);
+  expect([run('MOVE b 1'), run('SELECT 1'), run('GET b'), run('TTL b'), run('RENAME b b')]).toEqual([
+    1,
+    'OK',
+    'value',
+    100,
+    'OK',
+  ]);
   expect(run('RENAME none x')).toEqual(new Error('ERR no such key'));
   expect(run('MOVE b 16')).toEqual(new Error('ERR DB index is out of range'));
 });
@@ -17,7 +25,14 @@ test('RENAME, MOVE and COPY carry the value and its TTL, and drop the TTL that t
 test('SWAPDB shows clients the other database at once, TTLs included', () => {
   const { run } = testServer();
   run('SET k v EX 100');
-  expect([run('SWAPDB 0 1'), run('DBSIZE'), run('SELECT 1'), run('TTL k'), run('FLUSHDB'), run('TYPE k')]).toEqual(['OK', 0, 'OK', 100, 'OK', 'none']);
+  expect([run('SWAPDB 0 1'), run('DBSIZE'), run('SELECT 1'), run('TTL k'), run('FLUSHDB'), run('TYPE k')]).toEqual([
+    'OK',
+    0,
+    'OK',
+    100,
+    'OK',
+    'none',
+  ]);
 });
 
 test('SCAN and KEYS list the live keys that match', () => {
@@ -25,7 +40,9 @@ test('SCAN and KEYS list the live keys that match', () => {
   for (let i = 0; i < 500; i++) run(`SET key:${i} v`);
   run('SET key:1gone v PX 1');
   time.jump(2);
-  const expected = Array.from({ length: 500 }, (_, i) => `key:${i}`).filter((key) => key.startsWith('key:1')).sort();
+  const expected = Array.from({ length: 500 }, (_, i) => `key:${i}`)
+    .filter((key) => key.startsWith('key:1'))
+    .sort();
   expect(run('KEYS key:1*').sort()).toEqual(expected);
   const found = [];
   let cursor = '0';
@@ -36,7 +53,8 @@ test('SCAN and KEYS list the live keys that match', () => {
   } while (cursor !== '0');
   expect(found.sort()).toEqual(expected);
   expect(run('DBSIZE')).toBe(500);
-  for (const bad of ['""', '-1', 'x', '18446744073709551616']) expect(run(`SCAN ${bad}`)).toEqual(new Error('ERR invalid cursor'));
+  for (const bad of ['""', '-1', 'x', '18446744073709551616'])
+    expect(run(`SCAN ${bad}`)).toEqual(new Error('ERR invalid cursor'));
 });
 
 test('a key expires just after its time, and a lookup propagates that as DEL', () => {
@@ -80,7 +98,13 @@ test('reading a key resets its idle time, and inspecting it does not', () => {
   const { run, time } = testServer();
   run('SET k v');
   time.advance(5000);
-  expect([run('TYPE k'), run('EXISTS k k'), run('OBJECT IDLETIME k'), run('TOUCH k'), run('OBJECT IDLETIME k')]).toEqual(['string', 2, 5, 1, 0]);
+  expect([
+    run('TYPE k'),
+    run('EXISTS k k'),
+    run('OBJECT IDLETIME k'),
+    run('TOUCH k'),
+    run('OBJECT IDLETIME k'),
+  ]).toEqual(['string', 2, 5, 1, 0]);
 });
 
 test('a flushed database is empty at once, and its memory comes back in the background', () => {

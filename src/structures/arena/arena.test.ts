@@ -4,7 +4,8 @@ import { Arena, OutOfMemoryError, roundedSize } from './arena.ts';
 import { byteOffset, PAGE_BYTES } from './pointer.ts';
 import { MAX_CLASS_BYTES } from './size-classes.ts';
 
-const bytesOf = (arena, { pointer, size }) => arena.block(pointer).bytes.subarray(byteOffset(pointer), byteOffset(pointer) + size);
+const bytesOf = (arena, { pointer, size }) =>
+  arena.block(pointer).bytes.subarray(byteOffset(pointer), byteOffset(pointer) + size);
 
 function limitedArena(limitBytes) {
   const source = {
@@ -79,15 +80,18 @@ test('a refused allocation leaves the arena as it was', () => {
   expect(arena.reserve(1000)).toBe(true);
 });
 
-test.each([1000, 3_000_000, 20_000_000, 50_000_000])('after reserving %i bytes, they need nothing more from the system', (bytes) => {
-  const { arena, source } = limitedArena(Infinity);
-  expect(arena.reserve(bytes + 5000, bytes)).toBe(true);
-  const { heldBytes } = source;
-  arena.allocate(40);
-  arena.allocate(bytes);
-  arena.allocate(4000);
-  expect(source.heldBytes).toBe(heldBytes);
-});
+test.each([1000, 3_000_000, 20_000_000, 50_000_000])(
+  'after reserving %i bytes, they need nothing more from the system',
+  (bytes) => {
+    const { arena, source } = limitedArena(Infinity);
+    expect(arena.reserve(bytes + 5000, bytes)).toBe(true);
+    const { heldBytes } = source;
+    arena.allocate(40);
+    arena.allocate(bytes);
+    arena.allocate(4000);
+    expect(source.heldBytes).toBe(heldBytes);
+  },
+);
 
 test('pointers into the last pages, which are negative, work like any other', () => {
   const page = Buffer.alloc(PAGE_BYTES);

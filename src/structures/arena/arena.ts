@@ -34,6 +34,8 @@ export class Arena {
   readonly #doubles: Float64Array[];
   /** For each size class, the slabs that have a free slot. */
   readonly #openSlabs = new SpanLists(CLASS_COUNT);
+  /** Slabs that stayed open when they became empty. */
+  readonly #keptSlabs = new Set<Span>();
   /** How much `reserve` may promise without looking. */
   #headroomBytes = -1;
 
@@ -69,8 +71,10 @@ export class Arena {
     this.setPointer(pointer, 0, span.freeSlot);
     span.freeSlot = pointer;
     if (span.usedSlots-- === span.slotCount) this.#openSlabs.add(span.sizeClass, span);
+    if (span.usedSlots > 0) return;
     // The last open slab of a class stays, or one key set and deleted in turn would open and close it each time.
-    else if (span.usedSlots === 0 && (span.next || span.previous)) this.#closeSlab(span);
+    if (span.next || span.previous) this.#closeSlab(span);
+    else this.#keptSlabs.add(span);
   }
 
   /** The usable size of an allocation. */
@@ -108,7 +112,12 @@ export class Arena {
   reserve(totalBytes: number, largestBytes = totalBytes): boolean {
     if (totalBytes <= this.#headroomBytes) return true;
     if (totalBytes > RESERVE_PIECE_BYTES) return this.#reserveInPieces(totalBytes, largestBytes);
-    const span = this.#pages.findFree(chunksFor(totalBytes + RESERVE_SLACK_BYTES));
+    const chunkCount = chunksFor(totalBytes + RESERVE_SLACK_BYTES);
+    let span = this.#pages.findFree(chunkCount);
+    if (!span) {
+      this.#closeEmptySlabs();
+      span = this.#pages.findFree(chunkCount);
+    }
     if (span) this.#headroomBytes = span.chunkCount * CHUNK_BYTES - RESERVE_SLACK_BYTES;
     return span !== undefined;
   }
@@ -120,7 +129,7 @@ export class Arena {
 
   /** Returns empty pages to the system. */
   trim(): void {
-    for (const slab of this.#openSlabs.heads) if (slab?.usedSlots === 0) this.#closeSlab(slab);
+    this.#closeEmptySlabs();
     this.#pages.releaseEmpty();
     this.#headroomBytes = -1;
   }
@@ -212,7 +221,13 @@ export class Arena {
     return slab;
   }
 
+  #closeEmptySlabs(): void {
+    for (const slab of this.#keptSlabs) if (slab.usedSlots === 0) this.#closeSlab(slab);
+    this.#keptSlabs.clear();
+  }
+
   #closeSlab(slab: Span): void {
+    this.#keptSlabs.delete(slab);
     this.#openSlabs.remove(slab.sizeClass, slab);
     this.#pages.give(slab);
   }
