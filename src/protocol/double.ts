@@ -7,7 +7,7 @@ const ZERO = 0x30;
 const MINUS = 0x2d;
 const POINT = 0x2e;
 /** Redis prints whole numbers up to here in full. */
-const MAX_PLAIN_INTEGER = 2 ** 62;
+export const MAX_PLAIN_INTEGER = 2 ** 62;
 
 /** Reads a score or other float argument: strtod's syntax, but no NaN, no space and nothing out of range. */
 export function parseDouble(text: Slice): number | undefined {
@@ -57,6 +57,12 @@ export function formatDouble(value: number): string {
   if (value === Infinity) return 'inf';
   if (Number.isInteger(value) && value <= MAX_PLAIN_INTEGER) return BigInt(value).toString();
   return layOut(grisuDigits(value));
+}
+
+/** Like `formatDouble`, but a round whole number takes an exponent too, as it does in DEBUG DIGEST. */
+export function formatShortest(value: number): string {
+  if (value === 0 || !Number.isFinite(value)) return formatDouble(value);
+  return `${value < 0 ? '-' : ''}${layOut(grisuDigits(Math.abs(value)))}`;
 }
 
 function layOut({ digits, exponent }: Decimal): string {

@@ -100,6 +100,14 @@ export class Reply {
     else this.text(text);
   }
 
+  /** The same, from bytes. */
+  doubleBytes(text: Slice): void {
+    if (this.protocol !== 3) return this.bulk(text);
+    this.#raw(',');
+    this.encoded(text);
+    this.#raw('\r\n');
+  }
+
   boolean(value: boolean): void {
     if (this.protocol === 3) this.#raw(value ? '#t\r\n' : '#f\r\n');
     else this.integer(value ? 1 : 0);

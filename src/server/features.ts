@@ -12,6 +12,7 @@ import { debugCommands } from '../commands/server/debug.ts';
 import { operationCommands } from '../commands/server/feature.ts';
 import { moduleCommands } from '../commands/server/module.ts';
 import { setCommands } from '../commands/sets/feature.ts';
+import { sortedSetCommands } from '../commands/sorted-sets/feature.ts';
 import { stringCommands } from '../commands/strings/feature.ts';
 import { transactions } from '../commands/transactions.ts';
 import type { Feature } from '../engine/engine.ts';
@@ -35,6 +36,7 @@ export function createFeatures(): Feature[] {
     expiry,
     stringCommands,
     setCommands,
+    sortedSetCommands,
     configCommands,
     moduleCommands,
     inertSettings,

@@ -115,6 +115,24 @@ export function insert(arena: Arena, listpack: Pointer, position: Position, elem
   return put(arena, listpack, position === END ? byteLength(arena, listpack) - 1 : position, 0, compact(element), 1);
 }
 
+/** Inserts two elements with one move of those behind them. */
+export function insertPair(
+  arena: Arena,
+  listpack: Pointer,
+  position: Position,
+  left: Element,
+  right: Element,
+): Pointer {
+  const at = position === END ? byteLength(arena, listpack) - 1 : position;
+  const leftElement = compact(left);
+  const rightElement = compact(right);
+  const leftBytes = elements.encodedSize(leftElement);
+  const changed = splice(arena, listpack, at, 0, leftBytes + elements.encodedSize(rightElement), 2);
+  elements.writeAt(arena.block(changed), byteOffset(changed) + at, leftElement);
+  elements.writeAt(arena.block(changed), byteOffset(changed) + at + leftBytes, rightElement);
+  return changed;
+}
+
 export function append(arena: Arena, listpack: Pointer, element: Element): Pointer {
   return insert(arena, listpack, END, element);
 }

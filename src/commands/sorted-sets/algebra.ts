@@ -1,0 +1,108 @@
+import type { Slice } from '../../protocol/slice.ts';
+import type { SetValue } from '../../values/set/set-value.ts';
+import { SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
+
+/** An input of a union, intersection or difference. The members of a plain set all score 1. */
+export class Operand {
+  weight = 1;
+  readonly length: number;
+  readonly #value: SortedSetValue | SetValue | undefined;
+
+  constructor(value: SortedSetValue | SetValue | undefined) {
+    this.#value = value;
+    this.length = value?.length ?? 0;
+  }
+
+  /** A member's score before weighting. */
+  scoreOf(member: Slice): number | undefined {
+    const value = this.#value;
+    if (value instanceof SortedSetValue) return value.find(member)?.score();
+    return value?.has(member) ? 1 : undefined;
+  }
+
+  forEach(visit: (member: Slice, score: number) => void): void {
+    const value = this.#value;
+    if (value instanceof SortedSetValue) value.forEach(visit);
+    else value?.forEach((member) => void visit(member, 1));
+  }
+
+  /** Visits members for as long as `visit` returns true. */
+  forEachWhile(visit: (member: Slice) => boolean): void {
+    const value = this.#value;
+    if (value instanceof SortedSetValue) {
+      const cursor = value.at(0);
+      for (let left = this.length; left > 0 && visit(cursor.member()); left--) cursor.step(false);
+    } else if (value) {
+      let goesOn = true;
+      const step = (member: Slice): void => {
+        goesOn &&= visit(member);
+      };
+      for (let cursor = value.scan(0, step); goesOn && cursor !== 0; ) cursor = value.scan(cursor, step);
+    }
+  }
+}
+
+export type Aggregate = (total: number, score: number) => number;
+
+/** Fills an empty set from operands. */
+export type Operation = (result: SortedSetValue, operands: Operand[], aggregate: Aggregate) => void;
+
+export const AGGREGATES: ReadonlyMap<string, Aggregate> = new Map<string, Aggregate>([
+  ['sum', (total, score) => zeroIfNaN(total + score)],
+  ['min', (total, score) => (score < total ? score : total)],
+  ['max', (total, score) => (score > total ? score : total)],
+]);
+
+export const union: Operation = (result, operands, aggregate) => {
+  for (const operand of smallestFirst(operands)) {
+    operand.forEach((member, score) => {
+      const weighted = zeroIfNaN(score * operand.weight);
+      const total = result.find(member)?.score();
+      if (total === undefined) result.add(member, weighted);
+      else result.rescoreFound(member, aggregate(total, weighted));
+    });
+  }
+};
+
+export const intersection: Operation = (result, operands, aggregate) => {
+  const [smallest, ...others] = smallestFirst(operands);
+  smallest.forEach((member, firstScore) => {
+    let total = zeroIfNaN(firstScore * smallest.weight);
+    for (const other of others) {
+      const score = other.scoreOf(member);
+      if (score === undefined) return;
+      total = aggregate(total, score * other.weight);
+    }
+    result.add(member, total);
+  });
+};
+
+/** Asks the others about each member of the first operand, or strikes out their members, whichever is less work. */
+export const difference: Operation = (result, [first, ...others]) => {
+  const asks = first.length * others.length <= 2 * others.reduce((sum, { length }) => sum + length, first.length);
+  first.forEach((member, score) => {
+    if (!asks || others.every((other) => other.scoreOf(member) === undefined)) result.add(member, score);
+  });
+  if (!asks) for (const other of others) other.forEach((member) => void result.delete(member));
+};
+
+/** Stops counting at `limit`, unless that is 0. */
+export function intersectionSize(operands: Operand[], limit: number): number {
+  const [smallest, ...others] = smallestFirst(operands);
+  let size = 0;
+  smallest.forEachWhile((member) => {
+    if (others.every((other) => other.scoreOf(member) !== undefined)) size++;
+    return limit === 0 || size < limit;
+  });
+  return size;
+}
+
+/** Scores are summed in this order, as in Redis, and the order decides how a sum is rounded. */
+function smallestFirst(operands: Operand[]): Operand[] {
+  return operands.sort((a, b) => a.length - b.length);
+}
+
+/** Infinity times zero, and the sum of both infinities, count as zero. */
+function zeroIfNaN(score: number): number {
+  return Number.isNaN(score) ? 0 : score;
+}

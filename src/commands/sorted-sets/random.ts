@@ -1,0 +1,38 @@
+import { command } from '../../engine/command.ts';
+import { firstKey } from '../../engine/key-spec.ts';
+import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
+import { SortedSetType } from '../../values/sorted-set/sorted-set-value.ts';
+import { drawElements, drawSize, randomCountAt } from '../random-elements.ts';
+import { replyMember } from './member-replies.ts';
+
+const OUT_OF_RANGE = new CommandError('ERR value is out of range');
+/** Twice this many elements would not fit a 64-bit count. */
+const PAIR_LIMIT = 2n ** 62n;
+
+export const zrandmember = command({
+  name: 'zrandmember',
+  summary: 'Get random members of a sorted set.',
+  syntax: 'key [count [WITHSCORES]]',
+  since: '6.2.0',
+  arity: -2,
+  flags: ['readonly'],
+  tips: ['nondeterministic_output'],
+  keys: firstKey('RO', 'access'),
+  run(call) {
+    const { args, db, reply } = call;
+    if (args.count === 2) {
+      const set = db.read(args.at(1), SortedSetType);
+      return reply.bulkOrNull(set?.atPlace(set.randomPlace()).member());
+    }
+    const count = randomCountAt(args, 2);
+    const withScores = args.is(3, 'withscores');
+    if (args.count > (withScores ? 4 : 3)) throw SYNTAX_ERROR;
+    if (withScores) args.integerIn(2, 1n - PAIR_LIMIT, PAIR_LIMIT - 1n, OUT_OF_RANGE);
+    const set = db.read(args.at(1), SortedSetType);
+    if (!set) return reply.array(0);
+    const size = drawSize(call, set, count);
+    if (withScores) reply.pairs(size);
+    else reply.array(size);
+    drawElements(call, set, count, (place) => replyMember(reply, set.atPlace(place), withScores));
+  },
+});

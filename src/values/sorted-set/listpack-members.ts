@@ -1,0 +1,179 @@
+import { formatDouble, MAX_PLAIN_INTEGER, parseDouble } from '../../protocol/double.ts';
+import type { Reply } from '../../protocol/reply.ts';
+import { Slice } from '../../protocol/slice.ts';
+import type { Arena } from '../../structures/arena/arena.ts';
+import type { Pointer } from '../../structures/arena/pointer.ts';
+import { Cut } from '../../structures/cut.ts';
+import * as listpack from '../../structures/listpack.ts';
+import { END, type Position } from '../../structures/listpack.ts';
+import type { Element } from '../../structures/listpack-element.ts';
+import type { Cell } from '../value.ts';
+import type { Members } from './members.ts';
+
+/** Passing a member costs much less than reading its score, so a search reads only one in so many at first. */
+const SEARCH_STRIDE = 8;
+/** Longer than any double's text. */
+const SCORE_TEXT_BYTES = 32;
+
+/**
+ * A small sorted set, as Redis keeps it: a listpack of member, score, member, score, in order. A whole
+ * score is an integer, and any other is the text that replies show.
+ */
+export class ListpackMembers implements Members {
+  readonly #cell: Cell;
+  readonly #arena: Arena;
+  /** The listpack and the member that the cursor is at. */
+  #pack: Pointer;
+  #at = END;
+  readonly #cut = new Cut(Number.NaN, undefined, false);
+  readonly #member = new Slice();
+  readonly #score = new Slice();
+  readonly #newScore = Slice.of(Buffer.allocUnsafe(SCORE_TEXT_BYTES));
+
+  constructor(cell: Cell) {
+    this.#cell = cell;
+    this.#arena = cell.arena;
+    this.#pack = cell.pointer;
+  }
+
+  get length(): number {
+    return listpack.count(this.#arena, this.#cell.pointer) >> 1;
+  }
+
+  get place(): number {
+    return this.#at;
+  }
+
+  set place(place: number) {
+    this.#at = place as Position;
+  }
+
+  member(): Slice {
+    return listpack.read(this.#arena, this.#pack, this.#at, this.#member);
+  }
+
+  score(): number {
+    const at = this.#skip(this.#at, 1);
+    const whole = listpack.readInteger(this.#arena, this.#pack, at);
+    if (whole !== undefined) return typeof whole === 'number' ? whole : Number(whole);
+    return parseDouble(listpack.read(this.#arena, this.#pack, at, this.#score)) as number;
+  }
+
+  replyScore(reply: Reply): void {
+    reply.doubleBytes(listpack.read(this.#arena, this.#pack, this.#skip(this.#at, 1), this.#score));
+  }
+
+  step(backwards: boolean): void {
+    const arena = this.#arena;
+    const pack = this.#pack;
+    if (backwards) {
+      const scoreAt = this.#at === END ? listpack.last(arena, pack) : listpack.previous(arena, pack, this.#at);
+      this.#at = scoreAt === END ? END : listpack.previous(arena, pack, scoreAt);
+    } else {
+      this.#at = this.#skip(this.#at, 2);
+    }
+  }
+
+  find(member: Slice): boolean {
+    this.#pack = this.#cell.pointer;
+    this.#at = listpack.find(this.#arena, this.#pack, member, 2);
+    return this.#at !== END;
+  }
+
+  seekRandom(): void {
+    this.seekRank(this.#cell.store.random.below(this.length));
+  }
+
+  seekRank(rank: number): void {
+    this.#pack = this.#cell.pointer;
+    this.#at = listpack.seek(this.#arena, this.#pack, rank * 2);
+  }
+
+  seekCut(cut: Cut): number {
+    const last = this.length - 1;
+    this.seekRank(last);
+    if (last < 0 || this.#precedes(cut)) {
+      this.#at = END;
+      return last + 1;
+    }
+    this.seekRank(0);
+    if (!this.#precedes(cut)) return 0;
+    // The cursor's member lies before the cut and the last one does not: close in with ever shorter strides.
+    let rank = 0;
+    for (let stride = SEARCH_STRIDE; stride > 0; ) {
+      const from = this.#at;
+      const isInside = rank + stride < last;
+      if (isInside) this.#at = this.#skip(from, stride * 2);
+      if (isInside && this.#precedes(cut)) {
+        rank += stride;
+      } else {
+        this.#at = from;
+        stride >>= 1;
+      }
+    }
+    this.step(false);
+    return rank + 1;
+  }
+
+  rank(): number {
+    let rank = 0;
+    for (let at = listpack.first(this.#arena, this.#pack); at !== this.#at; at = this.#skip(at, 2)) rank++;
+    return rank;
+  }
+
+  insert(member: Slice, score: number): void {
+    const arena = this.#arena;
+    const cell = this.#cell;
+    this.seekCut(this.#cut.beside(score, member));
+    cell.pointer = listpack.insertPair(arena, cell.pointer, this.#at, member, this.#stored(score));
+  }
+
+  rescore(member: Slice, score: number): void {
+    this.remove();
+    this.insert(member, score);
+  }
+
+  remove(): void {
+    this.#cell.pointer = listpack.remove(this.#arena, this.#pack, this.#at, 2);
+  }
+
+  removeRanks(start: number, count: number): void {
+    this.seekRank(start);
+    this.#cell.pointer = listpack.remove(this.#arena, this.#pack, this.#at, count * 2);
+  }
+
+  scan(_scanCursor: number, visit: () => void): number {
+    for (this.seekRank(0); this.#at !== END; this.step(false)) visit();
+    return 0;
+  }
+
+  memoryBytes(): number {
+    return this.#arena.sizeOf(this.#cell.pointer);
+  }
+
+  dispose(): boolean {
+    this.#arena.free(this.#cell.pointer);
+    return true;
+  }
+
+  #skip(from: Position, elementCount: number): Position {
+    let at = from;
+    for (let i = 0; i < elementCount; i++) at = listpack.next(this.#arena, this.#pack, at);
+    return at;
+  }
+
+  #precedes(cut: Cut): boolean {
+    const score = this.score();
+    return score < cut.score || (!(score > cut.score) && cut.followsMember(this.member()));
+  }
+
+  /** As in Redis, a negative zero loses its sign here. */
+  #stored(score: number): Element {
+    if (Number.isSafeInteger(score)) return score + 0;
+    if (Number.isInteger(score) && Math.abs(score) <= MAX_PLAIN_INTEGER) return BigInt(score);
+    const text = formatDouble(score);
+    const { block } = this.#newScore;
+    for (let i = 0; i < text.length; i++) block.bytes[i] = text.charCodeAt(i);
+    return this.#newScore.point(block, 0, text.length);
+  }
+}

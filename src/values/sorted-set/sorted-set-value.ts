@@ -1,0 +1,213 @@
+import { formatShortest } from '../../protocol/double.ts';
+import type { Slice } from '../../protocol/slice.ts';
+import { OutOfMemoryError } from '../../structures/arena/arena.ts';
+import type { Cut } from '../../structures/cut.ts';
+import * as listpack from '../../structures/listpack.ts';
+import { Digest } from '../digest.ts';
+import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
+import { ListpackMembers } from './listpack-members.ts';
+import type { Cursor, Members } from './members.ts';
+import { SkiplistMembers } from './skiplist-members.ts';
+
+const LISTPACK = 0;
+const SKIPLIST = 1;
+
+/** Whatever the settings say, a listpack's offsets must stay well within 32 bits. */
+const MAX_LISTPACK_BYTES = 2 ** 30;
+/** More than either encoding spends on a member beyond its bytes. */
+const MEMBER_OVERHEAD_BYTES = 96;
+
+/** Members in order of score, then of their bytes. Ranks count from 0. */
+export class SortedSetValue implements Value {
+  readonly cell: Cell;
+  readonly #small: ListpackMembers;
+  readonly #large: SkiplistMembers;
+
+  constructor(cell: Cell) {
+    this.cell = cell;
+    this.#small = new ListpackMembers(cell);
+    this.#large = new SkiplistMembers(cell);
+  }
+
+  get encoding(): string {
+    return this.cell.encoding === LISTPACK ? 'listpack' : 'skiplist';
+  }
+
+  get length(): number {
+    return this.#members.length;
+  }
+
+  get isSpent(): boolean {
+    return this.length === 0;
+  }
+
+  /** Whether reaching a random member takes a walk. */
+  get isSequential(): boolean {
+    return this.cell.encoding === LISTPACK;
+  }
+
+  /** The set's one cursor, wherever the last search left it. */
+  get cursor(): Cursor {
+    return this.#members;
+  }
+
+  get #members(): Members {
+    return this.cell.encoding === LISTPACK ? this.#small : this.#large;
+  }
+
+  find(member: Slice): Cursor | undefined {
+    const members = this.#members;
+    return members.find(member) ? members : undefined;
+  }
+
+  /** Leaves the cursor at the member. */
+  rankOf(member: Slice): number | undefined {
+    const members = this.#members;
+    return members.find(member) ? members.rank() : undefined;
+  }
+
+  at(rank: number): Cursor {
+    const members = this.#members;
+    members.seekRank(rank);
+    return members;
+  }
+
+  /** How many members lie before a cut. Leaves the cursor just after them. */
+  countBefore(cut: Cut): number {
+    return this.#members.seekCut(cut);
+  }
+
+  /** Visits every member in order. The set must not be changed or searched meanwhile. */
+  forEach(visit: (member: Slice, score: number) => void): void {
+    const cursor = this.at(0);
+    for (let left = this.length; left > 0; left--, cursor.step(false)) visit(cursor.member(), cursor.score());
+  }
+
+  /** Visits some members and returns the next scan cursor; a walk starts and ends at 0. */
+  scan(scanCursor: number, visit: (cursor: Cursor) => void): number {
+    const members = this.#members;
+    return members.scan(scanCursor, () => visit(members));
+  }
+
+  // A place is a number that names one member until the set next changes.
+
+  randomPlace(): number {
+    const members = this.#members;
+    members.seekRandom();
+    return members.place;
+  }
+
+  /** From the highest score down, which is how Redis lists a set that is drawn whole. */
+  forEachPlace(visit: (place: number) => void): void {
+    const members = this.#members;
+    members.seekRank(members.length - 1);
+    for (let left = members.length; left > 0; left--, members.step(true)) visit(members.place);
+  }
+
+  atPlace(place: number): Cursor {
+    const members = this.#members;
+    members.place = place;
+    return members;
+  }
+
+  /** Adds a member that the set does not have. */
+  add(member: Slice, score: number): void {
+    if (this.cell.encoding === LISTPACK && !this.#listpackAdmits(member)) this.#becomeSkiplist();
+    this.#members.insert(member, score);
+  }
+
+  /** Gives another score to the member that `find` has just found. */
+  rescoreFound(member: Slice, score: number): void {
+    this.#members.rescore(member, score);
+  }
+
+  delete(member: Slice): boolean {
+    const members = this.#members;
+    if (!members.find(member)) return false;
+    members.remove();
+    return true;
+  }
+
+  deleteRanks(start: number, count: number): void {
+    if (count > 0) this.#members.removeRanks(start, count);
+  }
+
+  /** Takes the encoding for this many members before they arrive. */
+  expect(memberCount: number): void {
+    const { encoding, store } = this.cell;
+    if (encoding === LISTPACK && memberCount > store.limits.zsetMaxListpackEntries) this.#becomeSkiplist();
+  }
+
+  /** Whether the members are few and short enough for a listpack. */
+  suitsListpack(): boolean {
+    const { zsetMaxListpackEntries, zsetMaxListpackValue } = this.cell.store.limits;
+    if (this.length > zsetMaxListpackEntries) return false;
+    let longest = 0;
+    this.forEach((member) => {
+      longest = Math.max(longest, member.length);
+    });
+    return longest <= zsetMaxListpackValue;
+  }
+
+  /** Adds every member to another set, which has none of them. */
+  addAllTo(target: SortedSetValue): void {
+    this.forEach((member, score) => void target.add(member, score));
+  }
+
+  initialize(): void {
+    this.cell.pointer = listpack.create(this.cell.arena);
+    this.cell.encoding = LISTPACK;
+  }
+
+  copyTo(target: SortedSetValue): void {
+    if (this.cell.encoding === SKIPLIST) {
+      target.#becomeSkiplist();
+      return this.addAllTo(target);
+    }
+    const copy = listpack.duplicate(this.cell.arena, this.cell.pointer);
+    target.dispose(1);
+    target.cell.pointer = copy;
+  }
+
+  addTo(digest: Digest): void {
+    this.forEach((member, score) => void digest.xor(new Digest().mix(member).mix(formatShortest(score))));
+  }
+
+  memoryBytes(samples: number): number {
+    return this.#members.memoryBytes(samples);
+  }
+
+  dispose(steps: number): boolean {
+    return this.#members.dispose(steps);
+  }
+
+  #listpackAdmits(member: Slice): boolean {
+    const { arena, pointer, store } = this.cell;
+    return (
+      this.#small.length < store.limits.zsetMaxListpackEntries &&
+      member.length <= store.limits.zsetMaxListpackValue &&
+      listpack.byteLength(arena, pointer) + member.length < MAX_LISTPACK_BYTES
+    );
+  }
+
+  #becomeSkiplist(): void {
+    const { cell } = this;
+    const { arena, pointer: pack } = cell;
+    const small = this.#small;
+    const { length } = small;
+    if (!arena.reserve(listpack.byteLength(arena, pack) + length * MEMBER_OVERHEAD_BYTES)) throw new OutOfMemoryError();
+    // The cursor keeps its listpack while the cell turns to the skiplist.
+    small.seekRank(0);
+    this.#large.initialize();
+    cell.encoding = SKIPLIST;
+    for (let i = 0; i < length; i++, small.step(false)) this.#large.insert(small.member(), small.score());
+    arena.free(pack);
+  }
+}
+
+export const SortedSetType: ValueType<SortedSetValue> = {
+  id: TypeId.zset,
+  name: 'zset',
+  eventClass: 'z',
+  open: (cell) => new SortedSetValue(cell),
+};
