@@ -7,6 +7,7 @@ import { connectionCommands } from '../commands/connection/connection.ts';
 import { clientCommands } from '../commands/connection/feature.ts';
 import { expiry } from '../commands/keys/expiry-feature.ts';
 import { keyCommands } from '../commands/keys/feature.ts';
+import { listCommands } from '../commands/lists/feature.ts';
 import { pubsubCommands } from '../commands/pubsub/feature.ts';
 import { debugCommands } from '../commands/server/debug.ts';
 import { operationCommands } from '../commands/server/feature.ts';
@@ -48,5 +49,6 @@ export function createFeatures(): Feature[] {
     // These two look up the commands of all the others.
     protection,
     renamedCommands,
+    listCommands,
   ];
 }

@@ -4,6 +4,8 @@ export class EncodingLimits {
   hashMaxListpackValue = 64;
   /** Entries in a listpack if positive; -1 to -5 stand for 4 to 64 KiB. */
   listMaxListpackSize = -2;
+  /** Unless it is 0, the length from which an element of a quicklist gets a node of its own. Only DEBUG sets it. */
+  listPackedThresholdBytes = 0;
   setMaxIntsetEntries = 512;
   setMaxListpackEntries = 128;
   setMaxListpackValue = 64;

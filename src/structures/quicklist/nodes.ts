@@ -1,0 +1,94 @@
+import type { Arena } from '../arena/arena.ts';
+import { NULL, type Pointer } from '../arena/pointer.ts';
+import * as listpack from '../listpack.ts';
+
+// A quicklist is a doubly linked list of listpacks, none of them empty:
+//
+//     quicklist  | first node | last node | elements | nodes |           (32-bit words)
+//     node       | previous | next | listpack | elements |
+//
+// A quicklist's own pointer never changes. A node repeats its listpack's count, so that a seek reads only nodes.
+
+/** An end of a list, or the direction towards it. It numbers the word that points that way. */
+export type Side = 0 | 1;
+export const HEAD: Side = 0;
+export const TAIL: Side = 1;
+
+const LENGTH = 2;
+const NODE_COUNT = 3;
+const LISTPACK = 2;
+const COUNT = 3;
+export const HEADER_BYTES = 16;
+export const NODE_BYTES = 16;
+
+export function opposite(side: Side): Side {
+  return (side ^ 1) as Side;
+}
+
+export function create(arena: Arena): Pointer {
+  return arena.allocateZeroed(HEADER_BYTES);
+}
+
+export function length(arena: Arena, quicklist: Pointer): number {
+  return arena.getInt(quicklist, LENGTH) >>> 0;
+}
+
+export function nodeCount(arena: Arena, quicklist: Pointer): number {
+  return arena.getInt(quicklist, NODE_COUNT);
+}
+
+/** The node at one end, or NULL. */
+export function outermost(arena: Arena, quicklist: Pointer, side: Side): Pointer {
+  return arena.getPointer(quicklist, side);
+}
+
+/** The node next to another, or NULL. */
+export function neighbour(arena: Arena, node: Pointer, side: Side): Pointer {
+  return arena.getPointer(node, side);
+}
+
+export function listpackOf(arena: Arena, node: Pointer): Pointer {
+  return arena.getPointer(node, LISTPACK);
+}
+
+export function countOf(arena: Arena, node: Pointer): number {
+  return arena.getInt(node, COUNT);
+}
+
+/** Takes note of a node's listpack after it has changed. */
+export function update(arena: Arena, quicklist: Pointer, node: Pointer, pack: Pointer): void {
+  const count = listpack.count(arena, pack);
+  arena.setInt(quicklist, LENGTH, arena.getInt(quicklist, LENGTH) + count - countOf(arena, node));
+  arena.setInt(node, COUNT, count);
+  arena.setPointer(node, LISTPACK, pack);
+}
+
+/** Adds a node for a listpack on one side of `anchor`, which is NULL only if there is no node yet. */
+export function link(arena: Arena, quicklist: Pointer, anchor: Pointer, side: Side, pack: Pointer): Pointer {
+  const node = arena.allocate(NODE_BYTES);
+  const beyond = anchor === NULL ? NULL : neighbour(arena, anchor, side);
+  join(arena, quicklist, anchor, side, node);
+  join(arena, quicklist, node, side, beyond);
+  arena.setInt(node, COUNT, 0);
+  arena.setInt(quicklist, NODE_COUNT, nodeCount(arena, quicklist) + 1);
+  update(arena, quicklist, node, pack);
+  return node;
+}
+
+/** Frees a node, and hands its listpack to the caller. */
+export function unlink(arena: Arena, quicklist: Pointer, node: Pointer): Pointer {
+  const pack = listpackOf(arena, node);
+  join(arena, quicklist, neighbour(arena, node, HEAD), TAIL, neighbour(arena, node, TAIL));
+  arena.setInt(quicklist, LENGTH, arena.getInt(quicklist, LENGTH) - countOf(arena, node));
+  arena.setInt(quicklist, NODE_COUNT, nodeCount(arena, quicklist) - 1);
+  arena.free(node);
+  return pack;
+}
+
+/** Puts `other` on one side of `node`. Where either is NULL, the one that is left becomes an end of the list. */
+function join(arena: Arena, quicklist: Pointer, node: Pointer, side: Side, other: Pointer): void {
+  if (node === NULL) arena.setPointer(quicklist, opposite(side), other);
+  else arena.setPointer(node, side, other);
+  if (other === NULL) arena.setPointer(quicklist, side, node);
+  else arena.setPointer(other, opposite(side), node);
+}
