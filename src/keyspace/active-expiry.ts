@@ -3,10 +3,13 @@ import type { Keyspace } from './keyspace.ts';
 
 const SAMPLE_KEYS = 20;
 const ACCEPTABLE_STALE_PERCENT = 10;
+/** One turn deletes up to so many batches of hash fields, each from one hash and with one keyspace event. */
+const FIELD_BATCHES = 4;
+const BATCH_FIELDS = 128;
 /** How much one sample moves the running estimates. */
 const SMOOTHING = 0.05;
 
-/** Deletes expired keys that nobody asks for, by sampling those that have a TTL. */
+/** Deletes expired keys that nobody asks for, by sampling those that have a TTL, and expired hash fields. */
 export class ActiveExpiry {
   /** From 1 to 10. More effort samples more keys and tolerates fewer stale ones. */
   effort = 1;
@@ -32,9 +35,19 @@ export class ActiveExpiry {
       // Starting with the next database each time keeps a busy one from starving the rest.
       const db = databases[this.#nextDatabase];
       this.#nextDatabase = (this.#nextDatabase + 1) % databases.length;
-      while (this.#sample(db) > ACCEPTABLE_STALE_PERCENT - (this.effort - 1)) {
+      while (this.#workOn(db)) {
         if (!hasTime()) return false;
       }
+    }
+    return true;
+  }
+
+  /** Gives keys and hash fields a turn each. Returns whether either has more that is worth deleting now. */
+  #workOn(db: Database): boolean {
+    const hasStaleKeys = this.#sample(db) > ACCEPTABLE_STALE_PERCENT - (this.effort - 1);
+    for (let batch = 0; batch < FIELD_BATCHES; batch++) {
+      if (!db.fieldExpiry.purgeNext(BATCH_FIELDS)) return hasStaleKeys;
+      this.#afterEachKey();
     }
     return true;
   }

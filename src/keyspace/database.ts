@@ -8,6 +8,7 @@ import * as keyEntry from '../structures/key-entry.ts';
 import { embeddedBytesFor, StringType, StringValue } from '../values/string-value.ts';
 import { Cell, type EventClass, type Value, type ValueType } from '../values/value.ts';
 import { typeOf, valueIn } from '../values/value-types.ts';
+import { FieldExpiry } from './field-expiry.ts';
 import type { Gate } from './gate.ts';
 import type { KeyTable } from './key-table.ts';
 
@@ -24,6 +25,7 @@ const RANDOM_KEY_TRIES = 100;
 export class Database {
   readonly index: number;
   keys: KeyTable;
+  readonly fieldExpiry: FieldExpiry;
   readonly #gate: Gate;
   readonly #arena: Arena;
   readonly #hasher: Hasher;
@@ -32,6 +34,7 @@ export class Database {
   constructor(index: number, keys: KeyTable, gate: Gate) {
     this.index = index;
     this.keys = keys;
+    this.fieldExpiry = new FieldExpiry(this, gate);
     this.#gate = gate;
     this.#arena = gate.store.arena;
     this.#hasher = gate.store.hasher;
@@ -220,6 +223,7 @@ export class Database {
   changed(value: Value, event: string, count = 1, eventClass?: EventClass): void {
     const { cell } = value;
     if (cell.isDraft) this.#install(cell, undefined);
+    else this.keys.fieldTtls.update(cell.entry);
     this.#gate.dirty += count;
     this.#announce(cell, eventClass, event);
     if (value.isSpent) this.#remove(cell, 'g', 'del');

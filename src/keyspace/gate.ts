@@ -23,6 +23,7 @@ export class KeyspaceStats {
   hits = 0;
   misses = 0;
   expiredKeys = 0;
+  expiredFields = 0;
 }
 
 /** What the databases of one server share: the account of every change, and who is told of it. */
@@ -43,6 +44,8 @@ export class Gate {
   readonly keyEvent = new Signal<number, Slice, EventClass, string>();
   /** The server deleted a key of its own accord. */
   readonly keyDropped = new Signal<number, Slice, 'expired' | 'evicted'>();
+  /** The server is deleting an expired hash field: database, key and field. */
+  readonly fieldDropped = new Signal<number, Slice, Slice>();
   /** A database was flushed or swapped, and has other keys now. */
   readonly databaseReplaced = new Signal<number>();
   /** FLUSHDB or FLUSHALL ran. */

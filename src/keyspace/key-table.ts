@@ -6,6 +6,7 @@ import * as hashTable from '../structures/hash-table.ts';
 import * as keyEntry from '../structures/key-entry.ts';
 import type { Random } from '../structures/random.ts';
 import { TtlIndex } from '../structures/ttl-index.ts';
+import { FieldTtlIndex } from './field-ttl-index.ts';
 
 /** How a database divides its keys among tables: one for each slot in a cluster. */
 export interface Slotting {
@@ -20,6 +21,7 @@ const GROUP_BITS = 7;
 export class KeyTable {
   size = 0;
   readonly ttls: TtlIndex;
+  readonly fieldTtls: FieldTtlIndex;
   readonly #arena: Arena;
   readonly #slotting: Slotting | undefined;
   /** NULL until a slot gets its first key. */
@@ -30,6 +32,7 @@ export class KeyTable {
   constructor(arena: Arena, slotting?: Slotting) {
     const slotCount = slotting?.slotCount ?? 1;
     this.ttls = new TtlIndex(arena);
+    this.fieldTtls = new FieldTtlIndex(arena);
     this.#arena = arena;
     this.#slotting = slotting;
     this.#tables = new Array(slotCount).fill(NULL);
@@ -58,12 +61,14 @@ export class KeyTable {
     hashTable.add(this.#arena, this.#tables[slot], entry, hash);
     this.#groupSizes[slot >> GROUP_BITS]++;
     this.size++;
+    this.fieldTtls.update(entry);
   }
 
   /** Takes out an entry and its TTL. */
   remove(entry: Pointer, hash: number): void {
     const slot = this.#slotOf(entry);
     this.ttls.delete(entry);
+    this.fieldTtls.delete(entry);
     hashTable.remove(this.#arena, this.#tables[slot], entry, hash);
     this.#groupSizes[slot >> GROUP_BITS]--;
     this.size--;
@@ -72,6 +77,8 @@ export class KeyTable {
   /** Puts an entry with the same key in another's place, with its TTL. */
   replace(oldEntry: Pointer, newEntry: Pointer, hash: number): void {
     this.ttls.transfer(oldEntry, newEntry);
+    this.fieldTtls.delete(oldEntry);
+    this.fieldTtls.update(newEntry);
     hashTable.replace(this.#arena, this.#tables[this.#slotOf(newEntry)], oldEntry, newEntry, hash);
   }
 
@@ -100,7 +107,7 @@ export class KeyTable {
 
   /** Frees the tables a piece at a time, handing each entry to `release`. Returns true once all are gone. */
   dispose(steps: number, release: EntryVisitor): boolean {
-    if (!this.ttls.dispose(steps)) return false;
+    if (!this.ttls.dispose(steps) || !this.fieldTtls.dispose(steps)) return false;
     const tables = this.#tables;
     while (tables.at(-1) === NULL) tables.pop();
     if (tables.length > 0 && hashTable.dispose(this.#arena, tables[tables.length - 1], steps, release)) tables.pop();

@@ -5,6 +5,7 @@ import { protection } from '../commands/config/protection.ts';
 import { renamedCommands } from '../commands/config/rename-command.ts';
 import { connectionCommands } from '../commands/connection/connection.ts';
 import { clientCommands } from '../commands/connection/feature.ts';
+import { hashCommands } from '../commands/hashes/feature.ts';
 import { expiry } from '../commands/keys/expiry-feature.ts';
 import { keyCommands } from '../commands/keys/feature.ts';
 import { listCommands } from '../commands/lists/feature.ts';
@@ -36,6 +37,7 @@ export function createFeatures(): Feature[] {
     keyCommands,
     expiry,
     stringCommands,
+    hashCommands,
     setCommands,
     sortedSetCommands,
     configCommands,

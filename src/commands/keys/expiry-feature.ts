@@ -59,7 +59,7 @@ export const expiry: Feature = {
   settings: [activeExpireEffort, lazyfreeLazyExpire],
   install({ background, config, debug, dispatcher, effects, info, keyspace, stats, timer }) {
     const { databases, gate } = keyspace;
-    const active = new ActiveExpiry(keyspace, dispatcher.settle);
+    const active = new ActiveExpiry(keyspace, () => dispatcher.settle(false));
     const cycle = new ExpiryCycle(active, timer, (delayMs, work) => background.after(delayMs, work));
     background.tick.listen(cycle.runSlice);
     config.of(activeExpireEffort).bind(active, 'effort');
@@ -87,6 +87,7 @@ export const expiry: Feature = {
       active.stalePercent = 0;
     });
     info.add('Stats', () => ({
+      expired_subkeys: gate.stats.expiredFields,
       expired_keys: gate.stats.expiredKeys,
       expired_stale_perc: active.stalePercent.toFixed(2),
       expired_time_cap_reached_count: cycle.cappedCount,
@@ -102,7 +103,7 @@ export const expiry: Feature = {
           .filter(({ keys }) => keys.size > 0)
           .map(({ index, keys }) => [
             `db${index}`,
-            `keys=${keys.size},expires=${keys.ttls.size},avg_ttl=${BigInt(Math.round(active.averageTtlMs[index]))}`,
+            `keys=${keys.size},expires=${keys.ttls.size},avg_ttl=${BigInt(Math.round(active.averageTtlMs[index]))},subexpiry=${keys.fieldTtls.size}`,
           ]),
       ),
     );

@@ -1,0 +1,36 @@
+import type { Call } from '../../engine/call.ts';
+import type { Hash } from '../../values/hash/hash.ts';
+import { propagateDeletion, propagateExpiry, propagatePersistence } from './field-effects.ts';
+
+// The steps that commands with a FIELDS list share: each changes a field, and later reports all that changed.
+
+/** Gives an existing field a TTL, or deletes it if that time has passed. */
+export function expireField({ args, db }: Call, hash: Hash, index: number, expiresAtMs: number): void {
+  if (db.isPast(expiresAtMs)) hash.delete(args.at(index));
+  else hash.setExpiry(args.at(index), expiresAtMs);
+}
+
+export function reportExpiry(
+  call: Call,
+  hash: Hash,
+  fields: readonly number[],
+  expiresAtMs: number,
+  condition?: string,
+): void {
+  if (fields.length === 0) return;
+  if (call.db.isPast(expiresAtMs)) return reportDeletion(call, hash, fields);
+  call.db.changed(hash, 'hexpire', fields.length);
+  propagateExpiry(call, fields, expiresAtMs, condition);
+}
+
+export function reportDeletion(call: Call, hash: Hash, fields: readonly number[]): void {
+  if (fields.length === 0) return;
+  call.db.changed(hash, 'hdel', fields.length);
+  propagateDeletion(call, fields);
+}
+
+export function reportPersistence(call: Call, hash: Hash, fields: readonly number[]): void {
+  if (fields.length === 0) return;
+  call.db.changed(hash, 'hpersist', fields.length);
+  propagatePersistence(call, fields);
+}

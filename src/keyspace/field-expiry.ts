@@ -1,0 +1,92 @@
+import type { Args } from '../protocol/args.ts';
+import { Slice } from '../protocol/slice.ts';
+import { NULL } from '../structures/arena/pointer.ts';
+import * as keyEntry from '../structures/key-entry.ts';
+import { type Hash, HashType } from '../values/hash/hash.ts';
+import type { Database } from './database.ts';
+import type { Gate } from './gate.ts';
+
+/** Some of a command's arguments: every `step`-th from `first`, up to but not including `end`. */
+export interface FieldRange {
+  readonly first: number;
+  readonly end: number;
+  readonly step: number;
+}
+
+/**
+ * What becomes of one database's hash fields when their time is up. Deleting them passes the write
+ * gate, but counts as no change of the running command's, so a read stays a read.
+ *
+ * A hash that loses its last field loses its key, and reads as empty until the command ends.
+ */
+export class FieldExpiry {
+  readonly #db: Database;
+  readonly #gate: Gate;
+  readonly #key = new Slice();
+
+  constructor(db: Database, gate: Gate) {
+    this.#db = db;
+    this.#gate = gate;
+  }
+
+  /** Whether a field with this expiry time must not be shown. */
+  hides(expiresAtMs: number | undefined): boolean {
+    return expiresAtMs !== undefined && expiresAtMs < this.#gate.time.nowMs && this.#gate.expiryMode !== 'ignore';
+  }
+
+  /** Whether any field is past its time. For all other hashes, nothing here needs calling. */
+  affects(hash: Hash): boolean {
+    return this.hides(hash.firstExpiryMs);
+  }
+
+  /** Deletes those of the named fields that are past their time, unless reads may only hide them. */
+  beforeRead(hash: Hash, args: Args, fields: FieldRange): void {
+    if (this.#gate.expiryMode === 'delete') this.beforeWrite(hash, args, fields);
+  }
+
+  /** A write must find its fields free, so it deletes even those that reads only hide. */
+  beforeWrite(hash: Hash, args: Args, { first, end, step }: FieldRange): void {
+    let dropped = 0;
+    for (let i = first; i < end; i += step) {
+      if (!this.hides(hash.expiryOf(args.at(i)))) continue;
+      if (dropped++ === 0) this.#openForWriting(hash);
+      this.#drop(hash, args.at(i));
+    }
+    if (dropped > 0) this.#db.changed(hash, 'hexpired', 0);
+  }
+
+  /** Deletes up to `maxFields` that are past their time, unless they may only be hidden. */
+  purge(hash: Hash, maxFields = Number.POSITIVE_INFINITY): void {
+    if (!this.affects(hash) || this.#gate.expiryMode !== 'delete') return;
+    this.#openForWriting(hash);
+    for (let left = maxFields; left > 0 && this.affects(hash); left--) this.#drop(hash, hash.firstToExpire());
+    this.#db.changed(hash, 'hexpired', 0);
+  }
+
+  /** Purges the hash whose field has been past its time the longest. Returns false if there is nothing to do. */
+  purgeNext(maxFields: number): boolean {
+    const { fieldTtls } = this.#db.keys;
+    if (fieldTtls.size === 0 || this.#gate.expiryMode !== 'delete') return false;
+    const entry = fieldTtls.firstBefore(this.#gate.time.nowMs);
+    if (entry === NULL) return false;
+    // The lookup may find that the whole key has expired, which serves as well.
+    const hash = this.#db.peek(keyEntry.key(this.#gate.store.arena, entry, this.#key));
+    if (hash) this.purge(hash.cell.view(HashType), maxFields);
+    return true;
+  }
+
+  /** Expiry is no use of a key, so its idle time runs on. */
+  #openForWriting(hash: Hash): void {
+    const { access, store } = this.#gate;
+    const { isTouching } = access;
+    access.isTouching = false;
+    this.#db.editAny(keyEntry.key(store.arena, hash.cell.entry, this.#key));
+    access.isTouching = isTouching;
+  }
+
+  #drop(hash: Hash, field: Slice): void {
+    this.#gate.stats.expiredFields++;
+    this.#gate.fieldDropped.emit(this.#db.index, this.#db.keyOf(hash), field);
+    hash.delete(field);
+  }
+}

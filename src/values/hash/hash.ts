@@ -1,0 +1,224 @@
+import type { Int64 } from '../../protocol/integer.ts';
+import { Slice } from '../../protocol/slice.ts';
+import { OutOfMemoryError } from '../../structures/arena/arena.ts';
+import * as fieldEntry from '../../structures/field-entry.ts';
+import * as hashTable from '../../structures/hash-table.ts';
+import * as listpack from '../../structures/listpack.ts';
+import * as timedHash from '../../structures/timed-hash.ts';
+import { Digest } from '../digest.ts';
+import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
+import { contentsOf, type FieldVisitor, type HashEncoding, isTimed, setContents, TABLE, TIMED } from './encoding.ts';
+import { firstExpiryOf } from './first-expiry.ts';
+import { ListpackEncoding } from './listpack-encoding.ts';
+import { TableEncoding } from './table-encoding.ts';
+
+const ENCODING_NAMES = ['listpack', 'hashtable', 'listpackex', 'hashtable'];
+/** Whatever the settings allow, a listpack stops here. */
+const MAX_LISTPACK_BYTES = 2 ** 30;
+/** More than a table spends on one field beyond what it took in a listpack. */
+const TABLE_BYTES_PER_FIELD = 96;
+
+/**
+ * A hash. It stores its fields' TTLs but reads no clock: a field past its time is here like any other,
+ * until the keyspace's `FieldExpiry` deletes it. Slices that it hands out are valid until it is next used.
+ */
+export class Hash implements Value {
+  readonly cell: Cell;
+  readonly #listpack: ListpackEncoding;
+  readonly #table: TableEncoding;
+  readonly #digits = new Slice();
+
+  constructor(cell: Cell) {
+    this.cell = cell;
+    this.#listpack = new ListpackEncoding(cell);
+    this.#table = new TableEncoding(cell);
+  }
+
+  get encoding(): string {
+    return ENCODING_NAMES[this.cell.encoding];
+  }
+
+  get length(): number {
+    return this.#fields.length;
+  }
+
+  get isSpent(): boolean {
+    return this.length === 0;
+  }
+
+  /** When the first field expires, in Unix milliseconds, if any has a TTL. */
+  get firstExpiryMs(): number | undefined {
+    return firstExpiryOf(this.cell.arena, this.cell.entry);
+  }
+
+  get #isTable(): boolean {
+    return (this.cell.encoding & TABLE) !== 0;
+  }
+
+  get #fields(): HashEncoding {
+    return this.#isTable ? this.#table : this.#listpack;
+  }
+
+  get(field: Slice): Slice | undefined {
+    return this.#fields.get(field);
+  }
+
+  /** Returns whether the field is new. Neither slice may be borrowed from this hash. */
+  set(field: Slice, value: Slice, keepTtl = false): boolean {
+    if (!this.#isTable && !this.#fitsListpack(field, value)) this.#becomeTable(field.length + value.length);
+    if (this.#isTable) return this.#table.set(field, value, keepTtl);
+    const isNew = this.#listpack.set(field, value, keepTtl);
+    this.expect(this.#listpack.length);
+    return isNew;
+  }
+
+  /** Sets a counter, which keeps its TTL. */
+  setInteger(field: Slice, value: Int64): void {
+    this.set(field, this.#digits.pointAtInteger(value), true);
+  }
+
+  /** Takes the encoding that this many fields need. */
+  expect(fieldCount: number): void {
+    if (fieldCount > this.cell.store.limits.hashMaxListpackEntries && !this.#isTable) this.#becomeTable(0);
+  }
+
+  /** Returns whether the field existed. */
+  delete(field: Slice): boolean {
+    return this.#fields.delete(field);
+  }
+
+  /** When a field expires, in Unix milliseconds, if it exists and has a TTL. */
+  expiryOf(field: Slice): number | undefined {
+    return isTimed(this.cell) ? this.#fields.expiryOf(field) : undefined;
+  }
+
+  /** Gives an existing field a TTL. */
+  setExpiry(field: Slice, expiresAtMs: number): void {
+    this.allowTtls();
+    // A listpack reads 0 as no TTL, and a millisecond later is just as long past.
+    this.#fields.setExpiry(field, Math.max(expiresAtMs, 1));
+  }
+
+  /** Returns whether the field had a TTL. */
+  clearExpiry(field: Slice): boolean {
+    if (this.expiryOf(field) === undefined) return false;
+    this.#fields.setExpiry(field, undefined);
+    return true;
+  }
+
+  /** Takes the encoding that TTLs need. There is no way back, as in Redis. */
+  allowTtls(): void {
+    const { cell } = this;
+    if (isTimed(cell)) return;
+    if (!this.#isTable) {
+      if (!cell.arena.reserve(this.#listpack.byteLength * 4)) throw new OutOfMemoryError();
+      this.#listpack.addExpiryTimes();
+    }
+    cell.pointer = timedHash.create(cell.arena, cell.pointer);
+    cell.encoding |= TIMED;
+  }
+
+  /** The field that `firstExpiryMs` speaks of. */
+  firstToExpire(): Slice {
+    return this.#fields.firstToExpire();
+  }
+
+  /** Visits some fields, all of a small hash, and returns the next cursor. A walk starts and ends at 0. */
+  scan(cursor: number, visit: FieldVisitor): number {
+    return this.#fields.scan(cursor, visit);
+  }
+
+  forEach(visit: FieldVisitor): void {
+    for (let cursor = this.scan(0, visit); cursor !== 0; ) cursor = this.scan(cursor, visit);
+  }
+
+  // A place names a field until the hash changes.
+
+  /** Whether finding a random place takes a walk. */
+  get isSequential(): boolean {
+    return !this.#isTable;
+  }
+
+  randomPlace(): number {
+    return this.#fields.randomPlace();
+  }
+
+  forEachPlace(visit: (place: number) => void): void {
+    this.#fields.forEachPlace(visit);
+  }
+
+  fieldAt(place: number): Slice {
+    return this.#fields.fieldAt(place);
+  }
+
+  valueAt(place: number): Slice {
+    return this.#fields.valueAt(place);
+  }
+
+  initialize(): void {
+    this.cell.encoding = 0;
+    this.cell.pointer = listpack.create(this.cell.arena);
+  }
+
+  copyTo(target: Hash): void {
+    const { arena } = this.cell;
+    if (isTimed(this.cell)) target.allowTtls();
+    if (this.#isTable) {
+      target.#becomeTable(0);
+      if (!target.#isTable) throw new OutOfMemoryError();
+      this.forEach(target.#addToTable);
+      return;
+    }
+    const twin = listpack.duplicate(arena, contentsOf(this.cell));
+    arena.free(contentsOf(target.cell));
+    setContents(target.cell, twin);
+  }
+
+  addTo(digest: Digest): void {
+    this.forEach((field, value, expiresAtMs) => {
+      const pair = new Digest().mix(field).mix(value);
+      digest.xor(expiresAtMs === undefined ? pair : pair.xor('!!hexpire!!'));
+    });
+  }
+
+  memoryBytes(samples: number): number {
+    const { cell } = this;
+    return this.#fields.memoryBytes(samples) + (isTimed(cell) ? cell.arena.sizeOf(cell.pointer) : 0);
+  }
+
+  dispose(steps: number): boolean {
+    if (!this.#fields.dispose(steps)) return false;
+    if (isTimed(this.cell)) this.cell.arena.free(this.cell.pointer);
+    return true;
+  }
+
+  #fitsListpack(field: Slice, value: Slice): boolean {
+    const maxBytes = this.cell.store.limits.hashMaxListpackValue;
+    if (field.length > maxBytes || value.length > maxBytes) return false;
+    return this.#listpack.byteLength + field.length + value.length <= MAX_LISTPACK_BYTES;
+  }
+
+  /** A conversion must not fail halfway. Without memory for it and `nextBytes`, it waits for a later write. */
+  #becomeTable(nextBytes: number): void {
+    const { cell } = this;
+    const { arena } = cell;
+    if (!arena.reserve(this.#listpack.byteLength * 2 + this.length * TABLE_BYTES_PER_FIELD + nextBytes)) return;
+    const pack = contentsOf(cell);
+    setContents(cell, hashTable.create(arena, fieldEntry.KEY_OFFSET_BYTES));
+    cell.encoding |= TABLE;
+    this.#listpack.forEachIn(pack, this.#addToTable);
+    arena.free(pack);
+  }
+
+  readonly #addToTable: FieldVisitor = (field, value, expiresAtMs) => {
+    this.#table.set(field, value, false);
+    if (expiresAtMs !== undefined) this.#table.setExpiry(field, expiresAtMs);
+  };
+}
+
+export const HashType: ValueType<Hash> = {
+  id: TypeId.hash,
+  name: 'hash',
+  eventClass: 'h',
+  open: (cell) => new Hash(cell),
+};
