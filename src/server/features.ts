@@ -38,6 +38,7 @@ export function createFeatures(): Feature[] {
     expiry,
     stringCommands,
     hashCommands,
+    listCommands,
     setCommands,
     sortedSetCommands,
     configCommands,
@@ -51,6 +52,5 @@ export function createFeatures(): Feature[] {
     // These two look up the commands of all the others.
     protection,
     renamedCommands,
-    listCommands,
   ];
 }
