@@ -33,6 +33,7 @@ export class Connection {
   readonly #parser: RequestParser;
   #queryStart = 0;
   #peakQueryBytes = 0;
+  #peakReplySinceMs = 0;
   #isInputOver = false;
   #isPeerGone = false;
   #overSoftLimitSinceMs: number | undefined = undefined;
@@ -184,11 +185,15 @@ export class Connection {
   trimBuffers(): void {
     const { buffer } = this.client.reply;
     if (this.client.isRunning) return;
-    if (buffer.length === 0 && buffer.capacity > Math.max(KEPT_BUFFER_BYTES, this.peakReplyBytes * 4)) buffer.release();
+    const { trimsReplyBuffers, replyPeakLifeMs, tickMs } = this.#hub;
+    const isOversized = buffer.capacity > Math.max(KEPT_BUFFER_BYTES, this.peakReplyBytes * 4);
+    if (trimsReplyBuffers && buffer.length === 0 && isOversized) buffer.release();
     if (this.query.length === 0 && this.query.capacity > this.#peakQueryBytes * 4) this.query.release();
     if (this.unparsedBytes === 0) this.#parser.forget();
-    this.peakReplyBytes = 0;
     this.#peakQueryBytes = 0;
+    if (Math.abs(tickMs - this.#peakReplySinceMs) < replyPeakLifeMs) return;
+    this.peakReplyBytes = 0;
+    this.#peakReplySinceMs = tickMs;
   }
 
   get #outputLimit(): OutputLimit {

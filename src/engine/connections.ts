@@ -44,6 +44,10 @@ export class Connections {
   outputLimits: OutputLimits = { normal: UNLIMITED, replica: UNLIMITED, pubsub: UNLIMITED };
   /** Data time as of the server's last tick, which is exact enough for idle times. */
   tickMs = 0;
+  /** Whether a reply buffer that is far larger than its recent peak is given up. */
+  trimsReplyBuffers = true;
+  /** How long that peak counts at least. */
+  replyPeakLifeMs = 0;
   readonly #createClient: (kind: ClientKind) => Client;
   readonly #parked = new Set<Connection>();
   readonly #resumable = new Set<Connection>();

@@ -1,9 +1,8 @@
 import { type CommandSpec, command } from '../../engine/command.ts';
 import type { Connections } from '../../engine/connections.ts';
 import type { Pauses } from '../../engine/pauses.ts';
-import { CommandError } from '../../protocol/command-error.ts';
+import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
 import { timeoutFromMilliseconds } from '../blocking-timeout.ts';
-import { unknownSubcommand } from '../unknown-subcommand.ts';
 import { CLIENT_ADMIN_FLAGS } from './client-options.ts';
 
 /** The commands that make other clients wait, or let them go on. */
@@ -17,7 +16,7 @@ export function clientWaitingCommands(connections: Connections, pauses: Pauses):
     flags: CLIENT_ADMIN_FLAGS,
     run(call) {
       const { args, reply } = call;
-      if (args.count > 4) throw unknownSubcommand(args);
+      if (args.count > 4) throw subcommandSyntaxError('client', args.text(1));
       const scope = args.count === 4 ? args.keyword(3) : 'all';
       if (scope !== 'write' && scope !== 'all') throw new CommandError('ERR CLIENT PAUSE mode must be WRITE or ALL');
       pauses.start('command', scope, timeoutFromMilliseconds(call, 2));
@@ -45,7 +44,7 @@ export function clientWaitingCommands(connections: Connections, pauses: Pauses):
     arity: -3,
     flags: CLIENT_ADMIN_FLAGS,
     run({ args, blocking, reply }) {
-      if (args.count > 4) throw unknownSubcommand(args);
+      if (args.count > 4) throw subcommandSyntaxError('client', args.text(1));
       const fails = args.is(3, 'error');
       if (args.count === 4 && !fails && !args.is(3, 'timeout'))
         throw new CommandError('ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR');

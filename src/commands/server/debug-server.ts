@@ -1,8 +1,16 @@
 import type { Hold } from '../../engine/command.ts';
+import type { Connections } from '../../engine/connections.ts';
 import type { DebugSpec } from '../../engine/debug-table.ts';
 import type { Feature } from '../../engine/engine.ts';
 import type { Timer } from '../../engine/host.ts';
+import { subcommandSyntaxError } from '../../protocol/command-error.ts';
+import { matchesGlob } from '../../protocol/glob.ts';
+import { Slice } from '../../protocol/slice.ts';
+import { debugProtocol } from './debug-protocol.ts';
 
+const GLOB_TRIALS = 100_000;
+const GLOB_ALPHABET = 'ab*?[]^-\\';
+const MAX_GLOB_CHARS = 32;
 const MAX_TIMER_MS = 60_000;
 
 function* sleep(timer: Timer, durationMs: number): Hold {
@@ -20,11 +28,42 @@ const error: DebugSpec = {
   run: ({ args, reply }) => reply.error(args.text(2)),
 };
 
+const stringMatchTest: DebugSpec = {
+  name: 'stringmatch-test',
+  summary: 'Try the glob matcher on random patterns.',
+  arity: 2,
+  run({ random, reply }) {
+    const randomChar = (): string => GLOB_ALPHABET[random.below(GLOB_ALPHABET.length)];
+    const randomText = (): Slice => Slice.of(Array.from({ length: random.below(MAX_GLOB_CHARS) }, randomChar).join(''));
+    for (let trial = 0; trial < GLOB_TRIALS; trial++) matchesGlob(randomText(), randomText());
+    reply.status('Apparently Redis did not crash: test passed');
+  },
+};
+
+function replyBuffer(connections: Connections): DebugSpec {
+  return {
+    name: 'replybuffer',
+    summary: "Set how long a reply buffer's peak is remembered, or whether idle buffers are given up at all.",
+    syntax: '<PEAK-RESET-TIME <NEVER | RESET | milliseconds> | RESIZING <0 | 1>>',
+    arity: 4,
+    run({ args, reply }) {
+      if (args.is(2, 'resizing')) connections.trimsReplyBuffers = args.integer(3) !== 0;
+      else if (!args.is(2, 'peak-reset-time')) throw subcommandSyntaxError('debug', args.text(1));
+      else if (args.is(3, 'never')) connections.replyPeakLifeMs = Number.POSITIVE_INFINITY;
+      else connections.replyPeakLifeMs = args.is(3, 'reset') ? 0 : args.integer(3);
+      reply.ok();
+    },
+  };
+}
+
 /** The DEBUG subcommands that concern the server as a whole. */
 export const serverDebugging: Feature = {
-  install({ background, debug, log, timer }) {
+  install({ background, connections, debug, log, timer }) {
     debug.add(
       error,
+      debugProtocol,
+      stringMatchTest,
+      replyBuffer(connections),
       {
         name: 'sleep',
         summary: 'Keep every client waiting for some seconds, which may have a fraction.',

@@ -1,4 +1,5 @@
 import type { Feature } from '../../engine/engine.ts';
+import { commandIntrospection } from './command/feature.ts';
 import { serverDebugging } from './debug-server.ts';
 import { clientsSection } from './info/clients.ts';
 import { clusterSection } from './info/cluster.ts';
@@ -8,7 +9,13 @@ import { memorySection } from './info/memory.ts';
 import { persistenceSection } from './info/persistence.ts';
 import { replicationSection } from './info/replication.ts';
 import { statsSections } from './info/stats.ts';
+import { latencyHistograms } from './latency/histograms.ts';
 import { latencySpikes } from './latency/spikes.ts';
+import { lolwut } from './lolwut.ts';
+import { memoryCommands } from './memory.ts';
+import { monitoring } from './monitor.ts';
+import { slowlog } from './slowlog.ts';
+import { time } from './time.ts';
 
 const PARTS: readonly Feature[] = [
   infoCommand,
@@ -20,6 +27,13 @@ const PARTS: readonly Feature[] = [
   commandStatsSection,
   clusterSection,
   latencySpikes,
+  latencyHistograms,
+  slowlog,
+  monitoring,
+  memoryCommands,
+  commandIntrospection,
+  time,
+  lolwut,
   serverDebugging,
 ];
 

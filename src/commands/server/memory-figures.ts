@@ -10,6 +10,8 @@ export interface MemoryFigures extends MemoryReading {
   readonly peakPercent: number;
   /** The arena's pages, over what is allocated in them. */
   readonly arenaRatio: number;
+  /** The part of those pages that is not allocated. */
+  readonly slackBytes: number;
 }
 
 export function readMemoryFigures(memory: MemoryUsage, { databases, gate }: Keyspace): MemoryFigures {
@@ -26,6 +28,7 @@ export function readMemoryFigures(memory: MemoryUsage, { databases, gate }: Keys
     datasetPercent: usedBytes === 0 ? 0 : (datasetBytes * 100) / usedBytes,
     peakPercent: peakBytes === 0 ? 100 : (usedBytes * 100) / peakBytes,
     arenaRatio: arena.usedBytes === 0 ? 1 : arena.mappedBytes / arena.usedBytes,
+    slackBytes: arena.mappedBytes - arena.usedBytes,
   };
 }
 

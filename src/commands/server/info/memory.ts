@@ -22,7 +22,7 @@ export const memorySection: Feature = {
         allocator_allocated: arena.usedBytes,
         allocator_active: arena.mappedBytes,
         allocator_frag_ratio: figures.arenaRatio.toFixed(2),
-        allocator_frag_bytes: arena.mappedBytes - arena.usedBytes,
+        allocator_frag_bytes: figures.slackBytes,
         mem_clients_slaves: figures.replicaBytes,
         mem_clients_normal: figures.normalClientBytes,
         mem_allocator: 'respite',

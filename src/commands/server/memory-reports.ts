@@ -1,0 +1,61 @@
+import type { Keyspace } from '../../keyspace/keyspace.ts';
+import type { Arena } from '../../structures/arena/arena.ts';
+import type { ReplyTree } from '../reply-tree.ts';
+import { humanBytes, type MemoryFigures } from './memory-figures.ts';
+
+const MB = 1024 * 1024;
+/** Below this, ratios say nothing. */
+const MIN_DIAGNOSED_BYTES = 5 * MB;
+/** The arena grows by pages of up to half this size, so that much room is no sign of waste. */
+const NORMAL_SLACK_BYTES = 64 * MB;
+const BIG_CLIENT_BYTES = 200 * 1024;
+
+function double(value: number): ReplyTree {
+  return (reply) => reply.double(value);
+}
+
+export function memoryStats(figures: MemoryFigures, { databases, gate }: Keyspace): ReplyTree {
+  const { arena } = gate.store;
+  const filled = databases.filter(({ keys }) => keys.size > 0);
+  const keyCount = filled.reduce((sum, { keys }) => sum + keys.size, 0);
+  return {
+    'peak.allocated': figures.peakBytes,
+    'total.allocated': figures.usedBytes,
+    'startup.allocated': 0,
+    'clients.slaves': figures.replicaBytes,
+    'clients.normal': figures.normalClientBytes,
+    ...Object.fromEntries(
+      filled.map(({ index, keys }) => [`db.${index}`, { 'overhead.hashtable.main': keys.overheadBytes }]),
+    ),
+    'overhead.total': figures.overheadBytes,
+    'keys.count': keyCount,
+    'keys.bytes-per-key': keyCount === 0 ? 0 : Math.floor(figures.usedBytes / keyCount),
+    'dataset.bytes': figures.datasetBytes,
+    'dataset.percentage': double(figures.datasetPercent),
+    'peak.percentage': double(figures.peakPercent),
+    'allocator.allocated': arena.usedBytes,
+    'allocator.active': arena.mappedBytes,
+    'allocator-fragmentation.ratio': double(figures.arenaRatio),
+    'allocator-fragmentation.bytes': figures.slackBytes,
+  };
+}
+
+export function diagnoseMemory(figures: MemoryFigures, clientCount: number): string {
+  const { usedBytes, peakBytes, arenaRatio, slackBytes, normalClientBytes, replicaBytes } = figures;
+  if (peakBytes < MIN_DIAGNOSED_BYTES) return 'This instance is empty or uses too little memory to diagnose.\n';
+  const findings = [
+    peakBytes > usedBytes * 1.5 &&
+      `Peak memory: the server once used ${humanBytes(peakBytes)}, and now ${humanBytes(usedBytes)}. A page goes back to the system only when it is quite empty.`,
+    arenaRatio > 1.4 &&
+      slackBytes > NORMAL_SLACK_BYTES &&
+      `High fragmentation: ${humanBytes(slackBytes)} of the pages are unused. New data will fill them first.`,
+    normalClientBytes > clientCount * BIG_CLIENT_BYTES &&
+      `Big client buffers: they hold ${humanBytes(normalClientBytes)}. Look for a high tot-mem in CLIENT LIST.`,
+    replicaBytes > 10 * MB && `Big replica buffers: ${humanBytes(replicaBytes)} are waiting for slow replicas.`,
+  ].filter((finding) => finding !== false);
+  return findings.map((finding) => `* ${finding}\n`).join('\n') || 'No memory issue was found.\n';
+}
+
+export function describeArena({ usedBytes, mappedBytes }: Arena): string {
+  return `Arena\nallocated: ${usedBytes}\nmapped: ${mappedBytes}\nunused: ${mappedBytes - usedBytes}\n`;
+}

@@ -1,0 +1,134 @@
+import type { Client } from '../../engine/client.ts';
+import { type Command, type CommandSpec, command } from '../../engine/command.ts';
+import { setting } from '../../engine/config/setting.ts';
+import { integer } from '../../engine/config/setting-types.ts';
+import type { Feature } from '../../engine/engine.ts';
+import type { Clock } from '../../engine/host.ts';
+import type { Args } from '../../protocol/args.ts';
+import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
+import { INT64_MAX } from '../../protocol/integer.ts';
+import { type ReplyTree, writeTree } from '../reply-tree.ts';
+import { shownArgument } from './shown-argument.ts';
+
+const MAX_ARGUMENTS = 32;
+const MAX_ARGUMENT_BYTES = 128;
+const DEFAULT_COUNT = 10;
+const BAD_COUNT = new CommandError('ERR count should be greater than or equal to -1');
+const FLAGS = ['admin', 'loading', 'stale'] as const;
+
+const slowlogLogSlowerThan = setting({
+  name: 'slowlog-log-slower-than',
+  summary: 'SLOWLOG records commands that take at least this many microseconds. -1 records none.',
+  type: integer(-1, INT64_MAX),
+  default: 10_000,
+});
+
+const slowlogMaxLen = setting({
+  name: 'slowlog-max-len',
+  summary: 'How many commands SLOWLOG remembers.',
+  type: integer(0, INT64_MAX),
+  default: 128,
+});
+
+/** The start of a command: the log must stay small whatever clients send. */
+function excerptOf(command: Command, args: Args): string[] {
+  const count = args.count > MAX_ARGUMENTS ? MAX_ARGUMENTS - 1 : args.count;
+  const excerpt = Array.from({ length: count }, (_, index) => {
+    const bytes = shownArgument(command, args, index).toBuffer();
+    const rest = bytes.length > MAX_ARGUMENT_BYTES ? `... (${bytes.length - MAX_ARGUMENT_BYTES} more bytes)` : '';
+    return bytes.toString('latin1', 0, MAX_ARGUMENT_BYTES) + rest;
+  });
+  return count < args.count ? [...excerpt, `... (${args.count - count} more arguments)`] : excerpt;
+}
+
+class SlowLog {
+  thresholdUs = 0;
+  maxLength = 0;
+  /** By ID. The IDs are consecutive, up to `#nextId`. */
+  readonly entries = new Map<number, ReplyTree>();
+  readonly #clock: Clock;
+  #nextId = 0;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  readonly consider = (client: Client, command: Command, args: Args, durationUs: number): void => {
+    if (durationUs >= this.thresholdUs && !command.has('skip_slowlog') && client.kind !== 'loader')
+      this.#add(client, excerptOf(command, args), durationUs);
+  };
+
+  newest(count: number): ReplyTree[] {
+    const length = Math.min(count, this.entries.size);
+    return Array.from({ length }, (_, age) => this.entries.get(this.#nextId - 1 - age) as ReplyTree);
+  }
+
+  #add({ connection, name }: Client, excerpt: string[], durationUs: number): void {
+    const { entries } = this;
+    const id = this.#nextId++;
+    const unixSeconds = Math.floor(this.#clock.nowMs() / 1000);
+    entries.set(id, [id, unixSeconds, durationUs, excerpt, connection?.transport.remoteAddress ?? '', name]);
+    while (entries.size > this.maxLength) entries.delete(this.#nextId - entries.size);
+  }
+}
+
+function slowlogCommands(log: SlowLog): CommandSpec[] {
+  return [
+    command({
+      name: 'slowlog',
+      summary: 'Inspect the log of slow commands.',
+      since: '2.2.12',
+      arity: -2,
+      flags: [],
+      isContainer: true,
+    }),
+    command({
+      name: 'slowlog|get',
+      summary: 'Get the latest slow commands: ten, or as many as asked for, or with -1 all.',
+      syntax: '[count]',
+      since: '2.2.12',
+      arity: -2,
+      flags: FLAGS,
+      tips: ['request_policy:all_nodes', 'nondeterministic_output'],
+      run({ args, reply }) {
+        if (args.count > 3) throw subcommandSyntaxError('slowlog', args.text(1));
+        const count = args.count === 3 ? args.integerIn(2, -1, INT64_MAX, BAD_COUNT) : DEFAULT_COUNT;
+        writeTree(reply, log.newest(count === -1 ? log.entries.size : count));
+      },
+    }),
+    command({
+      name: 'slowlog|len',
+      summary: 'Count the entries of the slow log.',
+      since: '2.2.12',
+      arity: 2,
+      flags: FLAGS,
+      tips: ['request_policy:all_nodes', 'response_policy:agg_sum', 'nondeterministic_output'],
+      run: ({ reply }) => reply.integer(log.entries.size),
+    }),
+    command({
+      name: 'slowlog|reset',
+      summary: 'Empty the slow log.',
+      since: '2.2.12',
+      arity: 2,
+      flags: FLAGS,
+      tips: ['request_policy:all_nodes', 'response_policy:all_succeeded'],
+      run({ reply }) {
+        log.entries.clear();
+        reply.ok();
+      },
+    }),
+  ];
+}
+
+export const slowlog: Feature = {
+  settings: [slowlogLogSlowerThan, slowlogMaxLen],
+  install({ clock, commands, config, executor }) {
+    const log = new SlowLog(clock);
+    config.of(slowlogMaxLen).bind(log, 'maxLength');
+    config.of(slowlogLogSlowerThan).follow((thresholdUs) => {
+      log.thresholdUs = thresholdUs;
+      executor.finished.toggle(log.consider, thresholdUs >= 0);
+    });
+    commands.add('server', slowlogCommands(log));
+  },
+};
