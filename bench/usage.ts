@@ -6,6 +6,7 @@ import type { Target } from './case.ts';
 export async function cpuSeconds({ connection }: Target): Promise<number> {
   const info = await readInfo(connection, 'cpu');
   const own = Number(info.used_cpu_user) + Number(info.used_cpu_sys);
+  if (Number.isNaN(own)) throw new Error('INFO cpu lacks used_cpu_user or used_cpu_sys');
   return own + Number(info.used_cpu_user_children ?? 0) + Number(info.used_cpu_sys_children ?? 0);
 }
 
