@@ -94,3 +94,15 @@ test('QUIT answers and runs nothing after it', () => {
   client.write('QUIT\r\nSET a 1\r\n');
   expect([client.read(), client.isClosed, connect().run('GET a')]).toEqual([['OK'], true, null]);
 });
+
+test('looking ahead in a pipeline on a large database changes no reply', () => {
+  const { client, run } = testServer({ replays: false });
+  run('DEBUG POPULATE 10000 key 50');
+  run('SET counter 5');
+  const gets = Array.from({ length: 100 }, (_, i) => encodeCommand(['GETRANGE', `key:${i * 200}`, 0, 5])).join('');
+  client.write(`${gets}${encodeCommand(['INCR', 'counter'])}${encodeCommand(['FLUSHALL'])}PING\r\n*1\r\n$x\r\n`);
+  expect(client.read()).toEqual([
+    ...Array.from({ length: 100 }, (_, i) => (i < 50 ? 'value:' : '')),
+    ...[6, 'OK', 'PONG', new Error('ERR Protocol error: invalid bulk length')],
+  ]);
+});

@@ -206,10 +206,14 @@ export class Connection {
   #run(block: Block, start: number, end: number): number {
     const parser = this.#parser;
     let at = start;
+    let prefetchedTo = start;
     if (at < end) this.#hub.executor.startTiming();
     while (at < end && this.#canRun()) {
       const frameEnd = this.#parse(block, at, end);
       if (frameEnd === INCOMPLETE) break;
+      if (frameEnd < end && frameEnd > prefetchedTo && this.client.isAuthenticated) {
+        prefetchedTo = this.#hub.lookAhead.prefetch(this.client.db.keys, block, at, end);
+      }
       at = frameEnd;
       if (parser.args.count > 0) this.#dispatch(parser.args);
     }

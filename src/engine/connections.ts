@@ -4,6 +4,7 @@ import { Connection } from './connection.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Executor } from './executor.ts';
 import type { Log, Timer, Transport } from './host.ts';
+import type { LookAhead } from './look-ahead.ts';
 import type { OutputLimits } from './output-limit.ts';
 import { SendQueue } from './send-queue.ts';
 import type { Stats } from './stats.ts';
@@ -20,6 +21,7 @@ export interface ConnectionsParts {
   readonly executor: Executor;
   readonly stats: Stats;
   readonly limits: ClientLimits;
+  readonly lookAhead: LookAhead;
   readonly timer: Timer;
   readonly log: Log;
   createClient(kind: ClientKind): Client;
@@ -40,6 +42,7 @@ export class Connections {
   readonly executor: Executor;
   readonly stats: Stats;
   readonly limits: ClientLimits;
+  readonly lookAhead: LookAhead;
   readonly log: Log;
   outputLimits: OutputLimits = { normal: UNLIMITED, replica: UNLIMITED, pubsub: UNLIMITED };
   /** Data time as of the server's last tick, which is exact enough for idle times. */
@@ -52,12 +55,13 @@ export class Connections {
   readonly #parked = new Set<Connection>();
   readonly #resumable = new Set<Connection>();
 
-  constructor({ dispatcher, executor, stats, limits, timer, log, createClient }: ConnectionsParts) {
+  constructor({ dispatcher, executor, stats, limits, lookAhead, timer, log, createClient }: ConnectionsParts) {
     this.sendQueue = new SendQueue(timer);
     this.dispatcher = dispatcher;
     this.executor = executor;
     this.stats = stats;
     this.limits = limits;
+    this.lookAhead = lookAhead;
     this.log = log;
     this.#createClient = createClient;
     this.#resumeLater = () => timer.soon(this.#resumeAll);

@@ -24,6 +24,7 @@ import { Guards } from './guards.ts';
 import type { Clock, Log, Timer } from './host.ts';
 import { Info } from './info.ts';
 import { LatencyMonitor } from './latency-monitor.ts';
+import { LookAhead } from './look-ahead.ts';
 import { MemoryUsage } from './memory-usage.ts';
 import { Pauses } from './pauses.ts';
 import { PubSub } from './pubsub/pubsub.ts';
@@ -107,7 +108,17 @@ export class Engine {
     this.dispatcher = dispatcher;
     this.watches = new Watches(this.keyspace);
     this.pubsub = new PubSub(store.hasher);
-    this.connections = new Connections({ dispatcher, executor, stats, limits: this.#limits, timer, log, createClient });
+    const lookAhead = new LookAhead(store, this.#limits);
+    this.connections = new Connections({
+      lookAhead,
+      dispatcher,
+      executor,
+      stats,
+      limits: this.#limits,
+      timer,
+      log,
+      createClient,
+    });
     this.background = new Background(timer, () => dispatcher.isHeld, this.#afterBackgroundWork);
     this.pauses = new Pauses(gate, guards, blocking, timer);
     this.latency = new LatencyMonitor(clock);

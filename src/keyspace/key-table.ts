@@ -50,8 +50,13 @@ export class KeyTable {
     return this.#tables[slot] === NULL ? 0 : hashTable.size(this.#arena, this.#tables[slot]);
   }
 
+  /** The hash table that a key belongs in, or NULL if that has never had a key. */
+  tableFor(key: Slice): Pointer {
+    return this.#tables[this.#slotting ? this.#slotting.slotOf(key) : 0];
+  }
+
   find(key: Slice, hash: number): Pointer {
-    const table = this.#tables[this.#slotting ? this.#slotting.slotOf(key) : 0];
+    const table = this.tableFor(key);
     return table === NULL ? NULL : hashTable.find(this.#arena, table, key, hash);
   }
 

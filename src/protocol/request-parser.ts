@@ -85,6 +85,18 @@ export class RequestParser {
     return at;
   }
 
+  /** Like `parse`, for a parser that only looks ahead: it remembers nothing, and takes only well-formed arrays. */
+  peek(block: Block, start: number, end: number): number {
+    this.#missingArgs = 0;
+    this.#parsedBytes = 0;
+    this.#searchedBytes = 0;
+    try {
+      return block.bytes[start] === ASTERISK ? this.parse(block, start, end, true) : INCOMPLETE;
+    } catch {
+      return INCOMPLETE;
+    }
+  }
+
   /** Lets go of the buffer that the last frame lay in. */
   forget(): void {
     this.#arrayArgs.forget();

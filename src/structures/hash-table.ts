@@ -67,6 +67,16 @@ export function find(arena: Arena, table: Pointer, key: Slice, hash: number): Po
   return NULL;
 }
 
+/** The entry that a lookup starting in this bucket would read first, or NULL. */
+export function likelyEntry(arena: Arena, bucket: Pointer, hash: number): Pointer {
+  const words = arena.words(bucket);
+  const at = wordOffset(bucket);
+  for (let slot = words[at + COUNT] - 1; slot >= 0; slot--) {
+    if (words[at + HASHES + slot] === hash) return words[at + ENTRIES + slot] as Pointer;
+  }
+  return NULL;
+}
+
 /** Adds an entry whose key is not in the table yet. */
 export function add(arena: Arena, table: Pointer, entry: Pointer, hash: number): void {
   buckets.append(arena, chainFor(arena, table, hash), hash, entry);
@@ -164,7 +174,8 @@ function maskFor(bucketCount: number): number {
   return (1 << (32 - Math.clz32(bucketCount - 1))) - 1;
 }
 
-function chainFor(arena: Arena, table: Pointer, hash: number): Pointer {
+/** The bucket in which a lookup starts. */
+export function chainFor(arena: Arena, table: Pointer, hash: number): Pointer {
   const bucketCount = arena.getInt(table, BUCKET_COUNT);
   const mask = maskFor(bucketCount);
   // A bucket that does not exist yet is still part of the one that it will be split from.

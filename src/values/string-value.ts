@@ -1,6 +1,7 @@
 import { type Int64, parseInt64 } from '../protocol/integer.ts';
 import { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
+import type { Pointer } from '../structures/arena/pointer.ts';
 import * as byteString from '../structures/byte-string.ts';
 import * as keyEntry from '../structures/key-entry.ts';
 import type { Digest } from './digest.ts';
@@ -25,6 +26,11 @@ export const MAX_STRING_BYTES = 2 ** 31 - 2 ** 20;
 /** The room that a key's entry needs in order to hold these bytes. */
 export function embeddedBytesFor(bytes: Slice): number {
   return bytes.length <= MAX_EMBEDDED_BYTES && parseInt64(bytes) === undefined ? bytes.length : 0;
+}
+
+/** Whether a key's whole value is in its entry, so that its value word is no pointer. */
+export function isHeldInEntry(arena: Arena, entry: Pointer): boolean {
+  return keyEntry.type(arena, entry) === TypeId.string && keyEntry.encoding(arena, entry) < INT64;
 }
 
 export class StringValue implements Value {

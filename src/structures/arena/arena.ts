@@ -8,6 +8,7 @@ import { CHUNK_BYTES, chunksFor, type Span, SpanLists, WHOLE } from './span.ts';
 /** The system refused a page, or the arena's address space is full. The arena is unchanged. */
 export class OutOfMemoryError extends Error {}
 
+const CACHE_LINE_WORDS = 16;
 const MIN_SLAB_BYTES = 32 * 1024;
 const MIN_SLAB_SLOTS = 8;
 /** What a reservation adds for the new slabs and table segments that a small write may open. */
@@ -79,7 +80,8 @@ export class Arena {
 
   /** The usable size of an allocation. */
   sizeOf(pointer: Pointer): number {
-    return this.#pages.spanAt(pointer).slotBytes;
+    const sizeClass = this.#pages.classAt(pointer);
+    return sizeClass === WHOLE ? this.#pages.spanAt(pointer).slotBytes : classBytes(sizeClass);
   }
 
   /** Fits an allocation to `bytes`, keeping its first `keepBytes`. It may move. Shrinking never fails. */
@@ -142,6 +144,13 @@ export class Arena {
   /** The same page as 32-bit words; the allocation starts at `wordOffset(pointer)`. */
   words(pointer: Pointer): Int32Array {
     return this.#words[pageOf(pointer)];
+  }
+
+  /** Reads the first two cache lines that an allocation may lie in, in order to have them at hand. */
+  touch(pointer: Pointer): number {
+    const words = this.words(pointer);
+    const at = wordOffset(pointer);
+    return words[at] ^ words[Math.min(at + CACHE_LINE_WORDS - 1, words.length - 1)];
   }
 
   // Fields are numbered in 32-bit words from the start of their allocation.

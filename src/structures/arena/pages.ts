@@ -13,6 +13,7 @@ export interface PageSource {
 const PAGE_CHUNKS = PAGE_BYTES / CHUNK_BYTES;
 /** An arena starts small, because tests run hundreds. Only full-size pages reliably go back to the system. */
 const STARTER_PAGE_BYTES = [1 << 20, 4 << 20];
+const NO_CLASSES = new Int8Array(0);
 const NO_WORDS = new Int32Array(0);
 const NO_DOUBLES = new Float64Array(0);
 
@@ -30,6 +31,8 @@ export class Pages {
   mappedBytes = 0;
   /** For each page, the span at each chunk: at all of a slab's chunks, and at the two ends of any other span. */
   readonly #spans: (Span | undefined)[][] = [[]];
+  /** The size class of each chunk that is in use. The spans know too, but are too scattered to stay in the cache. */
+  readonly #classes: Int8Array[] = [NO_CLASSES];
   readonly #free = new SpanLists(CLASS_COUNT);
   readonly #source: PageSource;
 
@@ -39,6 +42,10 @@ export class Pages {
 
   spanAt(pointer: Pointer): Span {
     return this.#spans[pageOf(pointer)][byteOffset(pointer) >> CHUNK_BITS] as Span;
+  }
+
+  classAt(pointer: Pointer): number {
+    return this.#classes[pageOf(pointer)][byteOffset(pointer) >> CHUNK_BITS];
   }
 
   /** A free span at least this long, from a new page if need be. It stays free. */
@@ -61,6 +68,7 @@ export class Pages {
       else this.#spans[span.page].fill(span, span.firstChunk, span.firstChunk + chunkCount);
     }
     span.sizeClass = sizeClass;
+    this.#classes[span.page].fill(sizeClass, span.firstChunk, span.firstChunk + chunkCount);
     return span;
   }
 
@@ -96,6 +104,7 @@ export class Pages {
     this.words[page] = NO_WORDS;
     this.doubles[page] = NO_DOUBLES;
     this.#spans[page] = [];
+    this.#classes[page] = NO_CLASSES;
     this.#source.release(bytes);
   }
 
@@ -131,6 +140,7 @@ export class Pages {
     const span = new Span(page, 0, bytes.length / CHUNK_BYTES);
     const oversized = span.chunkCount > PAGE_CHUNKS;
     this.#spans[page] = new Array(oversized ? 1 : span.chunkCount).fill(span);
+    this.#classes[page] = new Int8Array(this.#spans[page].length);
     if (!oversized) this.#listFree(span);
     return span;
   }
