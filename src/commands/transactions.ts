@@ -23,16 +23,15 @@ const multi = command({
 });
 
 function* runQueue(client: Client, queue: readonly QueuedCommand[], guards: Guards, executor: Executor): Hold {
-  const { reply } = client;
+  const { reply, command: exec } = client;
   reply.array(queue.length);
   try {
     for (const { command, args } of queue) {
+      // ACL LOG shows a refusal here as coming from EXEC.
+      client.command = exec;
       const refusal = guards.check(client, command, args, 'acl');
       if (typeof refusal === 'string') {
-        const reason = refusal.replace(/^NOPERM /, '');
-        reply.error(
-          `NOPERM ACLs rules changed between the moment the transaction was accumulated and the EXEC call. This command is no longer allowed for the following reason: ${reason}`,
-        );
+        reply.error(refusal);
         continue;
       }
       const hold = executor.execute(client, command, args);

@@ -1,6 +1,7 @@
 import type { Database } from '../keyspace/database.ts';
 import { Args } from '../protocol/args.ts';
 import { Reply } from '../protocol/reply.ts';
+import type { User } from './acl/user.ts';
 import type { Wait } from './blocking.ts';
 import type { Call, CallServices } from './call.ts';
 import type { Command } from './command.ts';
@@ -24,6 +25,8 @@ export class Client {
   libraryName = '';
   libraryVersion = '';
   isAuthenticated = true;
+  /** Whose permissions it has. Without one it may do everything; a script takes that of its caller. */
+  user: User | undefined = undefined;
   /** Replies to its commands are dropped. */
   isMuted = false;
   /** While above 0, it is muted only until that many more requests have ended. */

@@ -76,11 +76,12 @@ export class Dispatcher {
   }
 
   dispatch(client: Client, args: Args): void {
-    const mutedFrom = client.isMuted ? client.reply.position : NOT_MUTED;
     const command = this.#parts.commands.lookup(args);
     client.command = command;
-    client.isRunning = true;
     const verdict = command ? this.#admit(client, command, args) : this.#refuseUnknown(client, args);
+    // Set only now, so that the pushes which a guard causes, as by evicting a key, precede the reply.
+    client.isRunning = true;
+    const mutedFrom = client.isMuted ? client.reply.position : NOT_MUTED;
     if (!command || verdict !== undefined) {
       if (typeof verdict === 'string') this.#reject(client, command, verdict);
     } else if (client.transaction && !command.has('unqueued')) {

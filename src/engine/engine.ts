@@ -1,5 +1,6 @@
 import type { Slotting } from '../keyspace/key-table.ts';
 import { Keyspace } from '../keyspace/keyspace.ts';
+import { Signal } from '../keyspace/signal.ts';
 import { Reply } from '../protocol/reply.ts';
 import { Arena } from '../structures/arena/arena.ts';
 import type { PageSource } from '../structures/arena/pages.ts';
@@ -68,6 +69,8 @@ export class Engine {
   readonly stats = new Stats();
   readonly effects = new Effects();
   readonly clientList = new ClientList();
+  /** Every feature is installed, so every command exists. */
+  readonly assembled = new Signal();
   readonly keyspace: Keyspace;
   readonly blocking: Blocking;
   readonly watches: Watches;

@@ -38,6 +38,8 @@ export class Executor {
   readonly finished = new Signal<Client, Command, Args, number>();
   /** Commands in progress: more than one inside EXEC or a script. */
   depth = 0;
+  /** The client of the outermost command in progress, or else of the last. */
+  caller: Client | undefined = undefined;
   /** Whether each command's durations are kept in a histogram. */
   tracksLatency = false;
   readonly #gate: Gate;
@@ -72,6 +74,7 @@ export class Executor {
   /** Returns a Hold if the command has not ended yet. The caller must then run that to its end. */
   execute(client: Client, command: Command, args: Args): Hold | undefined {
     const { call } = client;
+    if (this.depth === 0) this.caller = client;
     const startMs = this.depth++ === 0 ? this.#lastReadingMs : this.#timer.nowMs();
     const replyStart = call.reply.position;
     const dirtyBefore = this.#gate.dirty;

@@ -39,3 +39,10 @@ export interface Transport {
   /** Closes now. */
   destroy(): void;
 }
+
+/** Small files, taken whole and as latin1. A failure throws an Error whose message names only the cause. */
+export interface TextFiles {
+  read(path: string): string;
+  /** All at once: after a crash the file has either its old contents or the new. */
+  replace(path: string, contents: string): void;
+}

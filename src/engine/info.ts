@@ -18,6 +18,10 @@ export class Info {
     this.#sources.set(section, [...(this.#sources.get(section) ?? []), source]);
   }
 
+  field(section: InfoSection, name: string): InfoFields[string] | undefined {
+    return Object.assign({}, ...(this.#sources.get(section) ?? []).map((source) => source()))[name];
+  }
+
   /** Takes section names in lower case, or "default", "all" or "everything". */
   render(wanted: readonly string[]): string {
     const wantsAll = wanted.includes('all') || wanted.includes('everything');

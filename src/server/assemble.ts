@@ -23,6 +23,7 @@ export function createConfig(features: readonly Feature[]): Config {
 export function assembleEngine(features: readonly Feature[], options: EngineOptions): Engine {
   const engine = new Engine(options);
   for (const feature of features) feature.install?.(engine);
+  engine.assembled.emit();
   engine.background.start();
   return engine;
 }

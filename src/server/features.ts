@@ -16,11 +16,13 @@ import { moduleCommands } from '../commands/server/module.ts';
 import { setCommands } from '../commands/sets/feature.ts';
 import { sortedSetCommands } from '../commands/sorted-sets/feature.ts';
 import { stringCommands } from '../commands/strings/feature.ts';
+import { clientSideCaching } from '../commands/tracking/feature.ts';
 import { transactions } from '../commands/transactions.ts';
 import type { Feature } from '../engine/engine.ts';
 import { evictionSettings } from '../engine/eviction-settings.ts';
 import { persistenceSettings } from '../persistence/settings.ts';
 import { ioThreadSettings } from '../platform/io-thread-settings.ts';
+import { systemTextFiles } from '../platform/text-files.ts';
 import { replicationSettings } from '../replication/settings.ts';
 import { inertSettings } from './inert-settings.ts';
 
@@ -32,7 +34,8 @@ export function createFeatures(): Feature[] {
     operationCommands,
     transactions,
     pubsubCommands,
-    accessControl,
+    clientSideCaching,
+    accessControl(systemTextFiles),
     debugCommands,
     keyCommands,
     expiry,

@@ -1,8 +1,80 @@
-import type { Feature } from '../../engine/engine.ts';
-import { hello } from './hello.ts';
+import { DenialLog } from '../../engine/acl/denial-log.ts';
+import { Enforcer } from '../../engine/acl/enforcer.ts';
+import { Logins } from '../../engine/acl/logins.ts';
+import { protectedMode, refuseRemoteClients } from '../../engine/acl/protected-mode.ts';
+import { Users } from '../../engine/acl/users.ts';
+import type { Client } from '../../engine/client.ts';
+import { command } from '../../engine/command.ts';
+import type { Engine, Feature } from '../../engine/engine.ts';
+import type { TextFiles } from '../../engine/host.ts';
+import { authCommand, authenticator } from './auth.ts';
+import { helloCommand } from './hello.ts';
+import { logCommand } from './log.ts';
+import { categoriesCommand, genpass, whoami } from './queries.ts';
+import { aclfile, acllogMaxLen, aclPubsubDefault, requirepass, userDirective } from './settings.ts';
+import { StoredUsers } from './stored-users.ts';
+import { userCommands } from './users.ts';
 
-export const accessControl: Feature = {
-  install({ commands }) {
-    commands.add('connection', [hello]);
-  },
-};
+const container = command({
+  name: 'acl',
+  summary: 'Manage users and what they may do.',
+  since: '6.0.0',
+  arity: -2,
+  flags: ['sentinel'],
+  isContainer: true,
+});
+
+function followSettings({ config, connections }: Engine, users: Users, denials: DenialLog): void {
+  config.of(acllogMaxLen).bind(denials, 'maxLength');
+  config.of(requirepass).follow((password) => users.requirePassword(password));
+  config.of(aclPubsubDefault).follow((channels) => {
+    users.startsWithAllChannels = channels === 'allchannels';
+  });
+  refuseRemoteClients(connections, () => config.of(protectedMode).value && users.default.profile.acceptsAnyPassword);
+}
+
+function report({ clientList, info, stats }: Engine, users: Users, { totals, resetTotals }: DenialLog): void {
+  clientList.hasUser = (name) => users.named(name) !== undefined;
+  clientList.addFields(({ user, mustBeObeyed }) => ({ user: user && !mustBeObeyed ? user.name : '(superuser)' }));
+  stats.wasReset.listen(resetTotals);
+  info.add('Stats', () => ({
+    acl_access_denied_auth: totals.auth,
+    acl_access_denied_cmd: totals.command,
+    acl_access_denied_key: totals.key,
+    acl_access_denied_channel: totals.channel,
+  }));
+}
+
+/** Logins, users and their permissions. */
+export function accessControl(files: TextFiles): Feature {
+  return {
+    settings: [requirepass, protectedMode, aclfile, aclPubsubDefault, acllogMaxLen],
+    directives: [userDirective],
+    install(engine) {
+      const { clientList, clock, commands, config, connections, dispatcher, executor, guards, pubsub } = engine;
+      const describeClient = ({ connection }: Client): string =>
+        connection ? clientList.describe(connection, clock.nowMs()) : '';
+      const users = new Users(commands);
+      const denials = new DenialLog();
+      const enforcer = new Enforcer({ denials, executor, clock, describeClient });
+      const logins = new Logins({ users, connections, dispatcher, guards, pubsub });
+      const stored = new StoredUsers(users, config, files);
+      const authenticate = authenticator(users, logins, enforcer);
+
+      users.changed.listen(() => guards.toggle('acl', enforcer.guard, users.areRestricted));
+      followSettings(engine, users, denials);
+      report(engine, users, denials);
+      engine.assembled.listen(stored.loadAtStart);
+      commands.add('connection', [authCommand(users, authenticate), helloCommand(engine.info, authenticate)]);
+      commands.add('server', [
+        container,
+        ...userCommands(users),
+        ...stored.commands(engine.log),
+        logCommand(denials),
+        categoriesCommand(commands),
+        whoami,
+        genpass,
+      ]);
+    },
+  };
+}

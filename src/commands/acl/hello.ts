@@ -1,35 +1,69 @@
-import { command } from '../../engine/command.ts';
+import type { Client } from '../../engine/client.ts';
+import { type CommandSpec, command } from '../../engine/command.ts';
+import type { Info } from '../../engine/info.ts';
+import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
+import { clientLabel } from '../connection/client-options.ts';
+import { type Authenticate, LOGIN_FLAGS } from './auth.ts';
 
 const BAD_VERSION = new CommandError('ERR Protocol version is not an integer or out of range');
+const NOT_LOGGED_IN = new CommandError(
+  'NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP protocol version at the same time',
+);
 
-export const hello = command({
-  name: 'hello',
-  summary: 'Choose a protocol and describe the server.',
-  syntax: '[protover]',
-  since: '6.0.0',
-  arity: -1,
-  flags: ['noscript', 'loading', 'stale', 'fast', 'no_auth', 'allow_busy', 'sentinel'],
-  run({ args, client, reply }) {
-    const protocol = args.count > 1 ? args.integer(1, BAD_VERSION) : reply.protocol;
-    if (protocol !== 2 && protocol !== 3) throw new CommandError('NOPROTO unsupported protocol version');
-    if (args.count > 2) throw new CommandError(`ERR Syntax error in HELLO option '${args.text(2)}'`);
-    reply.protocol = protocol;
-    const fields = {
-      server: 'redis',
-      version: '7.4.0',
-      proto: protocol,
-      id: client.id,
-      mode: 'standalone',
-      role: 'master',
-    };
-    reply.map(Object.keys(fields).length + 1);
-    for (const [name, value] of Object.entries(fields)) {
-      reply.text(name);
-      if (typeof value === 'number') reply.integer(value);
-      else reply.text(value);
-    }
-    reply.text('modules');
-    reply.array(0);
-  },
-});
+interface HelloOptions {
+  login?: [username: string, password: string];
+  name?: string;
+}
+
+function parseOptions(args: Args): HelloOptions {
+  const options: HelloOptions = {};
+  for (let i = 2; i < args.count; i++) {
+    if (args.is(i, 'auth') && i + 2 < args.count) options.login = [args.text(++i), args.text(++i)];
+    else if (args.is(i, 'setname') && i + 1 < args.count) options.name = clientLabel(args, ++i);
+    else throw new CommandError(`ERR Syntax error in HELLO option '${args.text(i)}'`);
+  }
+  return options;
+}
+
+function describeServer({ id, reply }: Client, info: Info): void {
+  const fields = {
+    server: 'redis',
+    version: '7.4.0',
+    proto: reply.protocol,
+    id,
+    mode: String(info.field('Server', 'redis_mode') ?? 'standalone'),
+    role: info.field('Replication', 'role') === 'slave' ? 'replica' : 'master',
+  };
+  reply.map(Object.keys(fields).length + 1);
+  for (const [name, value] of Object.entries(fields)) {
+    reply.text(name);
+    if (typeof value === 'number') reply.integer(value);
+    else reply.text(value);
+  }
+  reply.text('modules');
+  reply.array(0);
+}
+
+export function helloCommand(info: Info, authenticate: Authenticate): CommandSpec {
+  return command({
+    name: 'hello',
+    summary: 'Choose a protocol, log in and name the connection, and describe the server.',
+    syntax: '[protover [AUTH username password] [SETNAME clientname]]',
+    since: '6.0.0',
+    arity: -1,
+    flags: LOGIN_FLAGS,
+    isSecret: (args, index) => [index - 1, index - 2].some((earlier) => earlier > 0 && args.is(earlier, 'auth')),
+    run(call) {
+      const { args, client, reply } = call;
+      const protocol = args.count > 1 ? args.integer(1, BAD_VERSION) : reply.protocol;
+      if (protocol !== 2 && protocol !== 3) throw new CommandError('NOPROTO unsupported protocol version');
+      const { login, name = client.name } = parseOptions(args);
+      if (login) authenticate(call, ...login);
+      if (!client.isAuthenticated) throw NOT_LOGGED_IN;
+      client.name = name;
+      reply.protocol = protocol;
+      describeServer(client, info);
+    },
+  });
+}

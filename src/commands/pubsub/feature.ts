@@ -7,7 +7,7 @@ import { subscribedModeGuard, subscriptionCommands } from './subscribe.ts';
 
 export const pubsubCommands: Feature = {
   settings: [notifyKeyspaceEvents],
-  install({ commands, config, connections, guards, info, keyspace, pubsub }) {
+  install({ clientList, commands, config, connections, guards, info, keyspace, pubsub }) {
     const { subscribers, topics } = pubsub;
     commands.add('pubsub', [
       ...TOPIC_KINDS.flatMap((kind) => subscriptionCommands(pubsub, kind)),
@@ -17,6 +17,11 @@ export const pubsubCommands: Feature = {
     connections.clientReset.listen(pubsub.forget);
     pubsub.audienceChanged.listen(() => guards.toggle('mode', subscribedModeGuard, subscribers.size > 0));
     publishKeyspaceEvents(keyspace.gate, pubsub, config.of(notifyKeyspaceEvents));
+    clientList.addFields((client) => ({
+      sub: topics.channel.of(client).size,
+      psub: topics.pattern.of(client).size,
+      ssub: topics.shard.of(client).size,
+    }));
     info.add('Clients', () => ({ pubsub_clients: subscribers.size }));
     info.add('Stats', () => ({
       pubsub_channels: topics.channel.all.size,

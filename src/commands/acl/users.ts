@@ -1,0 +1,131 @@
+import { explainDenial } from '../../engine/acl/enforcer.ts';
+import { type Profile, UnmatchedParenthesis } from '../../engine/acl/profile.ts';
+import { RuleError, redacted, SEPARATORS } from '../../engine/acl/rule-error.ts';
+import type { Selector } from '../../engine/acl/selector.ts';
+import { DEFAULT_USER, type Users } from '../../engine/acl/users.ts';
+import type { Call } from '../../engine/call.ts';
+import { type CommandSpec, command } from '../../engine/command.ts';
+import { Args } from '../../protocol/args.ts';
+import { CommandError, wrongArity } from '../../protocol/command-error.ts';
+import type { Reply } from '../../protocol/reply.ts';
+import { ADMIN_FLAGS, ON_ALL_NODES } from './flags.ts';
+
+function setUser(users: Users, { args, reply }: Call): void {
+  const [name, ...rules] = args.range(2).map(String);
+  if (SEPARATORS.test(name)) throw new CommandError("ERR Usernames can't contain spaces or null characters");
+  if (name === '') throw new CommandError("ERR Usernames can't be empty");
+  try {
+    users.apply(name, rules);
+  } catch (error) {
+    if (!(error instanceof RuleError)) throw error;
+    const rule = redacted(error.rule);
+    if (error instanceof UnmatchedParenthesis)
+      throw new CommandError(`ERR Unmatched parenthesis in acl selector starting at '${rule}'.`);
+    throw new CommandError(`ERR Error in ACL SETUSER modifier '${rule}': ${error.message}`);
+  }
+  reply.ok();
+}
+
+function replyWithProfile(reply: Reply, { flags, passwordHashes, selectors: [root, ...others] }: Profile): void {
+  const writeFields = (selector: Selector): void => {
+    for (const text of Object.entries(selector.describe()).flat()) reply.text(text);
+  };
+  reply.map(6);
+  reply.text('flags');
+  reply.set(flags.length);
+  for (const flag of flags) reply.text(flag);
+  reply.text('passwords');
+  reply.texts([...passwordHashes]);
+  writeFields(root);
+  reply.text('selectors');
+  reply.array(others.length);
+  for (const selector of others) {
+    reply.map(3);
+    writeFields(selector);
+  }
+}
+
+function dryRun(users: Users, { args, reply }: Call): void {
+  const user = users.named(args.text(2));
+  if (!user) throw new CommandError(`ERR User '${args.text(2)}' not found`);
+  const tried = Args.of(args.range(3));
+  const target = users.commands.lookup(tried);
+  if (!target) throw new CommandError(`ERR Command '${args.text(3)}' not found`);
+  if (!target.accepts(tried.count)) throw wrongArity(target.name);
+  const denial = user.denial(target, tried);
+  if (denial) reply.text(explainDenial(user, denial, target, tried));
+  else reply.ok();
+}
+
+/** The subcommands of ACL that change and show users. */
+export function userCommands(users: Users): CommandSpec[] {
+  return [
+    command({
+      name: 'acl|setuser',
+      summary: 'Create a user, or apply rules to one.',
+      syntax: 'username [rule [rule ...]]',
+      since: '6.0.0',
+      arity: -3,
+      flags: ADMIN_FLAGS,
+      tips: ON_ALL_NODES,
+      isSecret: (_args, index) => index >= 2,
+      run: (call) => setUser(users, call),
+    }),
+    command({
+      name: 'acl|deluser',
+      summary: 'Delete users and close their connections.',
+      syntax: 'username [username ...]',
+      since: '6.0.0',
+      arity: -3,
+      flags: ADMIN_FLAGS,
+      tips: ON_ALL_NODES,
+      isSecret: (_args, index) => index >= 2,
+      run({ args, reply }) {
+        const names = args.range(2).map(String);
+        if (names.includes(DEFAULT_USER)) throw new CommandError("ERR The 'default' user cannot be removed");
+        reply.integer(users.remove(names));
+      },
+    }),
+    command({
+      name: 'acl|getuser',
+      summary: "Show a user's flags, password hashes and permissions.",
+      syntax: 'username',
+      since: '6.0.0',
+      arity: 3,
+      flags: ADMIN_FLAGS,
+      isSecret: (_args, index) => index >= 2,
+      run({ args, reply }) {
+        const user = users.named(args.text(2));
+        if (user) replyWithProfile(reply, user.profile);
+        else reply.null();
+      },
+    }),
+    command({
+      name: 'acl|list',
+      summary: 'Show every user as a line of an ACL file.',
+      since: '6.0.0',
+      arity: 2,
+      flags: ADMIN_FLAGS,
+      run: ({ reply }) => reply.texts(users.list().map(String)),
+    }),
+    command({
+      name: 'acl|users',
+      summary: 'List the names of the users.',
+      since: '6.0.0',
+      arity: 2,
+      flags: ADMIN_FLAGS,
+      run: ({ reply }) => reply.texts(users.list().map(({ name }) => name)),
+    }),
+    command({
+      name: 'acl|dryrun',
+      summary: 'Say whether a user may run a command, without running it.',
+      syntax: 'username command [arg [arg ...]]',
+      since: '7.0.0',
+      arity: -4,
+      flags: ADMIN_FLAGS,
+      // The command that is tried may be one that takes a password.
+      isSecret: (_args, index) => index >= 4,
+      run: (call) => dryRun(users, call),
+    }),
+  ];
+}

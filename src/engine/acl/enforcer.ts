@@ -1,0 +1,64 @@
+import type { Args } from '../../protocol/args.ts';
+import type { Client } from '../client.ts';
+import type { Command } from '../command.ts';
+import type { Executor } from '../executor.ts';
+import type { Guard } from '../guards.ts';
+import type { Clock } from '../host.ts';
+import type { DenialLog, DenialReason } from './denial-log.ts';
+import type { Denial } from './selector.ts';
+import type { User } from './user.ts';
+
+export interface EnforcerParts {
+  readonly denials: DenialLog;
+  readonly executor: Executor;
+  readonly clock: Clock;
+  describeClient(client: Client): string;
+}
+
+const CHANGED_BEFORE_EXEC =
+  'ACLs rules changed between the moment the transaction was accumulated and the EXEC call. This command is no longer allowed for the following reason:';
+
+const EXEC_REASONS = {
+  command: 'no permission to execute the command or subcommand',
+  key: 'no permission to touch the specified keys',
+  channel: 'no permission to access one of the channels used as arguments',
+};
+
+/** A denial in full, with the key or channel that it is about. */
+export function explainDenial(user: User, { reason, index }: Denial, command: Command, args: Args): string {
+  const action = reason === 'command' ? `run the '${command.name}'` : `access the '${args.text(index)}'`;
+  return `User ${user.name} has no permissions to ${action} ${reason}`;
+}
+
+/** Refuses the calls that a client's user may not make, and keeps a record of them. */
+export class Enforcer {
+  readonly #parts: EnforcerParts;
+
+  constructor(parts: EnforcerParts) {
+    this.#parts = parts;
+  }
+
+  readonly guard: Guard = (client, command, args) => {
+    const caller = this.#callerOf(client);
+    const { user } = caller;
+    const denial = user?.denial(command, args);
+    if (!user || !denial || caller.mustBeObeyed) return undefined;
+    const { reason, index } = denial;
+    this.record(client, reason, reason === 'command' ? command.name : args.text(index), user.name);
+    const isInExec = client === caller && this.#parts.executor.depth > 0 && this.#parts.executor.caller === client;
+    if (isInExec) return `NOPERM ${CHANGED_BEFORE_EXEC} ${EXEC_REASONS[reason]}`;
+    if (reason === 'command') return `NOPERM ${explainDenial(user, denial, command, args)}`;
+    return `NOPERM No permissions to access a ${reason}`;
+  };
+
+  record(client: Client, reason: DenialReason, object: string, username: string): void {
+    const { denials, clock, describeClient } = this.#parts;
+    const context = client.kind === 'script' ? 'lua' : client.transaction ? 'multi' : 'toplevel';
+    denials.add({ reason, context, object, username }, describeClient(this.#callerOf(client)), clock.nowMs());
+  }
+
+  /** A script acts for the client that started it. */
+  #callerOf(client: Client): Client {
+    return (client.kind === 'script' && this.#parts.executor.caller) || client;
+  }
+}

@@ -1,0 +1,84 @@
+import type { Client } from '../client.ts';
+import type { Connections } from '../connections.ts';
+import type { Dispatcher } from '../dispatcher.ts';
+import type { Guard, Guards } from '../guards.ts';
+import { type PubSub, TOPIC_KINDS } from '../pubsub/pubsub.ts';
+import type { User } from './user.ts';
+import type { Users } from './users.ts';
+
+export interface LoginsParts {
+  readonly users: Users;
+  readonly connections: Connections;
+  readonly dispatcher: Dispatcher;
+  readonly guards: Guards;
+  readonly pubsub: PubSub;
+}
+
+const loginGuard: Guard = (client, command) =>
+  client.isAuthenticated || command.has('no_auth') ? undefined : 'NOAUTH Authentication required.';
+
+/** Which user each connection acts as, and what becomes of connections when the users change. */
+export class Logins {
+  readonly #parts: LoginsParts;
+  /** Those who came while a login was required, and have not made one. */
+  readonly #anonymous = new Set<Client>();
+
+  constructor(parts: LoginsParts) {
+    this.#parts = parts;
+    parts.connections.opened.listen(this.#startOver);
+    parts.connections.clientReset.listen(this.#startOver);
+    parts.users.changed.listen(this.#review);
+  }
+
+  logIn(client: Client, user: User): void {
+    client.user = user;
+    client.isAuthenticated = true;
+    if (this.#anonymous.delete(client)) this.#updateGuard();
+  }
+
+  readonly #startOver = (client: Client): void => {
+    const { users } = this.#parts;
+    // One that is leaving keeps its user, since the rest of its transaction may still run.
+    if (client.connection?.state !== 'open') {
+      if (this.#anonymous.delete(client)) this.#updateGuard();
+      return;
+    }
+    this.logIn(client, users.default);
+    if (!users.requireLogin) return;
+    client.isAuthenticated = false;
+    this.#anonymous.add(client);
+    this.#updateGuard();
+  };
+
+  #updateGuard(): void {
+    this.#parts.guards.toggle('auth', loginGuard, this.#anonymous.size > 0);
+  }
+
+  readonly #review = (): void => {
+    const { users, connections } = this.#parts;
+    for (const client of this.#anonymous) client.isAuthenticated = client.mustBeObeyed || !users.requireLogin;
+    for (const { client } of connections.byId.values()) if (this.#hasLostAccess(client)) this.#disconnect(client);
+  };
+
+  #hasLostAccess(client: Client): boolean {
+    const { users, pubsub } = this.#parts;
+    const { user } = client;
+    if (!user || client.mustBeObeyed) return false;
+    if (users.named(user.name) !== user) return true;
+    if (client.subscriptionCount === 0 || user.isUnrestricted) return false;
+    return TOPIC_KINDS.some((kind) =>
+      [...pubsub.topics[kind].of(client)].some(({ key }) => !user.allowsChannel(key, kind === 'pattern')),
+    );
+  }
+
+  /** The client that made the change gets its reply first. */
+  #disconnect({ connection, isRunning }: Client): void {
+    if (!isRunning) return connection?.close();
+    const { settled } = this.#parts.dispatcher;
+    const end = (): void => {
+      settled.unlisten(end);
+      connection?.end();
+    };
+    settled.listen(end);
+  }
+}

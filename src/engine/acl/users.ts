@@ -1,0 +1,97 @@
+import { Signal } from '../../keyspace/signal.ts';
+import type { CommandTable } from '../command-table.ts';
+import { hashPassword, includesHash } from './passwords.ts';
+import { Profile, type RuleContext } from './profile.ts';
+import { User } from './user.ts';
+
+export const DEFAULT_USER = 'default';
+
+/** The users of one server. */
+export class Users implements RuleContext {
+  readonly commands: CommandTable;
+  startsWithAllChannels = false;
+  /** Whom a new connection acts as. It always exists. */
+  readonly default: User;
+  /** A user was added or removed, or has other rules. */
+  readonly changed = new Signal();
+  readonly #byName = new Map<string, User>();
+  #requiredPassword = '';
+
+  constructor(commands: CommandTable) {
+    this.commands = commands;
+    this.default = new User(DEFAULT_USER, this.#defaultProfile());
+    this.#byName.set(DEFAULT_USER, this.default);
+  }
+
+  /** Whether a new connection must log in first. */
+  get requireLogin(): boolean {
+    const { isEnabled, acceptsAnyPassword } = this.default.profile;
+    return !isEnabled || !acceptsAnyPassword;
+  }
+
+  /** Whether any user may not do everything. */
+  get areRestricted(): boolean {
+    for (const user of this.#byName.values()) if (!user.isUnrestricted) return true;
+    return false;
+  }
+
+  named(name: string): User | undefined {
+    return this.#byName.get(name);
+  }
+
+  /** In order of name. */
+  list(): User[] {
+    return [...this.#byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  /** The enabled user that has this name and password. */
+  authenticate(name: string, password: string): User | undefined {
+    // Hashed first, so that an unknown name is not refused any sooner.
+    const hash = hashPassword(password);
+    const user = this.#byName.get(name);
+    if (!user) return undefined;
+    const { isEnabled, acceptsAnyPassword, passwordHashes } = user.profile;
+    return (acceptsAnyPassword || includesHash(passwordHashes, hash)) && isEnabled ? user : undefined;
+  }
+
+  /** Applies all rules to a user, who is created if need be, or throws a RuleError and applies none. */
+  apply(name: string, rules: readonly string[]): void {
+    this.#put(name, (this.#byName.get(name)?.profile ?? new Profile(this)).with(rules, this));
+    this.changed.emit();
+  }
+
+  /** Makes this the default user's only password. An empty one lets anybody in. */
+  requirePassword(password: string): void {
+    this.#requiredPassword = password;
+    this.apply(DEFAULT_USER, this.#passwordRules());
+  }
+
+  /** Returns how many of them existed. */
+  remove(names: readonly string[]): number {
+    const removed = names.filter((name) => this.#byName.delete(name)).length;
+    this.changed.emit();
+    return removed;
+  }
+
+  /** Makes these the only users. A default user that is not among them starts afresh. */
+  replaceAll(profiles: ReadonlyMap<string, Profile>): void {
+    this.default.profile = this.#defaultProfile();
+    for (const name of this.#byName.keys()) if (name !== DEFAULT_USER && !profiles.has(name)) this.#byName.delete(name);
+    for (const [name, profile] of profiles) this.#put(name, profile);
+    this.changed.emit();
+  }
+
+  #put(name: string, profile: Profile): void {
+    const user = this.#byName.get(name);
+    if (user) user.profile = profile;
+    else this.#byName.set(name, new User(name, profile));
+  }
+
+  #defaultProfile(): Profile {
+    return new Profile(this).with(['on', '~*', '&*', '+@all', ...this.#passwordRules()], this);
+  }
+
+  #passwordRules(): string[] {
+    return this.#requiredPassword === '' ? ['nopass'] : ['resetpass', `>${this.#requiredPassword}`];
+  }
+}

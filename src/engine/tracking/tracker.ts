@@ -1,0 +1,43 @@
+import type { Client } from '../client.ts';
+
+/** Which keys a client hears of: those it reads, only or except after CLIENT CACHING, or all under its prefixes. */
+export type TrackingMode = 'default' | 'optin' | 'optout' | 'bcast';
+
+/** One client's use of client-side caching. */
+export class Tracker {
+  readonly client: Client;
+  readonly prefixes = new Set<string>();
+  mode: TrackingMode = 'default';
+  /** The ID of the client that gets the invalidations, or 0 for this one. */
+  redirectId = 0;
+  isRedirectBroken = false;
+  /** It does not hear of its own changes. */
+  isNoLoop = false;
+
+  constructor(client: Client) {
+    this.client = client;
+  }
+
+  /** Says that keys, or without them all keys, may no longer be cached. */
+  invalidate(keys: readonly string[] | undefined, target: Client | undefined): void {
+    if (!target) return this.#reportBrokenRedirect();
+    const isPush = target.reply.protocol === 3;
+    // RESP2 has no pushes, so only a subscriber can be told.
+    if (!isPush && (this.redirectId === 0 || target.subscriptionCount === 0)) return;
+    const reply = target.outOfBand();
+    const heading = isPush ? ['invalidate'] : ['message', '__redis__:invalidate'];
+    reply.push(heading.length + 1);
+    for (const word of heading) reply.text(word);
+    if (keys) reply.texts(keys);
+    else reply.null();
+  }
+
+  #reportBrokenRedirect(): void {
+    this.isRedirectBroken = true;
+    if (this.client.reply.protocol === 2) return;
+    const reply = this.client.outOfBand();
+    reply.push(2);
+    reply.text('tracking-redir-broken');
+    reply.integer(this.redirectId);
+  }
+}

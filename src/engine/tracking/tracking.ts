@@ -1,0 +1,140 @@
+import type { Gate } from '../../keyspace/gate.ts';
+import type { Args } from '../../protocol/args.ts';
+import type { Slice } from '../../protocol/slice.ts';
+import type { Background } from '../background.ts';
+import type { Client } from '../client.ts';
+import type { Command } from '../command.ts';
+import type { Connections } from '../connections.ts';
+import type { Dispatcher } from '../dispatcher.ts';
+import type { Executor } from '../executor.ts';
+import type { Guard, Guards } from '../guards.ts';
+import { Broadcasts } from './broadcasts.ts';
+import { ReadTable } from './read-table.ts';
+import { Tracker } from './tracker.ts';
+
+export interface TrackingParts {
+  readonly gate: Gate;
+  readonly connections: Connections;
+  readonly dispatcher: Dispatcher;
+  readonly executor: Executor;
+  readonly guards: Guards;
+  readonly background: Background;
+}
+
+const EVICTIONS_PER_STEP = 100;
+
+/** Client-side caching: remembers what clients have read, and tells them when it changes. */
+export class Tracking {
+  /** By client ID. */
+  readonly trackers = new Map<number, Tracker>();
+  readonly reads = new ReadTable();
+  readonly broadcasts = new Broadcasts();
+  /** Those whose CLIENT CACHING applies to their next command or transaction. */
+  readonly excepted = new Set<Tracker>();
+  readonly #parts: TrackingParts;
+  /** The change that comes next is an expiry or an eviction, which no client made. */
+  #isDropping = false;
+
+  constructor(parts: TrackingParts) {
+    this.#parts = parts;
+    parts.connections.clientReset.listen(this.stop);
+    parts.gate.flushed.listen(this.#onFlush);
+    parts.background.tick.listen(() => {
+      this.reads.trim();
+      if (this.reads.isOverfull) parts.background.add(this.#evictSome);
+    });
+  }
+
+  /** Turns tracking on for a client, if it is not on already. */
+  start(client: Client): Tracker {
+    const tracker = this.trackers.get(client.id) ?? new Tracker(client);
+    this.trackers.set(client.id, tracker);
+    this.#listenAsNeeded();
+    return tracker;
+  }
+
+  readonly stop = (client: Client): void => {
+    const tracker = this.trackers.get(client.id);
+    if (!tracker) return;
+    this.trackers.delete(client.id);
+    this.excepted.delete(tracker);
+    this.broadcasts.forget(tracker);
+    this.#listenAsNeeded();
+  };
+
+  #listenAsNeeded(): void {
+    const { gate, connections, dispatcher, executor, guards } = this.#parts;
+    const isUsed = this.trackers.size > 0;
+    const hearsChanges = isUsed || this.reads.keyCount > 0;
+    gate.keyChanged.toggle(this.#onKeyChanged, hearsChanges);
+    gate.keyDropped.toggle(this.#onKeyDropped, hearsChanges);
+    executor.finished.toggle(this.#rememberReads, isUsed);
+    dispatcher.settled.toggle(this.#endExceptions, isUsed);
+    connections.sendQueue.beforeSend.toggle(this.#sendBroadcasts, isUsed);
+    guards.toggle('memory', this.#evictBeforeCommand, isUsed);
+  }
+
+  readonly #rememberReads = (_client: Client, command: Command, args: Args): void => {
+    const { caller } = this.#parts.executor;
+    const tracker = caller && this.trackers.get(caller.id);
+    // What counts for a script is the commands that it calls, not the keys that it declares.
+    if (!tracker || tracker.mode === 'bcast' || !command.has('readonly') || command.group === 'scripting') return;
+    if (tracker.mode !== 'default' && this.excepted.has(tracker) !== (tracker.mode === 'optin')) return;
+    for (const { index } of command.keysIn(args) ?? []) this.reads.add(args.text(index), caller.id);
+  };
+
+  readonly #endExceptions = (): void => {
+    if (this.excepted.size === 0) return;
+    for (const tracker of this.excepted) {
+      const { command, transaction, wait } = tracker.client;
+      if (command?.parent?.name !== 'client' && !transaction && !wait) this.excepted.delete(tracker);
+    }
+  };
+
+  readonly #onKeyDropped = (): void => {
+    this.#isDropping = true;
+  };
+
+  readonly #onKeyChanged = (_dbIndex: number, key: Slice): void => {
+    const { executor } = this.#parts;
+    const author = executor.depth > 0 && !this.#isDropping ? executor.caller : undefined;
+    const name = key.toString();
+    this.#isDropping = false;
+    this.broadcasts.note(name, author);
+    this.#invalidate(name, author);
+  };
+
+  readonly #onFlush = (): void => {
+    for (const tracker of this.trackers.values()) this.#send(tracker, undefined);
+    this.reads.clear();
+    this.#listenAsNeeded();
+  };
+
+  #invalidate(key: string, author?: Client): void {
+    for (const id of this.reads.take(key)) {
+      const tracker = this.trackers.get(id);
+      if (!tracker || tracker.mode === 'bcast' || (tracker.isNoLoop && tracker.client === author)) continue;
+      this.#send(tracker, [key]);
+    }
+    if (this.trackers.size === 0 && this.reads.keyCount === 0) this.#listenAsNeeded();
+  }
+
+  readonly #send = (tracker: Tracker, keys: readonly string[] | undefined): void => {
+    const { client, redirectId } = tracker;
+    tracker.invalidate(keys, redirectId === 0 ? client : this.#parts.connections.byId.get(redirectId)?.client);
+  };
+
+  readonly #sendBroadcasts = (): void => this.broadcasts.flush(this.#send);
+
+  /** A key that is no longer tracked must not stay cached, so its readers are told as if it had changed. */
+  readonly #evictSome = (): boolean => {
+    for (let i = 0; i < EVICTIONS_PER_STEP && this.reads.isOverfull; i++) this.#invalidate(this.reads.nextVictim());
+    return this.reads.isOverfull;
+  };
+
+  /** Refuses nothing. It is a guard so as to run before the next reply starts. */
+  readonly #evictBeforeCommand: Guard = () => {
+    if (this.#parts.executor.depth === 0 && this.#evictSome()) this.#parts.background.add(this.#evictSome);
+    return undefined;
+  };
+}
