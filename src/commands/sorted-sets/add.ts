@@ -53,14 +53,14 @@ export function addOptionAt(args: Args, index: number): number {
   return word.is('lt') ? LT : 0;
 }
 
-/** Adds the members at `first`, and every `step`-th argument from there, and replies with their count. */
+/** Adds the members at `first`, and every `step`-th argument from there, and replies. Returns whether any changed. */
 export function addMembers(
   { args, db, reply }: Call,
   options: number,
   first: number,
   step: number,
   scoreFor: (args: Args, memberIndex: number) => number,
-): void {
+): boolean {
   const set = db.editOrCreate(args.at(1), SortedSetType);
   const oldLength = set.length;
   set.expect(Math.ceil((args.count - first) / step));
@@ -68,6 +68,7 @@ export function addMembers(
   for (let i = first; i < args.count; i += step) if (put(set, args.at(i), scoreFor(args, i), options)) changes++;
   reply.integer(options & CH ? changes : set.length - oldLength);
   if (changes > 0) db.changed(set, 'zadd', changes);
+  return changes > 0;
 }
 
 function addScores(call: Call, givenOptions: number): void {

@@ -49,8 +49,9 @@ export type Operation = (result: SortedSetValue, operands: Operand[], aggregate:
 
 export const AGGREGATES: ReadonlyMap<string, Aggregate> = new Map<string, Aggregate>([
   ['sum', (total, score) => zeroIfNaN(total + score)],
-  ['min', (total, score) => (score < total ? score : total)],
-  ['max', (total, score) => (score > total ? score : total)],
+  // A score that is NaN, or a zero of the other sign, leaves the total as it is.
+  ['min', (total, score) => (total - score > 0 ? score : total)],
+  ['max', (total, score) => (score - total > 0 ? score : total)],
 ]);
 
 export const union: Operation = (result, operands, aggregate) => {

@@ -1,11 +1,11 @@
 import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
 import { countedKeys, firstKey, keyRange } from '../../engine/key-spec.ts';
-import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
-import { INT64_MAX } from '../../protocol/integer.ts';
+import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 import { timeoutFromSeconds } from '../blocking-timeout.ts';
+import { popCountAt } from '../counts.ts';
 import { type MultiPop, multiPopAt } from '../multi-pop.ts';
 
 const ENDS = ['min', 'max'] as const;
@@ -14,7 +14,6 @@ type End = (typeof ENDS)[number];
 const EVENTS = { min: 'zpopmin', max: 'zpopmax' };
 const EFFECTS = { min: 'ZPOPMIN', max: 'ZPOPMAX' };
 const ADJECTIVES = { min: 'lowest', max: 'highest' };
-const NEGATIVE_COUNT = new CommandError('ERR value is out of range, must be positive');
 
 /** How a reply holds each member and its score. */
 type Grouping = 'flat' | 'pairs' | 'nested';
@@ -62,7 +61,7 @@ function popping(end: End): CommandSpec {
       const { args, db, reply } = call;
       if (args.count > 3) throw SYNTAX_ERROR;
       const hasCount = args.count === 3;
-      const wanted = hasCount ? args.integerIn(2, 0, INT64_MAX, NEGATIVE_COUNT) : 1;
+      const wanted = hasCount ? popCountAt(args, 2) : 1;
       const set = db.edit(args.at(1), SortedSetType);
       if (!set || wanted === 0) return reply.array(0);
       const count = Math.min(wanted, set.length);
