@@ -235,6 +235,12 @@ export class Database {
     this.#gate.dirty += count;
   }
 
+  /** Like `changed`, for a change in place that has no keyspace event. */
+  changedWithoutEvent({ cell }: Value): void {
+    this.#gate.dirty++;
+    this.#gate.keyChanged.emit(this.index, keyEntry.key(this.#arena, cell.entry, this.#key), cell.keyHash);
+  }
+
   /** Raises a further keyspace event for a value's key. */
   notify(value: Value, event: string, eventClass?: EventClass): void {
     this.#raise(value.cell, eventClass, event);

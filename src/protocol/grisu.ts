@@ -1,3 +1,4 @@
+import { productError } from './exact-product.ts';
 import { bitLength, POWERS_OF_TEN, roundFloat } from './float-syntax.ts';
 
 // Redis picks a double's digits with Grisu2 (Loitsch, "Printing Floating-Point Numbers Quickly and
@@ -29,11 +30,15 @@ const HALF_WORD = 1n << 63n;
 const MAX_SHORT_UNITS = 1e15;
 /** Grisu2 gives up less than a hundredth of the rounding interval. */
 const CLEARANCE = 1.02;
-const SPLITTER = 2 ** 27 + 1;
+const MAX_DIGITS = 17;
+const LOWER_DIGITS = 8;
+const LOWER_UNITS = 10 ** LOWER_DIGITS;
+/** This share of a double, added to it, always rounds to the next one. */
+const GAP_PROBE = 1.25 * 2 ** -53;
 
 /** The digits that Redis prints for a finite, positive value. */
 export function grisuDigits(value: number): Decimal {
-  return shortDigits(value) ?? searchDigits(value);
+  return shortDigits(value) ?? longDigits(value) ?? searchDigits(value);
 }
 
 /** Finds a short fraction that lies well inside the rounding interval, where Grisu2 is sure to find it too. */
@@ -51,13 +56,32 @@ function shortDigits(value: number): Decimal | undefined {
   return undefined;
 }
 
-/** What rounding took from `a * b`, by Dekker's method. */
-function productError(a: number, b: number): number {
-  const aHigh = a * SPLITTER - (a * SPLITTER - a);
-  const bHigh = b * SPLITTER - (b * SPLITTER - b);
-  const aLow = a - aHigh;
-  const bLow = b - bHigh;
-  return aHigh * bHigh - a * b + aHigh * bLow + aLow * bHigh + aLow * bLow;
+/**
+ * Finds the digits of an everyday value that needs 16 or 17, in exact arithmetic on pairs of doubles.
+ * It gives up wherever Grisu2's small errors could decide: near an end of the interval, or a tie.
+ */
+function longDigits(value: number): Decimal | undefined {
+  const places = MAX_DIGITS - 1 - Math.floor(Math.log10(value));
+  if (places < 1 || places >= POWERS_OF_TEN.length) return undefined;
+  const scale = POWERS_OF_TEN[places];
+  const product = value * scale;
+  // In units of the 17th digit, the value is `upper * LOWER_UNITS + lower`.
+  const upper = Math.floor(product / LOWER_UNITS);
+  const lower = product - upper * LOWER_UNITS + productError(value, scale);
+  const gap = value + value * GAP_PROBE - value;
+  // Below a power of two the gap is half as wide.
+  if (value === gap * 2 ** 52) return undefined;
+  const reach = (gap * scale) / 2;
+  for (let dropped = 2; dropped >= 0; dropped--) {
+    const unit = POWERS_OF_TEN[dropped];
+    const units = Math.round(lower / unit);
+    const distance = Math.abs(units * unit - lower);
+    if (distance > reach * CLEARANCE) continue;
+    const isClear = distance * CLEARANCE < reach && unit / 2 - distance > reach * (CLEARANCE - 1);
+    if (!isClear || units <= 0 || units * unit >= LOWER_UNITS || units % 10 === 0) return undefined;
+    return { digits: upper + String(units).padStart(LOWER_DIGITS - dropped, '0'), exponent: dropped - places };
+  }
+  return undefined;
 }
 
 function searchDigits(value: number): Decimal {

@@ -5,7 +5,9 @@ import { protection } from '../commands/config/protection.ts';
 import { renamedCommands } from '../commands/config/rename-command.ts';
 import { connectionCommands } from '../commands/connection/connection.ts';
 import { clientCommands } from '../commands/connection/feature.ts';
+import { geoCommands } from '../commands/geo/feature.ts';
 import { hashCommands } from '../commands/hashes/feature.ts';
+import { hyperLogLogCommands } from '../commands/hyperloglog/feature.ts';
 import { expiry } from '../commands/keys/expiry-feature.ts';
 import { keyCommands } from '../commands/keys/feature.ts';
 import { listCommands } from '../commands/lists/feature.ts';
@@ -44,6 +46,8 @@ export function createFeatures(): Feature[] {
     listCommands,
     setCommands,
     sortedSetCommands,
+    geoCommands,
+    hyperLogLogCommands,
     configCommands,
     moduleCommands,
     inertSettings,

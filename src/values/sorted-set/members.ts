@@ -4,6 +4,8 @@ import type { Cut } from '../../structures/cut.ts';
 
 /** A place in a sorted set. The set's searches move it, and it is lost with any change. */
 export interface Cursor {
+  /** Where the cursor is, as a number that leads back here until the set changes. */
+  place: number;
   /** Valid until the cursor moves. */
   member(): Slice;
   score(): number;
@@ -16,8 +18,6 @@ export interface Cursor {
 /** What each encoding of a sorted set can do. Ranks count from 0. */
 export interface Members extends Cursor {
   readonly length: number;
-  /** Where the cursor is, as a number that can be set again to return there. */
-  place: number;
   seekRandom(): void;
   /** Moves to a member, and returns whether it exists. */
   find(member: Slice): boolean;
