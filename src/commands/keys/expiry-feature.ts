@@ -3,6 +3,7 @@ import { integer, yesNo } from '../../engine/config/setting-types.ts';
 import type { Feature } from '../../engine/engine.ts';
 import type { Timer } from '../../engine/host.ts';
 import { ActiveExpiry } from '../../keyspace/active-expiry.ts';
+import { Signal } from '../../keyspace/signal.ts';
 
 const activeExpireEffort = setting({
   name: 'active-expire-effort',
@@ -28,6 +29,8 @@ class ExpiryCycle {
   isEnabled = true;
   cappedCount = 0;
   cpuMs = 0;
+  /** With the milliseconds that it took. */
+  readonly sliceEnded = new Signal<number>();
   readonly #expiry: ActiveExpiry;
   readonly #timer: Timer;
   readonly #later: (delayMs: number, work: () => void) => void;
@@ -43,7 +46,9 @@ class ExpiryCycle {
     if (!this.isEnabled || this.#isResting) return;
     const startMs = this.#timer.nowMs();
     const isDone = this.#expiry.run(() => this.#timer.nowMs() - startMs < SLICE_MS);
-    this.cpuMs += this.#timer.nowMs() - startMs;
+    const elapsedMs = this.#timer.nowMs() - startMs;
+    this.cpuMs += elapsedMs;
+    this.sliceEnded.emit(elapsedMs);
     if (isDone) return;
     this.cappedCount++;
     this.#isResting = true;
@@ -57,11 +62,12 @@ class ExpiryCycle {
 
 export const expiry: Feature = {
   settings: [activeExpireEffort, lazyfreeLazyExpire],
-  install({ background, config, debug, dispatcher, effects, info, keyspace, stats, timer }) {
+  install({ background, config, debug, dispatcher, effects, info, keyspace, latency, stats, timer }) {
     const { databases, gate } = keyspace;
     const active = new ActiveExpiry(keyspace, () => dispatcher.settle(false));
     const cycle = new ExpiryCycle(active, timer, (delayMs, work) => background.after(delayMs, work));
     background.tick.listen(cycle.runSlice);
+    cycle.sliceEnded.listen((elapsedMs) => latency.report('expire-cycle', elapsedMs));
     config.of(activeExpireEffort).bind(active, 'effort');
     config.of(lazyfreeLazyExpire).follow((isLazy) => {
       effects.expiryCommand = isLazy ? 'UNLINK' : 'DEL';

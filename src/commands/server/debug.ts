@@ -1,7 +1,7 @@
 import { command } from '../../engine/command.ts';
 import { replyWithHelp } from '../../engine/command-table.ts';
 import type { Feature } from '../../engine/engine.ts';
-import { CommandError } from '../../protocol/command-error.ts';
+import { subcommandSyntaxError } from '../../protocol/command-error.ts';
 
 export const debugCommands: Feature = {
   install({ commands, debug }) {
@@ -24,8 +24,7 @@ export const debugCommands: Feature = {
           const { args } = call;
           const spec = debug.byName.get(args.keyword(1));
           if (spec && (spec.arity < 0 ? args.count >= -spec.arity : args.count === spec.arity)) return spec.run(call);
-          const name = args.text(1).slice(0, 128);
-          throw new CommandError(`ERR unknown subcommand or wrong number of arguments for '${name}'. Try DEBUG HELP.`);
+          throw subcommandSyntaxError('debug', args.text(1));
         },
       }),
     ]);

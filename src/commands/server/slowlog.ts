@@ -54,7 +54,8 @@ class SlowLog {
   }
 
   readonly consider = (client: Client, command: Command, args: Args, durationUs: number): void => {
-    if (durationUs >= this.thresholdUs && !command.has('skip_slowlog') && client.kind !== 'loader')
+    if (durationUs < this.thresholdUs || this.maxLength === 0) return;
+    if (!command.has('skip_slowlog') && client.kind !== 'loader')
       this.#add(client, excerptOf(command, args), durationUs);
   };
 
