@@ -91,7 +91,7 @@ function helpFor({ name, spec, subcommands }: Command): CommandSpec {
   return {
     name: `${name}|help`,
     summary: 'List the subcommands.',
-    since: spec.since,
+    since: spec.helpSince ?? spec.since,
     arity: 2,
     flags: ['loading', 'stale'],
     categories: spec.categories?.length ? spec.categories : undefined,

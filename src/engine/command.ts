@@ -74,6 +74,8 @@ export interface CommandSpec {
   isSecret?(args: Args, index: number): boolean;
   /** Has subcommands, and gets a HELP that lists them. */
   readonly isContainer?: boolean;
+  /** The version that introduced that HELP, if it came later. */
+  readonly helpSince?: string;
   /** Replies, or throws a CommandError before it has changed anything. Only a container may lack it. */
   run?(call: Call): void | Hold;
 }

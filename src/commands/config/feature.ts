@@ -14,6 +14,7 @@ export const configCommands: Feature = {
         arity: -2,
         flags: [],
         isContainer: true,
+        helpSince: '5.0.0',
       }),
       configGet(config),
       configSet(config, log),

@@ -16,6 +16,7 @@ const container = command({
   flags: ['sentinel'],
   categories: [],
   isContainer: true,
+  helpSince: '5.0.0',
 });
 
 export const clientCommands: Feature = {

@@ -36,6 +36,7 @@ export const OBJECT_COMMANDS = [
     flags: [],
     categories: [],
     isContainer: true,
+    helpSince: '6.2.0',
   }),
   subcommand('encoding', '2.2.3', "Name the encoding of a key's value.", ({ reply }, value) =>
     reply.text(value.encoding),

@@ -31,6 +31,7 @@ export function introspectionCommands({ topics }: PubSub): CommandSpec[] {
       arity: -2,
       flags: [],
       isContainer: true,
+      helpSince: '6.2.0',
     }),
     command({
       name: 'pubsub|channels',

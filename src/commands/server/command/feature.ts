@@ -62,6 +62,7 @@ function tableCommands(table: CommandTable): CommandSpec[] {
       since: '2.8.13',
       arity: -1,
       isContainer: true,
+      helpSince: '5.0.0',
       run: replyWithInfo,
     }),
     command({
