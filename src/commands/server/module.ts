@@ -27,7 +27,15 @@ export const moduleCommands: Feature = {
       throw new ConfigError(NO_MODULES);
     });
     commands.add('server', [
-      command({ name: 'module', summary: 'Native modules.', since: '4.0.0', arity: -2, flags: [], isContainer: true }),
+      command({
+        name: 'module',
+        summary: 'Native modules.',
+        since: '4.0.0',
+        arity: -2,
+        flags: [],
+        isContainer: true,
+        helpSince: '5.0.0',
+      }),
       command({
         name: 'module|list',
         summary: 'List the loaded modules, of which there are none.',

@@ -82,6 +82,7 @@ function slowlogCommands(log: SlowLog): CommandSpec[] {
       arity: -2,
       flags: [],
       isContainer: true,
+      helpSince: '6.2.0',
     }),
     command({
       name: 'slowlog|get',
