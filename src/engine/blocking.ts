@@ -106,6 +106,8 @@ export class Blocking {
 
   /** Stops running a client's commands until `release`. */
   suspend(client: Client, wait: Wait): void {
+    // A guard may postpone a blocked command as it runs again, which ends its wait for keys.
+    this.#endWait(client);
     client.wait = wait;
     const deadline = wait.timeoutMs > 0 ? this.#deadlines.add(this.#clock.nowMs() + wait.timeoutMs, client) : undefined;
     this.#blocked.set(client, deadline);
@@ -114,13 +116,8 @@ export class Blocking {
 
   /** Ends a client's wait, if it has one. Its further commands run soon. */
   release(client: Client): void {
-    const { wait } = client;
-    if (!wait) return;
-    const deadline = this.#blocked.get(client);
-    if (deadline) this.#deadlines.remove(deadline);
-    this.#blocked.delete(client);
-    client.wait = undefined;
-    wait.onEnd?.();
+    if (!client.wait) return;
+    this.#endWait(client);
     client.connection?.resumeSoon();
   }
 
@@ -174,6 +171,18 @@ export class Blocking {
 
   close(): void {
     this.#alarm?.cancel();
+  }
+
+  #endWait(client: Client): void {
+    const { wait } = client;
+    if (!wait) return;
+    const deadline = this.#blocked.get(client);
+    if (deadline) this.#deadlines.remove(deadline);
+    this.#blocked.delete(client);
+    client.wait = undefined;
+    wait.onEnd?.();
+    // Whatever it waits for next is not for `serveReadyKeys` to end.
+    if (this.#retrying?.client === client) this.#retrying.waitsOn = true;
   }
 
   #typeIdOf({ dbIndex, key }: KeyInterest<KeyWaiter>): number | undefined {

@@ -74,8 +74,7 @@ export class Pauses {
 
   readonly #guard: Guard = (client, command, args) => {
     const { connection } = client;
-    // A blocked client that is being served belongs to the write that woke it, which the pause let through.
-    if (!connection || client.wait || client.kind === 'replica' || client.isMonitor) return undefined;
+    if (!connection || client.kind === 'replica' || client.isMonitor) return undefined;
     if (!this.#pausesAll && !mayChangeData(client, command)) return undefined;
     connection.postpone(args);
     this.#postponed.add(client);

@@ -16,6 +16,7 @@ import { debugCommands } from '../commands/server/debug.ts';
 import { operationCommands } from '../commands/server/feature.ts';
 import { moduleCommands } from '../commands/server/module.ts';
 import { setCommands } from '../commands/sets/feature.ts';
+import { sortCommands } from '../commands/sort/feature.ts';
 import { sortedSetCommands } from '../commands/sorted-sets/feature.ts';
 import { stringCommands } from '../commands/strings/feature.ts';
 import { clientSideCaching } from '../commands/tracking/feature.ts';
@@ -48,6 +49,7 @@ export function createFeatures(): Feature[] {
     sortedSetCommands,
     geoCommands,
     hyperLogLogCommands,
+    sortCommands,
     configCommands,
     moduleCommands,
     inertSettings,

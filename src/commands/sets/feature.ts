@@ -1,5 +1,5 @@
 import { setting } from '../../engine/config/setting.ts';
-import { integer } from '../../engine/config/setting-types.ts';
+import { integer, yesNo } from '../../engine/config/setting-types.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
 import { algebraCommands } from './algebra.ts';
@@ -27,14 +27,22 @@ const maxListpackValue = setting({
   default: 64,
 });
 
+const lazyServerDel = setting({
+  name: 'lazyfree-lazy-server-del',
+  summary:
+    'Propagate an SPOP of a whole set as UNLINK instead of DEL. Big values are freed in the background either way.',
+  type: yesNo,
+  default: false,
+});
+
 export const setCommands: Feature = {
-  settings: [maxIntsetEntries, maxListpackEntries, maxListpackValue],
+  settings: [maxIntsetEntries, maxListpackEntries, maxListpackValue, lazyServerDel],
   install({ commands, config, keyspace }) {
     const { limits } = keyspace.gate.store;
     config.of(maxIntsetEntries).bind(limits, 'setMaxIntsetEntries');
     config.of(maxListpackEntries).bind(limits, 'setMaxListpackEntries');
     config.of(maxListpackValue).bind(limits, 'setMaxListpackValue');
-    commands.add('set', [sadd, srem, smove, scard, sismember, smismember, smembers, sscan, spop, srandmember]);
-    commands.add('set', algebraCommands);
+    commands.add('set', [sadd, srem, smove, scard, sismember, smismember, smembers, sscan]);
+    commands.add('set', [spop(config.of(lazyServerDel)), srandmember, ...algebraCommands]);
   },
 };

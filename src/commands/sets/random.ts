@@ -1,5 +1,6 @@
 import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
+import { type CommandSpec, command } from '../../engine/command.ts';
+import type { Setting } from '../../engine/config/setting.ts';
 import { firstKey } from '../../engine/key-spec.ts';
 import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { SetType, type SetValue } from '../../values/set/set-value.ts';
@@ -11,33 +12,35 @@ const MEMBERS_PER_EFFECT = 1024;
 /** A set that loses this many members for each that it keeps gets the encoding of a new one, as in Redis. */
 const REPACK_RATIO = 5;
 
-export const spop = command({
-  name: 'spop',
-  summary: 'Remove random members from a set and return them.',
-  syntax: 'key [count]',
-  since: '1.0.0',
-  arity: -2,
-  flags: ['write', 'fast'],
-  tips: ['nondeterministic_output'],
-  keys: firstKey('RW', 'access', 'delete'),
-  run(call) {
-    const { args, db, reply } = call;
-    if (args.count > 3) throw SYNTAX_ERROR;
-    if (args.count === 3) return popMany(call, popCountAt(args, 2));
-    const set = db.edit(args.at(1), SetType);
-    if (!set) return reply.null();
-    popMembers(call, set, 1);
-    db.changed(set, 'spop');
-  },
-});
+export function spop(deletesLazily: Setting<boolean>): CommandSpec {
+  return command({
+    name: 'spop',
+    summary: 'Remove random members from a set and return them.',
+    syntax: 'key [count]',
+    since: '1.0.0',
+    arity: -2,
+    flags: ['write', 'fast'],
+    tips: ['nondeterministic_output'],
+    keys: firstKey('RW', 'access', 'delete'),
+    run(call) {
+      const { args, db, reply } = call;
+      if (args.count > 3) throw SYNTAX_ERROR;
+      if (args.count === 3) return popMany(call, popCountAt(args, 2), deletesLazily.value ? 'UNLINK' : 'DEL');
+      const set = db.edit(args.at(1), SetType);
+      if (!set) return reply.null();
+      popMembers(call, set, 1);
+      db.changed(set, 'spop');
+    },
+  });
+}
 
-function popMany(call: Call, count: number): void {
+function popMany(call: Call, count: number, deleteCommand: string): void {
   const { args, db, effects, reply } = call;
   const set = db.edit(args.at(1), SetType);
   if (!set || count === 0) return reply.set(0);
   if (count >= set.length) {
     replyWithMembers(reply, set);
-    effects.instead('DEL', args.at(1));
+    effects.instead(deleteCommand, args.at(1));
     db.changed(set, 'spop', set.length - 1);
     db.delete(args.at(1));
     return;

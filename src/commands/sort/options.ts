@@ -1,0 +1,64 @@
+import type { Call } from '../../engine/call.ts';
+import type { KeyReference } from '../../engine/key-spec.ts';
+import type { Args } from '../../protocol/args.ts';
+import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
+import { Pattern } from './pattern.ts';
+
+export class SortOptions {
+  /** False after a BY that names no keys, such as "nosort". */
+  sorts = true;
+  isDescending = false;
+  isAlphabetic = false;
+  offset = 0;
+  count = Infinity;
+  by: Pattern | undefined = undefined;
+  readonly gets: Pattern[] = [];
+  /** The destination's place among the arguments. */
+  storeIndex: number | undefined = undefined;
+}
+
+export function sortOptionsOf(call: Call, mayStore: boolean): SortOptions {
+  const { args } = call;
+  const options = new SortOptions();
+  for (let i = 2; i < args.count; i++) {
+    const following = args.count - i - 1;
+    if (args.is(i, 'asc') || args.is(i, 'desc')) {
+      options.isDescending = args.is(i, 'desc');
+    } else if (args.is(i, 'alpha')) {
+      options.isAlphabetic = true;
+    } else if (args.is(i, 'limit') && following >= 2) {
+      options.offset = Math.max(args.integer(++i), 0);
+      const count = args.integer(++i);
+      options.count = count < 0 ? Infinity : count;
+    } else if (mayStore && args.is(i, 'store') && following >= 1) {
+      options.storeIndex = ++i;
+    } else if (args.is(i, 'by') && following >= 1) {
+      options.by = new Pattern(args.at(++i));
+      if (options.by.namesKeys) requireEveryKey(call, 'BY');
+      else options.sorts = false;
+    } else if (args.is(i, 'get') && following >= 1) {
+      requireEveryKey(call, 'GET');
+      options.gets.push(new Pattern(args.at(++i)));
+    } else {
+      throw SYNTAX_ERROR;
+    }
+  }
+  return options;
+}
+
+/** The source, and the last destination: an option's value may spell "store" too. */
+export function sortKeysIn(args: Args): KeyReference[] {
+  const keys: KeyReference[] = [{ index: 1, flags: ['RO', 'access'] }];
+  for (let i = 2; i < args.count - 1; i++) {
+    if (args.is(i, 'limit')) i += 2;
+    else if (args.is(i, 'by') || args.is(i, 'get')) i++;
+    else if (args.is(i, 'store')) keys[1] = { index: ++i, flags: ['OW', 'update'] };
+  }
+  return keys;
+}
+
+/** The keys that a pattern reads are not among the arguments, where the ACL would have checked them. */
+function requireEveryKey({ args, client }: Call, option: string): void {
+  if (client.user && client.command && !client.user.readsEveryKeyIn(client.command, args))
+    throw new CommandError(`ERR ${option} option of SORT denied due to insufficient ACL permissions.`);
+}
