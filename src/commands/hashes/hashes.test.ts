@@ -1,14 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { testServer } from '../../../test/support/test-server.ts';
 
-const encodingOf = ({ engine }, key) => {
-  const encodings = {};
-  engine.keyspace.databases[0].forEach((name, value) => {
-    encodings[name.toString()] = value.encoding;
-  });
-  return encodings[key];
-};
-
 describe.each([
   ['listpack', 512],
   ['hash table', 0],
@@ -74,12 +66,12 @@ describe.each([
 });
 
 test('a hash leaves its listpack just past either limit, for good', () => {
-  const server = testServer({ config: ['hash-max-ziplist-entries 2'] });
-  server.run('HSET many a 1 b 2');
-  server.run('HSET', 'long', 'a', 'x'.repeat(64));
-  expect([encodingOf(server, 'many'), encodingOf(server, 'long')]).toEqual(['listpack', 'listpack']);
-  server.run('HINCRBY many c 1');
-  server.run('HDEL many a b');
-  server.run('HSET', 'long', 'x'.repeat(65), 'v');
-  expect([encodingOf(server, 'many'), encodingOf(server, 'long')]).toEqual(['hashtable', 'hashtable']);
+  const { run } = testServer({ config: ['hash-max-ziplist-entries 2'] });
+  run('HSET many a 1 b 2');
+  run('HSET', 'long', 'a', 'x'.repeat(64));
+  expect([run('OBJECT ENCODING many'), run('OBJECT ENCODING long')]).toEqual(['listpack', 'listpack']);
+  run('HINCRBY many c 1');
+  run('HDEL many a b');
+  run('HSET', 'long', 'x'.repeat(65), 'v');
+  expect([run('OBJECT ENCODING many'), run('OBJECT ENCODING long')]).toEqual(['hashtable', 'hashtable']);
 });
