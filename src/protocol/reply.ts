@@ -161,6 +161,13 @@ export class Reply {
     if (this.protocol === 3) this.array(2);
   }
 
+  /** One value, which follows: in RESP3 a map from its label, in RESP2 an array of it alone. */
+  labelled(label: string): void {
+    if (this.protocol === 2) return this.array(1);
+    this.map(1);
+    this.status(label);
+  }
+
   push(length: number): void {
     this.#header(this.protocol === 3 ? PUSH : ARRAY, length);
   }

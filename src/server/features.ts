@@ -1,5 +1,7 @@
 import { clusterSettings } from '../cluster/settings.ts';
 import { accessControl } from '../commands/acl/feature.ts';
+import { bitmapCommands } from '../commands/bitmaps/feature.ts';
+import { bloomCommands } from '../commands/bloom/feature.ts';
 import { configCommands } from '../commands/config/feature.ts';
 import { protection } from '../commands/config/protection.ts';
 import { renamedCommands } from '../commands/config/rename-command.ts';
@@ -43,6 +45,8 @@ export function createFeatures(): Feature[] {
     keyCommands,
     expiry,
     stringCommands,
+    bitmapCommands,
+    bloomCommands,
     hashCommands,
     listCommands,
     setCommands,

@@ -1,0 +1,64 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Slice } from '../../protocol/slice.ts';
+import { readField, writeField } from './bit-field.ts';
+import { countBits, findBit } from './bits.ts';
+import { combineInto } from './combine.ts';
+
+const SEEDED = { seed: 7, numRuns: 300 };
+
+/** Long runs of equal bytes reach the loops that work on words. */
+const strings = fc
+  .array(fc.tuple(fc.oneof(fc.constantFrom(0, 255), fc.nat(255)), fc.integer({ min: 1, max: 30 })), { minLength: 1 })
+  .map((runs) => runs.flatMap(([byte, length]) => Array(length).fill(byte)));
+
+/** Neighbours on both sides show a step outside the slice. */
+const sliceOf = (bytes) => new Slice(Slice.of(Buffer.from([0xaa, ...bytes, 0x55])).block, 1, bytes.length + 1);
+const textOf = (slice) => [...slice.toBuffer()].map((byte) => byte.toString(2).padStart(8, '0')).join('');
+
+test('counting and finding bits agree with a walk over them', () => {
+  fc.assert(
+    fc.property(strings, fc.nat(), fc.nat(), (bytes, a, b) => {
+      const slice = sliceOf(bytes);
+      const [first, last] = [a % (bytes.length * 8), b % (bytes.length * 8)].sort((x, y) => x - y);
+      const text = textOf(slice).slice(0, last + 1);
+      expect(countBits(slice, first, last)).toBe(text.slice(first).replaceAll('0', '').length);
+      expect(findBit(slice, 0, first, last)).toBe(text.indexOf('0', first));
+      expect(findBit(slice, 1, first, last)).toBe(text.indexOf('1', first));
+    }),
+    SEEDED,
+  );
+});
+
+test('a field reads back what was written, and no other bit changes', () => {
+  const bytes = fc.array(fc.nat(255), { minLength: 12, maxLength: 12 });
+  const widths = fc.integer({ min: 1, max: 64 });
+  fc.assert(
+    fc.property(bytes, fc.nat(32), widths, fc.bigInt(), (old, offset, width, any) => {
+      const slice = sliceOf(old);
+      const before = textOf(slice);
+      const field = { offset, width, isSigned: true };
+      writeField(slice, field, BigInt.asIntN(width, any));
+      const written = BigInt.asUintN(width, any).toString(2).padStart(width, '0');
+      expect(textOf(slice)).toBe(before.slice(0, offset) + written + before.slice(offset + width));
+      expect(readField(slice, field)).toBe(BigInt.asIntN(width, any));
+    }),
+    SEEDED,
+  );
+});
+
+test.each([
+  ['and', (a, b) => a & b],
+  ['or', (a, b) => a | b],
+  ['xor', (a, b) => a ^ b],
+] as const)('%s pads the shorter string with zeros', (operator, combine) => {
+  fc.assert(
+    fc.property(strings, strings, (a, b) => {
+      const [short, long] = [a, b].sort((x, y) => x.length - y.length);
+      const target = sliceOf(long);
+      combineInto(target, sliceOf(short), operator);
+      expect([...target.block.bytes]).toEqual([0xaa, ...long.map((byte, i) => combine(byte, short[i] ?? 0)), 0x55]);
+    }),
+    { ...SEEDED, numRuns: 50 },
+  );
+});
