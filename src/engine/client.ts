@@ -45,6 +45,8 @@ export class Client {
   transaction: Transaction | undefined = undefined;
   /** Set while it is blocked. */
   wait: Wait | undefined = undefined;
+  /** What the command that blocked has cost so far, which counts only if it comes to an end. */
+  blockedCallUs = 0;
   /** Whether one of its commands is running. */
   isRunning = false;
   /** Pushes that were held back until that command has replied. */

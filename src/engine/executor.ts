@@ -60,9 +60,11 @@ export class Executor {
     this.#stats = stats;
     this.#timer = timer;
     this.#log = log;
-    blocking.abandoned.listen(({ command }, failed) => {
-      if (command) command.stats.calls++;
-      if (command && failed) command.stats.failedCalls++;
+    blocking.abandoned.listen(({ command, blockedCallUs }, failed) => {
+      if (!command) return;
+      command.stats.calls++;
+      command.stats.durationUs += blockedCallUs;
+      if (failed) command.stats.failedCalls++;
     });
   }
 
@@ -143,10 +145,13 @@ export class Executor {
     this.#lastReadingMs = this.#timer.nowMs();
     const durationUs = (this.#lastReadingMs - startMs) * 1000;
     const { counters } = this.#stats;
-    command.stats.durationUs += durationUs;
     if (counters.errorReplies > this.#errorsAccounted) command.stats.failedCalls++;
     this.#errorsAccounted = counters.errorReplies;
-    if (client.wait && !this.#blocking.isServing(client)) return;
+    if (client.wait && !this.#blocking.isServing(client)) {
+      client.blockedCallUs = durationUs;
+      return;
+    }
+    command.stats.durationUs += client.wait ? client.blockedCallUs + durationUs : durationUs;
     command.stats.calls++;
     counters.commandsProcessed++;
     if (this.tracksLatency) {

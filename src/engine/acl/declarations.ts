@@ -1,3 +1,4 @@
+import { splitConfig } from '../config/config-text.ts';
 import { Profile, type RuleContext } from './profile.ts';
 import { RuleError, redacted, SEPARATORS, UNKNOWN_NAME } from './rule-error.ts';
 
@@ -7,17 +8,12 @@ export interface Declarations {
   readonly errors: readonly string[];
 }
 
-const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
-
 /** Reads an ACL file, given as latin1: one `user name rule ...` a line. Its words know no quoting. */
 export function parseAclFile(fileName: string, contents: string, context: RuleContext): Declarations {
   const profiles = new Map<string, Profile>();
   const errors: string[] = [];
-  for (const [index, line] of contents
-    .replace(BYTE_ORDER_MARK, '')
-    .split(/\r\n?|\n/)
-    .entries()) {
-    const [keyword, name, ...rules] = line.split(/[\t ]+/).filter(Boolean);
+  for (const [index, { text }] of splitConfig(contents).entries()) {
+    const [keyword, name, ...rules] = text.split(/[\t ]+/).filter(Boolean);
     if (keyword === undefined || keyword.startsWith('#')) continue;
     const place = `${fileName}:${index + 1}`;
     if (keyword.toLowerCase() !== 'user' || name === undefined) {
