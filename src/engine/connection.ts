@@ -10,6 +10,8 @@ import type { OutputLimit } from './output-limit.ts';
 /** Past this much unsent output, a client's commands wait until it reads. */
 const BACK_PRESSURE_BYTES = 64 * 1024 * 1024;
 const MAX_UNAUTHENTICATED_QUERY_BYTES = 1024 * 1024;
+/** As in Redis, this much output never counts as over a limit, so a tiny limit cannot lock everyone out. */
+const UNLIMITED_OUTPUT_BYTES = 16 * 1024;
 /** An idle buffer of up to this size is kept. */
 const KEPT_BUFFER_BYTES = 1024;
 
@@ -170,7 +172,7 @@ export class Connection {
     const { hardBytes, softBytes, softSeconds } = this.#outputLimit;
     const { overflowed } = this.client.reply;
     if (hardBytes === 0 && softBytes === 0 && !overflowed) return false;
-    const { unsentBytes } = this;
+    const unsentBytes = this.unsentBytes > UNLIMITED_OUTPUT_BYTES ? this.unsentBytes : 0;
     const nowMs = this.#hub.tickMs;
     this.#overSoftLimitSinceMs =
       softBytes > 0 && unsentBytes >= softBytes ? (this.#overSoftLimitSinceMs ?? nowMs) : undefined;
@@ -235,7 +237,7 @@ export class Connection {
   #dispatch(args: Args): void {
     const { client } = this;
     const { hardBytes } = this.#outputLimit;
-    client.reply.limitBytes = hardBytes > 0 ? hardBytes : MAX_BUFFER_BYTES;
+    client.reply.limitBytes = hardBytes > 0 ? Math.max(hardBytes, UNLIMITED_OUTPUT_BYTES) : MAX_BUFFER_BYTES;
     this.#hub.dispatcher.dispatch(client, args);
     this.sendSoon();
     if (client.isRunning) return;

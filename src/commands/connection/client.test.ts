@@ -153,6 +153,12 @@ describe('client-output-buffer-limit', () => {
     expect(run('INFO stats')).toContain('client_output_buffer_limit_disconnections:1\r');
   });
 
+  test('a tiny limit still lets small replies through', () => {
+    const { reader, run } = stalledReader('10 0 0');
+    expect(reader.isClosed).toBe(true);
+    expect(run('INFO stats')).toContain('client_output_buffer_limit_disconnections:1\r');
+  });
+
   test('the soft limit closes only after its seconds', () => {
     const { reader, time } = stalledReader('0 50kb 3');
     time.advance(3000);
