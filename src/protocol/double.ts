@@ -102,14 +102,29 @@ export function formatShortest(value: number): string {
   return `${value < 0 ? '-' : ''}${layOut(grisuDigits(Math.abs(value)))}`;
 }
 
+/** Prints a double as C's "%.17g" does. */
+export function formatAllDigits(value: number): string {
+  if (Math.abs(value) < 1e17 ? Number.isInteger(value) : !Number.isFinite(value)) return formatDouble(value);
+  if (value < 0) return `-${formatAllDigits(-value)}`;
+  // On an exact tie JavaScript rounds up, and C to the even digit.
+  const tie = /^(.{17}[02468])50+(e.*)$/.exec(value.toExponential(17).includes('5e') ? value.toExponential(99) : '');
+  const [mantissa, power] = (tie ? tie[1] + tie[2] : value.toExponential(16)).split('e');
+  const magnitude = Number(power);
+  const short = mantissa.replace(/\.?0+$/, '');
+  if (magnitude < -4 || magnitude >= 17) return `${short}e${power[0]}${power.slice(1).padStart(2, '0')}`;
+  return withPoint(short.replace('.', ''), magnitude + 1);
+}
+
+function withPoint(digits: string, wholeDigits: number): string {
+  if (wholeDigits <= 0) return `0.${'0'.repeat(-wholeDigits)}${digits}`;
+  return `${digits.slice(0, wholeDigits)}.${digits.slice(wholeDigits)}`;
+}
+
 function layOut({ digits, exponent }: Decimal): string {
   const wholeDigits = digits.length + exponent;
   const magnitude = wholeDigits - 1;
   if (exponent >= 0 && exponent <= 7) return digits + '0'.repeat(exponent);
-  if (exponent < 0 && (exponent >= -6 || Math.abs(magnitude) <= 3)) {
-    if (wholeDigits <= 0) return `0.${'0'.repeat(-wholeDigits)}${digits}`;
-    return `${digits.slice(0, wholeDigits)}.${digits.slice(wholeDigits)}`;
-  }
+  if (exponent < 0 && (exponent >= -6 || Math.abs(magnitude) <= 3)) return withPoint(digits, wholeDigits);
   const fraction = digits.length > 1 ? `.${digits.slice(1)}` : '';
   return `${digits[0]}${fraction}e${magnitude < 0 ? '' : '+'}${magnitude}`;
 }

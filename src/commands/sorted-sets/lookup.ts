@@ -2,7 +2,7 @@ import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
 import { firstKey } from '../../engine/key-spec.ts';
 import { SYNTAX_ERROR, wrongArity } from '../../protocol/command-error.ts';
-import { formatDouble } from '../../protocol/double.ts';
+import { formatAllDigits, formatDouble } from '../../protocol/double.ts';
 import type { Cursor } from '../../values/sorted-set/members.ts';
 import { SortedSetType } from '../../values/sorted-set/sorted-set-value.ts';
 import { cursorAt, replyEmptyScan, ScanPage, scanOptionsAt } from '../scan.ts';
@@ -65,8 +65,10 @@ export const zscan = command({
     const set = db.read(args.at(1), SortedSetType);
     if (!set) return replyEmptyScan(reply);
     const page = new ScanPage(scanOptionsAt(args, 3));
+    // Redis 7.4 shows a listpack's scores as they are stored, and spells out a skiplist's.
+    const format = set.isSequential ? formatDouble : formatAllDigits;
     const visit = (at: Cursor): void => {
-      if (page.admits(at.member())) page.items.push(at.member().toString(), formatDouble(at.score()));
+      if (page.admits(at.member())) page.items.push(at.member().toString(), format(at.score()));
     };
     page.fill(start, (cursor) => set.scan(cursor, visit));
     page.send(reply);
