@@ -1,6 +1,7 @@
 import type { Client } from '../../engine/client.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
 import type { Info } from '../../engine/info.ts';
+import { REDIS_VERSION } from '../../engine/version.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { clientLabel } from '../connection/client-options.ts';
@@ -29,7 +30,7 @@ function parseOptions(args: Args): HelloOptions {
 function describeServer({ id, reply }: Client, info: Info): void {
   const fields = {
     server: 'redis',
-    version: '7.4.0',
+    version: REDIS_VERSION,
     proto: reply.protocol,
     id,
     mode: String(info.field('Server', 'redis_mode') ?? 'standalone'),
