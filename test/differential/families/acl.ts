@@ -1,15 +1,19 @@
+import { createHash } from 'node:crypto';
 import { type Argument, type Draw, fixed } from '../draw.ts';
 import type { Family, Generate } from '../family.ts';
 import { fields, note, typeOnly } from '../shape.ts';
 
 /** The one user that is changed. Nobody logs in as it, so DRYRUN shows what it may do. */
 const USER = fixed('tester');
+const SECRET_HASH = createHash('sha256').update('secret').digest('hex');
 const none: Generate = () => [];
 
 function rule(d: Draw): Argument {
   const sign = d.oneOf('+', '+', '-');
   return d.oneOf(
-    d.oneOf('on', 'off', 'nopass', '>secret', '<secret', 'resetpass'),
+    d.oneOf('on', 'off', 'nopass', '>secret', `!${SECRET_HASH}`, 'resetpass'),
+    // Removing a password that is not there would differ on purpose: only Redis repeats it in the error.
+    d.mostly('on', [fixed('>other'), fixed('<other')]),
     `${sign}@${d.oneOf('all', 'all', 'read', 'write', 'fast', 'keyspace', 'string', 'sortedset', 'blocking')}`,
     `${sign}${d.command()[0].toLowerCase()}`,
     `${d.oneOf('~', '%R~', '%W~')}${d.oneOf('s*', '*:0', '*:[12]', 'list:*')}`,
