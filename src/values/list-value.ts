@@ -55,6 +55,7 @@ export class ListValue implements Value {
   }
 
   seekEnd(side: Side): ListCursor {
+    if (!this.#isPacked) return this.#cursor.seekEndOfQuicklist(this.cell.pointer, side);
     return this.seek(side === HEAD ? 0 : this.length - 1);
   }
 

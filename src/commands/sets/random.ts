@@ -39,7 +39,8 @@ function popMany(call: Call, count: number, deleteCommand: string): void {
   const set = db.edit(args.at(1), SetType);
   if (!set || count === 0) return reply.set(0);
   if (count >= set.length) {
-    replyWithMembers(reply, set);
+    // Redis counts taking a whole set as a read too.
+    replyWithMembers(reply, db.read(args.at(1), SetType));
     effects.instead(deleteCommand, args.at(1));
     db.changed(set, 'spop', set.length - 1);
     db.delete(args.at(1));

@@ -48,6 +48,12 @@ export class ListCursor {
     return this;
   }
 
+  /** Goes to one end of a quicklist that is not empty. */
+  seekEndOfQuicklist(quicklist: Pointer, side: Side): this {
+    this.#enterFrom(nodes.outermost(this.#arena, quicklist, side), side);
+    return this;
+  }
+
   /** The element, borrowed until the next one is read. */
   read(): Slice {
     return elements.readAt(this.#block, this.#at, this.#element);
@@ -76,11 +82,14 @@ export class ListCursor {
   }
 
   #leave(towards: Side): void {
+    const node = this.node === NULL ? NULL : nodes.neighbour(this.#arena, this.node, towards);
+    if (node !== NULL) this.#enterFrom(node, nodes.opposite(towards));
+  }
+
+  #enterFrom(node: Pointer, side: Side): void {
     const arena = this.#arena;
-    const node = this.node === NULL ? NULL : nodes.neighbour(arena, this.node, towards);
-    if (node === NULL) return;
     const pack = nodes.listpackOf(arena, node);
-    this.#enter(node, pack, towards === TAIL ? listpack.first(arena, pack) : listpack.last(arena, pack));
+    this.#enter(node, pack, side === HEAD ? listpack.first(arena, pack) : listpack.last(arena, pack));
   }
 
   #enter(node: Pointer, pack: Pointer, position: listpack.Position): void {

@@ -18,8 +18,10 @@ export function insert(arena: Arena, pack: Pointer, pivot: Position, side: Side,
 
 /** Removes from one end at least one element, and no more than there are. */
 export function trim(arena: Arena, pack: Pointer, side: Side, count: number): Pointer {
-  const index = side === HEAD ? 0 : listpack.count(arena, pack) - count;
-  return listpack.remove(arena, pack, listpack.seek(arena, pack, index), count);
+  if (side === HEAD) return listpack.remove(arena, pack, listpack.first(arena, pack), count);
+  let start = listpack.last(arena, pack);
+  for (let i = 1; i < count; i++) start = listpack.previous(arena, pack, start);
+  return listpack.remove(arena, pack, start, count);
 }
 
 /** Removes up to `limit` elements that equal a compacted one, those nearest to one end first. */
