@@ -70,6 +70,8 @@ export interface CommandSpec {
   readonly keys?: KeySpec | readonly KeySpec[];
   /** Finds the keys, where the specs cannot tell them or their flags exactly. */
   findKeys?(args: Args): KeyReference[] | undefined;
+  /** The flags that guards should judge one call by, where those depend on its script: one of a few constant lists. */
+  flagsFor?(args: Args): readonly CommandFlag[];
   /** Whether an argument is a password or the like, which MONITOR, SLOWLOG and logs must not show. */
   isSecret?(args: Args, index: number): boolean;
   /** Has subcommands, and gets a HELP that lists them. */
@@ -108,6 +110,7 @@ export class Command {
   parent: Command | undefined = undefined;
   readonly subcommands: Command[] = [];
   stats = new CommandStats();
+  #variants: Map<readonly CommandFlag[], Command> | undefined = undefined;
 
   constructor(id: number, group: CommandGroup, spec: CommandSpec) {
     this.id = id;
@@ -141,6 +144,19 @@ export class Command {
     return (
       this.has('denyoom') || this.keySpecs.some(({ flags }) => flags.includes('insert') || flags.includes('update'))
     );
+  }
+
+  /** The command as guards should see one call of it. Only for reading: it is not the one to run. */
+  asCalled(args: Args): Command {
+    const flags = this.spec.flagsFor?.(args);
+    if (!flags) return this;
+    this.#variants ??= new Map();
+    let variant = this.#variants.get(flags);
+    if (!variant) {
+      variant = new Command(this.id, this.group, { ...this.spec, flags, flagsFor: undefined });
+      this.#variants.set(flags, variant);
+    }
+    return variant;
   }
 
   accepts(argCount: number): boolean {

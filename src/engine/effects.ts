@@ -29,8 +29,10 @@ const KEPT_BUFFER_BYTES = 1024 * 1024;
  * known to Redis 7.0, says what to send `instead`. While nobody listens, all of this costs nothing.
  */
 export class Effects {
-  /** Where the effects from now on may go. A script or a replay narrows it. */
+  /** Where the effects from now on may go. A replay narrows it. */
   targets = TO_ALL;
+  /** The running script's own choice among those. */
+  scriptTargets = TO_ALL;
   /** How the deletion of an expired key is propagated. */
   expiryCommand: 'DEL' | 'UNLINK' = 'DEL';
   #sinks: readonly EffectSink[] = [];
@@ -141,7 +143,7 @@ export class Effects {
   #record(dbIndex: number, targets: number): void {
     const at = this.#recordCount++ * RECORD_FIELDS;
     this.#records[at] = dbIndex;
-    this.#records[at + 1] = targets & this.targets;
+    this.#records[at + 1] = targets & this.targets & this.scriptTargets;
     this.#records[at + 2] = this.#pending.position;
   }
 

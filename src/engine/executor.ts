@@ -98,6 +98,13 @@ export class Executor {
     return undefined;
   }
 
+  /** Counts a command that a script was refused, without making the script itself a failed call. */
+  countRefusal(command: Command | undefined, error: string): void {
+    if (command) command.stats.rejectedCalls++;
+    this.#stats.countError(error);
+    this.#errorsAccounted = this.#stats.counters.errorReplies;
+  }
+
   *#runHeld(
     hold: Hold,
     client: Client,

@@ -85,5 +85,5 @@ export class Pauses {
 
 function mayChangeData({ transaction }: Client, command: Command): boolean {
   if (command.name !== 'exec') return command.hasEffects;
-  return transaction?.queue.some((queued) => queued.command.hasEffects) ?? false;
+  return transaction?.queue.some((queued) => queued.command.asCalled(queued.args).hasEffects) ?? false;
 }

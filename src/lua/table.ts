@@ -138,6 +138,12 @@ export class Table extends LuaObject {
     return NOT_FOUND;
   }
 
+  countEntries(): number {
+    let count = 0;
+    for (let at = this.advance(NOT_FOUND); at !== NOT_FOUND; at = this.advance(at)) count++;
+    return count;
+  }
+
   keyAt(position: number): Value {
     const node = position - this.array.length;
     return node < 0 ? position + 1 : this.nodes[node * NODE_SLOTS];

@@ -49,6 +49,11 @@ export class Reply {
     this.#onError?.(message);
   }
 
+  /** An error that was counted when it first arose, inside a script. */
+  relayedError(message: string): void {
+    this.#line('-', message);
+  }
+
   integer(value: Int64): void {
     this.#header(INTEGER, value);
   }

@@ -29,6 +29,7 @@ import { persistenceSettings } from '../persistence/settings.ts';
 import { ioThreadSettings } from '../platform/io-thread-settings.ts';
 import { systemTextFiles } from '../platform/text-files.ts';
 import { replicationSettings } from '../replication/settings.ts';
+import { Scripting } from '../scripting/feature.ts';
 import { inertSettings } from './inert-settings.ts';
 
 /** Everything that a server is made of besides its engine, in the order of installation. */
@@ -54,6 +55,7 @@ export function createFeatures(): Feature[] {
     geoCommands,
     hyperLogLogCommands,
     sortCommands,
+    new Scripting(),
     configCommands,
     moduleCommands,
     inertSettings,

@@ -21,7 +21,8 @@ export class TestLua {
 
   start(source: string): Outcome {
     this.state.fuel = -1;
-    return this.state.start(loadChunk(this.state, source, '@user_script').instantiate([], this.state.globals));
+    this.state.prepare(loadChunk(this.state, source, '@user_script').instantiate([], this.state.globals));
+    return this.state.proceed();
   }
 
   /** The results of a chunk. Its error is thrown as an Error. */

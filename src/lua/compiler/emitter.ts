@@ -73,13 +73,13 @@ export class Emitter {
   }
 
   /** Writes an endless loop that polls between passes. `body` gets the statement that leaves it. */
-  loop(body: (leave: string) => void): void {
+  loop(site: Site, body: (leave: string) => void): void {
     this.block((leave) => {
       const start = this.#labels++;
       const fuelBefore = this.fuel;
       this.write(this.#resuming ? `case ${start}:` : 'for(;;){');
       body(leave);
-      this.suspendIf(`(state.fuel-=${this.fuel - fuelBefore + 1})<0&&state.poll()`);
+      this.suspendIf(`(state.fuel-=${this.fuel - fuelBefore + 1})<0&&state.poll()`, { ...NO_RESULTS, site });
       this.write(this.#resuming ? `at=${start};continue;` : '}');
     });
   }

@@ -37,10 +37,10 @@ export class StatementWriter {
     this.#scoped(free, () => this.statements(body, free));
   }
 
-  #loop(free: number, pass: (leave: string) => void): void {
+  #loop(line: number, free: number, pass: (leave: string) => void): void {
     const context = this.#context;
     const outer = context.leaveLoop;
-    context.out.loop((leave) => {
+    context.out.loop(context.site(line, []), (leave) => {
       context.leaveLoop = leave;
       this.#scoped(free, () => pass(leave));
     });
@@ -68,12 +68,12 @@ export class StatementWriter {
       case 'if':
         return this.#if(statement, free);
       case 'while':
-        return this.#loop(free, (leave) => {
+        return this.#loop(statement.line, free, (leave) => {
           expressions.branch(statement.condition, false, leave, free);
           this.statements(statement.body, free);
         });
       case 'repeat':
-        return this.#loop(free, (leave) => {
+        return this.#loop(statement.line, free, (leave) => {
           expressions.branch(statement.condition, true, leave, this.statements(statement.body, free));
         });
       case 'numericFor':
@@ -163,7 +163,7 @@ export class StatementWriter {
     const constantStep = range[2].kind === 'constant' && parts[2].type === 'number';
     const step = constantStep ? this.#expressions.value(range[2], free).code : parts[2].code;
     out.write(`${counter}-=${step};`);
-    this.#loop(free + 3, (leave) => {
+    this.#loop(line, free + 3, (leave) => {
       out.write(`${counter}+=${step};if(!(${step}>0?${counter}<=${limit}:${counter}>=${limit}))${leave}`);
       context.move(free + 3, { code: counter });
       context.bind(variable, free + 3, 'number');
@@ -179,7 +179,7 @@ export class StatementWriter {
     const position = context.move(free + 4, { code: `${NOT_FOUND}` }).code;
     const base = free + 5;
     const site = context.site(line, [{ kind: 'local', name: '(for generator)' }], 'call');
-    this.#loop(base, (leave) => {
+    this.#loop(line, base, (leave) => {
       const names = Array.from({ length: Math.max(variables.length, 2) }, (_, i) => out.register(base + i));
       const [key, value] = names;
       out.block((fetched) => {

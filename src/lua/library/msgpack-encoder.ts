@@ -1,4 +1,3 @@
-import { NOT_FOUND } from '../hash-part.ts';
 import { toLong } from '../number-text.ts';
 import { Table } from '../table.ts';
 import type { Value } from '../values.ts';
@@ -43,8 +42,7 @@ export class MsgpackEncoder extends Serializer {
   #table(table: Table): void {
     const measured = measureArray(this.state, table);
     const length = measured && measured.highest === measured.count ? measured.count : undefined;
-    let count = 0;
-    for (let at = table.advance(NOT_FOUND); at !== NOT_FOUND; at = table.advance(at)) count++;
+    const count = length ?? table.countEntries();
     const [small, large] = length === undefined ? [0x80, 0xde] : [0x90, 0xdc];
     this.out.add(count < 16 ? String.fromCharCode(small | count) : sized(large, count, 2));
     this.open(table, length);

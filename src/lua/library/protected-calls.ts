@@ -7,22 +7,27 @@ import { first, LuaFunction, type Outcome, type Results, SUSPENDED, type Value }
 import { type Args, anyArg, intArg, library } from './arguments.ts';
 
 export function openProtectedCalls(state: LuaState): void {
+  library(
+    {
+      error: (...args) => raise(state, args),
+      pcall: (...args) => protectedCall(state, args, (error) => [false, error]),
+      xpcall(...args) {
+        const handler = anyArg(args, 1);
+        return protectedCall(state, [args[0]], (error) => handle(state, handler, error, 0));
+      },
+    },
+    state.globals,
+  );
+}
+
+/** `pcall`, with the results for an error left to `failed`. */
+export function protectedCall(state: LuaState, args: Args, failed: (error: Value) => Outcome): Outcome {
   const succeeded = (results: Results): Results => {
     const all = append([true], results);
     state.charge(all.length * SLOT_BYTES);
     return all;
   };
-  library(
-    {
-      error: (...args) => raise(state, args),
-      pcall: (...args) => protect(state, anyArg(args, 0), args.slice(1), succeeded, (error) => [false, error]),
-      xpcall(...args) {
-        const handler = anyArg(args, 1);
-        return protect(state, args[0], [], succeeded, (error) => handle(state, handler, error, 0));
-      },
-    },
-    state.globals,
-  );
+  return protect(state, anyArg(args, 0), args.slice(1), succeeded, failed);
 }
 
 /** Calls a value, and makes an outcome from its results or from its error. */

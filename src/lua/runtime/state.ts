@@ -1,4 +1,12 @@
-import { ArgumentFault, Fault, LuaError, messagePrefix, OperationFault, OutOfMemory } from '../errors.ts';
+import {
+  ArgumentFault,
+  Fault,
+  LuaError,
+  messagePrefix,
+  OperationFault,
+  OutOfMemory,
+  type Position,
+} from '../errors.ts';
 import { MAX_STRING_BYTES, requireHeapRoom } from '../heap.ts';
 import { Table } from '../table.ts';
 import { type LuaFunction, NO_VALUES, type Outcome, SUSPENDED, type Suspended, type Value } from '../values.ts';
@@ -11,7 +19,7 @@ const FUEL_PER_POLL = 20_000;
 const BYTES_PER_POLL = 2 ** 20;
 
 export interface LuaHost {
-  /** Asked regularly while a script runs. If it agrees, `start` or `proceed` returns SUSPENDED. */
+  /** Asked regularly while a script runs. If it agrees, `proceed` returns SUSPENDED. */
   shouldPause(): boolean;
   /** What `os.clock` returns. */
   clockSeconds(): number;
@@ -45,16 +53,15 @@ export class LuaState {
     this.host = host;
   }
 
-  /** Calls a function, and returns its results or SUSPENDED or throws a LuaError. */
-  start(main: LuaFunction, args: readonly Value[] = NO_VALUES): Outcome {
+  /** Sets up the call that `proceed` then runs. */
+  prepare(main: LuaFunction, args: readonly Value[] = NO_VALUES): void {
     this.mainThread.globals = this.globals;
     this.mainThread.frames.push({ resume: () => main.run(...args) });
     this.nativeDepth = 1;
     this.site = undefined;
-    return this.proceed();
   }
 
-  /** Goes on with a paused script. */
+  /** Runs the script, and returns its results or SUSPENDED if it has paused, or throws a LuaError. */
   proceed(): Outcome {
     this.stackRoom = STACK_WORDS;
     try {
@@ -63,6 +70,11 @@ export class LuaState {
       this.abandon();
       throw thrown instanceof OutOfMemory ? new LuaError('not enough memory', this.site) : thrown;
     }
+  }
+
+  /** Where a paused script is. */
+  get position(): Position | undefined {
+    return this.thread.frames.findLast(({ level }) => level?.position)?.level?.position ?? this.site;
   }
 
   /** Ends a paused script. None of its code runs again, so it has no way to object. */
@@ -109,9 +121,9 @@ export class LuaState {
   }
 
   /** What a native function returns to pause the script, whether or not the host was asked. */
-  pause(): Suspended {
+  pause(frame: Frame): Suspended {
     this.reason = 'pause';
-    return SUSPENDED;
+    return this.suspend(frame);
   }
 
   /** Leaves a frame of the suspension in progress. */

@@ -50,7 +50,7 @@ class Parser extends ExpressionParser {
     const { line } = lexer;
     if (lexer.accept('if')) return this.#if(line);
     if (lexer.accept('while'))
-      return { kind: 'while', condition: this.expression(), body: this.#loopBody('while', line) };
+      return { kind: 'while', condition: this.expression(), body: this.#loopBody('while', line), line };
     if (lexer.accept('for')) return this.#scoped(() => this.#for(line));
     if (lexer.accept('repeat')) return this.#scoped(() => this.#repeat(line));
     if (lexer.accept('function')) return this.#function(line);
@@ -98,7 +98,7 @@ class Parser extends ExpressionParser {
     const body = this.statements();
     this.scope.loopDepth--;
     this.lexer.expectClosing('until', 'repeat', line);
-    return { kind: 'repeat', body, condition: this.expression() };
+    return { kind: 'repeat', body, condition: this.expression(), line };
   }
 
   #for(forLine: number): Statement {

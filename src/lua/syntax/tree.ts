@@ -105,7 +105,7 @@ export type Statement =
   | { kind: 'local'; variables: Variable[]; values: Expression[] }
   | { kind: 'localFunction'; variable: Variable; value: FunctionNode }
   | { kind: 'do'; body: Statement[] }
-  | { kind: 'while' | 'repeat'; condition: Expression; body: Statement[] }
+  | { kind: 'while' | 'repeat'; condition: Expression; body: Statement[]; line: number }
   | { kind: 'return'; values: Expression[] }
   | { kind: 'break' };
 

@@ -1,0 +1,98 @@
+import type { Call } from '../engine/call.ts';
+import { type CommandSpec, command, type Hold } from '../engine/command.ts';
+import { countedKeys } from '../engine/key-spec.ts';
+import { Field, type Table } from '../lua/table.ts';
+import { type LuaFunction, NO_VALUES } from '../lua/values.ts';
+import type { Args } from '../protocol/args.ts';
+import { CommandError } from '../protocol/command-error.ts';
+import { asCommandError } from './lua-failures.ts';
+import type { Runner } from './runner.ts';
+import { keysAndArguments, readKeyCount } from './script-arguments.ts';
+import type { CachedScript, ScriptCache } from './script-cache.ts';
+import { RunFlags, readShebang, type ScriptFlags } from './script-flags.ts';
+
+const SHA_CHARS = 40;
+const NO_SCRIPT = new CommandError('NOSCRIPT No matching script. Please use EVAL.');
+const KEYS = new Field('KEYS');
+const ARGV = new Field('ARGV');
+
+/** What EVAL, EVALSHA, FCALL and their read-only forms have in common. */
+export function runningCommand(
+  name: string,
+  isReadOnly: boolean,
+  scriptFlags: (args: Args) => ScriptFlags,
+): Pick<CommandSpec, 'name' | 'arity' | 'flags' | 'flagsFor' | 'keys'> {
+  const flags = new RunFlags(isReadOnly);
+  return {
+    name: isReadOnly ? `${name}_ro` : name,
+    arity: -3,
+    flags: flags.declared,
+    flagsFor: (args) => flags.of(scriptFlags(args)),
+    keys: isReadOnly ? countedKeys(2, 'RO', 'access') : countedKeys(2, 'RW', 'access', 'update'),
+  };
+}
+
+export function evalCommands(runner: Runner, cache: ScriptCache, isReadOnly: boolean): CommandSpec[] {
+  const since = isReadOnly ? '7.0.0' : '2.6.0';
+  const what = isReadOnly ? 'a Lua script that only reads' : 'a Lua script';
+  const bySha = (args: Args): CachedScript | undefined =>
+    args.lengthAt(1) === SHA_CHARS ? cache.find(args.text(1)) : undefined;
+
+  function evaluate(call: Call, script: CachedScript, keyCount: number): Hold | undefined {
+    cache.touch(script);
+    return runner.run(call, script, isReadOnly, instantiate(script, call.args, keyCount));
+  }
+
+  return [
+    command({
+      ...runningCommand('eval', isReadOnly, declaredFlags),
+      summary: `Run ${what}.`,
+      syntax: 'script numkeys [key [key ...]] [arg [arg ...]]',
+      since,
+      run(call) {
+        const keyCount = readKeyCount(call.args);
+        return evaluate(call, cache.add(call.args.text(1), true), keyCount);
+      },
+    }),
+    command({
+      ...runningCommand('evalsha', isReadOnly, (args) => bySha(args)?.flags),
+      summary: `Run ${what} from the cache, by its SHA-1.`,
+      syntax: 'sha1 numkeys [key [key ...]] [arg [arg ...]]',
+      since,
+      run(call) {
+        if (call.args.lengthAt(1) !== SHA_CHARS) throw NO_SCRIPT;
+        const keyCount = readKeyCount(call.args);
+        const script = bySha(call.args);
+        if (!script) throw NO_SCRIPT;
+        return evaluate(call, script, keyCount);
+      },
+    }),
+  ];
+}
+
+/** A bad shebang is reported when the command runs. */
+function declaredFlags(args: Args): ScriptFlags {
+  if (args.lengthAt(1) < 2 || args.at(1).byteAt(0) !== '#'.charCodeAt(0)) return undefined;
+  try {
+    return readShebang(args.text(1));
+  } catch (error) {
+    if (error instanceof CommandError) return undefined;
+    throw error;
+  }
+}
+
+function instantiate({ state, prototype }: CachedScript, args: Args, keyCount: number): LuaFunction {
+  try {
+    setGlobals(state.globals, ...keysAndArguments(state, args, keyCount));
+    return prototype.instantiate(NO_VALUES, state.globals);
+  } catch (error) {
+    throw asCommandError(error);
+  }
+}
+
+function setGlobals(globals: Table, keys: Table, argv: Table): void {
+  globals.readOnly = false;
+  globals.setField(KEYS, keys);
+  globals.setField(ARGV, argv);
+  globals.readOnly = true;
+}

@@ -1,0 +1,199 @@
+import type { Call } from '../engine/call.ts';
+import type { Hold } from '../engine/command.ts';
+import { TO_ALL } from '../engine/effects.ts';
+import type { Engine } from '../engine/engine.ts';
+import { LuaError } from '../lua/errors.ts';
+import { library, type Native } from '../lua/library/arguments.ts';
+import type { LuaHost, LuaState } from '../lua/runtime/state.ts';
+import { first, type LuaFunction, type Outcome, SUSPENDED, type Value } from '../lua/values.ts';
+import { CommandError } from '../protocol/command-error.ts';
+import { commandCalls } from './command-calls.ts';
+import { redisLibrary } from './redis-library.ts';
+import { errorMessage } from './reply-tables.ts';
+import { isCounted, writeError, writeResult } from './reply-writer.ts';
+import { createSandbox } from './sandbox.ts';
+import { ScriptClient, type ScriptClientParts } from './script-client.ts';
+import type { ScriptFlags } from './script-flags.ts';
+
+export type RunnerParts = ScriptClientParts & Pick<Engine, 'dispatcher' | 'effects' | 'timer' | 'log'>;
+
+/** The command that can kill a script: one sent with EVAL, or a function. */
+export type ScriptKind = 'SCRIPT' | 'FUNCTION';
+
+export interface Script {
+  readonly kind: ScriptKind;
+  /** Its SHA-1, or the function's name. */
+  readonly name: string;
+  readonly flags: ScriptFlags;
+  readonly state: LuaState;
+}
+
+interface Run {
+  readonly script: Script;
+  readonly call: Call;
+  readonly startedAtMs: number;
+  isBusy: boolean;
+  isKilled: boolean;
+  /** A command of the script's that holds the engine itself. */
+  waitsFor: Hold | undefined;
+}
+
+const UNKILLABLE = new CommandError(
+  'UNKILLABLE Sorry the script already executed write commands against the dataset. You can either wait the script termination or kill the server in a hard way using the SHUTDOWN NOSAVE command.',
+);
+
+function busyError(kind: ScriptKind): string {
+  return `BUSY Redis is busy running a script. You can only call ${kind} KILL or SHUTDOWN NOSAVE.`;
+}
+
+/** Runs scripts, one at a time. A script has the thread to itself until the busy threshold, and then shares it. */
+export class Runner implements LuaHost {
+  /** Zero means never. */
+  busyThresholdMs = 0;
+  running: Run | undefined = undefined;
+  readonly #parts: RunnerParts;
+  readonly #createdAtMs: number;
+  #scriptClient: ScriptClient | undefined;
+  /** When code that is not a script, such as a library being loaded, must stop. */
+  #deadlineMs = Number.POSITIVE_INFINITY;
+
+  constructor(parts: RunnerParts) {
+    this.#parts = parts;
+    this.#createdAtMs = parts.timer.nowMs();
+  }
+
+  get scriptClient(): ScriptClient {
+    this.#scriptClient ??= new ScriptClient(this.#parts);
+    return this.#scriptClient;
+  }
+
+  /** How long the running script has run. */
+  get elapsedMs(): number {
+    return this.running ? this.#parts.timer.nowMs() - this.running.startedAtMs : 0;
+  }
+
+  /** A sandbox whose `redis` table works on the running script, and has some functions besides. */
+  createState(extras: Record<string, Native> = {}): LuaState {
+    const { log, effects } = this.#parts;
+    const waitFor = (hold: Hold): void => {
+      (this.running as Run).waitsFor = hold;
+    };
+    return createSandbox(this, (state) =>
+      library(extras, redisLibrary(state, log, effects, commandCalls(state, this.scriptClient, waitFor))),
+    );
+  }
+
+  shouldPause(): boolean {
+    if (!this.running) return this.#parts.timer.nowMs() > this.#deadlineMs;
+    return this.running.isBusy || (this.busyThresholdMs > 0 && this.elapsedMs >= this.busyThresholdMs);
+  }
+
+  clockSeconds(): number {
+    return (this.#parts.timer.nowMs() - this.#createdAtMs) / 1000;
+  }
+
+  /** Runs a script and replies. Returns a Hold if it has not ended yet. */
+  run(call: Call, script: Script, isReadOnly: boolean, main: LuaFunction, args?: readonly Value[]): Hold | undefined {
+    if (isReadOnly && script.flags && !script.flags.has('no-writes')) {
+      throw new CommandError('ERR Can not execute a script with write flag using *_ro command.');
+    }
+    const startedAtMs = this.#parts.timer.nowMs();
+    const run: Run = { script, call, startedAtMs, isBusy: false, isKilled: false, waitsFor: undefined };
+    this.running = run;
+    this.scriptClient.begin(call.client, script.flags, isReadOnly);
+    script.state.prepare(main, args);
+    return this.#advance(run) ? undefined : this.#hold(run);
+  }
+
+  /** Runs code that calls no command, and returns whether it ended in time. */
+  runWithin(timeoutMs: number, state: LuaState, main: LuaFunction): boolean {
+    this.#deadlineMs = this.#parts.timer.nowMs() + timeoutMs;
+    state.prepare(main);
+    if (state.proceed() !== SUSPENDED) return true;
+    state.abandon();
+    return false;
+  }
+
+  kill(kind: ScriptKind): void {
+    const { running } = this;
+    if (!running) throw new CommandError('NOTBUSY No scripts in execution right now.');
+    if (running.call.client.kind === 'master') {
+      throw new CommandError(
+        'UNKILLABLE The busy script was sent by a master instance in the context of replication and cannot be killed.',
+      );
+    }
+    if (this.scriptClient.hasWritten) throw UNKILLABLE;
+    this.refuseIfBusyWithOther(kind);
+    running.isKilled = true;
+  }
+
+  refuseIfBusyWithOther(kind: ScriptKind): void {
+    if (this.running && this.running.script.kind !== kind) throw new CommandError(busyError(this.running.script.kind));
+  }
+
+  /** Runs the script until it pauses or ends. Returns whether it ended, in which case it has replied. */
+  #advance(run: Run): boolean {
+    let outcome: Outcome;
+    try {
+      outcome = run.script.state.proceed();
+    } catch (error) {
+      this.#end(run);
+      if (!(error instanceof LuaError)) throw error;
+      replyWithFailure(run, error);
+      return true;
+    }
+    if (outcome === SUSPENDED) return false;
+    this.#end(run);
+    writeResult(run.call.reply, first(outcome), this.scriptClient.client.reply.protocol);
+    return true;
+  }
+
+  *#hold(run: Run): Hold {
+    const { state } = run.script;
+    try {
+      do {
+        const { waitsFor } = run;
+        run.waitsFor = undefined;
+        if (waitsFor) yield* waitsFor;
+        else yield this.#becomeBusy(run);
+      } while (!run.isKilled && !this.#advance(run));
+      if (!run.isKilled) return;
+      this.#parts.log('notice', 'Lua script killed by user with SCRIPT KILL.');
+      replyWithFailure(run, new LuaError('Script killed by user with SCRIPT KILL...', state.position));
+    } finally {
+      // It was killed, or the server is closing.
+      if (this.running === run) {
+        state.abandon();
+        this.#end(run);
+      }
+    }
+  }
+
+  #becomeBusy(run: Run): undefined {
+    if (run.isBusy) return;
+    run.isBusy = true;
+    const { kind, name } = run.script;
+    this.#parts.log(
+      'warning',
+      `Slow script detected: still in execution after ${Math.floor(this.elapsedMs)} milliseconds. You can try killing the script using the ${kind} KILL command. Script name is: ${name}.`,
+    );
+    this.#parts.dispatcher.answerOthersWith(busyError(kind));
+  }
+
+  #end(run: Run): void {
+    const { dispatcher, effects } = this.#parts;
+    this.running = undefined;
+    this.scriptClient.end();
+    if (run.isBusy) dispatcher.answerOthersWith(undefined);
+    effects.scriptTargets = TO_ALL;
+    // Its commands have been propagated, so the script itself is not.
+    effects.none();
+  }
+}
+
+function replyWithFailure({ script, call }: Run, { value, position }: LuaError): void {
+  const where = position ? `${position.chunkName}:${position.line}` : '=[C]:-1';
+  writeError(call.reply, `${errorMessage(value)} script: ${script.name}, on ${where}.`, value);
+  // The executor knows a failed call by a newly counted error, and there is none.
+  if (isCounted(value) && call.client.command) call.client.command.stats.failedCalls++;
+}

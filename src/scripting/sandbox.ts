@@ -1,0 +1,40 @@
+import { LibraryFault } from '../lua/errors.ts';
+import { library } from '../lua/library/arguments.ts';
+import { protectedCall } from '../lua/library/protected-calls.ts';
+import { openLibraries } from '../lua/library/standard.ts';
+import { toText } from '../lua/number-text.ts';
+import { type LuaHost, LuaState } from '../lua/runtime/state.ts';
+import { Table } from '../lua/table.ts';
+import type { Results, Value } from '../lua/values.ts';
+import { TAGS } from './reply-tables.ts';
+
+/** A Lua state with Redis's libraries, all read-only, so that no script leaves anything for the next. */
+export function createSandbox(host: LuaHost, redisLibrary: (state: LuaState) => Table): LuaState {
+  const state = new LuaState(host);
+  openLibraries(state);
+  library({ pcall: (...args) => protectedCall(state, args.length > 0 ? args : [true], caught) }, state.globals);
+  state.globals.set('redis', redisLibrary(state));
+  seal(state.globals);
+  return state;
+}
+
+/** Redis's `pcall` gives the message of an error table, as it did before errors were tables. */
+function caught(error: Value): Results {
+  if (!(error instanceof Table)) return [false, error];
+  const message = error.getField(TAGS.error);
+  return toText(message) === undefined ? [false, error, message] : [false, message];
+}
+
+/** Makes a table read-only, and reading a name that it lacks an error. */
+export function seal(table: Table): Table {
+  table.metatable = library({
+    __index(_, key) {
+      const name = toText(key);
+      if (name === undefined)
+        throw new LibraryFault('Second argument to luaProtectedTableError must be a string or number');
+      throw new LibraryFault(`Script attempted to access nonexistent global variable '${name}'`);
+    },
+  });
+  table.freeze();
+  return table;
+}

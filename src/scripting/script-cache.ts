@@ -1,0 +1,94 @@
+import { loadChunk, type Prototype } from '../lua/compiler/prototype.ts';
+import type { LuaState } from '../lua/runtime/state.ts';
+import { NO_VALUES } from '../lua/values.ts';
+import { asCommandError } from './lua-failures.ts';
+import { sha1Hex } from './redis-library.ts';
+import type { Runner, Script } from './runner.ts';
+import { readShebang, withoutShebang } from './script-flags.ts';
+
+/** How many scripts that came with EVAL are kept. Those from SCRIPT LOAD all are. */
+const MAX_EVICTABLE_SCRIPTS = 500;
+/** V8 hashes a longer string by its length alone, so a Map of them could degrade to a list. */
+const MAX_HASHED_CHARS = 16_383;
+
+export interface CachedScript extends Script {
+  readonly source: string;
+  readonly prototype: Prototype;
+  /** When it was last run, on a clock that counts runs. */
+  lastUse: number;
+}
+
+/** The scripts of EVAL and EVALSHA, and the Lua state that they share. */
+export class ScriptCache {
+  readonly bySha = new Map<string, CachedScript>();
+  sourceBytes = 0;
+  evictedCount = 0;
+  readonly #runner: Runner;
+  /** Spares EVAL the SHA-1 of a script that it has seen. */
+  readonly #bySource = new Map<string, CachedScript>();
+  readonly #evictable = new Set<CachedScript>();
+  #state: LuaState | undefined;
+  #uses = 0;
+
+  constructor(runner: Runner) {
+    this.#runner = runner;
+  }
+
+  /** By its SHA-1, in either case. */
+  find(sha: string): CachedScript | undefined {
+    return this.bySha.get(sha) ?? this.bySha.get(sha.toLowerCase());
+  }
+
+  /** The script with this source, which is compiled if it is new. */
+  add(source: string, isEvictable: boolean): CachedScript {
+    const known = source.length <= MAX_HASHED_CHARS ? this.#bySource.get(source) : this.bySha.get(sha1Hex(source));
+    if (known && !isEvictable) this.#evictable.delete(known);
+    if (known) return known;
+    const script = this.#compile(source);
+    if (isEvictable && this.#evictable.size === MAX_EVICTABLE_SCRIPTS) this.#evict();
+    if (isEvictable) this.#evictable.add(script);
+    if (source.length <= MAX_HASHED_CHARS) this.#bySource.set(source, script);
+    this.bySha.set(script.name, script);
+    this.sourceBytes += source.length;
+    return script;
+  }
+
+  touch(script: CachedScript): void {
+    script.lastUse = ++this.#uses;
+  }
+
+  /** Also starts afresh with cjson's settings and the random sequence. */
+  flush(): void {
+    this.bySha.clear();
+    this.#bySource.clear();
+    this.#evictable.clear();
+    this.sourceBytes = 0;
+    this.#state = undefined;
+  }
+
+  #compile(source: string): CachedScript {
+    const flags = readShebang(source);
+    // Effects are all that is ever replicated, and there is no debugger.
+    this.#state ??= this.#runner.createState({
+      replicate_commands: () => true,
+      breakpoint: () => false,
+      debug: () => NO_VALUES,
+    });
+    const state = this.#state;
+    try {
+      const prototype = loadChunk(state, withoutShebang(source), '@user_script');
+      return { kind: 'SCRIPT', name: sha1Hex(source), flags, state, source, prototype, lastUse: this.#uses };
+    } catch (error) {
+      throw asCommandError(error, 'Error compiling script (new function): ');
+    }
+  }
+
+  #evict(): void {
+    const oldest = [...this.#evictable].reduce((a, b) => (b.lastUse < a.lastUse ? b : a));
+    this.#evictable.delete(oldest);
+    this.#bySource.delete(oldest.source);
+    this.bySha.delete(oldest.name);
+    this.sourceBytes -= oldest.source.length;
+    this.evictedCount++;
+  }
+}
