@@ -6,6 +6,7 @@ export class RunTime implements DataTime {
   readonly #clock: Clock;
   #isRead = false;
   #nowMs = 0;
+  #nowUs: number | undefined = undefined;
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -19,7 +20,15 @@ export class RunTime implements DataTime {
     return this.#nowMs;
   }
 
+  /** Within the millisecond of `nowMs`. */
+  get nowUs(): number {
+    const lastUs = this.nowMs * 1000 + 999;
+    this.#nowUs ??= Math.min(this.#clock.nowUs(), lastUs);
+    return this.#nowUs;
+  }
+
   thaw(): void {
+    this.#nowUs = undefined;
     this.#isRead = false;
   }
 }

@@ -8,6 +8,7 @@ import { Workbench } from './workbench.ts';
 /** Data time, which stands still for the length of a command, script or transaction. */
 export interface DataTime {
   readonly nowMs: number;
+  readonly nowUs: number;
 }
 
 /**

@@ -2,7 +2,7 @@ import { command } from '../../engine/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 
 export const time: Feature = {
-  install({ clock, commands }) {
+  install({ commands }) {
     commands.add('server', [
       command({
         name: 'time',
@@ -11,8 +11,7 @@ export const time: Feature = {
         arity: 1,
         flags: ['loading', 'stale', 'fast'],
         tips: ['nondeterministic_output'],
-        run({ reply }) {
-          const nowUs = clock.nowUs();
+        run({ reply, time: { nowUs } }) {
           reply.array(2);
           reply.bulkInteger(Math.floor(nowUs / 1e6));
           reply.bulkInteger(Math.floor(nowUs % 1e6));
