@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatDouble, parseDouble } from './double.ts';
+import { parseDouble } from './double.ts';
+import { formatDouble } from './double-text.ts';
 import { Slice } from './slice.ts';
 
 const parse = (text) => parseDouble(Slice.of(text));
@@ -63,5 +64,16 @@ test('every double reads back from its printed form', () => {
   fc.assert(
     fc.property(doubles, (value) => Object.is(parse(formatDouble(value)), value)),
     { seed: 1, numRuns: 20_000 },
+  );
+});
+
+test('a decimal of up to 21 digits is read as JavaScript reads it', () => {
+  const decimals = fc.tuple(fc.bigInt(1n, 10n ** 20n), fc.nat(20)).map(([units, point]) => {
+    const digits = String(units);
+    return `${digits.slice(0, point)}.${digits.slice(point)}0`;
+  });
+  fc.assert(
+    fc.property(decimals, (text) => parse(text) === Number(text)),
+    { seed: 2, numRuns: 20_000 },
   );
 });

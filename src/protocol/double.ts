@@ -1,6 +1,5 @@
 import { productError, productSumError } from './exact-product.ts';
 import { type FloatFormat, POWERS_OF_TEN, roundHexFloat, scanFloat } from './float-syntax.ts';
-import { type Decimal, grisuDigits } from './grisu.ts';
 import type { Slice } from './slice.ts';
 
 const DOUBLE: FloatFormat = { precisionBits: 53, minExponent: -1074 };
@@ -10,8 +9,6 @@ const POINT = 0x2e;
 /** From here on, another digit might not be exact. */
 const FULL_HEAD = 1e14;
 const TIE_MARGIN = 1e-6;
-/** Redis prints whole numbers up to here in full. */
-export const MAX_PLAIN_INTEGER = 2 ** 62;
 
 /** Reads a score or other float argument: strtod's syntax, but no NaN, no space and nothing out of range. */
 export function parseDouble(text: Slice): number | undefined {
@@ -84,47 +81,4 @@ function parseAnyDouble(text: Slice): number | undefined {
     magnitude = Math.abs(Number(text.toString()));
   }
   return magnitude === 0 || magnitude === Infinity ? undefined : sign * magnitude;
-}
-
-/** Prints a double as Redis 7.4 prints a score. */
-export function formatDouble(value: number): string {
-  if (Number.isSafeInteger(value)) return Object.is(value, -0) ? '-0' : String(value);
-  if (Number.isNaN(value)) return 'nan';
-  if (value < 0) return `-${formatDouble(-value)}`;
-  if (value === Infinity) return 'inf';
-  if (Number.isInteger(value) && value <= MAX_PLAIN_INTEGER) return BigInt(value).toString();
-  return layOut(grisuDigits(value));
-}
-
-/** Like `formatDouble`, but a round whole number takes an exponent too, as it does in DEBUG DIGEST. */
-export function formatShortest(value: number): string {
-  if (value === 0 || !Number.isFinite(value)) return formatDouble(value);
-  return `${value < 0 ? '-' : ''}${layOut(grisuDigits(Math.abs(value)))}`;
-}
-
-/** Prints a double as C's "%.17g" does. */
-export function formatAllDigits(value: number): string {
-  if (Math.abs(value) < 1e17 ? Number.isInteger(value) : !Number.isFinite(value)) return formatDouble(value);
-  if (value < 0) return `-${formatAllDigits(-value)}`;
-  // On an exact tie JavaScript rounds up, and C to the even digit.
-  const tie = /^(.{17}[02468])50+(e.*)$/.exec(value.toExponential(17).includes('5e') ? value.toExponential(99) : '');
-  const [mantissa, power] = (tie ? tie[1] + tie[2] : value.toExponential(16)).split('e');
-  const magnitude = Number(power);
-  const short = mantissa.replace(/\.?0+$/, '');
-  if (magnitude < -4 || magnitude >= 17) return `${short}e${power[0]}${power.slice(1).padStart(2, '0')}`;
-  return withPoint(short.replace('.', ''), magnitude + 1);
-}
-
-function withPoint(digits: string, wholeDigits: number): string {
-  if (wholeDigits <= 0) return `0.${'0'.repeat(-wholeDigits)}${digits}`;
-  return `${digits.slice(0, wholeDigits)}.${digits.slice(wholeDigits)}`;
-}
-
-function layOut({ digits, exponent }: Decimal): string {
-  const wholeDigits = digits.length + exponent;
-  const magnitude = wholeDigits - 1;
-  if (exponent >= 0 && exponent <= 7) return digits + '0'.repeat(exponent);
-  if (exponent < 0 && (exponent >= -6 || Math.abs(magnitude) <= 3)) return withPoint(digits, wholeDigits);
-  const fraction = digits.length > 1 ? `.${digits.slice(1)}` : '';
-  return `${digits[0]}${fraction}e${magnitude < 0 ? '' : '+'}${magnitude}`;
 }

@@ -1,13 +1,14 @@
 import { productError } from './exact-product.ts';
 import { bitLength, POWERS_OF_TEN, roundFloat } from './float-syntax.ts';
+import { writeDigits } from './integer.ts';
 
 // Redis picks a double's digits with Grisu2 (Loitsch, "Printing Floating-Point Numbers Quickly and
 // Accurately with Integers"). That works in 64 bits and keeps clear of the ends of the rounding interval,
 // so about once in a thousand it differs from JavaScript's choice: 1e23 becomes 9.999999999999999e22.
 
-/** The value `digits * 10 ** exponent`. */
+/** The value `digits * 10 ** exponent`, whose digits were written out. */
 export interface Decimal {
-  digits: string;
+  digitCount: number;
   exponent: number;
 }
 
@@ -26,41 +27,28 @@ const MIN_FRACTION_BITS = 32;
 const MAX_FRACTION_BITS = 60;
 const BIG_POWERS = Array.from({ length: 40 }, (_, power) => 10n ** BigInt(power));
 const HALF_WORD = 1n << 63n;
-/** Below this, no two whole numbers of units round to the same double. */
-const MAX_SHORT_UNITS = 1e15;
 /** Grisu2 gives up less than a hundredth of the rounding interval. */
 const CLEARANCE = 1.02;
+const ZERO = 0x30;
 const MAX_DIGITS = 17;
 const LOWER_DIGITS = 8;
 const LOWER_UNITS = 10 ** LOWER_DIGITS;
 /** This share of a double, added to it, always rounds to the next one. */
 const GAP_PROBE = 1.25 * 2 ** -53;
 
-/** The digits that Redis prints for a finite, positive value. */
-export function grisuDigits(value: number): Decimal {
-  return shortDigits(value) ?? longDigits(value) ?? searchDigits(value);
-}
-
-/** Finds a short fraction that lies well inside the rounding interval, where Grisu2 is sure to find it too. */
-function shortDigits(value: number): Decimal | undefined {
-  for (let places = 1; places < POWERS_OF_TEN.length; places++) {
-    const scale = POWERS_OF_TEN[places];
-    const product = value * scale;
-    if (product >= MAX_SHORT_UNITS) break;
-    const units = Math.round(product);
-    if (units / scale !== value) continue;
-    const distance = (units - product - productError(value, scale)) / scale;
-    if (units % 10 === 0 || value + distance * CLEARANCE !== value) break;
-    return { digits: String(units), exponent: -places };
-  }
-  return undefined;
+/** Writes the digits that Redis prints for a finite, positive value. */
+export function writeGrisuDigits(bytes: Buffer, at: number, value: number): Decimal {
+  const everyday = writeEverydayDigits(bytes, at, value);
+  if (everyday) return everyday;
+  const { digits, exponent } = searchDigits(value);
+  return { digitCount: bytes.write(digits, at, 'latin1'), exponent };
 }
 
 /**
- * Finds the digits of an everyday value that needs 16 or 17, in exact arithmetic on pairs of doubles.
- * It gives up wherever Grisu2's small errors could decide: near an end of the interval, or a tie.
+ * Finds the digits of a value of ordinary size, in exact arithmetic on pairs of doubles. It gives up
+ * wherever Grisu2's small errors could decide: near an end of the rounding interval, or a tie.
  */
-function longDigits(value: number): Decimal | undefined {
+function writeEverydayDigits(bytes: Buffer, at: number, value: number): Decimal | undefined {
   const places = MAX_DIGITS - 1 - Math.floor(Math.log10(value));
   if (places < 1 || places >= POWERS_OF_TEN.length) return undefined;
   const scale = POWERS_OF_TEN[places];
@@ -70,21 +58,26 @@ function longDigits(value: number): Decimal | undefined {
   const lower = product - upper * LOWER_UNITS + productError(value, scale);
   const gap = value + value * GAP_PROBE - value;
   // Below a power of two the gap is half as wide.
-  if (value === gap * 2 ** 52) return undefined;
   const reach = (gap * scale) / 2;
-  for (let dropped = 2; dropped >= 0; dropped--) {
-    const unit = POWERS_OF_TEN[dropped];
-    const units = Math.round(lower / unit);
-    const distance = Math.abs(units * unit - lower);
+  const safeReach = value === gap * 2 ** 52 ? reach / 2 : reach;
+  // The interval is too narrow for two multiples of 100, so any shorter number is that one less its zeros.
+  for (let unit = 100; unit >= 1; unit /= 10) {
+    const rounded = Math.round(lower / unit) * unit;
+    const distance = Math.abs(rounded - lower);
     if (distance > reach * CLEARANCE) continue;
-    const isClear = distance * CLEARANCE < reach && unit / 2 - distance > reach * (CLEARANCE - 1);
-    if (!isClear || units <= 0 || units * unit >= LOWER_UNITS || units % 10 === 0) return undefined;
-    return { digits: upper + String(units).padStart(LOWER_DIGITS - dropped, '0'), exponent: dropped - places };
+    if (distance * CLEARANCE >= safeReach || unit / 2 - distance <= reach * (CLEARANCE - 1)) return undefined;
+    const carry = Math.floor(rounded / LOWER_UNITS);
+    if (upper + carry < LOWER_UNITS || upper + carry >= 10 * LOWER_UNITS) return undefined;
+    const middle = writeDigits(bytes, at, (upper + carry) | 0, MAX_DIGITS - LOWER_DIGITS);
+    const lowerDigits = (rounded - carry * LOWER_UNITS) | 0;
+    let end = lowerDigits === 0 ? middle : writeDigits(bytes, middle, lowerDigits, LOWER_DIGITS);
+    while (bytes[end - 1] === ZERO) end--;
+    return { digitCount: end - at, exponent: MAX_DIGITS - (end - at) - places };
   }
   return undefined;
 }
 
-function searchDigits(value: number): Decimal {
+function searchDigits(value: number): { digits: string; exponent: number } {
   const { significand, exponent } = decompose(value);
   // In quarters of the last place, since the gap below a power of two is half as wide.
   const quarters = BigInt(significand) << 2n;

@@ -67,7 +67,8 @@ function digitCount(value: number): number {
   return count;
 }
 
-function writeDigits(bytes: Buffer, at: number, value: number, count: number): number {
+/** Writes exactly `count` digits of a 32-bit number, and returns the offset after them. */
+export function writeDigits(bytes: Buffer, at: number, value: number, count: number): number {
   let rest = value;
   for (let i = at + count - 1; i >= at; i--) {
     const quotient = (rest / 10) | 0;

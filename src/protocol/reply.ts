@@ -1,5 +1,5 @@
 import { ByteBuffer, MAX_BUFFER_BYTES } from './byte-buffer.ts';
-import { formatDouble } from './double.ts';
+import { DoubleText } from './double-text.ts';
 import { type Int64, MAX_INTEGER_CHARS, writeDecimal } from './integer.ts';
 import { Slice } from './slice.ts';
 
@@ -30,6 +30,7 @@ export class Reply {
   overflowed = false;
   readonly #onError: ((message: string) => void) | undefined;
   readonly #digits = new Slice();
+  #doubles: DoubleText | undefined = undefined;
 
   constructor(onError?: (message: string) => void) {
     this.#onError = onError;
@@ -92,11 +93,8 @@ export class Reply {
   }
 
   double(value: number): void {
-    const isWhole = Number.isSafeInteger(value) && !Object.is(value, -0);
-    if (this.protocol === 3 && isWhole) this.#header(DOUBLE, value);
-    else if (this.protocol === 3) this.#raw(`,${formatDouble(value)}\r\n`);
-    else if (isWhole) this.bulkInteger(value);
-    else this.text(formatDouble(value));
+    this.#doubles ??= new DoubleText();
+    this.doubleBytes(this.#doubles.of(value));
   }
 
   /** A double that is already spelt out. */
@@ -108,9 +106,12 @@ export class Reply {
   /** The same, from bytes. */
   doubleBytes(text: Slice): void {
     if (this.protocol !== 3) return this.bulk(text);
-    this.#raw(',');
-    this.encoded(text);
-    this.#raw('\r\n');
+    const { buffer } = this;
+    this.#makeRoom(text.length + 3);
+    buffer.block.bytes[buffer.length] = DOUBLE;
+    text.copyTo(buffer.block, buffer.length + 1);
+    buffer.block.view.setUint16(buffer.length + 1 + text.length, CRLF);
+    buffer.length += text.length + 3;
   }
 
   boolean(value: boolean): void {

@@ -6,7 +6,7 @@ import { OutOfMemory } from '../lua/errors.ts';
 import type { Value } from '../lua/values.ts';
 import { Args } from '../protocol/args.ts';
 import { ByteBuffer, MAX_BUFFER_BYTES } from '../protocol/byte-buffer.ts';
-import { formatDouble } from '../protocol/double.ts';
+import { formatDouble } from '../protocol/double-text.ts';
 import type { ScriptFlags } from './script-flags.ts';
 
 export type ScriptClientParts = Pick<Engine, 'commands' | 'guards' | 'executor' | 'createClient'>;

@@ -65,6 +65,15 @@ export function next(arena: Arena, listpack: Pointer, position: Position): Posit
   return block.bytes[base + after] === TERMINATOR ? END : (after as Position);
 }
 
+/** The element `amount` places further on, or END just after the last. */
+export function skip(arena: Arena, listpack: Pointer, position: Position, amount: number): Position {
+  const block = arena.block(listpack);
+  const base = byteOffset(listpack);
+  let at = base + position;
+  for (let i = 0; i < amount; i++) at += elements.sizeAt(block, at);
+  return block.bytes[at] === TERMINATOR ? END : ((at - base) as Position);
+}
+
 export function previous(arena: Arena, listpack: Pointer, position: Position): Position {
   if (position === HEADER_BYTES) return END;
   return (position - elements.sizeBefore(arena.block(listpack), byteOffset(listpack) + position)) as Position;

@@ -1,6 +1,6 @@
 import type { Slice } from '../protocol/slice.ts';
 import type { Arena } from './arena/arena.ts';
-import { advance, byteOffset, type Pointer } from './arena/pointer.ts';
+import { advance, byteOffset, type Pointer, wordOffset } from './arena/pointer.ts';
 import { packedSize, readPacked, writePacked } from './packed-string.ts';
 
 // A skiplist's node is one allocation, and its pointer points into the middle of it:
@@ -43,6 +43,11 @@ export function score(arena: Arena, node: Pointer): number {
 
 export function setScore(arena: Arena, node: Pointer, value: number): void {
   arena.setDouble(node, 0, value);
+}
+
+/** Where a level's link is among its page's words. The span follows it. */
+export function linkOffset(node: Pointer, level: number): number {
+  return wordOffset(node) - 2 - 2 * level;
 }
 
 export function next(arena: Arena, node: Pointer, level: number): Pointer {

@@ -64,19 +64,26 @@ export class Skiplists {
   /** Seeks a cut, and returns how many nodes lie before it. */
   seekCut(head: Pointer, cut: Cut): number {
     const arena = this.#arena;
+    const sought = cut.score;
     let node = head;
     let passed = 0;
     let beyond = NULL;
-    for (let level = arena.getInt(head, HEIGHT) - 1; level >= 0; level--) {
-      let next = nodes.next(arena, node, level);
-      while (next !== beyond && this.#precedes(next, cut)) {
-        passed += nodes.span(arena, node, level);
-        node = next;
-        next = nodes.next(arena, node, level);
+    // One flat loop that reads each field once, so that V8 inlines all of it.
+    for (let level = arena.getInt(head, HEIGHT) - 1; level >= 0; ) {
+      const words = arena.words(node);
+      const link = nodes.linkOffset(node, level);
+      const next = words[link] as Pointer;
+      if (next !== beyond) {
+        const score = nodes.score(arena, next);
+        if (score < sought || (!(score > sought) && this.#memberPrecedes(next, cut))) {
+          passed = (passed + (level === 0 ? 1 : words[link + 1])) | 0;
+          node = next;
+          continue;
+        }
       }
       beyond = next;
       this.#path[level] = node;
-      this.#passed[level] = passed;
+      this.#passed[level--] = passed;
     }
     return passed;
   }
@@ -167,9 +174,7 @@ export class Skiplists {
     return this.#cut.beside(nodes.score(this.#arena, node), nodes.member(this.#arena, node, this.#cutMember));
   }
 
-  #precedes(node: Pointer, cut: Cut): boolean {
-    const score = nodes.score(this.#arena, node);
-    if (score < cut.score) return true;
-    return !(score > cut.score) && cut.followsMember(nodes.member(this.#arena, node, this.#member));
+  #memberPrecedes(node: Pointer, cut: Cut): boolean {
+    return cut.followsMember(nodes.member(this.#arena, node, this.#member));
   }
 }

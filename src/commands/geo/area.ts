@@ -1,4 +1,4 @@
-import { type Axis, COLUMNS, cellNumber, GRID_BITS, latitudeOf, longitudeOf, type Point, ROWS } from './geohash.ts';
+import { type Axis, COLUMNS, cellNumber, columnOf, GRID_BITS, type Point, ROWS, rowOf } from './geohash.ts';
 import { distanceMeters, EARTH_RADIUS_METERS, northSouthMeters, RADIANS_PER_DEGREE } from './sphere.ts';
 
 /** A circle or a box, by how far it reaches from its centre. */
@@ -67,20 +67,42 @@ class Extent {
 export class Area {
   readonly #centre: Point;
   readonly #shape: Shape;
+  readonly #centreCosine: number;
+  /** The haversine of the angle from the centre beyond which no place is wanted. */
+  #maxHaversine = Infinity;
 
   constructor(centre: Point, shape: Shape) {
     this.#centre = centre;
     this.#shape = shape;
+    this.#centreCosine = Math.cos(centre.latitude * RADIANS_PER_DEGREE);
+    // A box's corner is no further than the way along two of its sides.
+    this.narrowTo(shape.halfWidthMeters + (shape.isBox ? shape.halfHeightMeters : 0));
+  }
+
+  /** Lets `metersTo` treat places that are further away than this as outside. */
+  narrowTo(meters: number): void {
+    this.#maxHaversine = ((meters + ROUNDING_METERS) / EARTH_RADIUS_METERS / 2) ** 2;
   }
 
   /** How far from the centre the place with this score is, or -1 if it lies outside. */
   metersTo(score: number): number {
+    const column = columnOf(score);
+    const row = rowOf(score);
+    return this.#isClearlyOutside(column, row) ? -1 : this.#measure(COLUMNS.middle(column), ROWS.middle(row));
+  }
+
+  /** Rules out most places without trigonometry, by a haversine that is never too large. */
+  #isClearlyOutside(column: number, row: number): boolean {
+    const along = (Math.abs(ROWS.roughMiddle(row) - this.#centre.latitude) * RADIANS_PER_DEGREE) / 2;
+    const across = ((COLUMNS.roughMiddle(column) - this.#centre.longitude) * RADIANS_PER_DEGREE) / 2;
+    const cosines = this.#centreCosine * Math.max(this.#centreCosine - 2 * along, 0);
+    return sineSquaredAtLeast(along) + cosines * sineSquaredAtLeast(across) > this.#maxHaversine;
+  }
+
+  #measure(longitude: number, latitude: number): number {
     const centre = this.#centre;
     const { isBox, halfWidthMeters, halfHeightMeters } = this.#shape;
-    const latitude = latitudeOf(score);
-    // This needs no trigonometry, and rules out many.
-    if (northSouthMeters(latitude, centre.latitude) > halfHeightMeters + (isBox ? 0 : ROUNDING_METERS)) return -1;
-    const longitude = longitudeOf(score);
+    if (isBox && northSouthMeters(latitude, centre.latitude) > halfHeightMeters) return -1;
     if (isBox && distanceMeters(longitude, latitude, centre.longitude, latitude) > halfWidthMeters) return -1;
     const meters = distanceMeters(centre.longitude, centre.latitude, longitude, latitude);
     return isBox || meters <= halfWidthMeters ? meters : -1;
@@ -101,7 +123,7 @@ export class Area {
     let bits = this.#estimateBits();
     if (bits > 1 && !(rows.fitsThreeCells(bits) && columns.fitsThreeCells(bits))) bits--;
 
-    const cellScores = 4 ** (GRID_BITS - bits);
+    const cellScores = (1 << (GRID_BITS - bits)) ** 2;
     const ranges: ScoreRange[] = [];
     for (const [east, north] of NEIGHBOURHOOD) {
       if (!columns.touches(east, bits) || !rows.touches(north, bits)) continue;
@@ -119,4 +141,9 @@ export class Area {
     const narrowings = NARROWING_LATITUDES.filter((latitude) => Math.abs(this.#centre.latitude) > latitude).length;
     return Math.max(1, Math.min(halvings - 1 - narrowings, GRID_BITS));
   }
+}
+
+function sineSquaredAtLeast(angle: number): number {
+  const square = angle * angle;
+  return square - (square * square) / 3;
 }

@@ -37,6 +37,11 @@ export class Axis {
   middle(index: number): number {
     return Math.min((this.edge(index, GRID_BITS) + this.edge(index + 1, GRID_BITS)) / 2, this.limit);
   }
+
+  /** The same but for its last digits, and quicker. */
+  roughMiddle(index: number): number {
+    return Math.min((index + 0.5) * (2 / (1 << GRID_BITS)) - 1, 1) * this.limit;
+  }
 }
 
 export const COLUMNS = new Axis(180);
@@ -52,12 +57,20 @@ export function scoreOf({ longitude, latitude }: Point, rows = ROWS): number {
   return cellNumber(COLUMNS.indexOf(longitude, GRID_BITS), rows.indexOf(latitude, GRID_BITS));
 }
 
+export function columnOf(score: number): number {
+  return everyOtherBit(score, 1);
+}
+
+export function rowOf(score: number): number {
+  return everyOtherBit(score, 0);
+}
+
 export function longitudeOf(score: number): number {
-  return COLUMNS.middle(everyOtherBit(score, 1));
+  return COLUMNS.middle(columnOf(score));
 }
 
 export function latitudeOf(score: number): number {
-  return ROWS.middle(everyOtherBit(score, 0));
+  return ROWS.middle(rowOf(score));
 }
 
 export function pointOf(score: number): Point {

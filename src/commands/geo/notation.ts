@@ -1,6 +1,6 @@
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
-import { formatDouble } from '../../protocol/double.ts';
+import { formatDouble } from '../../protocol/double-text.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { Shape } from './area.ts';
 import { COLUMNS, latitudeOf, longitudeOf, type Point, ROWS } from './geohash.ts';

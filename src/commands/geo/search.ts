@@ -14,7 +14,9 @@ interface Match {
 }
 
 /** With a COUNT, matches are cut down to the best whenever there are this many more than twice as many. */
-const SPARE_MATCHES = 16;
+const SPARE_MATCHES = 4;
+/** Up to here, sorting by hand beats the calls that Array's sort makes to its comparator. */
+const MAX_INSERTION_SORT = 128;
 
 export function search({ args, db, reply }: Call, form: SearchForm): void {
   const isGeosearch = form.start === 'options';
@@ -39,20 +41,22 @@ export function search({ args, db, reply }: Call, form: SearchForm): void {
 function findMatches(places: SortedSetValue, { centre, shape, order, count, takesAny }: SearchRequest): Match[] {
   if (!centre || !shape) return [];
   const area = new Area(centre, shape);
+  const { cursor, length } = places;
   const sign = order === 'desc' ? -1 : 1;
   const matches: Match[] = [];
   /** A place that ranks no better than this cannot be among the best `count`. */
   let worst = Infinity;
   for (const [start, end] of area.scoreRanges()) {
-    let left = places.length - places.countBefore(new Cut(start, undefined, false));
-    for (const { cursor } = places; left > 0 && !(takesAny && matches.length === count); left--, cursor.step(false)) {
+    let left = length - places.countBefore(new Cut(start, undefined, false));
+    for (; left > 0 && !(takesAny && matches.length === count); left--, cursor.step(false)) {
       const score = cursor.score();
       if (score >= end) break;
       const distance = area.metersTo(score);
       if (distance < 0 || distance * sign >= worst) continue;
       matches.push({ place: cursor.place, distance });
-      if (matches.length === 2 * count + SPARE_MATCHES)
-        worst = keepBest(matches, sign, count)[count - 1].distance * sign;
+      if (matches.length < 2 * count + SPARE_MATCHES) continue;
+      worst = keepBest(matches, sign, count)[count - 1].distance * sign;
+      if (sign > 0) area.narrowTo(worst);
     }
   }
   if (order) keepBest(matches, sign, count);
@@ -61,9 +65,19 @@ function findMatches(places: SortedSetValue, { centre, shape, order, count, take
 }
 
 function keepBest(matches: Match[], sign: number, count: number): Match[] {
-  matches.sort((a, b) => (a.distance - b.distance) * sign);
+  if (matches.length > MAX_INSERTION_SORT) matches.sort((a, b) => (a.distance - b.distance) * sign);
+  else insertionSort(matches, sign);
   if (matches.length > count) matches.length = count;
   return matches;
+}
+
+function insertionSort(matches: Match[], sign: number): void {
+  for (let next = 1; next < matches.length; next++) {
+    const match = matches[next];
+    let at = next;
+    for (; at > 0 && (matches[at - 1].distance - match.distance) * sign > 0; at--) matches[at] = matches[at - 1];
+    matches[at] = match;
+  }
 }
 
 function replyMatch(reply: Reply, places: SortedSetValue, { place, distance }: Match, request: SearchRequest): void {

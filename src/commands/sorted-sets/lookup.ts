@@ -2,7 +2,7 @@ import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
 import { firstKey } from '../../engine/key-spec.ts';
 import { SYNTAX_ERROR, wrongArity } from '../../protocol/command-error.ts';
-import { formatAllDigits, formatDouble } from '../../protocol/double.ts';
+import { formatAllDigits, formatDouble } from '../../protocol/double-text.ts';
 import type { Cursor } from '../../values/sorted-set/members.ts';
 import { SortedSetType } from '../../values/sorted-set/sorted-set-value.ts';
 import { cursorAt, replyEmptyScan, ScanPage, scanOptionsAt } from '../scan.ts';

@@ -4,6 +4,7 @@ import { REGISTER_COUNT } from './observation.ts';
 
 export const DENSE_BYTES = (REGISTER_COUNT / 4) * 3;
 const RANK_MASK = 0x3f;
+const SEVENTH_BITS = 0x40404040;
 
 /** Raises a register to `rank`, and returns whether it was lower. */
 export function raiseDense(bytes: Buffer, start: number, index: number, rank: number): boolean {
@@ -28,14 +29,18 @@ export function tallyDense(bytes: Buffer, start: number, histogram: Int32Array):
   }
 }
 
-/** Raises each of `ranks` to its register. */
-export function mergeDense(bytes: Buffer, start: number, ranks: Uint8Array): void {
+/** Raises each of `ranks` to its register, four at a time and without a branch. */
+export function mergeDense(view: DataView, start: number, ranks: Uint8Array): void {
+  const quads = new DataView(ranks.buffer);
   for (let at = start, index = 0; index < REGISTER_COUNT; at += 3, index += 4) {
-    const group = groupAt(bytes, at);
-    ranks[index] = larger(ranks[index], group & RANK_MASK);
-    ranks[index + 1] = larger(ranks[index + 1], (group >> 6) & RANK_MASK);
-    ranks[index + 2] = larger(ranks[index + 2], (group >> 12) & RANK_MASK);
-    ranks[index + 3] = larger(ranks[index + 3], group >> 18);
+    // The byte before a group is always there to be read along with it.
+    const group = view.getInt32(at - 1, true) >>> 8;
+    const theirs = (group & 0x3f) | ((group & 0xfc0) << 2) | ((group & 0x3f000) << 4) | ((group & 0xfc0000) << 6);
+    const ours = quads.getInt32(index, true);
+    // Each byte keeps its seventh bit where ours is at least theirs, and that bit becomes a mask.
+    const keeps = ((ours | SEVENTH_BITS) - theirs) & SEVENTH_BITS;
+    const mask = keeps - (keeps >> 6);
+    quads.setInt32(index, (ours & mask) | (theirs & ~mask), true);
   }
 }
 
@@ -49,9 +54,4 @@ export function writeDense(bytes: Buffer, start: number, ranks: Uint8Array): voi
 
 function groupAt(bytes: Buffer, at: number): number {
   return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16);
-}
-
-/** Without a branch, which random registers would mispredict half the time. */
-function larger(a: number, b: number): number {
-  return a - ((a - b) & ((a - b) >> 31));
 }

@@ -95,7 +95,7 @@ export function asCount(estimated: number): Int64 {
 export function mergeInto(string: StringValue, ranks: Uint8Array): void {
   const bytes = string.bytes();
   const first = bytes.start + HEADER_BYTES;
-  if (isDense(string)) return mergeDense(bytes.block.bytes, first, ranks);
+  if (isDense(string)) return mergeDense(bytes.block.view, first, ranks);
   sparse.forEachRun(bytes, first, (rank, length, index) => {
     if (rank > 0) for (let i = index; i < index + length; i++) ranks[i] = Math.max(ranks[i], rank);
   });
@@ -142,19 +142,11 @@ function raise(string: StringValue, index: number, rank: number): boolean {
 function raiseSparse(string: StringValue, index: number, rank: number): boolean | undefined {
   const { block, start, end } = string.bytes();
   const { bytes } = block;
-  let previous = start + HEADER_BYTES;
-  let at = previous;
-  let before = index;
-  let length: number;
-  for (; ; before -= length, previous = at, at += sparse.runBytesOf(bytes[at])) {
-    if (at >= end) throw sparse.CORRUPT;
-    length = sparse.runLengthAt(bytes, at, end);
-    if (before < length) break;
-  }
+  const { at, previous, before } = sparse.locate(bytes, start + HEADER_BYTES, end, index);
   const oldRank = sparse.rankOf(bytes[at]);
   if (oldRank >= rank) return false;
 
-  const after = length - before - 1;
+  const after = sparse.runLengthAt(bytes, at, end) - before - 1;
   const oldBytes = sparse.runBytesOf(bytes[at]);
   const growth = sparse.encodedBytes(oldRank, before) + 1 + sparse.encodedBytes(oldRank, after) - oldBytes;
   if (growth > 0 && end - start + growth > string.cell.store.limits.hllSparseMaxBytes) return undefined;

@@ -36,6 +36,32 @@ export function runLengthAt(bytes: Buffer, at: number, end: number): number {
   return (((code & 0x3f) << 8) | bytes[at + 1]) + 1;
 }
 
+/** The run that holds a register, the run before it, and how many registers it has ahead of that one. */
+export function locate(
+  bytes: Buffer,
+  start: number,
+  end: number,
+  index: number,
+): { at: number; previous: number; before: number } {
+  // PFADD spends its time in this loop, so it decodes by itself, in 32-bit integers.
+  let previous = start | 0;
+  for (let at = previous, before = index | 0; at < end; ) {
+    const code = bytes[at];
+    let next = (at + 1) | 0;
+    let last = code & 3;
+    if (code < LONG_ZEROS) last = code;
+    else if (code < RANKED) {
+      if (next === end) break;
+      last = ((code & 0x3f) << 8) | bytes[next++];
+    }
+    if (before <= last) return { at, previous, before };
+    before = (before - last - 1) | 0;
+    previous = at;
+    at = next;
+  }
+  throw CORRUPT;
+}
+
 /** What a run takes; nothing if it has no registers. */
 export function encodedBytes(rank: number, length: number): number {
   return rank === 0 && length > MAX_SHORT_ZEROS ? 2 : Math.min(length, 1);

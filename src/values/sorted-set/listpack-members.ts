@@ -1,4 +1,5 @@
-import { formatDouble, MAX_PLAIN_INTEGER, parseDouble } from '../../protocol/double.ts';
+import { parseDouble } from '../../protocol/double.ts';
+import { DoubleText } from '../../protocol/double-text.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
@@ -11,9 +12,7 @@ import type { Cell } from '../value.ts';
 import type { Members } from './members.ts';
 
 /** Passing a member costs much less than reading its score, so a search reads only one in so many at first. */
-const SEARCH_STRIDE = 8;
-/** Longer than any double's text. */
-const SCORE_TEXT_BYTES = 32;
+const SEARCH_STRIDE = 16;
 
 /**
  * A small sorted set, as Redis keeps it: a listpack of member, score, member, score, in order. A whole
@@ -28,7 +27,7 @@ export class ListpackMembers implements Members {
   readonly #cut = new Cut(Number.NaN, undefined, false);
   readonly #member = new Slice();
   readonly #score = new Slice();
-  readonly #newScore = Slice.of(Buffer.allocUnsafe(SCORE_TEXT_BYTES));
+  readonly #newScore = new DoubleText();
 
   constructor(cell: Cell) {
     this.#cell = cell;
@@ -157,9 +156,7 @@ export class ListpackMembers implements Members {
   }
 
   #skip(from: Position, elementCount: number): Position {
-    let at = from;
-    for (let i = 0; i < elementCount; i++) at = listpack.next(this.#arena, this.#pack, at);
-    return at;
+    return listpack.skip(this.#arena, this.#pack, from, elementCount);
   }
 
   #precedes(cut: Cut): boolean {
@@ -170,10 +167,6 @@ export class ListpackMembers implements Members {
   /** As in Redis, a negative zero loses its sign here. */
   #stored(score: number): Element {
     if (Number.isSafeInteger(score)) return score + 0;
-    if (Number.isInteger(score) && Math.abs(score) <= MAX_PLAIN_INTEGER) return BigInt(score);
-    const text = formatDouble(score);
-    const { block } = this.#newScore;
-    for (let i = 0; i < text.length; i++) block.bytes[i] = text.charCodeAt(i);
-    return this.#newScore.point(block, 0, text.length);
+    return this.#newScore.of(score);
   }
 }

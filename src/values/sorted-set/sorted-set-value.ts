@@ -1,4 +1,4 @@
-import { formatShortest } from '../../protocol/double.ts';
+import { DoubleText } from '../../protocol/double-text.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import type { Cut } from '../../structures/cut.ts';
@@ -170,7 +170,8 @@ export class SortedSetValue implements Value {
   }
 
   addTo(digest: Digest): void {
-    this.forEach((member, score) => void digest.xor(new Digest().mix(member).mix(formatShortest(score))));
+    const text = new DoubleText();
+    this.forEach((member, score) => void digest.xor(new Digest().mix(member).mix(text.shortest(score))));
   }
 
   memoryBytes(samples: number): number {
