@@ -173,9 +173,9 @@ export class Connection {
     const { overflowed } = this.client.reply;
     if (hardBytes === 0 && softBytes === 0 && !overflowed) return false;
     const unsentBytes = this.unsentBytes > UNLIMITED_OUTPUT_BYTES ? this.unsentBytes : 0;
-    const nowMs = this.#hub.tickMs;
-    this.#overSoftLimitSinceMs =
-      softBytes > 0 && unsentBytes >= softBytes ? (this.#overSoftLimitSinceMs ?? nowMs) : undefined;
+    const isOverSoftLimit = softBytes > 0 && unsentBytes >= softBytes;
+    const nowMs = isOverSoftLimit ? this.#hub.timer.nowMs() : 0;
+    this.#overSoftLimitSinceMs = isOverSoftLimit ? (this.#overSoftLimitSinceMs ?? nowMs) : undefined;
     const isTooLong = nowMs - (this.#overSoftLimitSinceMs ?? nowMs) > softSeconds * 1000;
     if (!overflowed && !isTooLong && (hardBytes === 0 || unsentBytes < hardBytes)) return false;
     this.#hub.stats.counters.outputLimitDisconnections++;

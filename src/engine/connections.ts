@@ -44,6 +44,7 @@ export class Connections {
   readonly limits: ClientLimits;
   readonly lookAhead: LookAhead;
   readonly log: Log;
+  readonly timer: Timer;
   outputLimits: OutputLimits = { normal: UNLIMITED, replica: UNLIMITED, pubsub: UNLIMITED };
   /** Data time as of the server's last tick, which is exact enough for idle times. */
   tickMs = 0;
@@ -63,6 +64,7 @@ export class Connections {
     this.limits = limits;
     this.lookAhead = lookAhead;
     this.log = log;
+    this.timer = timer;
     this.#createClient = createClient;
     this.#resumeLater = () => timer.soon(this.#resumeAll);
     dispatcher.reopened.listen(() => {

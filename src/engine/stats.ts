@@ -24,6 +24,8 @@ export class Stats {
   counters = new Counters();
   /** Features clear their own figures on this. */
   readonly wasReset = new Signal();
+  /** There were too many error codes to go on counting each, and these are dropped. */
+  readonly errorCodesDropped = new Signal<string[]>();
 
   countError(message: string): void {
     const { errors } = this.counters;
@@ -32,6 +34,7 @@ export class Stats {
     const codeEnd = message.indexOf(' ');
     const code = codeEnd === -1 || codeEnd >= MAX_CODE_CHARS ? 'ERR' : message.slice(0, codeEnd);
     if (errors.size >= MAX_ERROR_CODES && !errors.has(code)) {
+      this.errorCodesDropped.emit([...errors.keys()]);
       errors.clear();
       errors.set('ERRORSTATS_DISABLED', 1);
     } else {

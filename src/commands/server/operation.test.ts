@@ -50,6 +50,12 @@ describe('MONITOR', () => {
     expect(seen()).toEqual(['"BLPOP" "list" "0"', '"MULTI"', '"RPUSH" "list" "a"', '"EXEC"']);
   });
 
+  test('shows a script before the commands that it calls', () => {
+    const { run, monitor } = monitored();
+    run('EVAL', "redis.call('ping')", 0);
+    expect(monitor.read()).toEqual([expect.stringContaining('] "EVAL" '), expect.stringMatching(/\[0 lua\] "ping"$/)]);
+  });
+
   test('a monitor may not touch keys until it resets', () => {
     const { run, monitor, seen } = monitored();
     expect(monitor.run('GET k')).toEqual(new Error("ERR Replica can't interact with the keyspace"));
@@ -69,6 +75,14 @@ describe('SLOWLOG', () => {
       [1, startSeconds, 11_000, ['WORK', '11'], '127.0.0.1:50000', 'me'],
     ]);
     expect([run('SLOWLOG RESET'), run('WORK 10'), run('SLOWLOG LEN')]).toEqual(['OK', 'OK', 1]);
+  });
+
+  test("puts a script's commands on its caller's account", () => {
+    const { run } = serverWithWork();
+    run('CLIENT SETNAME me');
+    run('EVAL', "return redis.call('work', 20)", 0);
+    const [, inner] = run('SLOWLOG GET') as unknown[][];
+    expect(inner.slice(3)).toEqual([['work', '20'], '127.0.0.1:50000', 'me']);
   });
 
   test('cuts long arguments and long commands', () => {
@@ -117,12 +131,20 @@ describe('INFO', () => {
     for (const line of ['WORK 3', 'WORK x', 'WORK', 'DEBUG ERROR "A:B#c d"']) run(line);
     expect(info('cmdstat_work')).toBe('calls=2,usec=3000,usec_per_call=1500.00,rejected_calls=1,failed_calls=1');
     expect(info('total_error_replies')).toBe('3');
+    expect(info('errorstat_A_B_c')).toBe('count=1');
     run('CONFIG RESETSTAT');
     expect([info('cmdstat_work'), info('latency_percentiles_usec_work'), info('errorstat_ERR')]).toEqual([
       undefined,
       undefined,
       undefined,
     ]);
+  });
+
+  test('error codes without end stop the count by code, and the log says so', () => {
+    const { run, log } = serverWithWork();
+    for (let code = 0; code < 200; code++) run('DEBUG', 'ERROR', `E${code} text`);
+    expect(run('INFO errorstats')).toBe('# Errorstats\r\nerrorstat_ERRORSTATS_DISABLED:count=1\r\n');
+    expect(log.filter((line) => line.startsWith('Errorstats stopped'))).toHaveLength(1);
   });
 
   test('the rate of commands is their recent mean', () => {

@@ -3,6 +3,7 @@ import { type Command, type CommandSpec, command } from '../../engine/command.ts
 import { setting } from '../../engine/config/setting.ts';
 import { integer } from '../../engine/config/setting-types.ts';
 import type { Feature } from '../../engine/engine.ts';
+import type { Executor } from '../../engine/executor.ts';
 import type { Clock } from '../../engine/host.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
@@ -47,16 +48,19 @@ class SlowLog {
   /** By ID. The IDs are consecutive, up to `#nextId`. */
   readonly entries = new Map<number, ReplyTree>();
   readonly #clock: Clock;
+  readonly #executor: Executor;
   #nextId = 0;
 
-  constructor(clock: Clock) {
+  constructor(clock: Clock, executor: Executor) {
+    this.#executor = executor;
     this.#clock = clock;
   }
 
   readonly consider = (client: Client, command: Command, args: Args, durationUs: number): void => {
     if (durationUs < this.thresholdUs || this.maxLength === 0) return;
-    if (!command.has('skip_slowlog') && client.kind !== 'loader')
-      this.#add(client, excerptOf(command, args), durationUs);
+    if (command.has('skip_slowlog') || client.kind === 'loader') return;
+    // What a script calls goes on the account of the client that ran it.
+    this.#add(this.#executor.caller ?? client, excerptOf(command, args), durationUs);
   };
 
   newest(count: number): ReplyTree[] {
@@ -125,7 +129,7 @@ function slowlogCommands(log: SlowLog): CommandSpec[] {
 export const slowlog: Feature = {
   settings: [slowlogLogSlowerThan, slowlogMaxLen],
   install({ clock, commands, config, executor }) {
-    const log = new SlowLog(clock);
+    const log = new SlowLog(clock, executor);
     config.of(slowlogMaxLen).bind(log, 'maxLength');
     config.of(slowlogLogSlowerThan).follow((thresholdUs) => {
       log.thresholdUs = thresholdUs;

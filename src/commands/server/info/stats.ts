@@ -1,5 +1,6 @@
 import type { Feature } from '../../../engine/engine.ts';
 import type { Counters } from '../../../engine/stats.ts';
+import { quote } from '../../../protocol/words.ts';
 import { RecentValues } from './recent-values.ts';
 
 const RATE_SAMPLES = 16;
@@ -7,7 +8,7 @@ const RATE_SAMPLES = 16;
 const RATE_PERIOD_MS = 90;
 
 export const statsSections: Feature = {
-  install({ background, info, keyspace: { gate }, stats, timer }) {
+  install({ background, info, keyspace: { gate }, log, stats, timer }) {
     const followRate = (totalOf: (counters: Counters) => number): RecentValues => {
       const perSecond = new RecentValues(RATE_SAMPLES);
       let lastTotal = 0;
@@ -48,6 +49,10 @@ export const statsSections: Feature = {
       };
     });
 
+    stats.errorCodesDropped.listen((codes) => {
+      log('warning', `Errorstats stopped adding new errors after ${codes.length} codes, until CONFIG RESETSTAT.`);
+      log('warning', `Current errors code list: ${codes.map(quote).join(', ')}`);
+    });
     info.add('Errorstats', () => {
       const errors = [...stats.counters.errors].sort(([a], [b]) => (a < b ? -1 : 1));
       // A script chooses its error's code, which must not pose as a section or a value.
