@@ -38,6 +38,7 @@ export function scriptCommands(runner: Runner, cache: ScriptCache): CommandSpec[
       flags: [],
       categories: [],
       isContainer: true,
+      helpSince: '5.0.0',
     }),
     command({
       name: 'script|load',
