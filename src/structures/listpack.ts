@@ -146,6 +146,22 @@ export function append(arena: Arena, listpack: Pointer, element: Element): Point
   return insert(arena, listpack, END, element);
 }
 
+/** Appends the first `amount` of these elements in one step, and leaves them compacted. */
+export function appendAll(arena: Arena, listpack: Pointer, added: Element[], amount: number): Pointer {
+  let bytes = 0;
+  for (let i = 0; i < amount; i++) {
+    added[i] = compact(added[i]);
+    bytes += elements.encodedSize(added[i]);
+  }
+  const end = byteLength(arena, listpack) - 1;
+  const grown = splice(arena, listpack, end, 0, bytes, amount);
+  const block = arena.block(grown);
+  for (let i = 0, at = byteOffset(grown) + end; i < amount; at += elements.encodedSize(added[i++])) {
+    elements.writeAt(block, at, added[i]);
+  }
+  return grown;
+}
+
 export function replace(arena: Arena, listpack: Pointer, position: Position, element: Element): Pointer {
   const oldBytes = elements.sizeAt(arena.block(listpack), byteOffset(listpack) + position);
   return put(arena, listpack, position, oldBytes, compact(element), 0);

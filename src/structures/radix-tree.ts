@@ -1,0 +1,251 @@
+import { Slice } from '../protocol/slice.ts';
+import type { Arena } from './arena/arena.ts';
+import { advance, byteOffset, NULL, type Pointer, wordOffset } from './arena/pointer.ts';
+import { packedSize, readPacked, writePacked } from './packed-string.ts';
+
+// Records in the order of their keys. A record holds its own key, so a branch stores only the depth
+// at which its children differ, and one record can be in several trees.
+//
+//     tree:    | root link | records: 4 | branches: 4 |      zeroed when empty, inside its owner
+//     branch:  | depth: 4 | children: 4 | links, in order |
+//     link:    | symbol × 2, plus 1 if it leads to a branch: 4 | pointer: 4 |
+//     record:  | the owner's fields | key, packed |
+//
+// A symbol is a key's byte plus one, or 0 past its end.
+
+export const TREE_BYTES = 16;
+
+export const FORWARD = 1;
+export const BACKWARD = -1;
+export type Direction = typeof FORWARD | typeof BACKWARD;
+
+const LABEL = 0;
+const TARGET = 1;
+const RECORDS = 2;
+const BRANCHES = 3;
+const DEPTH = 0;
+const CHILDREN = 1;
+const LINK_BYTES = 8;
+const TO_BRANCH = 1;
+/** Where equal keys differ: deeper than any branch. */
+const NOWHERE = 2 ** 31 - 1;
+
+function symbolAt(key: Slice, depth: number): number {
+  return depth < key.length ? key.byteAt(depth) + 1 : 0;
+}
+
+function firstDifference(a: Slice, b: Slice): number {
+  const shared = Math.min(a.length, b.length);
+  for (let depth = 0; depth < shared; depth++) if (a.byteAt(depth) !== b.byteAt(depth)) return depth;
+  return a.length === b.length ? NOWHERE : shared;
+}
+
+function linkAt(branch: Pointer, index: number): Pointer {
+  return advance(branch, LINK_BYTES * (index + 1));
+}
+
+/** Works on any tree whose records have `fieldBytes` before their key. */
+export class RadixTree {
+  readonly #arena: Arena;
+  readonly #fieldBytes: number;
+  readonly #ownKey = new Slice();
+  readonly #nearKey = new Slice();
+
+  constructor(arena: Arena, fieldBytes: number) {
+    this.#arena = arena;
+    this.#fieldBytes = fieldBytes;
+  }
+
+  size(tree: Pointer): number {
+    return this.#arena.getInt(tree, RECORDS);
+  }
+
+  branchCount(tree: Pointer): number {
+    return this.#arena.getInt(tree, BRANCHES);
+  }
+
+  /** About what the branches take. */
+  overheadBytes(tree: Pointer): number {
+    return (this.size(tree) + 2 * this.branchCount(tree)) * LINK_BYTES;
+  }
+
+  /** Valid until the next call. */
+  keyOf(record: Pointer, into = this.#ownKey): Slice {
+    return readPacked(this.#arena.block(record), byteOffset(record) + this.#fieldBytes, into);
+  }
+
+  /** Adds a record with zeroed fields, or returns NULL if the key is taken. */
+  create(tree: Pointer, key: Slice): Pointer {
+    const arena = this.#arena;
+    const record = arena.allocate(this.#fieldBytes + packedSize(key.length));
+    for (let word = 0; word < this.#fieldBytes >> 2; word++) arena.setInt(record, word, 0);
+    writePacked(arena.block(record), byteOffset(record) + this.#fieldBytes, key);
+    if (this.insert(tree, record)) return record;
+    arena.free(record);
+    return NULL;
+  }
+
+  /** Returns false if the record's key is taken. */
+  insert(tree: Pointer, record: Pointer): boolean {
+    const arena = this.#arena;
+    if (this.size(tree) === 0) {
+      this.#setLink(tree, 0, record);
+    } else {
+      const key = this.keyOf(record);
+      const near = this.keyOf(this.#nearest(tree, key), this.#nearKey);
+      const depth = firstDifference(key, near);
+      if (depth === NOWHERE) return false;
+      let link = tree;
+      while (this.#depthBehind(link) < depth) link = this.#childLink(this.#target(link), key);
+      if (this.#depthBehind(link) > depth) this.#split(tree, link, depth, symbolAt(near, depth));
+      this.#addChild(link, key, record);
+    }
+    arena.setInt(tree, RECORDS, this.size(tree) + 1);
+    return true;
+  }
+
+  /** Takes out a record that is in the tree, without freeing it. */
+  remove(tree: Pointer, record: Pointer): void {
+    const key = this.keyOf(record);
+    let parent = NULL;
+    let link = tree;
+    while (this.#isBranch(link)) {
+      parent = link;
+      link = this.#childLink(this.#target(link), key);
+    }
+    if (parent === NULL) this.#setLink(tree, 0, NULL);
+    else this.#removeChild(tree, parent, link);
+    this.#arena.setInt(tree, RECORDS, this.size(tree) - 1);
+  }
+
+  find(tree: Pointer, key: Slice): Pointer {
+    const record = this.#nearest(tree, key);
+    return record !== NULL && this.keyOf(record, this.#nearKey).equals(key) ? record : NULL;
+  }
+
+  /** The record that a walk in this direction starts with, or NULL. */
+  first(tree: Pointer, direction: Direction = FORWARD): Pointer {
+    let link = tree;
+    while (this.#isBranch(link)) {
+      const branch = this.#target(link);
+      link = linkAt(branch, direction === FORWARD ? 0 : this.#arena.getInt(branch, CHILDREN) - 1);
+    }
+    return this.#target(link);
+  }
+
+  next(tree: Pointer, record: Pointer, direction: Direction = FORWARD): Pointer {
+    return this.seek(tree, this.keyOf(record), direction, false);
+  }
+
+  /** The first record at or beyond a key in this direction, or NULL. */
+  seek(tree: Pointer, key: Slice, direction: Direction, isInclusive: boolean): Pointer {
+    const nearest = this.#nearest(tree, key);
+    if (nearest === NULL) return NULL;
+    const near = this.keyOf(nearest, this.#nearKey);
+    const depth = firstDifference(key, near);
+    if (depth === NOWHERE && isInclusive) return nearest;
+    let beyond = NULL;
+    let link = tree;
+    while (this.#isBranch(link) && this.#depthBehind(link) <= depth) {
+      const branch = this.#target(link);
+      const isFork = this.#depthBehind(link) === depth;
+      const index = this.#rank(branch, key);
+      const sibling = isFork && direction === FORWARD ? index : index + direction;
+      if (sibling >= 0 && sibling < this.#arena.getInt(branch, CHILDREN)) beyond = linkAt(branch, sibling);
+      if (isFork) return beyond === NULL ? NULL : this.first(beyond, direction);
+      link = linkAt(branch, index);
+    }
+    // All that lies behind this link is on one side of the key.
+    if ((symbolAt(near, depth) - symbolAt(key, depth)) * direction > 0) beyond = link;
+    return beyond === NULL ? NULL : this.first(beyond, direction);
+  }
+
+  /** A record that shares the longest prefix with a key. */
+  #nearest(tree: Pointer, key: Slice): Pointer {
+    let link = tree;
+    while (this.#isBranch(link)) link = this.#childLink(this.#target(link), key);
+    return this.#target(link);
+  }
+
+  /** The link for a key's symbol, or else one beside its place. */
+  #childLink(branch: Pointer, key: Slice): Pointer {
+    return linkAt(branch, Math.min(this.#rank(branch, key), this.#arena.getInt(branch, CHILDREN) - 1));
+  }
+
+  /** How many children come before a key's symbol. */
+  #rank(branch: Pointer, key: Slice): number {
+    const words = this.#arena.words(branch);
+    const base = wordOffset(branch);
+    const label = symbolAt(key, words[base + DEPTH]) << 1;
+    let low = 0;
+    let high = words[base + CHILDREN];
+    // Streams grow at their end, so the last child is tried first.
+    for (let middle = high - 1; low < high; middle = (low + high) >> 1) {
+      const found = words[base + 2 * (middle + 1)] & ~TO_BRANCH;
+      if (found === label) return middle;
+      if (found < label) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** Puts a branch between a link and its target. */
+  #split(tree: Pointer, link: Pointer, depth: number, symbol: number): void {
+    const arena = this.#arena;
+    const branch = arena.allocate(3 * LINK_BYTES);
+    const label = arena.getInt(link, LABEL);
+    arena.setInt(branch, DEPTH, depth);
+    arena.setInt(branch, CHILDREN, 1);
+    this.#setLink(linkAt(branch, 0), (symbol << 1) | (label & TO_BRANCH), this.#target(link));
+    this.#setLink(link, label | TO_BRANCH, branch);
+    arena.setInt(tree, BRANCHES, this.branchCount(tree) + 1);
+  }
+
+  #addChild(link: Pointer, key: Slice, record: Pointer): void {
+    const arena = this.#arena;
+    let branch = this.#target(link);
+    const count = arena.getInt(branch, CHILDREN);
+    const bytes = (count + 1) * LINK_BYTES;
+    if (bytes === arena.sizeOf(branch)) branch = arena.resize(branch, bytes + (bytes >> 1), bytes);
+    const index = this.#rank(branch, key);
+    arena.copy(linkAt(branch, index), linkAt(branch, index + 1), (count - index) * LINK_BYTES);
+    this.#setLink(linkAt(branch, index), symbolAt(key, arena.getInt(branch, DEPTH)) << 1, record);
+    arena.setInt(branch, CHILDREN, count + 1);
+    arena.setPointer(link, TARGET, branch);
+  }
+
+  #removeChild(tree: Pointer, link: Pointer, child: Pointer): void {
+    const arena = this.#arena;
+    const branch = this.#target(link);
+    const count = arena.getInt(branch, CHILDREN) - 1;
+    const bytes = (count + 1) * LINK_BYTES;
+    arena.copy(advance(child, LINK_BYTES), child, byteOffset(branch) + bytes - byteOffset(child));
+    arena.setInt(branch, CHILDREN, count);
+    if (count === 1) {
+      const only = linkAt(branch, 0);
+      const label = (arena.getInt(link, LABEL) & ~TO_BRANCH) | (arena.getInt(only, LABEL) & TO_BRANCH);
+      this.#setLink(link, label, this.#target(only));
+      arena.free(branch);
+      arena.setInt(tree, BRANCHES, this.branchCount(tree) - 1);
+    } else if (bytes * 4 <= arena.sizeOf(branch)) {
+      arena.setPointer(link, TARGET, arena.resize(branch, bytes, bytes));
+    }
+  }
+
+  #isBranch(link: Pointer): boolean {
+    return (this.#arena.getInt(link, LABEL) & TO_BRANCH) !== 0;
+  }
+
+  #depthBehind(link: Pointer): number {
+    return this.#isBranch(link) ? this.#arena.getInt(this.#target(link), DEPTH) : NOWHERE;
+  }
+
+  #target(link: Pointer): Pointer {
+    return this.#arena.getPointer(link, TARGET);
+  }
+
+  #setLink(link: Pointer, label: number, target: Pointer): void {
+    this.#arena.setInt(link, LABEL, label);
+    this.#arena.setPointer(link, TARGET, target);
+  }
+}

@@ -1,0 +1,215 @@
+import type { Args } from '../../protocol/args.ts';
+import type { Int64 } from '../../protocol/integer.ts';
+import { Slice } from '../../protocol/slice.ts';
+import type { Arena } from '../arena/arena.ts';
+import { NULL, type Pointer } from '../arena/pointer.ts';
+import * as listpack from '../listpack.ts';
+import { END, type Position } from '../listpack.ts';
+import type { Element } from '../listpack-element.ts';
+import type { StreamLayout } from './layout.ts';
+import { addDelta, deltaFrom, StreamId } from './stream-id.ts';
+
+// The elements of a node's listpack, as Redis keeps them: a master entry, then the entries.
+//
+//     master entry:  | live entries | deleted entries | field count | fields | 0 |
+//     entry:         | flags | ms delta | sequence delta | field count | field, value, ... | element count |
+//     or, with the master's fields:
+//                    | flags | ms delta | sequence delta | values | element count |
+//
+// Deltas count from the master ID. The element count leaves itself out, and leads back to the flags.
+
+const DELETED = 1;
+const SAME_FIELDS = 2;
+const KEPT_ELEMENTS = 32;
+
+/** One node of a stream at a time, and a place among its entries, deleted ones included. */
+export class StreamNode {
+  record: Pointer = NULL;
+  masterId = StreamId.MIN;
+  liveCount = 0;
+  deletedCount = 0;
+  /** Of the current entry. */
+  fieldCount = 0;
+  readonly #layout: StreamLayout;
+  readonly #arena: Arena;
+  #listpack: Pointer = NULL;
+  #masterFieldCount = 0;
+  #masterFields = END;
+  #entry = END;
+  #flags = 0;
+  #msDelta: Int64 = 0;
+  #sequenceDelta: Int64 = 0;
+  /** The current entry's first field or value, and its element count. */
+  #contents = END;
+  #trailer = END;
+  /** Where reading goes on, in the entry and in the master's fields. */
+  #at = END;
+  #fieldAt = END;
+  readonly #text = new Slice();
+  readonly #elements: Element[] = [];
+
+  constructor(layout: StreamLayout) {
+    this.#layout = layout;
+    this.#arena = layout.arena;
+  }
+
+  get byteLength(): number {
+    return listpack.byteLength(this.#arena, this.#listpack);
+  }
+
+  get id(): StreamId {
+    const { ms, sequence } = this.masterId;
+    return new StreamId(addDelta(ms, this.#msDelta), addDelta(sequence, this.#sequenceDelta));
+  }
+
+  get isDeleted(): boolean {
+    return (this.#flags & DELETED) !== 0;
+  }
+
+  open(record: Pointer): this {
+    this.record = record;
+    this.masterId = this.#layout.idOf(this.#layout.nodes, record);
+    this.#listpack = this.#layout.listpackOf(record);
+    this.#at = listpack.first(this.#arena, this.#listpack);
+    this.liveCount = this.#takeInteger() as number;
+    this.deletedCount = this.#takeInteger() as number;
+    this.#masterFieldCount = this.#takeInteger() as number;
+    this.#masterFields = this.#at;
+    return this;
+  }
+
+  /** Gives a new record a master entry with the fields among the arguments, and opens it. */
+  create(record: Pointer, args: Args, firstField: number): this {
+    let count = this.#stage(0, 0, (args.count - firstField) / 2);
+    for (let i = firstField; i < args.count; i += 2) this.#elements[count++] = args.at(i);
+    this.#elements[count++] = 0;
+    this.#listpack = listpack.create(this.#arena);
+    this.record = record;
+    this.#appendStaged(count);
+    return this.open(record);
+  }
+
+  append(id: StreamId, args: Args, firstField: number): void {
+    const elements = this.#elements;
+    const isSame = this.#hasMasterFields(args, firstField);
+    const { ms, sequence } = this.masterId;
+    let count = this.#stage(isSame ? SAME_FIELDS : 0, deltaFrom(ms, id.ms), deltaFrom(sequence, id.sequence));
+    if (!isSame) elements[count++] = (args.count - firstField) / 2;
+    const step = isSame ? 2 : 1;
+    for (let i = firstField + step - 1; i < args.count; i += step) elements[count++] = args.at(i);
+    elements[count] = count;
+    this.#appendStaged(count + 1);
+    this.#replace(listpack.first(this.#arena, this.#listpack), ++this.liveCount);
+  }
+
+  // Each move returns whether there is such an entry.
+
+  toFirst(): boolean {
+    return this.#enter(this.#skip(this.#masterFields, this.#masterFieldCount + 1));
+  }
+
+  toLast(): boolean {
+    return this.#enterFromTrailer(listpack.last(this.#arena, this.#listpack));
+  }
+
+  toNext(): boolean {
+    return this.#enter(this.#skip(this.#trailer, 1));
+  }
+
+  toPrevious(): boolean {
+    return this.#enterFromTrailer(listpack.previous(this.#arena, this.#listpack, this.#entry));
+  }
+
+  /** Call `takeField` and `takeValue` in turn, `fieldCount` times. Each result is valid until the next. */
+  takeField(): Slice {
+    if ((this.#flags & SAME_FIELDS) === 0) return this.takeValue();
+    const field = listpack.read(this.#arena, this.#listpack, this.#fieldAt, this.#text);
+    this.#fieldAt = this.#skip(this.#fieldAt, 1);
+    return field;
+  }
+
+  takeValue(): Slice {
+    const value = listpack.read(this.#arena, this.#listpack, this.#contents, this.#text);
+    this.#contents = this.#skip(this.#contents, 1);
+    return value;
+  }
+
+  /** Makes the current entry a tombstone. Call `saveCounts` after the last one. */
+  markDeleted(): void {
+    this.#flags |= DELETED;
+    this.#replace(this.#entry, this.#flags);
+    this.liveCount--;
+    this.deletedCount++;
+  }
+
+  /** The entries may move, so the node must be opened again. */
+  saveCounts(): void {
+    const first = listpack.first(this.#arena, this.#listpack);
+    this.#replace(first, this.liveCount);
+    this.#replace(this.#skip(first, 1), this.deletedCount);
+  }
+
+  #enter(entry: Position): boolean {
+    if (entry === END) return false;
+    this.#entry = entry;
+    this.#at = entry;
+    this.#flags = this.#takeInteger() as number;
+    this.#msDelta = this.#takeInteger();
+    this.#sequenceDelta = this.#takeInteger();
+    const isSame = (this.#flags & SAME_FIELDS) !== 0;
+    this.fieldCount = isSame ? this.#masterFieldCount : (this.#takeInteger() as number);
+    this.#contents = this.#at;
+    this.#fieldAt = this.#masterFields;
+    this.#trailer = this.#skip(this.#at, isSame ? this.fieldCount : this.fieldCount * 2);
+    return true;
+  }
+
+  #enterFromTrailer(trailer: Position): boolean {
+    const count = listpack.readInteger(this.#arena, this.#listpack, trailer) as number;
+    let at = trailer;
+    for (let i = 0; i < count; i++) at = listpack.previous(this.#arena, this.#listpack, at);
+    return count > 0 && this.#enter(at);
+  }
+
+  #hasMasterFields(args: Args, firstField: number): boolean {
+    if (args.count - firstField !== this.#masterFieldCount * 2) return false;
+    for (let i = firstField, at = this.#masterFields; i < args.count; i += 2, at = this.#skip(at, 1)) {
+      if (!listpack.read(this.#arena, this.#listpack, at, this.#text).equals(args.at(i))) return false;
+    }
+    return true;
+  }
+
+  #takeInteger(): Int64 {
+    const value = listpack.readInteger(this.#arena, this.#listpack, this.#at) as Int64;
+    this.#at = listpack.next(this.#arena, this.#listpack, this.#at);
+    return value;
+  }
+
+  #skip(from: Position, count: number): Position {
+    let at = from;
+    for (let i = 0; i < count; i++) at = listpack.next(this.#arena, this.#listpack, at);
+    return at;
+  }
+
+  /** Starts the elements to append with three integers. */
+  #stage(first: Int64, second: Int64, third: Int64): number {
+    this.#elements[0] = first;
+    this.#elements[1] = second;
+    this.#elements[2] = third;
+    return 3;
+  }
+
+  #appendStaged(count: number): void {
+    this.#keep(listpack.appendAll(this.#arena, this.#listpack, this.#elements, count));
+    if (count > KEPT_ELEMENTS) this.#elements.length = 0;
+  }
+
+  #replace(position: Position, value: number): void {
+    this.#keep(listpack.replace(this.#arena, this.#listpack, position, value));
+  }
+
+  #keep(changed: Pointer): void {
+    this.#listpack = changed;
+    this.#layout.setListpack(this.record, changed);
+  }
+}

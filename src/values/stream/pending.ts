@@ -1,0 +1,97 @@
+import type { Int64 } from '../../protocol/integer.ts';
+import type { Slice } from '../../protocol/slice.ts';
+import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import { BACKWARD, FORWARD } from '../../structures/radix-tree.ts';
+import { PENDING, type StreamLayout } from '../../structures/stream/layout.ts';
+import type { StreamId } from '../../structures/stream/stream-id.ts';
+
+/** An entry that was delivered and not yet acknowledged. */
+export class PendingEntry {
+  readonly record: Pointer;
+  readonly #layout: StreamLayout;
+
+  constructor(layout: StreamLayout, record: Pointer) {
+    this.#layout = layout;
+    this.record = record;
+  }
+
+  get id(): StreamId {
+    return this.#layout.idOf(this.#layout.pending, this.record);
+  }
+
+  get deliveredAtMs(): Int64 {
+    return this.#layout.arena.getInt64(this.record, PENDING.deliveredAtMs);
+  }
+
+  set deliveredAtMs(timeMs: Int64) {
+    this.#layout.arena.setInt64(this.record, PENDING.deliveredAtMs, timeMs);
+  }
+
+  get deliveryCount(): Int64 {
+    return this.#layout.arena.getInt64(this.record, PENDING.deliveryCount);
+  }
+
+  set deliveryCount(count: Int64) {
+    this.#layout.arena.setInt64(this.record, PENDING.deliveryCount, count);
+  }
+
+  /** False only between `addPending` and `assignTo`. */
+  get hasConsumer(): boolean {
+    return this.#consumer !== NULL;
+  }
+
+  get consumerName(): Slice {
+    return this.#layout.consumers.keyOf(this.#consumer);
+  }
+
+  get #consumer(): Pointer {
+    return this.#layout.arena.getPointer(this.record, PENDING.consumer);
+  }
+
+  /** Moves the entry to a consumer's list, or out of any. */
+  assignTo(consumer: { readonly record: Pointer } | undefined): void {
+    const { arena, pending } = this.#layout;
+    const owner = consumer ? consumer.record : NULL;
+    if (owner === this.#consumer) return;
+    if (owner !== NULL) pending.insert(owner, this.record);
+    if (this.hasConsumer) pending.remove(this.#consumer, this.record);
+    arena.setPointer(this.record, PENDING.consumer, owner);
+  }
+}
+
+/** A group or a consumer: each has a list of pending entries, in the order of their IDs. */
+export class PendingList {
+  readonly record: Pointer;
+  protected readonly layout: StreamLayout;
+
+  constructor(layout: StreamLayout, record: Pointer) {
+    this.layout = layout;
+    this.record = record;
+  }
+
+  get pendingCount(): number {
+    return this.layout.pending.size(this.record);
+  }
+
+  findPending(id: StreamId): PendingEntry | undefined {
+    return this.entryAt(this.layout.pending.find(this.record, this.layout.keyFor(id)));
+  }
+
+  /** The first pending entry with this ID or a greater one. */
+  pendingFrom(id: StreamId): PendingEntry | undefined {
+    return this.entryAt(this.layout.pending.seek(this.record, this.layout.keyFor(id), FORWARD, true));
+  }
+
+  /** The first pending entry with a greater ID. */
+  pendingAfter(id: StreamId): PendingEntry | undefined {
+    return this.entryAt(this.layout.pending.seek(this.record, this.layout.keyFor(id), FORWARD, false));
+  }
+
+  lastPending(): PendingEntry | undefined {
+    return this.entryAt(this.layout.pending.first(this.record, BACKWARD));
+  }
+
+  protected entryAt(record: Pointer): PendingEntry | undefined {
+    return record === NULL ? undefined : new PendingEntry(this.layout, record);
+  }
+}

@@ -1,0 +1,209 @@
+import type { Args } from '../../protocol/args.ts';
+import type { Int64 } from '../../protocol/integer.ts';
+import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import { BACKWARD, FORWARD } from '../../structures/radix-tree.ts';
+import { EntryCursor } from '../../structures/stream/entry-cursor.ts';
+import { STREAM, StreamLayout } from '../../structures/stream/layout.ts';
+import { StreamNode } from '../../structures/stream/node.ts';
+import { addDelta, deltaFrom, StreamId } from '../../structures/stream/stream-id.ts';
+import type { Cell } from '../value.ts';
+
+/** No node grows past this, and so no entry may. */
+export const MAX_NODE_BYTES = 2 ** 30;
+
+export interface Trim {
+  /** The most entries to keep, or the least ID. */
+  readonly threshold: number | StreamId;
+  /** Removes only whole nodes. */
+  readonly isApproximate: boolean;
+  /** The most entries to remove, or 0 for any number. */
+  readonly limit: number;
+}
+
+/** A node as an RDB file holds it. */
+export interface PackedNode {
+  readonly masterId: StreamId;
+  readonly listpack: Pointer;
+}
+
+/** The entries of a stream and its account of them. The setters are for XSETID and for loading. */
+export class StreamEntries {
+  readonly cell: Cell;
+  protected readonly layout: StreamLayout;
+  readonly #cursor: EntryCursor;
+  readonly #node: StreamNode;
+
+  constructor(cell: Cell) {
+    this.cell = cell;
+    this.layout = new StreamLayout(cell.arena);
+    this.#cursor = new EntryCursor(this.layout);
+    this.#node = new StreamNode(this.layout);
+  }
+
+  get length(): number {
+    return this.cell.arena.getDouble(this.cell.pointer, STREAM.length);
+  }
+
+  set length(length: number) {
+    this.cell.arena.setDouble(this.cell.pointer, STREAM.length, length);
+  }
+
+  /** How many entries it has ever had. */
+  get entriesAdded(): Int64 {
+    return this.cell.arena.getInt64(this.cell.pointer, STREAM.entriesAdded);
+  }
+
+  set entriesAdded(count: Int64) {
+    this.cell.arena.setInt64(this.cell.pointer, STREAM.entriesAdded, count);
+  }
+
+  /** The greatest ID it has ever had. */
+  get lastId(): StreamId {
+    return this.layout.getId(this.cell.pointer, STREAM.lastId);
+  }
+
+  set lastId(id: StreamId) {
+    this.layout.setId(this.cell.pointer, STREAM.lastId, id);
+  }
+
+  /** The ID of the first live entry, or 0-0. */
+  get firstId(): StreamId {
+    return this.layout.getId(this.cell.pointer, STREAM.firstId);
+  }
+
+  set firstId(id: StreamId) {
+    this.layout.setId(this.cell.pointer, STREAM.firstId, id);
+  }
+
+  /** The greatest ID that XDEL has removed, or 0-0. */
+  get maxDeletedId(): StreamId {
+    return this.layout.getId(this.cell.pointer, STREAM.maxDeletedId);
+  }
+
+  set maxDeletedId(id: StreamId) {
+    this.layout.setId(this.cell.pointer, STREAM.maxDeletedId, id);
+  }
+
+  get nodeCount(): number {
+    return this.layout.nodes.size(this.cell.pointer);
+  }
+
+  get branchCount(): number {
+    return this.layout.nodes.branchCount(this.cell.pointer);
+  }
+
+  /** The entries from `start` to `end`, both included. A stream has one cursor, which this starts anew. */
+  range(start = StreamId.MIN, end = StreamId.MAX): EntryCursor {
+    return this.#cursor.start(this.cell.pointer, start, end, FORWARD);
+  }
+
+  /** The same entries, last one first. */
+  reverseRange(start = StreamId.MIN, end = StreamId.MAX): EntryCursor {
+    return this.#cursor.start(this.cell.pointer, end, start, BACKWARD);
+  }
+
+  /** The cursor on a live entry. */
+  find(id: StreamId): EntryCursor | undefined {
+    const cursor = this.range(id, id);
+    return cursor.next() ? cursor : undefined;
+  }
+
+  /** Adds an entry whose ID is greater than `lastId`, with the arguments from `firstField` on, which take `bytes`. */
+  append(id: StreamId, args: Args, firstField: number, bytes: number): void {
+    const { nodes } = this.layout;
+    const node = this.#node;
+    const tail = nodes.first(this.cell.pointer, BACKWARD);
+    if (tail === NULL || !this.#hasRoom(node.open(tail), bytes)) {
+      const record = nodes.create(this.cell.pointer, this.layout.keyFor(id));
+      node.create(record, args, firstField);
+    }
+    node.append(id, args, firstField);
+    this.lastId = id;
+    this.entriesAdded = deltaFrom(0, addDelta(this.entriesAdded, 1));
+    if (this.length++ === 0) this.firstId = id;
+  }
+
+  /** Returns whether there was such an entry. */
+  delete(id: StreamId): boolean {
+    const node = this.find(id)?.node;
+    if (!node) return false;
+    node.markDeleted();
+    this.#settle(node);
+    this.length--;
+    if (id.compare(this.maxDeletedId) > 0) this.maxDeletedId = id;
+    if (id.compare(this.firstId) === 0) this.recordFirstId();
+    return true;
+  }
+
+  /** Removes the oldest entries, and returns how many. */
+  trim({ threshold, isApproximate, limit }: Trim): number {
+    const lengthBefore = this.length;
+    const isByLength = typeof threshold === 'number';
+    while (this.length > (isByLength ? threshold : 0)) {
+      const node = this.#node.open(this.layout.nodes.first(this.cell.pointer));
+      if (limit > 0 && lengthBefore - this.length + node.liveCount > limit) break;
+      const goesWhole = isByLength
+        ? this.length - node.liveCount >= threshold
+        : node.toLast() && node.id.compare(threshold) < 0;
+      if (!goesWhole) {
+        if (!isApproximate) this.#trimWithin(node, threshold);
+        break;
+      }
+      this.length -= node.liveCount;
+      this.freeNode(node.record);
+    }
+    if (this.length < lengthBefore) this.recordFirstId();
+    return lengthBefore - this.length;
+  }
+
+  /** Brings `firstId` up to date. */
+  recordFirstId(): void {
+    const cursor = this.range();
+    this.firstId = cursor.next() ? cursor.id : StreamId.MIN;
+  }
+
+  /** The node with the next greater master ID, or the first. */
+  nodeAfter(masterId?: StreamId): PackedNode | undefined {
+    const { layout } = this;
+    const { nodes } = layout;
+    const stream = this.cell.pointer;
+    const record = masterId ? nodes.seek(stream, layout.keyFor(masterId), FORWARD, false) : nodes.first(stream);
+    return record === NULL ? undefined : { masterId: layout.idOf(nodes, record), listpack: layout.listpackOf(record) };
+  }
+
+  /** Takes over a well-formed listpack, unless its master ID is taken. The caller sets `length` and the IDs. */
+  adoptNode({ masterId, listpack }: PackedNode): boolean {
+    const record = this.layout.nodes.create(this.cell.pointer, this.layout.keyFor(masterId));
+    if (record !== NULL) this.layout.setListpack(record, listpack);
+    return record !== NULL;
+  }
+
+  protected freeNode(record: Pointer): void {
+    this.layout.nodes.remove(this.cell.pointer, record);
+    this.cell.arena.free(this.layout.listpackOf(record));
+    this.cell.arena.free(record);
+  }
+
+  #hasRoom(node: StreamNode, bytes: number): boolean {
+    const { streamNodeMaxBytes, streamNodeMaxEntries } = this.cell.store.limits;
+    if (node.byteLength + bytes >= Math.min(streamNodeMaxBytes || MAX_NODE_BYTES, MAX_NODE_BYTES)) return false;
+    return streamNodeMaxEntries === 0 || node.liveCount + node.deletedCount < streamNodeMaxEntries;
+  }
+
+  #trimWithin(node: StreamNode, threshold: number | StreamId): void {
+    const lengthBefore = this.length;
+    for (let isOnEntry = node.toFirst(); isOnEntry; isOnEntry = node.toNext()) {
+      if (node.isDeleted) continue;
+      if (typeof threshold === 'number' ? this.length <= threshold : node.id.compare(threshold) >= 0) break;
+      node.markDeleted();
+      this.length--;
+    }
+    if (this.length < lengthBefore) this.#settle(node);
+  }
+
+  /** After entries were marked as deleted. */
+  #settle(node: StreamNode): void {
+    if (node.liveCount === 0) this.freeNode(node.record);
+    else node.saveCounts();
+  }
+}

@@ -1,0 +1,124 @@
+import type { Int64 } from '../../protocol/integer.ts';
+import type { Slice } from '../../protocol/slice.ts';
+import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import * as listpack from '../../structures/listpack.ts';
+import { FORWARD } from '../../structures/radix-tree.ts';
+import { namesOf, STREAM } from '../../structures/stream/layout.ts';
+import type { StreamId } from '../../structures/stream/stream-id.ts';
+import type { Digest } from '../digest.ts';
+import { TypeId, type Value, type ValueType } from '../value.ts';
+import { ConsumerGroup } from './consumer-group.ts';
+import { StreamEntries } from './stream-entries.ts';
+
+/**
+ * A stream's entries with its consumer groups.
+ *
+ * `nodeAfter`, `groupAfter`, `consumerAfter` and `pendingAfter` walk it from any ID or name. `adoptNode`,
+ * `createGroup`, `createConsumer`, `addPending` and `assignTo` build one from what they gave.
+ */
+export class StreamValue extends StreamEntries implements Value {
+  readonly encoding = 'stream';
+  /** A stream outlives its last entry. */
+  readonly isSpent = false;
+
+  get groupCount(): number {
+    return this.layout.groups.size(this.#groups);
+  }
+
+  get #groups(): Pointer {
+    return namesOf(this.cell.pointer);
+  }
+
+  group(name: Slice): ConsumerGroup | undefined {
+    return this.#groupAt(this.layout.groups.find(this.#groups, name));
+  }
+
+  /** The next group in the order of names, or the first. */
+  groupAfter(name?: Slice): ConsumerGroup | undefined {
+    const { groups } = this.layout;
+    return this.#groupAt(name ? groups.seek(this.#groups, name, FORWARD, false) : groups.first(this.#groups));
+  }
+
+  *groups(): Generator<ConsumerGroup> {
+    for (let group = this.groupAfter(); group; group = this.groupAfter(group.name)) yield group;
+  }
+
+  /** Returns undefined if the name is taken. */
+  createGroup(name: Slice, lastId: StreamId, entriesRead: Int64): ConsumerGroup | undefined {
+    const group = this.#groupAt(this.layout.groups.create(this.#groups, name));
+    if (!group) return undefined;
+    group.lastId = lastId;
+    group.entriesRead = entriesRead;
+    return group;
+  }
+
+  destroyGroup(group: ConsumerGroup): void {
+    while (group.shrink());
+    this.layout.groups.remove(this.#groups, group.record);
+    this.cell.arena.free(group.record);
+  }
+
+  initialize(): void {
+    this.cell.pointer = this.cell.arena.allocateZeroed(STREAM.bytes);
+  }
+
+  copyTo(target: StreamValue): void {
+    for (let node = this.nodeAfter(); node; node = this.nodeAfter(node.masterId)) {
+      target.adoptNode({ masterId: node.masterId, listpack: listpack.duplicate(this.cell.arena, node.listpack) });
+    }
+    target.length = this.length;
+    target.entriesAdded = this.entriesAdded;
+    target.firstId = this.firstId;
+    target.lastId = this.lastId;
+    target.maxDeletedId = this.maxDeletedId;
+    for (const group of this.groups()) {
+      group.copyTo(target.createGroup(group.name, group.lastId, group.entriesRead) as ConsumerGroup);
+    }
+  }
+
+  addTo(digest: Digest): void {
+    for (const cursor = this.range(); cursor.next(); ) {
+      const { id, node } = cursor;
+      digest.mix(`${id.ms}.${id.sequence}`);
+      for (let i = 0; i < node.fieldCount; i++) digest.mix(node.takeField()).mix(node.takeValue());
+    }
+  }
+
+  memoryBytes(samples: number): number {
+    const { arena, pointer } = this.cell;
+    const { nodes, groups } = this.layout;
+    let sampled = 0;
+    let sampledBytes = 0;
+    for (let node = nodes.first(pointer); node !== NULL; node = nodes.next(pointer, node)) {
+      sampledBytes += arena.sizeOf(node) + arena.sizeOf(this.layout.listpackOf(node));
+      if (++sampled === samples) break;
+    }
+    let bytes = STREAM.bytes + nodes.overheadBytes(pointer) + groups.overheadBytes(this.#groups);
+    for (const group of this.groups()) bytes += group.memoryBytes();
+    return bytes + Math.round((sampledBytes * this.nodeCount) / Math.max(sampled, 1));
+  }
+
+  dispose(steps: number): boolean {
+    for (let step = 0; step < steps; step++) {
+      const node = this.layout.nodes.first(this.cell.pointer);
+      const group = this.groupAfter();
+      if (node !== NULL) this.freeNode(node);
+      else if (!group) break;
+      else if (!group.shrink()) this.destroyGroup(group);
+    }
+    if (this.nodeCount > 0 || this.groupCount > 0) return false;
+    this.cell.arena.free(this.cell.pointer);
+    return true;
+  }
+
+  #groupAt(record: Pointer): ConsumerGroup | undefined {
+    return record === NULL ? undefined : new ConsumerGroup(this.layout, record);
+  }
+}
+
+export const StreamType: ValueType<StreamValue> = {
+  id: TypeId.stream,
+  name: 'stream',
+  eventClass: 't',
+  open: (cell) => new StreamValue(cell),
+};
