@@ -35,11 +35,11 @@ export class EntryCursor {
   next(): boolean {
     const direction = this.#direction;
     for (let isOnEntry = this.#hasStarted ? this.#step() : this.#seek(); isOnEntry; isOnEntry = this.#step()) {
-      const { id, isDeleted } = this.node;
+      if (this.node.isDeleted) continue;
+      const { id } = this.node;
       if (id.compare(this.#from) === -direction) continue;
-      if (id.compare(this.#to) === direction) return false;
       this.id = id;
-      if (!isDeleted) return true;
+      return id.compare(this.#to) !== direction;
     }
     return false;
   }

@@ -1,11 +1,12 @@
 import type { Args } from '../../protocol/args.ts';
 import type { Int64 } from '../../protocol/integer.ts';
+import { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import { BACKWARD, FORWARD } from '../../structures/radix-tree.ts';
 import { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import { STREAM, StreamLayout } from '../../structures/stream/layout.ts';
 import { StreamNode } from '../../structures/stream/node.ts';
-import { addDelta, deltaFrom, StreamId } from '../../structures/stream/stream-id.ts';
+import { addDelta, deltaFrom, MAX_ID_CHARS, StreamId } from '../../structures/stream/stream-id.ts';
 import type { Cell } from '../value.ts';
 
 /** No node grows past this, and so no entry may. */
@@ -32,6 +33,7 @@ export class StreamEntries {
   protected readonly layout: StreamLayout;
   readonly #cursor: EntryCursor;
   readonly #node: StreamNode;
+  readonly #idText = Slice.of(Buffer.alloc(MAX_ID_CHARS));
 
   constructor(cell: Cell) {
     this.cell = cell;
@@ -92,6 +94,12 @@ export class StreamEntries {
     return this.layout.nodes.branchCount(this.cell.pointer);
   }
 
+  /** An ID as text, valid until the next call. */
+  spell(id: StreamId): Slice {
+    const { block } = this.#idText;
+    return this.#idText.point(block, 0, id.spell(block));
+  }
+
   /** The entries from `start` to `end`, both included. A stream has one cursor, which this starts anew. */
   range(start = StreamId.MIN, end = StreamId.MAX): EntryCursor {
     return this.#cursor.start(this.cell.pointer, start, end, FORWARD);
@@ -115,7 +123,8 @@ export class StreamEntries {
     const tail = nodes.first(this.cell.pointer, BACKWARD);
     if (tail === NULL || !this.#hasRoom(node.open(tail), bytes)) {
       const record = nodes.create(this.cell.pointer, this.layout.keyFor(id));
-      node.create(record, args, firstField);
+      // A loaded stream may have a node with this ID and nothing but tombstones. The tail then takes the entry.
+      if (record !== NULL) node.create(record, args, firstField);
     }
     node.append(id, args, firstField);
     this.lastId = id;
