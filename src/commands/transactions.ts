@@ -23,12 +23,10 @@ const multi = command({
 });
 
 function* runQueue(client: Client, queue: readonly QueuedCommand[], guards: Guards, executor: Executor): Hold {
-  const { reply, command: exec } = client;
+  const { reply } = client;
   reply.array(queue.length);
   try {
     for (const { command, args } of queue) {
-      // ACL LOG shows a refusal here as coming from EXEC.
-      client.command = exec;
       const refusal = guards.check(client, command, args, 'acl');
       if (typeof refusal === 'string') {
         reply.error(refusal);

@@ -68,7 +68,8 @@ export class ClientList {
       omem: transport.unsentBytes,
       'tot-mem': connection.memoryBytes,
       events: transport.unsentBytes > 0 ? 'rw' : 'r',
-      cmd: client.command?.name ?? 'NULL',
+      // What the client sent, rather than the queued command that EXEC has reached.
+      cmd: client.transaction && client.isRunning ? 'exec' : (client.command?.name ?? 'NULL'),
       user,
       redir,
       resp: client.reply.protocol,

@@ -66,6 +66,12 @@ test('EXEC checks each command again', () => {
   expect(run('ACL LOG')[0].join(' ')).toMatch(/reason key context multi object b username app .* cmd=exec /);
 });
 
+test('a refusal while queueing is logged with the refused command', () => {
+  const { run, app } = serverWithUser('+multi');
+  for (const line of ['MULTI', 'GET a']) app.run(line);
+  expect(run('ACL LOG')[0].join(' ')).toMatch(/reason command context multi object get .* cmd=get /);
+});
+
 test('a blocked command is checked again, and takes nothing if refused', () => {
   const { run, app } = serverWithUser('+@all ~*');
   app.send('BLPOP list 0');
