@@ -73,7 +73,7 @@ export class Client {
 
   /** Where to write a message that answers no command. It never lands in the middle of a reply. */
   outOfBand(): Reply {
-    this.connection?.sendSoon();
+    this.connection?.pushSoon();
     if (!this.isRunning) return this.reply;
     this.#heldPushes ??= new Reply();
     this.#heldPushes.protocol = this.reply.protocol;

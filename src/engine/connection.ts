@@ -136,6 +136,11 @@ export class Connection {
     if (!this.isQueued) this.#hub.sendQueue.add(this);
   }
 
+  /** The same for pushes, which go after the replies that clients are waiting for. */
+  pushSoon(): void {
+    if (!this.isQueued) this.#hub.sendQueue.addBehind(this);
+  }
+
   /** For the send queue. */
   send(): void {
     if (this.state === 'closed' || this.enforceOutputLimit()) return;

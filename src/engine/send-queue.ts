@@ -2,14 +2,36 @@ import { Signal } from '../keyspace/signal.ts';
 import type { Connection } from './connection.ts';
 import type { Timer } from './host.ts';
 
+class Batch {
+  count = 0;
+  // Counted rather than emptied, since V8 would give up the array's storage each time.
+  readonly #connections: (Connection | undefined)[] = [];
+
+  add(connection: Connection): void {
+    connection.isQueued = true;
+    this.#connections[this.count++] = connection;
+  }
+
+  send(): void {
+    for (let i = 0; i < this.count; i++) {
+      const connection = this.#connections[i] as Connection;
+      this.#connections[i] = undefined;
+      connection.isQueued = false;
+      // A command that holds the engine has written only part of its reply.
+      if (!connection.client.isRunning) connection.send();
+    }
+    this.count = 0;
+  }
+}
+
 /** Replies leave once for each turn of the event loop, after the writes that they acknowledge are logged. */
 export class SendQueue {
   /** The turn's commands have run. Whatever must precede their replies happens on this. */
   readonly beforeSend = new Signal();
   readonly #timer: Timer;
-  // Counted rather than emptied, since V8 would give up the array's storage each time.
-  readonly #connections: (Connection | undefined)[] = [];
-  #count = 0;
+  readonly #replies = new Batch();
+  /** Sent last, so that publishers get their next messages ready meanwhile, and one write carries more of them. */
+  readonly #pushes = new Batch();
   #isScheduled = false;
 
   constructor(timer: Timer) {
@@ -17,8 +39,12 @@ export class SendQueue {
   }
 
   add(connection: Connection): void {
-    connection.isQueued = true;
-    this.#connections[this.#count++] = connection;
+    this.#replies.add(connection);
+    this.schedule();
+  }
+
+  addBehind(connection: Connection): void {
+    this.#pushes.add(connection);
     this.schedule();
   }
 
@@ -31,14 +57,11 @@ export class SendQueue {
 
   readonly flush = (): void => {
     this.beforeSend.emit();
-    for (let i = 0; i < this.#count; i++) {
-      const connection = this.#connections[i] as Connection;
-      this.#connections[i] = undefined;
-      connection.isQueued = false;
-      // A command that holds the engine has written only part of its reply.
-      if (!connection.client.isRunning) connection.send();
+    // Sending to one connection may queue another.
+    while (this.#replies.count + this.#pushes.count > 0) {
+      this.#replies.send();
+      this.#pushes.send();
     }
-    this.#count = 0;
     this.#isScheduled = false;
   };
 }

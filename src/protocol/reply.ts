@@ -178,6 +178,15 @@ export class Reply {
     this.#header(this.protocol === 3 ? PUSH : ARRAY, length);
   }
 
+  /** A push that was encoded as an array. Only its first byte depends on the protocol. */
+  encodedPush(frame: Uint8Array): void {
+    const { buffer } = this;
+    this.#makeRoom(frame.length);
+    buffer.block.bytes.set(frame, buffer.length);
+    if (this.protocol === 3) buffer.block.bytes[buffer.length] = PUSH;
+    buffer.length += frame.length;
+  }
+
   /** RESP3 only. */
   attribute(pairCount: number): void {
     this.#header(ATTRIBUTE, pairCount);

@@ -112,3 +112,15 @@ test('CLIENT KILL finds clients by their user', () => {
   const { run, app } = serverWithUser('');
   expect([run('CLIENT KILL USER app'), app.isClosed]).toEqual([1, true]);
 });
+
+test("a script has its caller's permissions, for SORT's patterns too", () => {
+  const { run, app } = serverWithUser('+@all ~list');
+  run('RPUSH list 1');
+  const evaluate = (code) => app.run('EVAL', `return ${code}`, 0);
+  expect(evaluate("redis.call('GET', 'other')").message).toMatch(
+    /ACL failure in script: No permissions to access a key/,
+  );
+  expect(evaluate("redis.call('SORT', 'list', 'GET', '*')").message).toMatch(/denied due to insufficient ACL/);
+  expect(evaluate("redis.acl_check_cmd('GET', 'third')")).toBe(null);
+  expect(run('ACL LOG').map(String)).toEqual([expect.stringMatching(/context,lua,object,other,.* cmd=eval /)]);
+});

@@ -100,3 +100,15 @@ test.each([
   const { run } = testServer({ config: [`notify-keyspace-events ${letters}`] });
   expect(run('CONFIG GET notify-keyspace-events')[1]).toBe(shown);
 });
+
+test("a turn's replies leave before its pushes", () => {
+  const { connect } = testServer();
+  const order = [];
+  const [subscriber, publisher] = ['subscriber', 'publisher'].map((name) =>
+    connect({ write: () => order.push(name) < 0 }),
+  );
+  subscriber.send('SUBSCRIBE a');
+  order.length = 0;
+  publisher.send('PUBLISH a x');
+  expect(order).toEqual(['publisher', 'subscriber']);
+});

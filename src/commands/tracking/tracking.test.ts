@@ -111,3 +111,9 @@ test('an invalidation that a guard causes precedes the reply', () => {
   cache.send('PING');
   expect(cache.read()).toEqual([['invalidate', ['a']], 'PONG']);
 });
+
+test('a script has the keys that it reads tracked, not those that it declares', () => {
+  const { run, invalidated } = serverWithCache('', [`EVAL_RO "redis.call('GET', 'b')" 2 a b`]);
+  run('MSET a 1 b 1');
+  expect(invalidated()).toEqual([['b']]);
+});

@@ -4,7 +4,6 @@ import { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Hasher } from '../../structures/hasher.ts';
 import type { Client } from '../client.ts';
-import { push } from './push.ts';
 import { type Topic, Topics } from './topics.ts';
 
 export const TOPIC_KINDS = ['channel', 'pattern', 'shard'] as const;
@@ -15,6 +14,8 @@ const MESSAGE = Slice.of('message');
 const PATTERN_MESSAGE = Slice.of('pmessage');
 const SHARD_MESSAGE = Slice.of('smessage');
 const KEPT_BUFFER_BYTES = 64 * 1024;
+/** Output limits are checked when a turn ends, and sooner for a client that is sent more than this within it. */
+const UNCHECKED_BYTES = 64 * 1024;
 
 /** Who subscribes to what, and the delivery of messages to them. */
 export class PubSub {
@@ -67,12 +68,17 @@ export class PubSub {
     if (!topic) return 0;
     const encoded = this.#encoded;
     const receivers = topic.members.size;
+    encoded.array(type === PATTERN_MESSAGE ? 4 : 3);
     encoded.bulk(type);
     if (type === PATTERN_MESSAGE) encoded.bulk(topic.key);
     encoded.bulk(channel);
     encoded.bulk(message);
-    const elements = encoded.buffer.contents();
-    for (const client of topic.members) push(client, type === PATTERN_MESSAGE ? 4 : 3, elements);
+    const frame = encoded.buffer.contents().toBuffer();
+    for (const client of topic.members) {
+      const reply = client.outOfBand();
+      reply.encodedPush(frame);
+      if (reply.position > UNCHECKED_BYTES && !client.isRunning) client.connection?.enforceOutputLimit();
+    }
     encoded.rewind(0);
     if (encoded.buffer.capacity > KEPT_BUFFER_BYTES) encoded.buffer.release();
     return receivers;
