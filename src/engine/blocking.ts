@@ -54,6 +54,7 @@ export class Blocking {
   readonly #deadlines = new Deadlines<Client>();
   readonly #ready = new Set<KeyInterest<KeyWaiter>>();
   #retrying: KeyWaiter | undefined = undefined;
+  #deleteWaiterCount = 0;
   #alarm: { readonly atMs: number; readonly cancel: () => void } | undefined = undefined;
 
   constructor(keyspace: Keyspace, clock: Clock, timer: Timer) {
@@ -93,13 +94,15 @@ export class Blocking {
     const waiter: KeyWaiter = { client, type, args: args.copy(), wakesOnDelete, waitsOn: false };
     const interests = keys.map((key) => this.keys.add(client.db.index, key, waiter));
     const { keyChanged } = this.#keyspace.gate;
-    keyChanged.listen(this.#onKeyChanged);
+    keyChanged.listen(this.markReady);
+    if (wakesOnDelete) this.#deleteWaiterCount++;
     this.suspend(client, {
       timeoutMs,
       onTimeout: (reply) => reply.nullArray(),
       onEnd: () => {
+        if (wakesOnDelete) this.#deleteWaiterCount--;
         for (const interest of interests) this.keys.remove(interest, waiter);
-        if (this.keys.size === 0) keyChanged.unlisten(this.#onKeyChanged);
+        if (this.keys.size === 0) keyChanged.unlisten(this.markReady);
       },
     });
   }
@@ -161,7 +164,7 @@ export class Blocking {
         if (!waiter.waitsOn) this.release(waiter.client);
         typeId = this.#typeIdOf(interest);
         // Its last element is taken, and waking the thousands who may wait behind would find nothing.
-        if (typeId === undefined && !waiter.wakesOnDelete) {
+        if (typeId === undefined && this.#deleteWaiterCount === 0) {
           this.#ready.delete(interest);
           break;
         }
@@ -189,7 +192,8 @@ export class Blocking {
     return this.#keyspace.databases[dbIndex].typeIdOf(key);
   }
 
-  readonly #onKeyChanged = (dbIndex: number, key: Slice, keyHash: number): void => {
+  /** Has those who wait for a key run again. Every change that watchers hear of does so by itself. */
+  readonly markReady = (dbIndex: number, key: Slice, keyHash: number): void => {
     const interest = this.keys.find(dbIndex, key, keyHash);
     if (interest) this.#ready.add(interest);
   };

@@ -141,6 +141,12 @@ export class Database {
     return cell && viewAs(cell, type);
   }
 
+  /** Like `edit`, and counts as a hit or a miss, as the commands of a stream's consumers do. */
+  readToEdit<V extends Value>(key: Slice, type: ValueType<V>): V | undefined {
+    const cell = this.#counted(key, this.#findForWrite(key, this.#hasher.hash(key)));
+    return cell && viewAs(cell, type);
+  }
+
   editAny(key: Slice): Value | undefined {
     const cell = this.#findForWrite(key, this.#hasher.hash(key));
     return cell && valueIn(cell);

@@ -167,6 +167,15 @@ export class Reply {
     if (this.protocol === 3) this.array(2);
   }
 
+  /** A map in RESP3, and an array of pairs in RESP2. Call `nestedPair` before each. */
+  nestedMap(pairCount: number, at?: number): void {
+    this.#aggregate(this.protocol === 3 ? MAP : ARRAY, pairCount, at);
+  }
+
+  nestedPair(): void {
+    if (this.protocol === 2) this.array(2);
+  }
+
   /** One value, which follows: in RESP3 a map from its label, in RESP2 an array of it alone. */
   labelled(label: string): void {
     if (this.protocol === 2) return this.array(1);

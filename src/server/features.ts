@@ -20,6 +20,7 @@ import { moduleCommands } from '../commands/server/module.ts';
 import { setCommands } from '../commands/sets/feature.ts';
 import { sortCommands } from '../commands/sort/feature.ts';
 import { sortedSetCommands } from '../commands/sorted-sets/feature.ts';
+import { streamCommands } from '../commands/streams/feature.ts';
 import { stringCommands } from '../commands/strings/feature.ts';
 import { clientSideCaching } from '../commands/tracking/feature.ts';
 import { transactions } from '../commands/transactions.ts';
@@ -52,6 +53,7 @@ export function createFeatures(): Feature[] {
     listCommands,
     setCommands,
     sortedSetCommands,
+    streamCommands,
     geoCommands,
     hyperLogLogCommands,
     sortCommands,

@@ -1,4 +1,4 @@
-import type { Int64 } from '../../protocol/integer.ts';
+import { addInt64, type Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import { BACKWARD, FORWARD } from '../../structures/radix-tree.ts';
@@ -46,6 +46,15 @@ export class PendingEntry {
 
   get #consumer(): Pointer {
     return this.#layout.arena.getPointer(this.record, PENDING.consumer);
+  }
+
+  countDelivery(): void {
+    this.deliveryCount = addInt64(this.deliveryCount, 1) ?? this.deliveryCount;
+  }
+
+  /** A least time of 0 holds even if the clock went back. */
+  hasIdled(minIdleMs: number, nowMs: number): boolean {
+    return minIdleMs === 0 || nowMs - Number(this.deliveredAtMs) >= minIdleMs;
   }
 
   /** Moves the entry to a consumer's list, or out of any. */

@@ -1,0 +1,81 @@
+import type { Call } from '../../engine/call.ts';
+import { CommandError } from '../../protocol/command-error.ts';
+import type { Slice } from '../../protocol/slice.ts';
+import type { Consumer, ConsumerGroup } from '../../values/stream/consumer-group.ts';
+import type { PendingEntry } from '../../values/stream/pending.ts';
+import type { StreamValue } from '../../values/stream/stream-value.ts';
+
+export function noKeyOrGroup(key: Slice, group: Slice, context = ''): CommandError {
+  return new CommandError(`NOGROUP No such key '${key}' or consumer group '${group}'${context}`);
+}
+
+/** The group that XGROUP and XINFO name after the key. */
+export function namedGroup({ args }: Call, stream: StreamValue): ConsumerGroup {
+  const group = stream.group(args.at(3));
+  if (group) return group;
+  throw new CommandError(`NOGROUP No such consumer group '${args.at(3)}' for key name '${args.at(2)}'`);
+}
+
+/**
+ * One consumer's turn at a group, in a command that reads or claims. What such a command does depends
+ * on the time, so its outcome is propagated in its place.
+ */
+export class ConsumerTurn {
+  readonly stream: StreamValue;
+  readonly group: ConsumerGroup;
+  readonly consumer: Consumer;
+  readonly #call: Call;
+  /** The consumer is new, and no effect has named it yet. */
+  #isUnannounced = false;
+
+  constructor(call: Call, stream: StreamValue, group: ConsumerGroup, name: Slice) {
+    const { db, effects, time } = call;
+    this.#call = call;
+    this.stream = stream;
+    this.group = group;
+    const known = group.consumer(name);
+    this.consumer = known ?? (group.createConsumer(name, time.nowMs) as Consumer);
+    this.consumer.seenAtMs = time.nowMs;
+    effects.none();
+    if (known) return;
+    this.#isUnannounced = true;
+    db.changedQuietly(stream);
+    db.notify(stream, 'xgroup-createconsumer');
+  }
+
+  /** Makes a pending entry the consumer's. */
+  take(entry: PendingEntry): void {
+    entry.assignTo(this.consumer);
+    this.consumer.activeAtMs = this.#call.time.nowMs;
+    this.#isUnannounced = false;
+    this.#propagateClaim(entry);
+  }
+
+  /** Forgets a pending entry that is no longer in the stream. A replica does the same on trying to claim it. */
+  drop(entry: PendingEntry): void {
+    this.#propagateClaim(entry);
+    this.group.deletePending(entry);
+  }
+
+  /** Propagates what the claims have not told: a new consumer and, if it has moved, the group's position. */
+  end(hasMoved: boolean): void {
+    const { db, effects } = this.#call;
+    const { stream, group } = this;
+    if (!effects.isHeard) return;
+    const key = db.keyOf(stream);
+    if (this.#isUnannounced) effects.instead('XGROUP', 'CREATECONSUMER', key, group.name, this.consumer.name);
+    if (!hasMoved) return;
+    effects.instead('XGROUP', 'SETID', key, group.name, stream.spell(group.lastId), 'ENTRIESREAD', group.entriesRead);
+  }
+
+  #propagateClaim(entry: PendingEntry): void {
+    const { db, effects } = this.#call;
+    const { stream, group } = this;
+    if (!effects.isHeard) return;
+    effects.instead(
+      ...['XCLAIM', db.keyOf(stream), group.name, entry.consumerName, 0, stream.spell(entry.id)],
+      ...['TIME', entry.deliveredAtMs, 'RETRYCOUNT', entry.deliveryCount, 'FORCE', 'JUSTID', 'LASTID'],
+    );
+    effects.add(stream.spell(group.lastId));
+  }
+}

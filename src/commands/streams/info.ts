@@ -1,0 +1,158 @@
+import type { Call } from '../../engine/call.ts';
+import { type CommandSpec, command } from '../../engine/command.ts';
+import { keyAt } from '../../engine/key-spec.ts';
+import type { Args } from '../../protocol/args.ts';
+import { NO_SUCH_KEY, subcommandSyntaxError } from '../../protocol/command-error.ts';
+import type { Int64 } from '../../protocol/integer.ts';
+import type { EntryCursor } from '../../structures/stream/entry-cursor.ts';
+import { StreamId } from '../../structures/stream/stream-id.ts';
+import { type ConsumerGroup, NEVER, UNKNOWN_COUNT } from '../../values/stream/consumer-group.ts';
+import type { PendingList } from '../../values/stream/pending.ts';
+import { lagOf } from '../../values/stream/progress.ts';
+import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
+import { type ReplyTree, writeTree } from '../reply-tree.ts';
+import { namedGroup } from './consumer-turn.ts';
+import { writeEntries, writeEntry } from './entry-replies.ts';
+
+const DEFAULT_FULL_COUNT = 10;
+
+type Fields = Record<string, ReplyTree>;
+
+function openStream({ args, db }: Call): StreamValue {
+  const stream = db.read(args.at(2), StreamType);
+  if (!stream) throw NO_SUCH_KEY;
+  return stream;
+}
+
+function integer(value: Int64 | undefined): ReplyTree {
+  return value === undefined ? null : (reply) => reply.integer(value);
+}
+
+function progressOf(stream: StreamValue, group: ConsumerGroup): Fields {
+  return {
+    'last-delivered-id': `${group.lastId}`,
+    'entries-read': group.entriesRead === UNKNOWN_COUNT ? null : integer(group.entriesRead),
+    lag: integer(lagOf(stream, group)),
+  };
+}
+
+function pendingOf(list: PendingList, limit: number, namesConsumer: boolean): Fields {
+  const rows: ReplyTree[] = [];
+  for (let entry = list.pendingFrom(StreamId.MIN); entry && rows.length < limit; entry = list.pendingAfter(entry.id)) {
+    const consumer = namesConsumer ? [`${entry.consumerName}`] : [];
+    rows.push([`${entry.id}`, ...consumer, integer(entry.deliveredAtMs), integer(entry.deliveryCount)]);
+  }
+  return { 'pel-count': list.pendingCount, pending: rows };
+}
+
+function fullContents(stream: StreamValue, limit: number): Fields {
+  return {
+    entries: (reply) => writeEntries(reply, stream, stream.range(), limit),
+    groups: Array.from(stream.groups(), (group) => ({
+      name: `${group.name}`,
+      ...progressOf(stream, group),
+      ...pendingOf(group, limit, true),
+      consumers: Array.from(group.consumers(), (consumer) => ({
+        name: `${consumer.name}`,
+        'seen-time': integer(consumer.seenAtMs),
+        'active-time': integer(consumer.activeAtMs),
+        ...pendingOf(consumer, limit, false),
+      })),
+    })),
+  };
+}
+
+function briefContents(stream: StreamValue): Fields {
+  const edge =
+    (start: () => EntryCursor): ReplyTree =>
+    (reply) => {
+      const cursor = start();
+      if (cursor.next()) writeEntry(reply, stream, cursor);
+      else reply.null();
+    };
+  return {
+    groups: stream.groupCount,
+    'first-entry': edge(() => stream.range()),
+    'last-entry': edge(() => stream.reverseRange()),
+  };
+}
+
+/** How many entries of each list FULL shows. */
+function fullLimit(args: Args): number {
+  const isWellFormed = args.is(3, 'full') && (args.count === 4 || (args.count === 6 && args.is(4, 'count')));
+  if (!isWellFormed) throw subcommandSyntaxError('xinfo', args.text(1));
+  const count = args.count === 6 ? args.integer(5) : -1;
+  return count < 0 ? DEFAULT_FULL_COUNT : count || Infinity;
+}
+
+const inspection = { since: '5.0.0', flags: ['readonly'], keys: keyAt(2, 'RO', 'access') } as const;
+
+const streamInfo = command({
+  ...inspection,
+  name: 'xinfo|stream',
+  summary: 'Describe a stream, with FULL down to its pending entries.',
+  syntax: 'key [FULL [COUNT count]]',
+  arity: -3,
+  run(call) {
+    const { args, reply } = call;
+    const stream = openStream(call);
+    writeTree(reply, {
+      length: stream.length,
+      'radix-tree-keys': stream.nodeCount,
+      'radix-tree-nodes': 1 + stream.branchCount + stream.nodeCount,
+      'last-generated-id': `${stream.lastId}`,
+      'max-deleted-entry-id': `${stream.maxDeletedId}`,
+      'entries-added': integer(stream.entriesAdded),
+      'recorded-first-entry-id': `${stream.firstId}`,
+      ...(args.count > 3 ? fullContents(stream, fullLimit(args)) : briefContents(stream)),
+    });
+  },
+});
+
+const groupsInfo = command({
+  ...inspection,
+  name: 'xinfo|groups',
+  summary: "Describe a stream's consumer groups.",
+  syntax: 'key',
+  arity: 3,
+  run(call) {
+    const stream = openStream(call);
+    const groups = Array.from(stream.groups(), (group) => ({
+      name: `${group.name}`,
+      consumers: group.consumerCount,
+      pending: group.pendingCount,
+      ...progressOf(stream, group),
+    }));
+    writeTree(call.reply, groups);
+  },
+});
+
+const consumersInfo = command({
+  ...inspection,
+  name: 'xinfo|consumers',
+  summary: "Describe a group's consumers.",
+  syntax: 'key group',
+  arity: 4,
+  tips: ['nondeterministic_output'],
+  run(call) {
+    const since = (timeMs: Int64): number => Math.max(call.time.nowMs - Number(timeMs), 0);
+    const consumers = Array.from(namedGroup(call, openStream(call)).consumers(), (consumer) => ({
+      name: `${consumer.name}`,
+      pending: consumer.pendingCount,
+      idle: since(consumer.seenAtMs),
+      inactive: consumer.activeAtMs === NEVER ? NEVER : since(consumer.activeAtMs),
+    }));
+    writeTree(call.reply, consumers);
+  },
+});
+
+const xinfo = command({
+  name: 'xinfo',
+  summary: 'Describe streams, their groups and their consumers.',
+  since: '5.0.0',
+  arity: -2,
+  flags: [],
+  isContainer: true,
+});
+
+export const infoCommands: CommandSpec[] = [xinfo, streamInfo, groupsInfo, consumersInfo];

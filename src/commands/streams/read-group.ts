@@ -1,0 +1,121 @@
+import type { Call } from '../../engine/call.ts';
+import { command } from '../../engine/command.ts';
+import { CommandError } from '../../protocol/command-error.ts';
+import { StreamId } from '../../structures/stream/stream-id.ts';
+import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
+import type { PendingEntry } from '../../values/stream/pending.ts';
+import { advanceGroup } from '../../values/stream/progress.ts';
+import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
+import { ConsumerTurn, noKeyOrGroup } from './consumer-turn.ts';
+import { writeEntry } from './entry-replies.ts';
+import { idAt } from './id-arguments.ts';
+import { findStreamKeys, keysAfterStreams, ReadRequest } from './read-request.ts';
+
+function meaningless(symbol: string): CommandError {
+  return new CommandError(
+    `ERR The ${symbol} ID is meaningless in the context of XREADGROUP: you want to read the history of this consumer ` +
+      `by specifying a proper ID, or use the > ID to get new messages. The ${symbol} ID would just return an empty result set.`,
+  );
+}
+
+/** The ID after which to read the consumer's history, or undefined for new entries, as the greatest ID also asks. */
+function historyStartAt({ args }: Call, index: number): StreamId | undefined {
+  if (args.is(index, '>')) return undefined;
+  if (args.is(index, '$') || args.is(index, '+')) throw meaningless(args.text(index));
+  const id = idAt(args, index);
+  return id.compare(StreamId.MAX) === 0 ? undefined : id;
+}
+
+function checkSource(call: Call, { groupIndex, keyCount }: ReadRequest, keyIndex: number): void {
+  const { args, db } = call;
+  if (!db.read(args.at(keyIndex), StreamType)?.group(args.at(groupIndex))) {
+    throw noKeyOrGroup(args.at(keyIndex), args.at(groupIndex), ' in XREADGROUP with GROUP option');
+  }
+  historyStartAt(call, keyIndex + keyCount);
+}
+
+/** Writes the consumer's pending entries once more, and returns how many. */
+function redeliver({ reply, time }: Call, { stream, consumer }: ConsumerTurn, after: StreamId, limit: number): number {
+  let count = 0;
+  for (let entry = consumer.pendingAfter(after); entry && count < limit; entry = consumer.pendingAfter(entry.id)) {
+    const cursor = stream.find(entry.id);
+    if (cursor) {
+      writeEntry(reply, stream, cursor);
+      entry.deliveredAtMs = time.nowMs;
+      entry.countDelivery();
+    } else {
+      reply.array(2);
+      reply.bulk(stream.spell(entry.id));
+      reply.nullArray();
+    }
+    count++;
+  }
+  return count;
+}
+
+/** Writes entries that the group has not had, and returns how many. */
+function deliver({ db, reply, time }: Call, turn: ConsumerTurn, { limit, isNoAck }: ReadRequest): number {
+  const { stream, group } = turn;
+  const { lastId } = group;
+  if (lastId.compare(stream.lastId) >= 0) return 0;
+  let count = 0;
+  for (const cursor = stream.range(lastId.successor()); count < limit && cursor.next(); count++) {
+    const { id } = cursor;
+    // From here on, a refused allocation must not pass for a command that did nothing.
+    if (count === 0) db.changedQuietly(stream);
+    advanceGroup(stream, group, id);
+    writeEntry(reply, stream, cursor);
+    if (isNoAck) continue;
+    // It is pending already if the group was set back.
+    const entry = group.addPending(id, time.nowMs, 1) ?? (group.findPending(id) as PendingEntry);
+    entry.deliveredAtMs = time.nowMs;
+    entry.deliveryCount = 1;
+    turn.take(entry);
+  }
+  return count;
+}
+
+/** Returns whether the key has a part in the reply. */
+function serve(call: Call, request: ReadRequest, keyIndex: number): boolean {
+  const { args, db, reply } = call;
+  const stream = db.readToEdit(args.at(keyIndex), StreamType) as StreamValue;
+  const group = stream.group(args.at(request.groupIndex)) as ConsumerGroup;
+  const turn = new ConsumerTurn(call, stream, group, args.at(request.groupIndex + 1));
+  const historyStart = historyStartAt(call, keyIndex + request.keyCount);
+  const start = reply.position;
+  reply.nestedPair();
+  reply.bulk(args.at(keyIndex));
+  const entriesStart = reply.position;
+  const count = historyStart ? redeliver(call, turn, historyStart, request.limit) : deliver(call, turn, request);
+  turn.end(!historyStart && count > 0);
+  const isServed = historyStart !== undefined || count > 0;
+  if (isServed) reply.array(count, entriesStart);
+  else reply.rewind(start);
+  return isServed;
+}
+
+export const xreadgroup = command({
+  name: 'xreadgroup',
+  summary: "Get a consumer new entries of its group's streams, waiting if asked, or those it has not acknowledged.",
+  syntax: 'GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] STREAMS key [key ...] id [id ...]',
+  since: '5.0.0',
+  arity: -7,
+  flags: ['write', 'blocking'],
+  keys: keysAfterStreams(4),
+  findKeys: findStreamKeys,
+  run(call) {
+    const { args, blocking, client, reply } = call;
+    const request = new ReadRequest(call, 'xreadgroup');
+    const { firstKey, timeoutMs } = request;
+    const firstId = firstKey + request.keyCount;
+    for (let index = firstKey; index < firstId; index++) checkSource(call, request, index);
+
+    const start = reply.position;
+    let served = 0;
+    for (let index = firstKey; index < firstId; index++) if (serve(call, request, index)) served++;
+    if (served > 0) return reply.nestedMap(served, start);
+    if (timeoutMs === undefined) return reply.nullArray();
+    const keys = args.range(firstKey, firstId);
+    blocking.waitForKeys(client, { keys, type: StreamType, timeoutMs, args, wakesOnDelete: true });
+  },
+});

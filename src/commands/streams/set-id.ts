@@ -1,0 +1,62 @@
+import { command } from '../../engine/command.ts';
+import { firstKey } from '../../engine/key-spec.ts';
+import type { Args } from '../../protocol/args.ts';
+import { CommandError, NO_SUCH_KEY, SYNTAX_ERROR } from '../../protocol/command-error.ts';
+import type { Int64 } from '../../protocol/integer.ts';
+import { StreamId } from '../../structures/stream/stream-id.ts';
+import { StreamType } from '../../values/stream/stream-value.ts';
+import { idAt } from './id-arguments.ts';
+
+const NEGATIVE_COUNT = new CommandError('ERR entries_added must be positive');
+const SMALL_COUNT = new CommandError(
+  'ERR The entries_added specified in XSETID is smaller than the target stream length',
+);
+
+function smallerThan(what: string): CommandError {
+  return new CommandError(`ERR The ID specified in XSETID is smaller than ${what}`);
+}
+
+function parseOptions(args: Args, lastId: StreamId): { entriesAdded?: Int64; maxDeletedId: StreamId } {
+  let entriesAdded: Int64 | undefined;
+  let maxDeletedId = StreamId.MIN;
+  for (let i = 3; i < args.count; i += 2) {
+    const option = i + 1 < args.count ? args.keyword(i) : '';
+    if (option === 'entriesadded') {
+      entriesAdded = args.int64(i + 1);
+      if (entriesAdded < 0) throw NEGATIVE_COUNT;
+    } else if (option === 'maxdeletedid') {
+      maxDeletedId = idAt(args, i + 1);
+      if (lastId.compare(maxDeletedId) < 0) throw smallerThan('the provided max_deleted_entry_id');
+    } else {
+      throw SYNTAX_ERROR;
+    }
+  }
+  return { entriesAdded, maxDeletedId };
+}
+
+export const xsetid = command({
+  name: 'xsetid',
+  summary: "Set a stream's last ID and its account of added and deleted entries.",
+  syntax: 'key last-id [ENTRIESADDED entries-added] [MAXDELETEDID max-deleted-id]',
+  since: '5.0.0',
+  arity: -3,
+  flags: ['write', 'denyoom', 'fast'],
+  keys: firstKey('RW', 'update'),
+  run({ args, db, reply }) {
+    const lastId = idAt(args, 2);
+    const { entriesAdded, maxDeletedId } = parseOptions(args, lastId);
+    const stream = db.edit(args.at(1), StreamType);
+    if (!stream) throw NO_SUCH_KEY;
+    if (lastId.compare(stream.maxDeletedId) < 0) throw smallerThan('current max_deleted_entry_id');
+    const top = stream.reverseRange();
+    if (top.next() && lastId.compare(top.id) < 0) throw smallerThan('the target stream top item');
+    if (entriesAdded !== undefined && entriesAdded < stream.length) throw SMALL_COUNT;
+
+    stream.lastId = lastId;
+    if (entriesAdded !== undefined) stream.entriesAdded = entriesAdded;
+    if (!maxDeletedId.isZero) stream.maxDeletedId = maxDeletedId;
+    db.changedQuietly(stream);
+    db.notify(stream, 'xsetid');
+    reply.ok();
+  },
+});
