@@ -35,6 +35,13 @@ export function encodedSize(element: Element): number {
 
 /** What the element at `at` takes. */
 export function sizeAt(block: Block, at: number): number {
+  const tag = block.bytes[at];
+  if (tag < INT13) return tag < SHORT_STRING ? 2 : tag - SHORT_STRING + 2;
+  return longSizeAt(block, at);
+}
+
+/** Apart, so that the common cases above are small enough to be inlined everywhere. */
+function longSizeAt(block: Block, at: number): number {
   const size = bodySizeAt(block, at);
   return size + trailerSize(size);
 }
@@ -79,6 +86,21 @@ export function equalsAt(block: Block, at: number, element: Element): boolean {
   }
   const size = bodySizeOf(element);
   return bodySizeAt(block, at) === size && block.matches(at + size - length, element.block, element.start, length);
+}
+
+/** Finds a compacted element among every `stride`-th one from `start`. Returns its offset, or `end`. */
+export function search(block: Block, start: number, end: number, element: Element, stride: number): number {
+  const { bytes } = block;
+  // Names tend to share their beginning, so a short string is first told apart by its tag and its last byte.
+  const length = typeof element === 'object' && element.length < 64 ? element.length : 0;
+  const lastByte = length === 0 ? 0 : (element as Slice).byteAt(length - 1);
+  let at = start;
+  while (at < end) {
+    const isCandidate = length === 0 || (bytes[at] === (SHORT_STRING | length) && bytes[at + length] === lastByte);
+    if (isCandidate && equalsAt(block, at, element)) break;
+    for (let i = 0; i < stride; i++) at += sizeAt(block, at);
+  }
+  return at;
 }
 
 /** Writes a compacted element. */

@@ -108,15 +108,10 @@ export function readInteger(arena: Arena, listpack: Pointer, position: Position)
 
 /** Finds an element among every `stride`-th one from the first: 2 searches the fields of field-value pairs. */
 export function find(arena: Arena, listpack: Pointer, element: Element, stride: number): Position {
-  const needle = compact(element);
-  const block = arena.block(listpack);
   const base = byteOffset(listpack);
   const end = base + byteLength(arena, listpack) - 1;
-  for (let at = base + HEADER_BYTES; at < end; ) {
-    if (elements.equalsAt(block, at, needle)) return (at - base) as Position;
-    for (let i = 0; i < stride; i++) at += elements.sizeAt(block, at);
-  }
-  return END;
+  const at = elements.search(arena.block(listpack), base + HEADER_BYTES, end, compact(element), stride);
+  return at < end ? ((at - base) as Position) : END;
 }
 
 /** Inserts before the element at `position`, which then holds the new one. */

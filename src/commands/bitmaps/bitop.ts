@@ -2,10 +2,10 @@ import { command } from '../../engine/command.ts';
 import { keyAt, keysFrom } from '../../engine/key-spec.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { Slice } from '../../protocol/slice.ts';
-import { type BitOperator, combineInto } from '../../values/bitmap/combine.ts';
+import { combineInto } from '../../values/bitmap/combine.ts';
 import { StringType } from '../../values/string-value.ts';
 
-const OPERATORS: readonly BitOperator[] = ['and', 'or', 'xor', 'not'];
+const OPERATORS = ['and', 'or', 'xor', 'not'] as const;
 const EMPTY = new Slice();
 
 export const bitop = command({
@@ -29,9 +29,13 @@ export const bitop = command({
     }
     const result = db.draft(StringType);
     const bytes = result.resize(length);
-    if (operator === 'not') combineInto(bytes, sources[0], operator);
-    else sources[0].copyTo(bytes.block, bytes.start);
-    for (let i = 1; i < sources.length; i++) combineInto(bytes, sources[i], operator);
+    if (operator === 'not') {
+      bytes.toBuffer().fill(0xff);
+      combineInto(bytes, sources[0], 'xor');
+    } else {
+      sources[0].copyTo(bytes.block, bytes.start);
+      for (let i = 1; i < sources.length; i++) combineInto(bytes, sources[i], operator);
+    }
     db.store(args.at(2), result, 'set');
     reply.integer(length);
   },

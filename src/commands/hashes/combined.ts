@@ -123,8 +123,7 @@ export const hsetex = command({
       return reply.integer(0);
 
     if (expiresAtMs !== undefined) hash.allowTtls();
-    hash.expect(indexes.length);
-    for (const i of indexes) hash.set(args.at(i), args.at(i + 1), keepTtl);
+    hash.setAll(args, fields.first, keepTtl);
     db.changed(hash, 'hset', indexes.length);
     effects.instead('HSET', args.at(1));
     for (let i = fields.first; i < fields.end; i++) effects.add(args.at(i));

@@ -9,11 +9,8 @@ import { editField } from './open-hash.ts';
 function setPairs({ args, db }: Call, commandName: string): number {
   if (args.count % 2 !== 0) throw wrongArity(commandName);
   const hash = db.editOrCreate(args.at(1), HashType);
-  const pairCount = (args.count - 2) >> 1;
-  hash.expect(pairCount);
-  let added = 0;
-  for (let i = 2; i < args.count; i += 2) if (hash.set(args.at(i), args.at(i + 1))) added++;
-  db.changed(hash, 'hset', pairCount);
+  const added = hash.setAll(args, 2);
+  db.changed(hash, 'hset', (args.count - 2) >> 1);
   return added;
 }
 

@@ -30,6 +30,14 @@ test('counting and finding bits agree with a walk over them', () => {
   );
 });
 
+test.each([1, 4096, 4097, 8192, 8193, 9999])('a lone bit is found after %i equal bytes', (index) => {
+  for (const bit of [0, 1] as const) {
+    const bytes = Array(10_000).fill(bit === 1 ? 0 : 0xff);
+    bytes[index] ^= 0x80;
+    expect(findBit(sliceOf(bytes), bit, 0, 79_999)).toBe(index * 8);
+  }
+});
+
 test('a field reads back what was written, and no other bit changes', () => {
   const bytes = fc.array(fc.nat(255), { minLength: 12, maxLength: 12 });
   const widths = fc.integer({ min: 1, max: 64 });

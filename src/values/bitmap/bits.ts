@@ -5,6 +5,10 @@ import type { Slice } from '../../protocol/slice.ts';
 
 export type Bit = 0 | 1;
 
+/** Long stretches of zeros or ones are passed by comparing them with these, which Node does natively. */
+const RUN_BYTES = 4096;
+const RUNS = [Buffer.alloc(RUN_BYTES, 0), Buffer.alloc(RUN_BYTES, 0xff)];
+
 /** How many bytes hold the bits up to and including this one. */
 export function bytesThrough(offset: number): number {
   return Math.floor(offset / 8) + 1;
@@ -55,6 +59,8 @@ export function findBit({ block, start }: Slice, bit: Bit, first: number, last: 
   let at = start + Math.floor(first / 8);
   let matches = (bytes[at] ^ unwanted) & (0xff >> (first & 7));
   if (matches === 0) {
+    const run = RUNS[1 - bit];
+    while (at + RUN_BYTES < to && bytes.compare(run, 0, RUN_BYTES, at + 1, at + 1 + RUN_BYTES) === 0) at += RUN_BYTES;
     while (at + 8 < to && ((view.getInt32(at + 1, true) ^ unwanted) | (view.getInt32(at + 5, true) ^ unwanted)) === 0)
       at += 8;
     while (matches === 0 && at < to) matches = (bytes[++at] ^ unwanted) & 0xff;

@@ -1,27 +1,46 @@
 import type { Slice } from '../../protocol/slice.ts';
 
-export type BitOperator = 'and' | 'or' | 'xor' | 'not';
+export type BitOperator = 'and' | 'or' | 'xor';
 
-/** Combines a source into a target that is no shorter. The source counts as padded with zeros. NOT needs a target of zeros. */
+const WORD_BYTES = 8;
+/** Below this, making two views costs more than they save. */
+const MIN_WORDWISE_BYTES = 64;
+
+/** Combines a source, which counts as padded with zeros, into a target that is no shorter. */
 export function combineInto(target: Slice, source: Slice, operator: BitOperator): void {
-  const to = target.block.view;
-  const from = source.block.view;
-  const { start, end } = source;
-  const shift = target.start - start;
-  // These masks turn one formula into each operator, so the loop has no branch.
-  const both = operator === 'and' || operator === 'or' ? -1 : 0;
-  const either = operator === 'and' ? 0 : -1;
-  const invert = operator === 'not' ? -1 : 0;
-  let at = start;
-  for (; at + 4 <= end; at += 4) {
-    const a = to.getInt32(at + shift, true);
-    const b = from.getInt32(at, true);
-    to.setInt32(at + shift, (a & b & both) ^ ((a ^ b) & either) ^ invert, true);
+  const { length } = source;
+  const head = bytesToAlignment(target);
+  // Long strings all have the same alignment in the arena, so they always take the second way.
+  if (length < MIN_WORDWISE_BYTES || bytesToAlignment(source) !== head) {
+    combineBytes(target, source, 0, length, operator);
+  } else {
+    const count = Math.floor((length - head) / WORD_BYTES);
+    combineBytes(target, source, 0, head, operator);
+    combineWords(wordsOf(target, head, count), wordsOf(source, head, count), count, operator);
+    combineBytes(target, source, head + count * WORD_BYTES, length, operator);
   }
-  for (; at < end; at++) {
-    const a = to.getUint8(at + shift);
-    const b = from.getUint8(at);
-    to.setUint8(at + shift, (a & b & both) ^ ((a ^ b) & either) ^ invert);
+  if (operator === 'and') target.block.bytes.fill(0, target.start + length, target.end);
+}
+
+/** V8 compiles these loops to plain 64-bit operations, without making a bigint. */
+function combineWords(target: BigInt64Array, source: BigInt64Array, count: number, operator: BitOperator): void {
+  if (operator === 'and') for (let i = 0; i < count; i++) target[i] &= source[i];
+  else if (operator === 'or') for (let i = 0; i < count; i++) target[i] |= source[i];
+  else for (let i = 0; i < count; i++) target[i] ^= source[i];
+}
+
+function combineBytes({ block, start }: Slice, source: Slice, from: number, to: number, operator: BitOperator): void {
+  for (let i = from; i < to; i++) {
+    if (operator === 'and') block.bytes[start + i] &= source.byteAt(i);
+    else if (operator === 'or') block.bytes[start + i] |= source.byteAt(i);
+    else block.bytes[start + i] ^= source.byteAt(i);
   }
-  if (operator === 'and') target.block.bytes.fill(0, end + shift, target.end);
+}
+
+function bytesToAlignment({ block, start }: Slice): number {
+  return -(block.bytes.byteOffset + start) & (WORD_BYTES - 1);
+}
+
+function wordsOf({ block: { bytes }, start }: Slice, skippedBytes: number, count: number): BigInt64Array {
+  return new BigInt64Array(bytes.buffer, bytes.byteOffset + start + skippedBytes, count);
 }

@@ -1,3 +1,4 @@
+import type { Args } from '../../protocol/args.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
@@ -15,6 +16,7 @@ import { TableEncoding } from './table-encoding.ts';
 const ENCODING_NAMES = ['listpack', 'hashtable', 'listpackex', 'hashtable'];
 /** Whatever the settings allow, a listpack stops here. */
 const MAX_LISTPACK_BYTES = 2 ** 30;
+const MAX_SPARE_BYTES = 64 * 1024;
 /** More than a table spends on one field beyond what it took in a listpack. */
 const TABLE_BYTES_PER_FIELD = 96;
 
@@ -65,21 +67,30 @@ export class Hash implements Value {
 
   /** Returns whether the field is new. Neither slice may be borrowed from this hash. */
   set(field: Slice, value: Slice, keepTtl = false): boolean {
-    if (!this.#isTable && !this.#fitsListpack(field, value)) this.#becomeTable(field.length + value.length);
     if (this.#isTable) return this.#table.set(field, value, keepTtl);
+    if (!this.#fitsListpack(field, value) && this.#becomeTable(field.length + value.length))
+      return this.#table.set(field, value, keepTtl);
     const isNew = this.#listpack.set(field, value, keepTtl);
-    this.expect(this.#listpack.length);
+    if (this.#listpack.length > this.cell.store.limits.hashMaxListpackEntries) this.#becomeTable(0);
     return isNew;
+  }
+
+  /** Sets the pairs of fields and values from `first` on, and returns how many fields are new. */
+  setAll(pairs: Args, first: number, keepTtl = false): number {
+    const pairCount = (pairs.count - first) >> 1;
+    if (pairCount > this.cell.store.limits.hashMaxListpackEntries && !this.#isTable) this.#becomeTable(0);
+    // A new hash takes one allocation for all of its fields, instead of moving with each.
+    const isBuilding = pairCount > 1 && !this.#isTable && this.isSpent;
+    if (isBuilding) this.#listpack.fit(Math.min(pairs.byteLength + pairs.count * 2, MAX_SPARE_BYTES));
+    let added = 0;
+    for (let i = first; i < pairs.count; i += 2) if (this.set(pairs.at(i), pairs.at(i + 1), keepTtl)) added++;
+    if (isBuilding && !this.#isTable) this.#listpack.fit(0);
+    return added;
   }
 
   /** Sets a counter, which keeps its TTL. */
   setInteger(field: Slice, value: Int64): void {
     this.set(field, this.#digits.pointAtInteger(value), true);
-  }
-
-  /** Takes the encoding that this many fields need. */
-  expect(fieldCount: number): void {
-    if (fieldCount > this.cell.store.limits.hashMaxListpackEntries && !this.#isTable) this.#becomeTable(0);
   }
 
   /** Returns whether the field existed. */
@@ -164,8 +175,7 @@ export class Hash implements Value {
     const { arena } = this.cell;
     if (isTimed(this.cell)) target.allowTtls();
     if (this.#isTable) {
-      target.#becomeTable(0);
-      if (!target.#isTable) throw new OutOfMemoryError();
+      if (!target.#becomeTable(0)) throw new OutOfMemoryError();
       this.forEach(target.#addToTable);
       return;
     }
@@ -199,15 +209,15 @@ export class Hash implements Value {
   }
 
   /** A conversion must not fail halfway. Without memory for it and `nextBytes`, it waits for a later write. */
-  #becomeTable(nextBytes: number): void {
+  #becomeTable(nextBytes: number): boolean {
     const { cell } = this;
     const { arena } = cell;
-    if (!arena.reserve(this.#listpack.byteLength * 2 + this.length * TABLE_BYTES_PER_FIELD + nextBytes)) return;
-    const pack = contentsOf(cell);
-    setContents(cell, hashTable.create(arena, fieldEntry.KEY_OFFSET_BYTES));
-    cell.encoding |= TABLE;
-    this.#listpack.forEachIn(pack, this.#addToTable);
-    arena.free(pack);
+    if (!arena.reserve(this.#listpack.byteLength * 2 + this.length * TABLE_BYTES_PER_FIELD + nextBytes)) return false;
+    this.#listpack.drain(() => {
+      setContents(cell, hashTable.create(arena, fieldEntry.KEY_OFFSET_BYTES));
+      cell.encoding |= TABLE;
+    }, this.#addToTable);
+    return true;
   }
 
   readonly #addToTable: FieldVisitor = (field, value, expiresAtMs) => {

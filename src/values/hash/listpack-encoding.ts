@@ -8,10 +8,13 @@ import type { Cell } from '../value.ts';
 import { contentsOf, type FieldVisitor, type HashEncoding, isTimed, setContents } from './encoding.ts';
 
 const NO_TTL = 0;
+/** The elements that one field takes. */
+const PAIR = 2;
+const TRIPLE = 3;
 
 /** The expiry time of the field at a position, in a TIMED hash's listpack. */
 export function expiryOfTriple(arena: Arena, pack: Pointer, at: Position): number | undefined {
-  const atMs = listpack.readInteger(arena, pack, listpack.next(arena, pack, listpack.next(arena, pack, at)));
+  const atMs = listpack.readInteger(arena, pack, listpack.skip(arena, pack, at, 2));
   return atMs === NO_TTL ? undefined : (atMs as number);
 }
 
@@ -24,6 +27,7 @@ export class ListpackEncoding implements HashEncoding {
   readonly #arena: Arena;
   readonly #field = new Slice();
   readonly #value = new Slice();
+  #stride = PAIR;
 
   constructor(cell: Cell) {
     this.#cell = cell;
@@ -31,97 +35,113 @@ export class ListpackEncoding implements HashEncoding {
   }
 
   get length(): number {
-    return listpack.count(this.#arena, contentsOf(this.#cell)) / this.#stride;
+    const count = listpack.count(this.#arena, this.#open());
+    return this.#stride === PAIR ? count >> 1 : count / TRIPLE;
   }
 
   get byteLength(): number {
-    return listpack.byteLength(this.#arena, contentsOf(this.#cell));
-  }
-
-  get #stride(): number {
-    return isTimed(this.#cell) ? 3 : 2;
+    return listpack.byteLength(this.#arena, this.#open());
   }
 
   get(field: Slice): Slice | undefined {
-    const pack = contentsOf(this.#cell);
+    const pack = this.#open();
     const at = listpack.find(this.#arena, pack, field, this.#stride);
     return at === END ? undefined : this.#valueOf(pack, at);
   }
 
   set(field: Slice, value: Slice, keepTtl: boolean): boolean {
     const arena = this.#arena;
-    const pack = contentsOf(this.#cell);
+    const pack = this.#open();
     const at = listpack.find(arena, pack, field, this.#stride);
     if (at === END) this.#insert(pack, field, value, undefined);
-    else if (keepTtl || this.#expiryAt(pack, at) === undefined)
-      setContents(this.#cell, listpack.replace(arena, pack, listpack.next(arena, pack, at), value));
-    else this.#insert(listpack.remove(arena, pack, at, 3), field, value, undefined);
+    else if (keepTtl || this.#expiryAt(pack, at) === undefined) {
+      const changed = listpack.replace(arena, pack, listpack.next(arena, pack, at), value);
+      if (changed !== pack) setContents(this.#cell, changed);
+    } else this.#insert(listpack.remove(arena, pack, at, TRIPLE), field, value, undefined);
     return at === END;
   }
 
   delete(field: Slice): boolean {
-    const pack = contentsOf(this.#cell);
+    const pack = this.#open();
     const at = listpack.find(this.#arena, pack, field, this.#stride);
     if (at !== END) setContents(this.#cell, listpack.remove(this.#arena, pack, at, this.#stride));
     return at !== END;
   }
 
   expiryOf(field: Slice): number | undefined {
-    const pack = contentsOf(this.#cell);
+    const pack = this.#open();
     const at = listpack.find(this.#arena, pack, field, this.#stride);
     return at === END ? undefined : this.#expiryAt(pack, at);
   }
 
   setExpiry(field: Slice, expiresAtMs: number | undefined): void {
     const arena = this.#arena;
-    const pack = contentsOf(this.#cell);
-    const at = listpack.find(arena, pack, field, 3);
+    const pack = this.#open();
+    const at = listpack.find(arena, pack, field, TRIPLE);
     if (this.#expiryAt(pack, at) === expiresAtMs) return;
     const saved = byteString.create(arena, this.#valueOf(pack, at));
-    this.#insert(listpack.remove(arena, pack, at, 3), field, byteString.read(arena, saved, this.#value), expiresAtMs);
+    this.#insert(
+      listpack.remove(arena, pack, at, TRIPLE),
+      field,
+      byteString.read(arena, saved, this.#value),
+      expiresAtMs,
+    );
     arena.free(saved);
   }
 
   firstToExpire(): Slice {
-    return this.fieldAt(listpack.first(this.#arena, contentsOf(this.#cell)));
+    return this.fieldAt(listpack.first(this.#arena, this.#open()));
   }
 
   scan(_cursor: number, visit: FieldVisitor): number {
-    this.forEachIn(contentsOf(this.#cell), visit);
+    this.#visitAll(this.#open(), visit);
     return 0;
   }
 
-  /** Visits the fields of this hash's listpack, even once the hash has let go of it. */
-  forEachIn(pack: Pointer, visit: FieldVisitor): void {
-    for (let at = listpack.first(this.#arena, pack); at !== END; at = this.#nextField(pack, at)) {
-      visit(listpack.read(this.#arena, pack, at, this.#field), this.#valueOf(pack, at), this.#expiryAt(pack, at));
-    }
+  /** Calls `replace` to give the hash other contents, then visits the fields of the listpack and frees it. */
+  drain(replace: () => void, visit: FieldVisitor): void {
+    const pack = this.#open();
+    replace();
+    this.#visitAll(pack, visit);
+    this.#arena.free(pack);
+  }
+
+  /** Fits the allocation to the listpack and so many more bytes. */
+  fit(spareBytes: number): void {
+    const pack = this.#open();
+    const bytes = listpack.byteLength(this.#arena, pack);
+    setContents(this.#cell, this.#arena.resize(pack, bytes + spareBytes, bytes));
   }
 
   randomPlace(): Position {
     const index = this.#cell.store.random.below(this.length);
-    return listpack.seek(this.#arena, contentsOf(this.#cell), index * this.#stride);
+    return listpack.seek(this.#arena, this.#open(), index * this.#stride);
   }
 
   forEachPlace(visit: (place: Position) => void): void {
-    const pack = contentsOf(this.#cell);
-    for (let at = listpack.first(this.#arena, pack); at !== END; at = this.#nextField(pack, at)) visit(at);
+    const pack = this.#open();
+    for (
+      let at = listpack.first(this.#arena, pack);
+      at !== END;
+      at = listpack.skip(this.#arena, pack, at, this.#stride)
+    )
+      visit(at);
   }
 
   fieldAt(place: Position): Slice {
-    return listpack.read(this.#arena, contentsOf(this.#cell), place, this.#field);
+    return listpack.read(this.#arena, this.#open(), place, this.#field);
   }
 
   valueAt(place: Position): Slice {
-    return this.#valueOf(contentsOf(this.#cell), place);
+    return this.#valueOf(this.#open(), place);
   }
 
   memoryBytes(): number {
-    return this.#arena.sizeOf(contentsOf(this.#cell));
+    return this.#arena.sizeOf(this.#open());
   }
 
   dispose(): boolean {
-    this.#arena.free(contentsOf(this.#cell));
+    this.#arena.free(this.#open());
     return true;
   }
 
@@ -130,37 +150,47 @@ export class ListpackEncoding implements HashEncoding {
     const arena = this.#arena;
     let triples = listpack.create(arena);
     this.scan(0, (field, value) => {
-      triples = listpack.append(arena, listpack.append(arena, listpack.append(arena, triples, field), value), NO_TTL);
+      triples = listpack.append(arena, listpack.insertPair(arena, triples, END, field, value), NO_TTL);
     });
     this.dispose();
     setContents(this.#cell, triples);
   }
 
+  /** Returns the listpack, and notes its stride. */
+  #open(): Pointer {
+    const cell = this.#cell;
+    this.#stride = isTimed(cell) ? TRIPLE : PAIR;
+    return this.#stride === PAIR ? cell.pointer : contentsOf(cell);
+  }
+
   #insert(pack: Pointer, field: Slice, value: Slice, expiresAtMs: number | undefined): void {
     const arena = this.#arena;
-    const at = expiresAtMs === undefined ? END : this.#placeFor(pack, expiresAtMs);
-    let grown: Pointer;
-    if (at === END) {
-      grown = listpack.append(arena, listpack.append(arena, pack, field), value);
-      if (isTimed(this.#cell)) grown = listpack.append(arena, grown, expiresAtMs ?? NO_TTL);
-    } else {
-      grown = listpack.insert(arena, pack, at, expiresAtMs ?? NO_TTL);
-      grown = listpack.insert(arena, listpack.insert(arena, grown, at, value), at, field);
+    if (this.#stride === PAIR) {
+      this.#cell.pointer = listpack.insertPair(arena, pack, END, field, value);
+      return;
     }
-    setContents(this.#cell, grown);
+    const place = expiresAtMs === undefined ? END : this.#placeFor(pack, expiresAtMs);
+    const timed = listpack.insert(arena, pack, place, expiresAtMs ?? NO_TTL);
+    const at = place === END ? listpack.last(arena, timed) : place;
+    setContents(this.#cell, listpack.insertPair(arena, timed, at, field, value));
+  }
+
+  #visitAll(pack: Pointer, visit: FieldVisitor): void {
+    const arena = this.#arena;
+    for (let at = listpack.first(arena, pack); at !== END; ) {
+      const valueAt = listpack.next(arena, pack, at);
+      const field = listpack.read(arena, pack, at, this.#field);
+      visit(field, listpack.read(arena, pack, valueAt, this.#value), this.#expiryAt(pack, at));
+      at = listpack.skip(arena, pack, valueAt, this.#stride - 1);
+    }
   }
 
   /** The first field that expires no sooner than this. */
   #placeFor(pack: Pointer, expiresAtMs: number): Position {
     let at = listpack.first(this.#arena, pack);
-    while (at !== END && (this.#expiryAt(pack, at) ?? expiresAtMs) < expiresAtMs) at = this.#nextField(pack, at);
+    while (at !== END && (this.#expiryAt(pack, at) ?? expiresAtMs) < expiresAtMs)
+      at = listpack.skip(this.#arena, pack, at, this.#stride);
     return at;
-  }
-
-  #nextField(pack: Pointer, at: Position): Position {
-    let next = at;
-    for (let left = this.#stride; left > 0; left--) next = listpack.next(this.#arena, pack, next);
-    return next;
   }
 
   #valueOf(pack: Pointer, at: Position): Slice {
@@ -168,6 +198,6 @@ export class ListpackEncoding implements HashEncoding {
   }
 
   #expiryAt(pack: Pointer, at: Position): number | undefined {
-    return isTimed(this.#cell) ? expiryOfTriple(this.#arena, pack, at) : undefined;
+    return this.#stride === TRIPLE ? expiryOfTriple(this.#arena, pack, at) : undefined;
   }
 }
