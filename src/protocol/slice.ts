@@ -57,7 +57,11 @@ export class Slice {
     const mine = this.block.bytes;
     const theirs = other.block.bytes;
     const shared = Math.min(this.length, other.length);
-    for (let i = 0; i < shared; i++) {
+    let i = 0;
+    const { view } = this.block;
+    while (i + 4 <= shared && view.getInt32(this.start + i, true) === other.block.view.getInt32(other.start + i, true))
+      i += 4;
+    for (; i < shared; i++) {
       const difference = mine[this.start + i] - theirs[other.start + i];
       if (difference !== 0) return difference;
     }

@@ -1,24 +1,30 @@
 import type { Slice } from '../protocol/slice.ts';
 import type { Arena } from './arena/arena.ts';
-import { advance, byteOffset, type Pointer, wordOffset } from './arena/pointer.ts';
+import { advance, byteOffset, type Pointer } from './arena/pointer.ts';
 import { packedSize, readPacked, writePacked } from './packed-string.ts';
 
 // A skiplist's node is one allocation, and its pointer points into the middle of it:
 //
-//     | ... | level 1: next, span | level 0: next, previous | score: 8 | height: 1 | packed member |
-//                                                           ^
+//     | ... | level 2 | level 1 | level 0 | score: 8 | height: 1 | packed member |
+//                                         ^
+//     level 0         | next: 4 | previous: 4 |
+//     higher levels   | score of next: 8 | next: 4 | span: 4 |
 //
 // So the levels, the score and the member are all at fixed offsets, whatever the node's height, and
-// a hash table can index the nodes by member. A span counts the ranks that its link passes. At level 0
-// that is always one, which frees its word for the link back.
+// a hash table can index the nodes by member. A span counts the ranks that its link passes. With the
+// next score at hand, a search reads only the nodes that it moves to: each one read is a cache miss.
 
-export const LEVEL_BYTES = 8;
 const HEIGHT_OFFSET = 8;
 export const MEMBER_OFFSET = 9;
 
+/** What lies before the pointer of a node this high. */
+export function levelBytes(nodeHeight: number): number {
+  return nodeHeight * 16 - 8;
+}
+
 export function create(arena: Arena, nodeHeight: number, nodeScore: number, bytes: Slice): Pointer {
-  const levelBytes = nodeHeight * LEVEL_BYTES;
-  const node = advance(arena.allocate(levelBytes + MEMBER_OFFSET + packedSize(bytes.length)), levelBytes);
+  const offset = levelBytes(nodeHeight);
+  const node = advance(arena.allocate(offset + MEMBER_OFFSET + packedSize(bytes.length)), offset);
   setScore(arena, node, nodeScore);
   arena.block(node).bytes[byteOffset(node) + HEIGHT_OFFSET] = nodeHeight;
   writePacked(arena.block(node), byteOffset(node) + MEMBER_OFFSET, bytes);
@@ -26,7 +32,7 @@ export function create(arena: Arena, nodeHeight: number, nodeScore: number, byte
 }
 
 export function allocationOf(arena: Arena, node: Pointer): Pointer {
-  return advance(node, -height(arena, node) * LEVEL_BYTES);
+  return advance(node, -levelBytes(height(arena, node)));
 }
 
 export function height(arena: Arena, node: Pointer): number {
@@ -45,25 +51,12 @@ export function setScore(arena: Arena, node: Pointer, value: number): void {
   arena.setDouble(node, 0, value);
 }
 
-/** Where a level's link is among its page's words. The span follows it. */
-export function linkOffset(node: Pointer, level: number): number {
-  return wordOffset(node) - 2 - 2 * level;
-}
-
 export function next(arena: Arena, node: Pointer, level: number): Pointer {
-  return arena.getPointer(node, -2 - 2 * level);
+  return arena.getPointer(node, level === 0 ? -2 : -4 * level);
 }
 
-export function setNext(arena: Arena, node: Pointer, level: number, target: Pointer): void {
-  arena.setPointer(node, -2 - 2 * level, target);
-}
-
-export function span(arena: Arena, node: Pointer, level: number): number {
-  return level === 0 ? 1 : arena.getInt(node, -1 - 2 * level);
-}
-
-export function setSpan(arena: Arena, node: Pointer, level: number, ranks: number): void {
-  if (level > 0) arena.setInt(node, -1 - 2 * level, ranks);
+export function setNext(arena: Arena, node: Pointer, target: Pointer): void {
+  arena.setPointer(node, -2, target);
 }
 
 export function previous(arena: Arena, node: Pointer): Pointer {
@@ -72,4 +65,28 @@ export function previous(arena: Arena, node: Pointer): Pointer {
 
 export function setPrevious(arena: Arena, node: Pointer, target: Pointer): void {
   arena.setPointer(node, -1, target);
+}
+
+// These are for the levels above 0.
+
+export function nextScore(arena: Arena, node: Pointer, level: number): number {
+  return arena.getDouble(node, -2 - 4 * level);
+}
+
+export function span(arena: Arena, node: Pointer, level: number): number {
+  return arena.getInt(node, 1 - 4 * level);
+}
+
+export function setSpan(arena: Arena, node: Pointer, level: number, ranks: number): void {
+  arena.setInt(node, 1 - 4 * level, ranks);
+}
+
+export function setLink(arena: Arena, node: Pointer, level: number, target: Pointer, targetScore: number): void {
+  arena.setDouble(node, -2 - 4 * level, targetScore);
+  arena.setPointer(node, -4 * level, target);
+}
+
+/** Gives a node the link that another has. */
+export function copyLink(arena: Arena, from: Pointer, to: Pointer, level: number): void {
+  setLink(arena, to, level, next(arena, from, level), nextScore(arena, from, level));
 }

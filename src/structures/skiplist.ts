@@ -8,7 +8,7 @@ import * as nodes from './skiplist-node.ts';
 // Nodes in order of score, then member. The head has a node's levels, and the list's own fields where
 // a node has its score:
 //
-//     | 16 levels | length | height | its owner's pointer |
+//     | 20 levels | length | height | its owner's pointer |
 //                 ^
 //
 // The links end in NULL both ways, and the head's link back leads to the last node.
@@ -18,13 +18,15 @@ const HEIGHT = 1;
 /** A word in the head that the list's owner may use. */
 export const OWNER_WORD = 2;
 
-/** Each level has a quarter of the nodes below it, so this serves more nodes than an arena holds. */
-const MAX_HEIGHT = 16;
-const HEAD_LEVEL_BYTES = MAX_HEIGHT * nodes.LEVEL_BYTES;
+/** Each level has a third of the nodes below it, so this serves more nodes than an arena holds. */
+const MAX_HEIGHT = 20;
+const HEAD_LEVEL_BYTES = nodes.levelBytes(MAX_HEIGHT);
 export const HEAD_BYTES = HEAD_LEVEL_BYTES + 12;
 
 export function randomHeight(random: Random): number {
-  return 1 + (Math.clz32(random.int32() | 1) >> 1);
+  let height = 1;
+  for (let odds = random.fraction() * 3; odds < 1 && height < MAX_HEIGHT; odds *= 3) height++;
+  return height;
 }
 
 /** Works on any skiplist in an arena, given its head. It holds only the path of its last search. */
@@ -67,24 +69,24 @@ export class Skiplists {
     const sought = cut.score;
     let node = head;
     let passed = 0;
-    let beyond = NULL;
-    // One flat loop that reads each field once, so that V8 inlines all of it.
-    for (let level = arena.getInt(head, HEIGHT) - 1; level >= 0; ) {
-      const words = arena.words(node);
-      const link = nodes.linkOffset(node, level);
-      const next = words[link] as Pointer;
-      if (next !== beyond) {
-        const score = nodes.score(arena, next);
-        if (score < sought || (!(score > sought) && this.#memberPrecedes(next, cut))) {
-          passed = (passed + (level === 0 ? 1 : words[link + 1])) | 0;
-          node = next;
-          continue;
-        }
+    for (let level = arena.getInt(head, HEIGHT) - 1; level > 0; ) {
+      const next = nodes.next(arena, node, level);
+      const score = nodes.nextScore(arena, node, level);
+      if (next !== NULL && (score < sought || (!(score > sought) && this.#memberPrecedes(next, cut)))) {
+        passed += nodes.span(arena, node, level);
+        node = next;
+      } else {
+        this.#path[level] = node;
+        this.#passed[level--] = passed;
       }
-      beyond = next;
-      this.#path[level] = node;
-      this.#passed[level--] = passed;
     }
+    for (let next = nodes.next(arena, node, 0); next !== NULL; next = nodes.next(arena, node, 0)) {
+      const score = nodes.score(arena, next);
+      if (!(score < sought) && (score > sought || !this.#memberPrecedes(next, cut))) break;
+      passed++;
+      node = next;
+    }
+    this.#path[0] = node;
     return passed;
   }
 
@@ -98,13 +100,15 @@ export class Skiplists {
     const arena = this.#arena;
     let node = head;
     let passed = 0;
-    for (let level = arena.getInt(head, HEIGHT) - 1; level >= 0; level--) {
+    for (let level = arena.getInt(head, HEIGHT) - 1; level > 0; level--) {
       while (nodes.next(arena, node, level) !== NULL && passed + nodes.span(arena, node, level) <= rank) {
         passed += nodes.span(arena, node, level);
         node = nodes.next(arena, node, level);
       }
       this.#path[level] = node;
     }
+    for (; passed < rank; passed++) node = nodes.next(arena, node, 0);
+    this.#path[0] = node;
   }
 
   /** Links a node in at the place of its score and member. */
@@ -116,7 +120,7 @@ export class Skiplists {
       arena.setInt(head, HEIGHT, level + 1);
     }
     const rank = this.seekNode(head, node);
-    for (let level = arena.getInt(head, HEIGHT) - 1; level >= 0; level--) {
+    for (let level = arena.getInt(head, HEIGHT) - 1; level > 0; level--) {
       const before = this.#path[level] as Pointer;
       const span = nodes.span(arena, before, level);
       if (level >= nodeHeight) {
@@ -124,12 +128,15 @@ export class Skiplists {
         continue;
       }
       const between = rank - this.#passed[level];
-      nodes.setNext(arena, node, level, nodes.next(arena, before, level));
+      nodes.copyLink(arena, before, node, level);
       nodes.setSpan(arena, node, level, span - between);
-      nodes.setNext(arena, before, level, node);
+      nodes.setLink(arena, before, level, node, nodes.score(arena, node));
       nodes.setSpan(arena, before, level, between + 1);
     }
-    nodes.setPrevious(arena, node, rank === 0 ? NULL : (this.#path[0] as Pointer));
+    const previous = this.#path[0] as Pointer;
+    nodes.setNext(arena, node, nodes.next(arena, previous, 0));
+    nodes.setNext(arena, previous, node);
+    nodes.setPrevious(arena, node, previous === head ? NULL : previous);
     nodes.setPrevious(arena, nodes.next(arena, node, 0) || head, node);
     arena.setInt(head, LENGTH, this.length(head) + 1);
   }
@@ -139,15 +146,16 @@ export class Skiplists {
     const arena = this.#arena;
     const node = this.found;
     let height = arena.getInt(head, HEIGHT);
-    for (let level = 0; level < height; level++) {
+    for (let level = 1; level < height; level++) {
       const before = this.#path[level] as Pointer;
       let span = nodes.span(arena, before, level) - 1;
       if (nodes.next(arena, before, level) === node) {
         span += nodes.span(arena, node, level);
-        nodes.setNext(arena, before, level, nodes.next(arena, node, level));
+        nodes.copyLink(arena, node, before, level);
       }
       nodes.setSpan(arena, before, level, span);
     }
+    nodes.setNext(arena, this.#path[0] as Pointer, nodes.next(arena, node, 0));
     nodes.setPrevious(arena, nodes.next(arena, node, 0) || head, nodes.previous(arena, node));
     while (height > 1 && nodes.next(arena, head, height - 1) === NULL) height--;
     arena.setInt(head, HEIGHT, height);
@@ -160,10 +168,12 @@ export class Skiplists {
     const arena = this.#arena;
     const previous = nodes.previous(arena, node);
     const next = nodes.next(arena, node, 0);
-    const keepsRank =
+    // The links to a higher node hold its score, and only a search finds them.
+    const staysPut =
+      nodes.height(arena, node) === 1 &&
       (previous === NULL || nodes.score(arena, previous) < score) &&
       (next === NULL || nodes.score(arena, next) > score);
-    if (keepsRank) return nodes.setScore(arena, node, score);
+    if (staysPut) return nodes.setScore(arena, node, score);
     this.seekNode(head, node);
     this.unlinkFound(head);
     nodes.setScore(arena, node, score);

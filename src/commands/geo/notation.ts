@@ -2,12 +2,17 @@ import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { formatDouble } from '../../protocol/double-text.ts';
 import type { Reply } from '../../protocol/reply.ts';
-import type { Shape } from './area.ts';
 import { COLUMNS, latitudeOf, longitudeOf, type Point, ROWS } from './geohash.ts';
+import type { Shape } from './sphere.ts';
 
 // How points, shapes and distances are written in commands and replies.
 
-const UNIT_METERS = new Map(Object.entries({ m: 1, km: 1000, ft: 0.3048, mi: 1609.34 }));
+const UNITS = [
+  { name: 'm', meters: 1 },
+  { name: 'km', meters: 1000 },
+  { name: 'ft', meters: 0.3048 },
+  { name: 'mi', meters: 1609.34 },
+];
 const UNKNOWN_UNIT = new CommandError('ERR unsupported unit provided. please use M, KM, FT, MI');
 const BAD_RADIUS = new CommandError('ERR need numeric radius');
 const BAD_WIDTH = new CommandError('ERR need numeric width');
@@ -26,9 +31,8 @@ export function pointAt(args: Args, index: number): Point {
 }
 
 export function unitMetersAt(args: Args, index: number): number {
-  const meters = UNIT_METERS.get(args.keyword(index));
-  if (meters === undefined) throw UNKNOWN_UNIT;
-  return meters;
+  for (const { name, meters } of UNITS) if (args.is(index, name)) return meters;
+  throw UNKNOWN_UNIT;
 }
 
 /** Reads "radius unit". */

@@ -1,9 +1,10 @@
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
+import type { Slice } from '../../protocol/slice.ts';
 import type { SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
-import type { Shape } from './area.ts';
 import { type Point, pointOf } from './geohash.ts';
 import { boxAt, circleAt, pointAt } from './notation.ts';
+import type { Shape } from './sphere.ts';
 
 const UNKNOWN_MEMBER = new CommandError('ERR could not decode requested zset member');
 const BAD_COUNT = new CommandError('ERR COUNT must be > 0');
@@ -38,7 +39,7 @@ export class SearchRequest {
     this.#args = args;
     this.#places = places;
     for (let i = this.#readStart(form); i < args.count; ) {
-      const word = args.keyword(i);
+      const word = args.at(i);
       const taken =
         this.#readCommonOption(word, i) ||
         (form.start === 'options' ? this.#readAreaOption(word, i, form) : this.#readStoreOption(word, i, form));
@@ -81,43 +82,44 @@ export class SearchRequest {
     return 1;
   }
 
-  #readCommonOption(word: string, index: number): number {
-    if (word === 'count' && index + 1 < this.#args.count) {
+  #readCommonOption(word: Slice, index: number): number {
+    if (word.is('count') && index + 1 < this.#args.count) {
       this.count = this.#args.integer(index + 1);
       if (this.count <= 0) throw BAD_COUNT;
       return 2;
     }
-    if (word === 'asc' || word === 'desc') this.order = word;
-    else if (word === 'any') this.takesAny = true;
-    else if (word === 'withdist') this.withDistance = true;
-    else if (word === 'withhash') this.withScore = true;
-    else if (word === 'withcoord') this.withPosition = true;
+    if (word.is('asc')) this.order = 'asc';
+    else if (word.is('desc')) this.order = 'desc';
+    else if (word.is('any')) this.takesAny = true;
+    else if (word.is('withdist')) this.withDistance = true;
+    else if (word.is('withhash')) this.withScore = true;
+    else if (word.is('withcoord')) this.withPosition = true;
     else return 0;
     return 1;
   }
 
-  #readAreaOption(word: string, index: number, { canStore }: SearchForm): number {
+  #readAreaOption(word: Slice, index: number, { canStore }: SearchForm): number {
     const left = this.#args.count - index - 1;
     const next = index + 1;
-    if (word === 'frommember' && left >= 1 && this.#centredOn !== 'point') return 1 + this.#readCentre('member', next);
-    if (word === 'fromlonlat' && left >= 2 && this.#centredOn !== 'member') return 1 + this.#readCentre('point', next);
-    if (word === 'byradius' && left >= 2 && this.shape?.isBox !== true) {
+    if (word.is('frommember') && left >= 1 && this.#centredOn !== 'point') return 1 + this.#readCentre('member', next);
+    if (word.is('fromlonlat') && left >= 2 && this.#centredOn !== 'member') return 1 + this.#readCentre('point', next);
+    if (word.is('byradius') && left >= 2 && this.shape?.isBox !== true) {
       this.shape = circleAt(this.#args, next);
       return 3;
     }
-    if (word === 'bybox' && left >= 3 && this.shape?.isBox !== false) {
+    if (word.is('bybox') && left >= 3 && this.shape?.isBox !== false) {
       this.shape = boxAt(this.#args, next);
       return 4;
     }
-    if (word !== 'storedist' || !canStore) return 0;
+    if (!word.is('storedist') || !canStore) return 0;
     this.storesDistance = true;
     return 1;
   }
 
-  #readStoreOption(word: string, index: number, { canStore }: SearchForm): number {
-    if (!canStore || (word !== 'store' && word !== 'storedist') || index + 1 === this.#args.count) return 0;
+  #readStoreOption(word: Slice, index: number, { canStore }: SearchForm): number {
+    if (!canStore || (!word.is('store') && !word.is('storedist')) || index + 1 === this.#args.count) return 0;
     this.destinationIndex = index + 1;
-    this.storesDistance = word === 'storedist';
+    this.storesDistance = word.is('storedist');
     return 2;
   }
 

@@ -3,6 +3,7 @@ import type { Reply } from '../../protocol/reply.ts';
 import { Cut } from '../../structures/cut.ts';
 import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 import { Area } from './area.ts';
+import { coveringSquares } from './covering.ts';
 import { replyDistance, replyPosition } from './notation.ts';
 import { type SearchForm, SearchRequest } from './search-request.ts';
 
@@ -46,11 +47,13 @@ function findMatches(places: SortedSetValue, { centre, shape, order, count, take
   const matches: Match[] = [];
   /** A place that ranks no better than this cannot be among the best `count`. */
   let worst = Infinity;
-  for (const [start, end] of area.scoreRanges()) {
-    let left = length - places.countBefore(new Cut(start, undefined, false));
+  for (const square of coveringSquares(centre, shape)) {
+    const scores = area.scoresIn(square);
+    if (!scores) continue;
+    let left = length - places.countBefore(new Cut(scores.start, undefined, false));
     for (; left > 0 && !(takesAny && matches.length === count); left--, cursor.step(false)) {
       const score = cursor.score();
-      if (score >= end) break;
+      if (score >= scores.end) break;
       const distance = area.metersTo(score);
       if (distance < 0 || distance * sign >= worst) continue;
       matches.push({ place: cursor.place, distance });

@@ -2,6 +2,15 @@
 export const EARTH_RADIUS_METERS = 6372797.560856;
 export const RADIANS_PER_DEGREE = Math.PI / 180;
 
+/** A circle or a box, by how far it reaches from its centre. */
+export interface Shape {
+  readonly isBox: boolean;
+  readonly halfWidthMeters: number;
+  readonly halfHeightMeters: number;
+  /** The unit that it was given in, and that distances are reported in. */
+  readonly unitMeters: number;
+}
+
 /** The distance along a meridian. */
 export function northSouthMeters(fromLatitude: number, toLatitude: number): number {
   return EARTH_RADIUS_METERS * Math.abs(toLatitude * RADIANS_PER_DEGREE - fromLatitude * RADIANS_PER_DEGREE);
