@@ -20,6 +20,7 @@ export class DoubleText {
   readonly #text = new Slice();
 
   of(value: number): Slice {
+    if (value > 0 && (value | 0) === value) return this.#upTo(writeDecimal(this.#block, 0, value | 0));
     if (value === 0 || !Number.isInteger(value) || Math.abs(value) > MAX_PLAIN_INTEGER) return this.shortest(value);
     return this.#upTo(writeDecimal(this.#block, 0, Number.isSafeInteger(value) ? value : BigInt(value)));
   }

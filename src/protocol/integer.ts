@@ -69,7 +69,7 @@ function digitCount(value: number): number {
 
 /** Writes exactly `count` digits of a 32-bit number, and returns the offset after them. */
 export function writeDigits(bytes: Buffer, at: number, value: number, count: number): number {
-  let rest = value;
+  let rest = value | 0;
   for (let i = at + count - 1; i >= at; i--) {
     const quotient = (rest / 10) | 0;
     bytes[i] = ZERO + rest - quotient * 10;

@@ -13,6 +13,7 @@ const SET = 0x7e;
 const PUSH = 0x3e;
 const ATTRIBUTE = 0x7c;
 const DOUBLE = 0x2c;
+const ZERO = 0x30;
 const CRLF = 0x0d0a;
 /** A type byte, a number and CRLF. */
 const MAX_HEADER_BYTES = MAX_INTEGER_CHARS + 3;
@@ -230,6 +231,9 @@ export class Reply {
 
   #writeHeader(at: number, type: number, value: Int64): number {
     const { block } = this.buffer;
+    // Most lengths have one or two digits.
+    if (typeof value === 'number' && value >= 0 && value < 100)
+      return writeShortHeader(block.view, at, type, value | 0);
     block.bytes[at] = type;
     const end = writeDecimal(block, at + 1, value);
     block.view.setUint16(end, CRLF);
@@ -255,4 +259,14 @@ export class Reply {
     }
     buffer.reserve(bytes);
   }
+}
+
+function writeShortHeader(view: DataView, at: number, type: number, value: number): number {
+  if (value < 10) {
+    view.setInt32(at, (type << 24) | ((ZERO + value) << 16) | CRLF);
+    return at + 4;
+  }
+  view.setUint8(at, type);
+  view.setInt32(at + 1, ((ZERO + ((value / 10) | 0)) << 24) | ((ZERO + (value % 10)) << 16) | CRLF);
+  return at + 5;
 }
