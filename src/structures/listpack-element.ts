@@ -72,9 +72,14 @@ export function integerAt({ bytes, view }: Block, at: number): Int64 {
 
 /** The element as bytes, an integer in decimal. */
 export function readAt(block: Block, at: number, into: Slice): Slice {
-  if (isIntegerAt(block, at)) return into.pointAtInteger(integerAt(block, at));
   const tag = block.bytes[at];
-  return into.point(block, at + (tag < INT13 ? 1 : tag < LONG_STRING ? 2 : 5), at + bodySizeAt(block, at));
+  if (tag >= SHORT_STRING && tag < INT13) return into.point(block, at + 1, at + 1 + tag - SHORT_STRING);
+  return readOtherAt(block, at, into);
+}
+
+function readOtherAt(block: Block, at: number, into: Slice): Slice {
+  if (isIntegerAt(block, at)) return into.pointAtInteger(integerAt(block, at));
+  return into.point(block, at + (block.bytes[at] < LONG_STRING ? 2 : 5), at + bodySizeAt(block, at));
 }
 
 /** Whether the element at `at` equals a compacted one. */

@@ -64,6 +64,7 @@ export const hgetex = command({
     const fields = fieldsAt(args, unit ? 4 : persists ? 3 : 2, BAD_COUNT);
     const atMs = unit && fieldExpiryAt(call, 3, unit);
     const hash = withoutExpired(call, found, fields);
+    if (atMs !== undefined) hash?.allowTtls(fields.end - fields.first);
     const changed = getAndChange(call, hash, fields, (edited, i) => {
       if (atMs === undefined) return persists && edited.clearExpiry(args.at(i));
       expireField(call, edited, i, atMs);
@@ -122,7 +123,7 @@ export const hsetex = command({
     if (mustExist !== undefined && indexes.some((i) => (hash.get(args.at(i)) !== undefined) !== mustExist))
       return reply.integer(0);
 
-    if (expiresAtMs !== undefined) hash.allowTtls();
+    if (expiresAtMs !== undefined) hash.allowTtls(indexes.length);
     hash.setAll(args, fields.first, keepTtl);
     db.changed(hash, 'hset', indexes.length);
     effects.instead('HSET', args.at(1));

@@ -33,7 +33,7 @@ function expiring(unit: ExpiryUnit): (call: Call) => void {
     const condition = CONDITIONS.find((keyword) => args.is(3, keyword));
     const fields = fieldsAt(args, condition ? 4 : 3, BAD_COUNT);
     const hash = withoutExpired(call, found, fields);
-    hash?.allowTtls();
+    hash?.allowTtls(fields.end - fields.first);
     const changed: number[] = [];
     reply.array(fields.end - fields.first);
     for (let i = fields.first; i < fields.end; i++) {

@@ -17,6 +17,8 @@ const ENCODING_NAMES = ['listpack', 'hashtable', 'listpackex', 'hashtable'];
 /** Whatever the settings allow, a listpack stops here. */
 const MAX_LISTPACK_BYTES = 2 ** 30;
 const MAX_SPARE_BYTES = 64 * 1024;
+/** More than a field's first TTL takes, when its entry has to move. */
+const BYTES_PER_TTL = 288;
 /** More than a table spends on one field beyond what it took in a listpack. */
 const TABLE_BYTES_PER_FIELD = 96;
 
@@ -105,7 +107,7 @@ export class Hash implements Value {
 
   /** Gives an existing field a TTL. */
   setExpiry(field: Slice, expiresAtMs: number): void {
-    this.allowTtls();
+    if (!isTimed(this.cell)) this.allowTtls();
     // A listpack reads 0 as no TTL, and a millisecond later is just as long past.
     this.#fields.setExpiry(field, Math.max(expiresAtMs, 1));
   }
@@ -117,9 +119,10 @@ export class Hash implements Value {
     return true;
   }
 
-  /** Takes the encoding that TTLs need. There is no way back, as in Redis. */
-  allowTtls(): void {
+  /** Takes the encoding that TTLs need, for good as in Redis, and reserves the memory for so many of them. */
+  allowTtls(fieldCount = 0): void {
     const { cell } = this;
+    if (!cell.arena.reserve(fieldCount * BYTES_PER_TTL, BYTES_PER_TTL)) throw new OutOfMemoryError();
     if (isTimed(cell)) return;
     if (!this.#isTable) {
       if (!cell.arena.reserve(this.#listpack.byteLength * 4)) throw new OutOfMemoryError();
