@@ -147,6 +147,7 @@ const xgroup = command({
   since: '5.0.0',
   arity: -2,
   flags: [],
+  categories: [],
   isContainer: true,
 });
 

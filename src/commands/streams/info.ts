@@ -152,6 +152,7 @@ const xinfo = command({
   since: '5.0.0',
   arity: -2,
   flags: [],
+  categories: [],
   isContainer: true,
 });
 

@@ -7,9 +7,8 @@ import type { StreamEntries } from './stream-entries.ts';
 
 /** How many entries the group has yet to be given, if that can be told. */
 export function lagOf(stream: StreamEntries, { lastId, entriesRead }: ConsumerGroup): Int64 | undefined {
-  const { entriesAdded, firstId, length } = stream;
-  if (entriesAdded === 0 || length === 0) return 0;
-  if (lastId.compare(firstId) < 0 && stream.maxDeletedId.compare(firstId) < 0) return length;
+  const { entriesAdded } = stream;
+  if (entriesAdded === 0) return 0;
   const isCounted = entriesRead !== UNKNOWN_COUNT && !hasGapFrom(stream, lastId);
   const read = isCounted ? entriesRead : countUpTo(stream, lastId);
   return read === UNKNOWN_COUNT ? undefined : addInt64(entriesAdded, -read);
@@ -17,8 +16,8 @@ export function lagOf(stream: StreamEntries, { lastId, entriesRead }: ConsumerGr
 
 /** Moves a group on to the next entry of its stream. */
 export function advanceGroup(stream: StreamEntries, group: ConsumerGroup, id: StreamId): void {
-  const { entriesRead, lastId } = group;
-  if (entriesRead !== UNKNOWN_COUNT && lastId.compare(stream.firstId) >= 0 && !hasGapFrom(stream, lastId)) {
+  const { entriesRead } = group;
+  if (entriesRead !== UNKNOWN_COUNT && !hasGapFrom(stream, id)) {
     group.entriesRead = addInt64(entriesRead, 1) ?? UNKNOWN_COUNT;
   } else if (stream.entriesAdded !== 0) {
     group.entriesRead = countUpTo(stream, id);
@@ -26,16 +25,22 @@ export function advanceGroup(stream: StreamEntries, group: ConsumerGroup, id: St
   group.lastId = id;
 }
 
-function hasGapFrom({ maxDeletedId }: StreamEntries, id: StreamId): boolean {
-  return !maxDeletedId.isZero && id.compare(maxDeletedId) <= 0;
+function hasGapFrom(stream: StreamEntries, id: StreamId): boolean {
+  return stream.length > 0 && hasGap(stream) && id.compare(stream.maxDeletedId) <= 0;
 }
 
-/** How many entries a stream that is not empty has had up to an ID. That is known only at its two ends. */
-function countUpTo({ entriesAdded, firstId, lastId, maxDeletedId, length }: StreamEntries, id: StreamId): Int64 {
-  if (!id.isZero && id.compare(maxDeletedId) < 0) return UNKNOWN_COUNT;
-  if (id.compare(lastId) === 0) return entriesAdded;
-  const isWhole = maxDeletedId.isZero || maxDeletedId.compare(firstId) < 0;
-  const order = id.compare(firstId);
-  if (!isWhole || order > 0) return UNKNOWN_COUNT;
-  return addInt64(entriesAdded, (order === 0 ? 1 : 0) - length) ?? UNKNOWN_COUNT;
+/** Whether an entry after the first has been deleted. */
+function hasGap(stream: StreamEntries): boolean {
+  const { maxDeletedId } = stream;
+  return !maxDeletedId.isZero && maxDeletedId.compare(stream.firstId) >= 0;
+}
+
+/** How many entries the stream has had up to an ID. That is known only at its two ends. */
+function countUpTo(stream: StreamEntries, id: StreamId): Int64 {
+  const { entriesAdded, length } = stream;
+  const toLast = id.compare(stream.lastId);
+  if (toLast === 0 || (toLast < 0 && length === 0)) return entriesAdded;
+  const toFirst = id.compare(stream.firstId);
+  if (toFirst > 0 || hasGap(stream)) return UNKNOWN_COUNT;
+  return addInt64(entriesAdded, (toFirst === 0 ? 1 : 0) - length) ?? UNKNOWN_COUNT;
 }

@@ -123,7 +123,7 @@ export class StreamEntries {
     const tail = nodes.first(this.cell.pointer, BACKWARD);
     if (tail === NULL || !this.#hasRoom(node.open(tail), bytes)) {
       const record = nodes.create(this.cell.pointer, this.layout.keyFor(id));
-      // A loaded stream may have a node with this ID and nothing but tombstones. The tail then takes the entry.
+      // After XSETID, a node of nothing but tombstones may have this ID. The tail then takes the entry.
       if (record !== NULL) node.create(record, args, firstField);
     }
     node.append(id, args, firstField);
@@ -137,7 +137,8 @@ export class StreamEntries {
     const node = this.find(id)?.node;
     if (!node) return false;
     node.markDeleted();
-    this.#settle(node);
+    if (node.liveCount === 0) this.freeNode(node.record);
+    else node.saveCounts();
     this.length--;
     if (id.compare(this.maxDeletedId) > 0) this.maxDeletedId = id;
     if (id.compare(this.firstId) === 0) this.recordFirstId();
@@ -148,7 +149,7 @@ export class StreamEntries {
   trim({ threshold, isApproximate, limit }: Trim): number {
     const lengthBefore = this.length;
     const isByLength = typeof threshold === 'number';
-    while (this.length > (isByLength ? threshold : 0)) {
+    while (isByLength ? this.length > threshold : this.nodeCount > 0) {
       const node = this.#node.open(this.layout.nodes.first(this.cell.pointer));
       if (limit > 0 && lengthBefore - this.length + node.liveCount > limit) break;
       const goesWhole = isByLength
@@ -200,19 +201,12 @@ export class StreamEntries {
   }
 
   #trimWithin(node: StreamNode, threshold: number | StreamId): void {
-    const lengthBefore = this.length;
     for (let isOnEntry = node.toFirst(); isOnEntry; isOnEntry = node.toNext()) {
       if (node.isDeleted) continue;
       if (typeof threshold === 'number' ? this.length <= threshold : node.id.compare(threshold) >= 0) break;
       node.markDeleted();
       this.length--;
     }
-    if (this.length < lengthBefore) this.#settle(node);
-  }
-
-  /** After entries were marked as deleted. */
-  #settle(node: StreamNode): void {
-    if (node.liveCount === 0) this.freeNode(node.record);
-    else node.saveCounts();
+    node.saveCounts();
   }
 }
