@@ -1,19 +1,116 @@
+import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import type { Config } from '../engine/config/config.ts';
+import { ConfigFileError } from '../engine/config/directive.ts';
+import { ConfigError } from '../engine/config/setting-types.ts';
+import { createConfig } from '../server/assemble.ts';
 import { ConfigLoader } from '../server/config-loader.ts';
+import { createFeatures } from '../server/features.ts';
+import { daemonize, logfile } from '../server/process-settings.ts';
 import { Server } from '../server/server.ts';
-import { parseServerArguments } from './server-arguments.ts';
+import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
+import { isDaemon, reportStart, startDaemon } from './daemon.ts';
+import { followTitle, writePidFile } from './process-identity.ts';
+import { parseServerArguments, type ServerArguments } from './server-arguments.ts';
+import { announceReady, findSupervisor } from './supervisor.ts';
 
+const USAGE = `Usage: respite [/path/to/redis.conf] [--directive value ...] [-]
+       respite cli [options] [command [arg ...]]
+       respite -v | --version
+       respite -h | --help
+
+The server takes redis-server's arguments. It reads the file, then standard input
+if - is given, then the directives; the last value of a setting counts.
+
+Examples:
+       respite
+       respite --port 7777 --loglevel verbose
+       respite /etc/redis/redis.conf --daemonize no
+       echo 'databases 4' | respite -`;
+
+/** Runs the server until it stops, and resolves to the exit code. */
 export async function serve(argv: readonly string[]): Promise<number> {
-  const { configFile, directives } = parseServerArguments(argv);
-  const server = await Server.start({
-    configure: (config) => {
-      const loader = new ConfigLoader(config);
-      if (configFile) loader.loadFile(configFile);
-      loader.loadText(directives, 'the command line');
-    },
-    log: console.log,
+  if (argv[0] === '-v' || argv[0] === '--version') {
+    // Tools that start redis-server look for its version after "v=".
+    console.log(`Redis server v=${REDIS_VERSION} respite=${RESPITE_VERSION} node=${process.versions.node}`);
+    return 0;
+  }
+  if (argv[0] === '-h' || argv[0] === '--help') {
+    console.log(USAGE);
+    return 0;
+  }
+  try {
+    return await run(parseServerArguments(argv));
+  } catch (error) {
+    const report = describeFailure(error);
+    console.error(report);
+    reportStart(report);
+    return 1;
+  }
+}
+
+function describeFailure(error: unknown): string {
+  if (error instanceof ConfigFileError)
+    return `\n*** FATAL CONFIG FILE ERROR (Redis ${REDIS_VERSION}) ***\n${error.message}`;
+  return error instanceof ConfigError ? Buffer.from(error.message, 'latin1').toString() : (error as Error).message;
+}
+
+async function run(args: ServerArguments): Promise<number> {
+  const features = createFeatures();
+  const config = createConfig(features);
+  const stdinText = args.readsStdin ? (await buffer(process.stdin)).toString('latin1') : '';
+  load(config, args, stdinText);
+  const supervisor = findSupervisor(config);
+  if (config.of(daemonize).value && supervisor === 'no' && !isDaemon()) return startDaemon(stdinText);
+
+  // Whoever reads the log may go away, and the server stays.
+  process.stdout.on('error', () => {});
+  const server = new Server({ features, config, logSink: (line) => process.stdout.write(`${line}\n`) });
+  const { info, lifecycle, log } = server.engine;
+  info.add('Server', () => ({ process_supervised: supervisor }));
+  followTitle(config);
+  handleSignals(server);
+  // Only a server that has its ports may write the file, which could belong to the one that has them.
+  lifecycle.startUpSteps.unshift(async () => writePidFile(config, log));
+  try {
+    await server.start();
+  } catch (error) {
+    const isShownAlready = config.of(logfile).value === '' && !isDaemon();
+    if (isShownAlready) return 1;
+    throw error;
+  }
+  reportStart();
+  announceReady(supervisor, log);
+  if (await server.closed) return 1;
+  log('warning', 'Redis is now ready to exit, bye bye...');
+  return 0;
+}
+
+function load(config: Config, { configFile, directives }: ServerArguments, stdinText: string): void {
+  const loader = new ConfigLoader(config);
+  if (configFile !== undefined) {
+    config.file = resolve(configFile);
+    loader.loadFile(config.file);
+  }
+  loader.loadText(stdinText, 'standard input');
+  loader.loadText(directives, 'the command line');
+}
+
+function handleSignals({ engine: { lifecycle, log }, loop }: Server): void {
+  let isAsked = false;
+  lifecycle.shutdownFailed.listen(() => {
+    isAsked = false;
   });
-  process.on('SIGTERM', () => server.close());
-  const error = await server.closed;
-  if (error) console.error(error);
-  return error ? 1 : 0;
+  for (const signal of ['SIGTERM', 'SIGINT'] as const) {
+    process.on(signal, () => {
+      if (signal === 'SIGINT' && isAsked) {
+        log('warning', 'You insist... exiting now.');
+        process.exit(1);
+      }
+      isAsked = true;
+      loop.run(() => lifecycle.signalled.emit(signal));
+    });
+  }
+  // As in Redis, a server outlives its terminal.
+  process.on('SIGHUP', () => {});
 }

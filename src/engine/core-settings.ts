@@ -21,6 +21,7 @@ export const dir = setting({
   type: { ...path, parse: (words, previous) => resolve(previous, path.parse(words, previous)) },
   default: '.',
   changes: 'protected',
+  isFixedWhileLoading: true,
 });
 
 export const hz = setting({

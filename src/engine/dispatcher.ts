@@ -59,6 +59,11 @@ export class Dispatcher {
     return this.#holding !== undefined;
   }
 
+  /** What clients are told during a hold, if they are answered at all. */
+  get busyError(): string | undefined {
+    return this.#holding?.busyError;
+  }
+
   /** Whether a hold keeps this client's commands waiting. */
   excludes(client: Client): boolean {
     const holding = this.#holding;

@@ -25,6 +25,7 @@ import { Guards } from './guards.ts';
 import type { Clock, Log, Timer } from './host.ts';
 import { Info } from './info.ts';
 import { LatencyMonitor } from './latency-monitor.ts';
+import { Lifecycle } from './lifecycle.ts';
 import { LookAhead } from './look-ahead.ts';
 import { MemoryUsage } from './memory-usage.ts';
 import { Pauses } from './pauses.ts';
@@ -80,6 +81,7 @@ export class Engine {
   readonly connections: Connections;
   readonly background: Background;
   readonly pauses: Pauses;
+  readonly lifecycle: Lifecycle;
   readonly latency: LatencyMonitor;
   readonly memory: MemoryUsage;
   readonly #time: RunTime;
@@ -124,6 +126,7 @@ export class Engine {
     });
     this.background = new Background(timer, () => dispatcher.isHeld, this.#afterBackgroundWork);
     this.pauses = new Pauses(gate, guards, blocking, timer);
+    this.lifecycle = new Lifecycle(this.pauses, timer, log);
     this.latency = new LatencyMonitor(clock);
     this.memory = new MemoryUsage(store.arena, this.connections);
     this.#followSettings();

@@ -23,6 +23,7 @@ export class ClientSockets {
   /** Takes a plain socket that was accepted paused, or a TLS socket after its handshake. */
   adopt(accepted: Socket, addresses: Addresses): void {
     const loop = this.#loop;
+    if (loop.isClosed) return void accepted.destroy();
     this.#readBlock ??= Block.allocate(READ_BUFFER_BYTES);
     const block = this.#readBlock;
     const onRead = (length: number): boolean => {

@@ -12,6 +12,10 @@ export class EventLoop implements Timer {
     this.onError = onError;
   }
 
+  get isClosed(): boolean {
+    return this.#isClosed;
+  }
+
   nowMs(): number {
     return performance.now();
   }
@@ -21,6 +25,7 @@ export class EventLoop implements Timer {
   }
 
   after(delayMs: number, task: () => void): () => void {
+    if (this.#isClosed) return () => {};
     const timeout = setTimeout(
       () => {
         this.#timeouts.delete(timeout);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
-import { type ConnectionOptions, connect as connectTls } from 'node:tls';
+import type { ConnectionOptions } from 'node:tls';
 import { type CommandPart, encodeCommand } from '../protocol/encode-command.ts';
 import { ReplyParser, type RespValue } from '../protocol/reply-parser.ts';
 
@@ -41,7 +41,9 @@ export class RedisConnection {
     const address =
       'path' in endpoint ? { path: endpoint.path } : { port: endpoint.port, host: endpoint.host ?? '127.0.0.1' };
     const servername = address.host && !isIP(address.host) ? address.host : undefined;
-    const socket = endpoint.tls ? connectTls({ ...address, servername, ...endpoint.tls }) : connect(address);
+    const socket = endpoint.tls
+      ? (await import('node:tls')).connect({ ...address, servername, ...endpoint.tls })
+      : connect(address);
     await once(socket, endpoint.tls ? 'secureConnect' : 'connect');
     return new RedisConnection(socket.setNoDelay());
   }

@@ -1,9 +1,10 @@
-import { shutdownOnSigterm } from '../commands/server/shutdown.ts';
 import { Config } from '../engine/config/config.ts';
 import { CORE_SETTINGS } from '../engine/core-settings.ts';
 import { Engine, type EngineOptions, type Feature } from '../engine/engine.ts';
-import { NETWORK_SETTINGS } from './network.ts';
+import { include } from './config-loader.ts';
+import { NETWORK_SETTINGS } from './network-settings.ts';
 import { PROCESS_SETTINGS } from './process-settings.ts';
+import { TLS_SETTINGS } from './tls-settings.ts';
 
 /** The settings of a server with these features, all at their defaults. */
 export function createConfig(features: readonly Feature[]): Config {
@@ -11,11 +12,11 @@ export function createConfig(features: readonly Feature[]): Config {
     [
       ...CORE_SETTINGS,
       ...NETWORK_SETTINGS,
+      ...TLS_SETTINGS,
       ...PROCESS_SETTINGS,
-      shutdownOnSigterm,
       ...features.flatMap((feature) => feature.settings ?? []),
     ],
-    features.flatMap((feature) => feature.directives ?? []),
+    [include, ...features.flatMap((feature) => feature.directives ?? [])],
   );
 }
 

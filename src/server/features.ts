@@ -5,6 +5,7 @@ import { bloomCommands } from '../commands/bloom/feature.ts';
 import { configCommands } from '../commands/config/feature.ts';
 import { protection } from '../commands/config/protection.ts';
 import { renamedCommands } from '../commands/config/rename-command.ts';
+import { configRewriting } from '../commands/config/rewrite.ts';
 import { connectionCommands } from '../commands/connection/connection.ts';
 import { clientCommands } from '../commands/connection/feature.ts';
 import { geoCommands } from '../commands/geo/feature.ts';
@@ -17,6 +18,7 @@ import { pubsubCommands } from '../commands/pubsub/feature.ts';
 import { debugCommands } from '../commands/server/debug.ts';
 import { operationCommands } from '../commands/server/feature.ts';
 import { moduleCommands } from '../commands/server/module.ts';
+import { shutdown } from '../commands/server/shutdown.ts';
 import { setCommands } from '../commands/sets/feature.ts';
 import { sortCommands } from '../commands/sort/feature.ts';
 import { sortedSetCommands } from '../commands/sorted-sets/feature.ts';
@@ -32,6 +34,7 @@ import { systemTextFiles } from '../platform/text-files.ts';
 import { replicationSettings } from '../replication/settings.ts';
 import { Scripting } from '../scripting/feature.ts';
 import { inertSettings } from './inert-settings.ts';
+import { processInfo } from './process-info.ts';
 
 /** Everything that a server is made of besides its engine, in the order of installation. */
 export function createFeatures(): Feature[] {
@@ -59,6 +62,9 @@ export function createFeatures(): Feature[] {
     sortCommands,
     new Scripting(),
     configCommands,
+    configRewriting(systemTextFiles),
+    shutdown,
+    processInfo,
     moduleCommands,
     inertSettings,
     evictionSettings,

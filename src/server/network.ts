@@ -1,64 +1,169 @@
-import { once } from 'node:events';
-import { type AddressInfo, createServer, type Server } from 'node:net';
+import type { Socket } from 'node:net';
 import type { Config } from '../engine/config/config.ts';
-import { setting } from '../engine/config/setting.ts';
-import { integer, path, text } from '../engine/config/setting-types.ts';
+import { ConfigError } from '../engine/config/setting-types.ts';
+import type { Log } from '../engine/host.ts';
 import type { ClientSockets } from '../platform/client-sockets.ts';
+import { Listener, type ListenerOptions } from '../platform/listener.ts';
 import { addressesOf } from '../platform/socket-transport.ts';
+import { describeSystemError, errorCode } from '../platform/system-error.ts';
+import { createTlsAcceptor, type TlsAcceptor } from '../platform/tls-acceptor.ts';
+import { inDirectory } from './directory.ts';
+import { bind, port, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
+import { HANDSHAKE_SETTINGS, readTlsOptions, tlsPort } from './tls-settings.ts';
 
-export const port = setting({
-  name: 'port',
-  summary: 'The TCP port.',
-  type: integer(0, 65_535),
-  default: 6379,
-  changes: 'never',
-});
-export const bind = setting({
-  name: 'bind',
-  summary: 'The address to listen on.',
-  type: text,
-  default: '127.0.0.1',
-  changes: 'never',
-});
-export const unixsocket = setting({
-  name: 'unixsocket',
-  summary: 'A Unix socket to listen on.',
-  type: path,
-  default: '',
-  changes: 'never',
-});
+interface Endpoint {
+  readonly kind: 'tcp' | 'tls';
+  /** As `bind` spells it. */
+  readonly address: string;
+  readonly port: number;
+}
 
-export const NETWORK_SETTINGS = [port, bind, unixsocket];
+const WILDCARDS = new Map([
+  ['*', '0.0.0.0'],
+  ['::*', '::'],
+]);
+const UNSUPPORTED_FAMILY = ['EAFNOSUPPORT', 'EPROTONOSUPPORT', 'ENOPROTOOPT', 'ESOCKTNOSUPPORT'];
 
-/** The sockets that a server listens on. */
+export function hostOf(address: string): string {
+  const host = address.replace(/^-/, '');
+  return WILDCARDS.get(host) ?? host;
+}
+
+function keyOf({ kind, address, port }: Endpoint): string {
+  return `${kind} ${hostOf(address)} ${port}`;
+}
+
+/** The sockets that a server listens on, kept in step with its settings. */
 export class Network {
   readonly #config: Config;
   readonly #sockets: ClientSockets;
-  readonly #listeners: Server[] = [];
+  readonly #log: Log;
+  readonly #listeners = new Map<string, { readonly kind: Endpoint['kind']; readonly listener: Listener }>();
+  /** The plain sockets under TLS, which the engine does not know of until their handshake ends. */
+  readonly #encrypted = new Set<Socket>();
+  #unixListener: Listener | undefined;
+  #acceptTls: TlsAcceptor | undefined;
+  #lastChange: Promise<unknown> = Promise.resolve();
 
-  constructor(config: Config, sockets: ClientSockets) {
+  constructor(config: Config, sockets: ClientSockets, log: Log) {
     this.#config = config;
     this.#sockets = sockets;
+    this.#log = log;
+    const listenOnPort = (): Promise<void> =>
+      this.#change(this.#listenOnPorts(), 'Unable to listen on this port. Check server logs.');
+    const reloadTls = (): Promise<void> =>
+      this.#change(this.#loadTls(), 'Unable to update TLS configuration. Check server logs.');
+    config.of(port).onChange(listenOnPort);
+    config.of(bind).onChange(() => this.#change(this.#listenOnPorts(), 'Failed to bind to specified addresses.'));
+    for (const spec of [tlsPort, ...HANDSHAKE_SETTINGS]) config.of(spec).onChange(reloadTls);
+    config.of(tlsPort).onChange(listenOnPort);
   }
 
-  async listen(): Promise<void> {
-    const options = { pauseOnConnect: true, allowHalfOpen: true, noDelay: true };
-    const tcp = createServer(options, (socket) => this.#sockets.adopt(socket, addressesOf(socket, 'tcp')));
-    this.#listeners.push(tcp);
-    await once(tcp.listen(this.#config.of(port).value, this.#config.of(bind).value), 'listening');
-    this.#config.of(port).value = (tcp.address() as AddressInfo).port;
+  /** The kinds of connection that can be made now. */
+  get kinds(): string[] {
+    const kinds = new Set<string>(Array.from(this.#listeners.values(), ({ kind }) => kind));
+    return ['tcp', 'unix', 'tls'].filter((kind) => (kind === 'unix' ? this.#unixListener : kinds.has(kind)));
+  }
 
-    const socketPath = this.#config.of(unixsocket).value;
-    if (socketPath === '') return;
-    const address = `${socketPath}:0`;
-    const addresses = { kind: 'unix', remoteAddress: address, localAddress: address, isLocal: true } as const;
-    const unix = createServer(options, (socket) => this.#sockets.adopt(socket, addresses));
-    this.#listeners.push(unix);
-    await once(unix.listen(socketPath), 'listening');
+  /** With `picksPort`, a `port` of 0 stands for a free one instead of none. */
+  async listen(picksPort: boolean): Promise<void> {
+    const [address] = this.#config.of(bind).value;
+    if (picksPort && this.#config.of(port).value === 0 && address)
+      this.#config.of(port).value = (await this.#open({ kind: 'tcp', address, port: 0 }))?.port ?? 0;
+    await this.#loadTls();
+    await this.#listenOnPorts();
+    await this.#listenOnPath();
+    if (this.kinds.length === 0) throw new Error('Configured to not listen anywhere, exiting.');
   }
 
   async close(): Promise<void> {
+    await this.#lastChange;
     this.#sockets.destroyAll();
-    await Promise.all(this.#listeners.map((listener) => new Promise((resolve) => listener.close(resolve))));
+    for (const socket of this.#encrypted) socket.destroy();
+    const listeners = [...Array.from(this.#listeners.values(), ({ listener }) => listener), this.#unixListener];
+    await Promise.all(listeners.map((listener) => listener?.close()));
+  }
+
+  #change(change: Promise<void>, refusal: string): Promise<void> {
+    this.#lastChange = change.catch((error: Error) => this.#log('warning', error.message));
+    return change.catch(() => Promise.reject(new ConfigError(refusal)));
+  }
+
+  async #loadTls(): Promise<void> {
+    if (this.#config.of(tlsPort).value === 0) return;
+    try {
+      this.#acceptTls = await createTlsAcceptor(readTlsOptions(this.#config), {
+        onSecured: (socket) => this.#sockets.adopt(socket, addressesOf(socket, 'tls')),
+        onFailure: (cause) => this.#log('verbose', `Error accepting a client connection: ${cause}`),
+      });
+    } catch (cause) {
+      throw new Error(`Failed to configure TLS. ${describeSystemError(cause)}`, { cause });
+    }
+  }
+
+  /** Listeners that are still wanted stay open. The others close first, since they may hold a wanted address. */
+  async #listenOnPorts(): Promise<void> {
+    const config = this.#config;
+    const ports = [
+      { kind: 'tcp', port: config.of(port).value },
+      { kind: 'tls', port: config.of(tlsPort).value },
+    ] as const;
+    const wanted = ports.flatMap((each) =>
+      each.port === 0 ? [] : config.of(bind).value.map((address) => ({ ...each, address })),
+    );
+    for (const [key, { listener }] of this.#listeners) {
+      if (wanted.some((endpoint) => keyOf(endpoint) === key)) continue;
+      this.#listeners.delete(key);
+      void listener.close();
+    }
+    for (const endpoint of wanted) if (!this.#listeners.has(keyOf(endpoint))) await this.#open(endpoint);
+  }
+
+  async #open(endpoint: Endpoint): Promise<Listener | undefined> {
+    const { kind, address, port } = endpoint;
+    try {
+      const listener = await Listener.onPort(
+        hostOf(address),
+        port,
+        this.#options((socket) => this.#accept(socket, kind)),
+      );
+      this.#listeners.set(keyOf({ ...endpoint, port: listener.port }), { kind, listener });
+      return listener;
+    } catch (cause) {
+      const code = errorCode(cause) ?? '';
+      if (UNSUPPORTED_FAMILY.includes(code) || (code === 'EADDRNOTAVAIL' && address.startsWith('-'))) return undefined;
+      const problem = `${hostOf(address)}: ${describeSystemError(cause)}`;
+      throw new Error(`Failed listening on port ${port} (${kind}) at ${problem}`, { cause });
+    }
+  }
+
+  #accept(socket: Socket, kind: Endpoint['kind']): void {
+    const idleSeconds = this.#config.of(tcpKeepalive).value;
+    if (idleSeconds > 0) socket.setKeepAlive(true, idleSeconds * 1000);
+    if (kind === 'tcp') return this.#sockets.adopt(socket, addressesOf(socket, kind));
+    if (!this.#acceptTls) return void socket.destroy();
+    this.#encrypted.add(socket);
+    socket.on('close', () => this.#encrypted.delete(socket));
+    this.#acceptTls(socket);
+  }
+
+  async #listenOnPath(): Promise<void> {
+    const name = this.#config.of(unixsocket).value;
+    if (name === '') return;
+    const path = inDirectory(this.#config, name);
+    const address = `${unixsocket.type.format(name)}:0`;
+    const addresses = { kind: 'unix', remoteAddress: address, localAddress: address, isLocal: true } as const;
+    try {
+      const options = this.#options((socket) => this.#sockets.adopt(socket, addresses));
+      this.#unixListener = await Listener.onPath(path, this.#config.of(unixsocketperm).value, options);
+    } catch (cause) {
+      throw new Error(`Failed opening Unix socket ${path}: ${describeSystemError(cause)}`, { cause });
+    }
+  }
+
+  #options(onSocket: (socket: Socket) => void): ListenerOptions {
+    const onError = (error: Error): void =>
+      this.#log('warning', `Accepting client connection: ${describeSystemError(error)}`);
+    return { backlog: this.#config.of(tcpBacklog).value, onSocket, onError };
   }
 }

@@ -1,20 +1,24 @@
 import { getRandomValues } from 'node:crypto';
 import type { Config } from '../engine/config/config.ts';
-import type { Engine } from '../engine/engine.ts';
+import type { Engine, Feature } from '../engine/engine.ts';
 import { ClientSockets } from '../platform/client-sockets.ts';
 import { EventLoop } from '../platform/event-loop.ts';
 import { SystemClock } from '../platform/system-clock.ts';
 import { systemPages } from '../platform/system-pages.ts';
-import { assembleEngine, createConfig } from './assemble.ts';
+import { assembleEngine } from './assemble.ts';
 import { followDirectory } from './directory.ts';
-import { createFeatures } from './features.ts';
 import { createLog, type LogSink } from './logger.ts';
 import { Network } from './network.ts';
+import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 
-export interface ServerOptions {
-  /** Loads the directives that the server starts with. */
-  configure(config: Config): void;
-  readonly log: LogSink;
+export interface ServerParts {
+  readonly features: readonly Feature[];
+  /** The features' settings, with the start-up directives loaded. */
+  readonly config: Config;
+  /** Where the log goes without a `logfile`. */
+  readonly logSink: LogSink | undefined;
+  /** Takes a `port` of 0 to mean a free one. */
+  readonly picksPort?: boolean;
 }
 
 /** An engine joined to Node: what both the executable and `createServer` run. */
@@ -22,59 +26,84 @@ export class Server {
   readonly engine: Engine;
   readonly loop: EventLoop;
   /** Resolves once the server has closed, to the error that stopped it if one did. */
-  readonly closed: Promise<unknown>;
+  readonly closed: Promise<Error | undefined>;
   readonly #network: Network;
-  #onClosed: (error: unknown) => void = () => {};
+  readonly #picksPort: boolean;
+  #onClosed: (error: Error | undefined) => void = () => {};
+  #listening: Promise<void> | undefined;
   #isClosing = false;
 
-  private constructor({ configure, log: sink }: ServerOptions) {
-    const features = createFeatures();
-    const config = createConfig(features);
-    configure(config);
+  /** Throws if a feature finds a mistake in the configuration. */
+  constructor({ features, config, logSink, picksPort = false }: ServerParts) {
     followDirectory(config);
-    const log = createLog(config, sink);
-    log('notice', `respite is starting, PID: ${process.pid}`);
+    const log = createLog(config, logSink);
+    const loop = new EventLoop((error) => this.#crash(error));
+    const seed = getRandomValues(new Int32Array(5));
+    const clock = new SystemClock();
+    log('notice', `respite ${RESPITE_VERSION} (Redis ${REDIS_VERSION}) is starting, PID: ${process.pid}`);
+    this.loop = loop;
+    this.#picksPort = picksPort;
     this.closed = new Promise((resolve) => {
       this.#onClosed = resolve;
     });
-    this.loop = new EventLoop((error) => void this.close(error));
-    const seed = getRandomValues(new Int32Array(5));
-    this.engine = assembleEngine(features, {
-      config,
-      clock: new SystemClock(),
-      timer: this.loop,
-      log,
-      seed,
-      pages: systemPages,
-    });
-    this.#network = new Network(
-      config,
-      new ClientSockets(this.loop, (transport) => this.engine.connections.accept(transport)),
+    try {
+      this.engine = assembleEngine(features, { config, clock, timer: loop, log, seed, pages: systemPages });
+    } catch (error) {
+      loop.close();
+      throw error;
+    }
+    const { connections, lifecycle } = this.engine;
+    this.#network = new Network(config, new ClientSockets(loop, (transport) => connections.accept(transport)), log);
+    // SHUTDOWN is still running when it says so, and the replies of this turn have yet to leave.
+    lifecycle.exiting.listen(() =>
+      loop.soon(() => {
+        connections.sendQueue.flush();
+        void this.close();
+      }),
     );
   }
 
-  static async start(options: ServerOptions): Promise<Server> {
-    const server = new Server(options);
+  /** Listens and runs the start-up steps. A failure is logged, closes the server and rejects. */
+  async start(): Promise<void> {
+    const { log, lifecycle } = this.engine;
     try {
-      await server.#network.listen();
+      this.#listening = this.#network.listen(this.#picksPort);
+      await this.#listening;
+      log('notice', 'Server initialized');
+      await Promise.race([lifecycle.startUp(), this.closed]);
     } catch (error) {
-      server.engine.log('warning', `Failed listening on port, aborting: ${error}`);
-      await server.close();
+      log('warning', (error as Error).message);
+      await this.close(error as Error);
       throw error;
     }
-    server.engine.log('notice', 'Server initialized');
-    server.engine.log('notice', 'Ready to accept connections tcp');
-    return server;
+    if (!this.#isClosing) for (const kind of this.#network.kinds) log('notice', `Ready to accept connections ${kind}`);
   }
 
-  async close(error?: unknown): Promise<void> {
+  /** Closes at once, without the shutdown steps. */
+  async close(error?: Error): Promise<void> {
     if (!this.#isClosing) {
       this.#isClosing = true;
       this.loop.close();
-      this.engine.close();
+      let failure = error;
+      try {
+        this.engine.close();
+      } catch (closingError) {
+        // After a broken write the engine may be in no state to tidy up, and the sockets must close all the same.
+        failure ??= closingError as Error;
+      }
+      await Promise.allSettled([this.#listening]);
       await this.#network.close();
-      this.#onClosed(error);
+      this.#onClosed(failure);
     }
     await this.closed;
+  }
+
+  #crash(thrown: unknown): void {
+    const error =
+      thrown instanceof Error ? thrown : new Error('Something that is no error was thrown', { cause: thrown });
+    void this.close(error);
+    const cause = error.cause instanceof Error ? `\nCaused by ${error.cause.stack}` : '';
+    for (const line of `Stopping after a fatal error. ${error.stack}${cause}`.split('\n'))
+      this.engine.log('warning', line);
   }
 }

@@ -5,7 +5,7 @@ import { configGet } from './get.ts';
 import { configSet } from './set.ts';
 
 export const configCommands: Feature = {
-  install({ commands, config, stats, log, keyspace: { gate } }) {
+  install({ commands, config, stats, lifecycle, log, keyspace: { gate } }) {
     commands.add('server', [
       command({
         name: 'config',
@@ -17,7 +17,7 @@ export const configCommands: Feature = {
         helpSince: '5.0.0',
       }),
       configGet(config),
-      configSet(config, log),
+      configSet(config, lifecycle, log),
       command({
         name: 'config|resetstat',
         summary: 'Clear the statistics that INFO reports.',

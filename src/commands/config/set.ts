@@ -4,6 +4,7 @@ import type { Config } from '../../engine/config/config.ts';
 import type { Setting } from '../../engine/config/setting.ts';
 import { ConfigError } from '../../engine/config/setting-types.ts';
 import type { Log } from '../../engine/host.ts';
+import type { Lifecycle } from '../../engine/lifecycle.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { allows, enableProtectedConfigs } from './protection.ts';
 
@@ -18,7 +19,7 @@ interface Change extends Request {
   readonly oldValue: unknown;
 }
 
-export function configSet(config: Config, log: Log): CommandSpec {
+export function configSet(config: Config, lifecycle: Lifecycle, log: Log): CommandSpec {
   return command({
     name: 'config|set',
     summary: 'Change settings: all of them, or none if one is refused.',
@@ -29,7 +30,10 @@ export function configSet(config: Config, log: Log): CommandSpec {
     tips: ['request_policy:all_nodes', 'response_policy:all_succeeded'],
     isSecret: (args, index) => index > 2 && index % 2 === 1 && config.isSecret(args.text(index - 1)),
     *run(call) {
-      const changes = readRequests(config, call).map(toChange);
+      const requests = readRequests(config, call);
+      if (lifecycle.isLoading && requests.some(({ setting }) => setting.spec.isFixedWhileLoading))
+        throw new CommandError('LOADING Redis is loading the dataset in memory');
+      const changes = requests.map(toChange);
       yield* applyAll(changes.filter(needsApplying), log);
       for (const { setting } of changes) setting.isSet = true;
       call.reply.ok();

@@ -44,7 +44,8 @@ export class Logins {
       return;
     }
     this.logIn(client, users.default);
-    if (!users.requireLogin) return;
+    // An application needs no password for the server that it embeds.
+    if (!users.requireLogin || client.connection.transport.kind === 'memory') return;
     client.isAuthenticated = false;
     this.#anonymous.add(client);
     this.#updateGuard();

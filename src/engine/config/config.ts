@@ -8,6 +8,8 @@ export class Config {
   /** By every name and alias, in lower case. */
   readonly byName = new Map<string, Setting>();
   readonly directives = new Map<string, Directive>();
+  /** The absolute path of the config file that the server started with. */
+  file: string | undefined = undefined;
 
   constructor(specs: readonly SettingSpec[], directives: readonly DirectiveSpec[] = []) {
     for (const spec of specs) {

@@ -71,6 +71,10 @@ export function memory(min: Int64, max: Int64): SettingType<number> {
       return within(bytes, min, max);
     },
     format: (value) => formatInteger(value, max),
+    toLines(value) {
+      const unit = ['gb', 'mb', 'kb'].find((name) => value > 0 && value < max && value % MEMORY_UNITS[name] === 0);
+      return [[unit ? `${value / MEMORY_UNITS[unit]}${unit}` : formatInteger(value, max)]];
+    },
   };
 }
 

@@ -15,6 +15,8 @@ export interface SettingSpec<T = unknown> {
   readonly isSecret?: boolean;
   /** CONFIG GET shows it only when asked for by name. */
   readonly isHidden?: boolean;
+  /** CONFIG SET refuses it while data is being loaded. */
+  readonly isFixedWhileLoading?: boolean;
   /** It names a file, which CONFIG SET reads again even if the name is the same. */
   readonly isVolatile?: boolean;
   /** It tunes something that respite does not have, and is accepted so that Redis's config files work. */

@@ -1,0 +1,89 @@
+import { randomBytes } from 'node:crypto';
+import { machine, release, totalmem, type } from 'node:os';
+import { humanBytes } from '../commands/server/memory-figures.ts';
+import type { Config } from '../engine/config/config.ts';
+import { path } from '../engine/config/setting-types.ts';
+import { hz } from '../engine/core-settings.ts';
+import type { Feature } from '../engine/engine.ts';
+import type { InfoFields } from '../engine/info.ts';
+import { bind, port, unixsocket } from './network-settings.ts';
+import { tlsPort } from './tls-settings.ts';
+import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
+
+const RUN_ID_BYTES = 20;
+
+function listenerFields(config: Config): InfoFields {
+  const addresses = config
+    .of(bind)
+    .value.map((address) => `,bind=${address}`)
+    .join('');
+  const onPort = (name: string, number: number): string | false =>
+    number !== 0 && addresses !== '' && `name=${name}${addresses},port=${number}`;
+  const socketPath = config.of(unixsocket).format();
+  const listeners = [
+    onPort('tcp', config.of(port).value),
+    socketPath && `name=unix,bind=${socketPath}`,
+    onPort('tls', config.of(tlsPort).value),
+  ];
+  return Object.fromEntries(listeners.flatMap((text, index) => (text ? [[`listener${index}`, text]] : [])));
+}
+
+/** What INFO says of the process. For an embedded server, memory and CPU time are the whole application's. */
+export const processInfo: Feature = {
+  install({ clock, config, info, keyspace, memory, timer }) {
+    const runId = randomBytes(RUN_ID_BYTES).toString('hex');
+    const startedAtMs = timer.nowMs();
+
+    info.add('Server', () => {
+      const uptimeSeconds = Math.floor((timer.nowMs() - startedAtMs) / 1000);
+      return {
+        redis_version: REDIS_VERSION,
+        server_name: 'respite',
+        respite_version: RESPITE_VERSION,
+        redis_mode: 'standalone',
+        os: `${type()} ${release()} ${machine()}`,
+        arch_bits: /64|s390x/.test(process.arch) ? 64 : 32,
+        multiplexing_api: 'libuv',
+        node_version: process.versions.node,
+        process_id: process.pid,
+        run_id: runId,
+        tcp_port: config.of(port).value || config.of(tlsPort).value,
+        server_time_usec: clock.nowUs(),
+        uptime_in_seconds: uptimeSeconds,
+        uptime_in_days: Math.floor(uptimeSeconds / 86_400),
+        hz: config.of(hz).value,
+        configured_hz: config.of(hz).value,
+        lru_clock: keyspace.gate.access.seconds,
+        executable: path.format(process.argv[1] ?? process.execPath),
+        config_file: path.format(config.file ?? ''),
+        io_threads_active: 0,
+        ...listenerFields(config),
+      };
+    });
+
+    info.add('Memory', () => {
+      const residentBytes = process.memoryUsage.rss();
+      const { usedBytes } = memory.read();
+      return {
+        used_memory_rss: residentBytes,
+        used_memory_rss_human: humanBytes(residentBytes),
+        total_system_memory: totalmem(),
+        total_system_memory_human: humanBytes(totalmem()),
+        mem_fragmentation_ratio: (residentBytes / Math.max(1, usedBytes)).toFixed(2),
+        mem_fragmentation_bytes: residentBytes - usedBytes,
+      };
+    });
+
+    info.add('CPU', () => {
+      const { system, user } = process.cpuUsage();
+      const seconds = (microseconds: number): string => (microseconds / 1e6).toFixed(6);
+      return {
+        used_cpu_sys: seconds(system),
+        used_cpu_user: seconds(user),
+        // The server never forks.
+        used_cpu_sys_children: seconds(0),
+        used_cpu_user_children: seconds(0),
+      };
+    });
+  },
+};
