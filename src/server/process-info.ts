@@ -6,9 +6,9 @@ import { path } from '../engine/config/setting-types.ts';
 import { hz } from '../engine/core-settings.ts';
 import type { Feature } from '../engine/engine.ts';
 import type { InfoFields } from '../engine/info.ts';
+import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { bind, port, unixsocket } from './network-settings.ts';
 import { tlsPort } from './tls-settings.ts';
-import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 
 const RUN_ID_BYTES = 20;
 

@@ -1,6 +1,7 @@
 import { getRandomValues } from 'node:crypto';
 import type { Config } from '../engine/config/config.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
+import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { ClientSockets } from '../platform/client-sockets.ts';
 import { EventLoop } from '../platform/event-loop.ts';
 import { SystemClock } from '../platform/system-clock.ts';
@@ -9,7 +10,6 @@ import { assembleEngine } from './assemble.ts';
 import { followDirectory } from './directory.ts';
 import { createLog, type LogSink } from './logger.ts';
 import { Network } from './network.ts';
-import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 
 export interface ServerParts {
   readonly features: readonly Feature[];

@@ -40,9 +40,21 @@ test('docs/configuration.md is up to date (npm run docs rewrites it)', async () 
   const specs = config.settings.map(({ spec }) => spec).sort(byName);
   const directives = Array.from(config.directives.values(), ({ spec }) => spec).sort(byName);
   const tables = [
-    table('Settings', ['name', 'value', 'default', 'CONFIG SET', 'meaning'], specs.filter(({ isInert }) => !isInert).map(row)),
-    table('Only at start-up', ['directive', 'meaning'], directives.map(({ name, syntax, summary }) => [`\`${name} ${syntax}\``, summary])),
-    table('Accepted without effect', ['name', 'why'], specs.filter(({ isInert }) => isInert).map((spec) => [names(spec), spec.summary])),
+    table(
+      'Settings',
+      ['name', 'value', 'default', 'CONFIG SET', 'meaning'],
+      specs.filter(({ isInert }) => !isInert).map(row),
+    ),
+    table(
+      'Only at start-up',
+      ['directive', 'meaning'],
+      directives.map(({ name, syntax, summary }) => [`\`${name} ${syntax}\``, summary]),
+    ),
+    table(
+      'Accepted without effect',
+      ['name', 'why'],
+      specs.filter(({ isInert }) => isInert).map((spec) => [names(spec), spec.summary]),
+    ),
   ];
   await expect(INTRODUCTION + tables.join('')).toMatchFileSnapshot('../../docs/configuration.md');
 });
