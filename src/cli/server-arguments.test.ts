@@ -1,0 +1,22 @@
+import { expect, test } from 'vitest';
+import { parseServerArguments } from './server-arguments.ts';
+
+test.each([
+  [['--port', '1', '--bind', 'a', '-b'], 'port "1"\nbind "a" "-b"'],
+  [['--logfile', '--odd', '--hz', '1'], 'logfile "--odd"\nhz "1"'],
+  [['--hz 5', '--port', '1'], 'hz 5\nport "1"'],
+  [['--save', '--hz', '1', '--save'], 'save ""\nhz "1"\nsave ""'],
+  [['--masterauth', 'a\nport 1'], 'masterauth "a\\nport 1"'],
+  [['--masterauth', 'é'], 'masterauth "\\xc3\\xa9"'],
+])('%j stands for the lines %j', (argv, directives) => {
+  expect(parseServerArguments(argv)).toEqual({ configFile: undefined, readsStdin: false, directives });
+});
+
+test('a first word is the config file, and a dash at either end is standard input', () => {
+  expect(parseServerArguments(['a.conf', '--hz', '1', '-'])).toEqual({
+    configFile: 'a.conf',
+    readsStdin: true,
+    directives: 'hz "1"',
+  });
+  expect(parseServerArguments(['-', '--hz', '1']).readsStdin).toBe(true);
+});
