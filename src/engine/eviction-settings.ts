@@ -1,6 +1,6 @@
 import { INT64_MAX } from '../protocol/integer.ts';
 import { setting } from './config/setting.ts';
-import { ConfigError, integer, memory, oneOf, restricted, type SettingType } from './config/setting-types.ts';
+import { ConfigError, integer, memory, oneOf, restricted, type SettingType, yesNo } from './config/setting-types.ts';
 import { INT32_MAX } from './core-settings.ts';
 import type { Feature } from './engine.ts';
 
@@ -66,6 +66,12 @@ export const evictionSettings: Feature = {
       summary: "The most memory that all clients' buffers may take. Only 0, for no limit, is accepted.",
       type: restricted(sizeOrPercentage, (limit) => limit === 0, 'respite does not support evicting clients'),
       default: 0,
+    }),
+    setting({
+      name: 'lazyfree-lazy-eviction',
+      summary: 'Whether an eviction is propagated as UNLINK instead of DEL.',
+      type: yesNo,
+      default: false,
     }),
     setting({
       name: 'lfu-log-factor',

@@ -7,6 +7,7 @@ import { INT64_MAX } from '../protocol/integer.ts';
 
 const JEMALLOC = "Tunes jemalloc, which respite's arena replaces.";
 const ACCEPTING = 'Node decides how many connections are accepted in one turn.';
+const FREEING = 'Big values are always freed in the background.';
 const CRASH = "Concerns Redis's crash report; a fatal error here logs its stack.";
 const SYSLOG = 'Concerns syslog, which is always off.';
 
@@ -44,6 +45,8 @@ export const inertSettings: Feature = {
     inert('active-defrag-threshold-upper', integer(0, 1000), 100, JEMALLOC),
     inert('jemalloc-bg-thread', yesNo, true, JEMALLOC),
     inert('activerehashing', yesNo, true, 'Tables grow a bucket at a time, so no rehash is ever left to finish.'),
+    inert('lazyfree-lazy-user-del', yesNo, false, FREEING),
+    inert('lazyfree-lazy-user-flush', yesNo, false, FREEING),
     inert('dynamic-hz', yesNo, true, 'The rate of background work does not depend on the number of clients.'),
     inert('disable-thp', yesNo, true, 'Huge pages only hurt a server that forks.', { changes: 'never' }),
     inert('always-show-logo', yesNo, false, 'There is no logo.', { changes: 'never' }),

@@ -23,7 +23,7 @@ test('a failing step keeps the server up, unless the shutdown is forced', async 
   lifecycle.shutdownSteps.push(() => Promise.reject(new Error('disk full')));
   client.send('SHUTDOWN');
   await vi.waitFor(() => expect(log).toContain('disk full'));
-  time.advance(0);
+  time.settle();
   expect(client.read()).toEqual([FAILED]);
   expect(run('PING')).toBe('PONG');
   expect(exit).not.toHaveBeenCalled();
