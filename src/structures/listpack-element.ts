@@ -37,7 +37,7 @@ export function encodedSize(element: Element): number {
 export function sizeAt(block: Block, at: number): number {
   const tag = block.bytes[at];
   if (tag < INT13) return tag < SHORT_STRING ? 2 : tag - SHORT_STRING + 2;
-  return longSizeAt(block, at);
+  return tag === INT64 ? 10 : longSizeAt(block, at);
 }
 
 /** Apart, so that the common cases above are small enough to be inlined everywhere. */

@@ -11,8 +11,8 @@ import type { Element } from '../../structures/listpack-element.ts';
 import type { Cell } from '../value.ts';
 import type { Members } from './members.ts';
 
-/** Passing a member costs much less than reading its score, so a search reads only one in so many at first. */
-const SEARCH_STRIDE = 16;
+/** Passing a member costs much less than reading its score, so a search reads only one in so many. */
+const SEARCH_STRIDE = 8;
 
 /**
  * A small sorted set, as Redis keeps it: a listpack of member, score, member, score, in order. A whole
