@@ -48,7 +48,9 @@ export class EntryCursor {
     this.#hasStarted = true;
     const { nodes } = this.#layout;
     const record = nodes.seek(this.#stream, this.#layout.keyFor(this.#from), BACKWARD, true);
-    return this.#enter(record === NULL && this.#direction === FORWARD ? nodes.first(this.#stream) : record);
+    if (this.#direction === BACKWARD) return this.#enter(record);
+    if (record === NULL) return this.#enter(nodes.first(this.#stream));
+    return this.node.open(record).toNear(this.#from) || this.#enter(nodes.next(this.#stream, record));
   }
 
   #step(): boolean {

@@ -8,7 +8,7 @@ import { ID_BYTES, StreamId } from './stream-id.ts';
 // The allocations of a stream. All but the first are records of radix trees, and end with their key.
 //
 //     stream:    | nodes: tree | groups: tree | length: 8 | entries added: 8 | last, first, max deleted ID |
-//     node:      | listpack: 4 | master ID |
+//     node:      | listpack: 4 | bookmark: 4 | master ID |
 //     group:     | pending: tree | consumers: tree | last delivered ID | entries read: 8 | name |
 //     consumer:  | pending: tree | seen time: 8 | active time: 8 | name |
 //     pending:   | delivery time: 8 | delivery count: 8 | consumer: 4 | ID |
@@ -16,7 +16,7 @@ import { ID_BYTES, StreamId } from './stream-id.ts';
 // A pending entry belongs to its group's tree, and is in its consumer's as well. Fields are given in words.
 
 export const STREAM = { length: 8, entriesAdded: 10, lastId: 12, firstId: 16, maxDeletedId: 20, bytes: 96 } as const;
-export const NODE = { listpack: 0, bytes: 4 } as const;
+export const NODE = { listpack: 0, bookmark: 1, bytes: 8 } as const;
 export const GROUP = { lastId: 8, entriesRead: 12, bytes: 56 } as const;
 export const CONSUMER = { seenAtMs: 4, activeAtMs: 6, bytes: 32 } as const;
 export const PENDING = { deliveredAtMs: 0, deliveryCount: 2, consumer: 4, bytes: 20 } as const;

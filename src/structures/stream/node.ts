@@ -1,12 +1,13 @@
 import type { Args } from '../../protocol/args.ts';
+import { EMPTY_BLOCK } from '../../protocol/block.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
-import { NULL, type Pointer } from '../arena/pointer.ts';
+import { byteOffset, NULL, type Pointer } from '../arena/pointer.ts';
+import type { Position } from '../listpack.ts';
 import * as listpack from '../listpack.ts';
-import { END, type Position } from '../listpack.ts';
-import type { Element } from '../listpack-element.ts';
-import type { StreamLayout } from './layout.ts';
+import { type Element, integerAt, readAt, sizeAt, sizeBefore } from '../listpack-element.ts';
+import { NODE, type StreamLayout } from './layout.ts';
 import { addDelta, deltaFrom, StreamId } from './stream-id.ts';
 
 // The elements of a node's listpack, as Redis keeps them: a master entry, then the entries.
@@ -33,18 +34,21 @@ export class StreamNode {
   readonly #layout: StreamLayout;
   readonly #arena: Arena;
   #listpack: Pointer = NULL;
+  #block = EMPTY_BLOCK;
+  /** Where the listpack starts in its block. All other places count from there. */
+  #base = 0;
   #masterFieldCount = 0;
-  #masterFields = END;
-  #entry = END;
+  #masterFields = 0;
+  #entry = 0;
   #flags = 0;
   #msDelta: Int64 = 0;
   #sequenceDelta: Int64 = 0;
   /** The current entry's first field or value, and its element count. */
-  #contents = END;
-  #trailer = END;
+  #contents = 0;
+  #trailer = 0;
   /** Where reading goes on, in the entry and in the master's fields. */
-  #at = END;
-  #fieldAt = END;
+  #at = 0;
+  #fieldAt = 0;
   readonly #text = new Slice();
   readonly #elements: Element[] = [];
 
@@ -69,7 +73,7 @@ export class StreamNode {
   open(record: Pointer): this {
     this.record = record;
     this.masterId = this.#layout.idOf(this.#layout.nodes, record);
-    this.#listpack = this.#layout.listpackOf(record);
+    this.#view(this.#layout.listpackOf(record));
     this.#at = listpack.first(this.#arena, this.#listpack);
     this.liveCount = this.#takeInteger() as number;
     this.deletedCount = this.#takeInteger() as number;
@@ -83,7 +87,7 @@ export class StreamNode {
     let count = this.#stage(0, 0, (args.count - firstField) / 2);
     for (let i = firstField; i < args.count; i += 2) this.#elements[count++] = args.at(i);
     this.#elements[count++] = 0;
-    this.#listpack = listpack.create(this.#arena);
+    this.#view(listpack.create(this.#arena));
     this.record = record;
     this.#appendStaged(count);
     return this.open(record);
@@ -108,6 +112,18 @@ export class StreamNode {
     return this.#enter(this.#skip(this.#masterFields, this.#masterFieldCount + 1));
   }
 
+  /** Goes to the last entry that is not past an ID, or else to the first. */
+  toNear(id: StreamId): boolean {
+    // Readers mostly go on where they stopped. Entries never move in relation to the master's fields.
+    const bookmark = this.#arena.getInt(this.record, NODE.bookmark);
+    const resumes = bookmark !== 0 && this.#enter(this.#masterFields + bookmark) && this.id.compare(id) <= 0;
+    if (!resumes && !this.toFirst()) return false;
+    let near = this.#entry;
+    while (this.toNext() && this.id.compare(id) <= 0) near = this.#entry;
+    this.#arena.setInt(this.record, NODE.bookmark, near - this.#masterFields);
+    return this.#enter(near);
+  }
+
   toLast(): boolean {
     return this.#enterFromTrailer(listpack.last(this.#arena, this.#listpack));
   }
@@ -117,19 +133,19 @@ export class StreamNode {
   }
 
   toPrevious(): boolean {
-    return this.#enterFromTrailer(listpack.previous(this.#arena, this.#listpack, this.#entry));
+    return this.#enterFromTrailer(this.#before(this.#entry));
   }
 
   /** Call `takeField` and `takeValue` in turn, `fieldCount` times. Each result is valid until the next. */
   takeField(): Slice {
     if ((this.#flags & SAME_FIELDS) === 0) return this.takeValue();
-    const field = listpack.read(this.#arena, this.#listpack, this.#fieldAt, this.#text);
+    const field = readAt(this.#block, this.#base + this.#fieldAt, this.#text);
     this.#fieldAt = this.#skip(this.#fieldAt, 1);
     return field;
   }
 
   takeValue(): Slice {
-    const value = listpack.read(this.#arena, this.#listpack, this.#contents, this.#text);
+    const value = readAt(this.#block, this.#base + this.#contents, this.#text);
     this.#contents = this.#skip(this.#contents, 1);
     return value;
   }
@@ -149,8 +165,8 @@ export class StreamNode {
     this.#replace(this.#skip(first, 1), this.deletedCount);
   }
 
-  #enter(entry: Position): boolean {
-    if (entry === END) return false;
+  #enter(entry: number): boolean {
+    if (entry === this.byteLength - 1) return false;
     this.#entry = entry;
     this.#at = entry;
     this.#flags = this.#takeInteger() as number;
@@ -164,31 +180,35 @@ export class StreamNode {
     return true;
   }
 
-  #enterFromTrailer(trailer: Position): boolean {
-    const count = listpack.readInteger(this.#arena, this.#listpack, trailer) as number;
+  #enterFromTrailer(trailer: number): boolean {
+    const count = integerAt(this.#block, this.#base + trailer) as number;
     let at = trailer;
-    for (let i = 0; i < count; i++) at = listpack.previous(this.#arena, this.#listpack, at);
+    for (let i = 0; i < count; i++) at = this.#before(at);
     return count > 0 && this.#enter(at);
   }
 
   #hasMasterFields(args: Args, firstField: number): boolean {
     if (args.count - firstField !== this.#masterFieldCount * 2) return false;
     for (let i = firstField, at = this.#masterFields; i < args.count; i += 2, at = this.#skip(at, 1)) {
-      if (!listpack.read(this.#arena, this.#listpack, at, this.#text).equals(args.at(i))) return false;
+      if (!readAt(this.#block, this.#base + at, this.#text).equals(args.at(i))) return false;
     }
     return true;
   }
 
   #takeInteger(): Int64 {
-    const value = listpack.readInteger(this.#arena, this.#listpack, this.#at) as Int64;
-    this.#at = listpack.next(this.#arena, this.#listpack, this.#at);
+    const value = integerAt(this.#block, this.#base + this.#at);
+    this.#at += sizeAt(this.#block, this.#base + this.#at);
     return value;
   }
 
-  #skip(from: Position, count: number): Position {
+  #skip(from: number, count: number): number {
     let at = from;
-    for (let i = 0; i < count; i++) at = listpack.next(this.#arena, this.#listpack, at);
+    for (let i = 0; i < count; i++) at += sizeAt(this.#block, this.#base + at);
     return at;
+  }
+
+  #before(at: number): number {
+    return at - sizeBefore(this.#block, this.#base + at);
   }
 
   /** Starts the elements to append with three integers. */
@@ -204,12 +224,18 @@ export class StreamNode {
     if (count > KEPT_ELEMENTS) this.#elements.length = 0;
   }
 
-  #replace(position: Position, value: number): void {
-    this.#keep(listpack.replace(this.#arena, this.#listpack, position, value));
+  #replace(position: number, value: number): void {
+    this.#keep(listpack.replace(this.#arena, this.#listpack, position as Position, value));
   }
 
   #keep(changed: Pointer): void {
-    this.#listpack = changed;
+    if (changed !== this.#listpack) this.#view(changed);
     this.#layout.setListpack(this.record, changed);
+  }
+
+  #view(packed: Pointer): void {
+    this.#listpack = packed;
+    this.#block = this.#arena.block(packed);
+    this.#base = byteOffset(packed);
   }
 }
