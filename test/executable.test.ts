@@ -74,6 +74,17 @@ test.each(['SIGTERM', 'SIGINT'] as const)('%s stops it cleanly, and its files go
   expect(['pid', 's'].filter((name) => existsSync(join(dir, name)))).toEqual([]);
 });
 
+test.skipIf(process.platform !== 'linux')('oom-score-adj raises the score, and "no" restores it', async () => {
+  const server = await start();
+  const connection = await server.connect();
+  const score = () => Number(readFileSync(`/proc/${server.pid}/oom_score_adj`, 'utf8'));
+  const original = score();
+  await connection.call('CONFIG', 'SET', 'oom-score-adj', 'yes', 'oom-score-adj-values', '5 6 7');
+  expect(score()).toBe(Math.min(1000, original + 5));
+  await connection.call('CONFIG', 'SET', 'oom-score-adj', 'no');
+  expect(score()).toBe(original);
+});
+
 test('the socket of a killed server is replaced', async () => {
   const options = { dir: scratchDirectory(), args: ['--unixsocket', 's'] };
   await (await start(options)).stop('SIGKILL');

@@ -31,7 +31,7 @@ export function followTitle(config: Config): void {
     const anyPort = config.of(port).value || config.of(tlsPort).value;
     const socketPath = config.of(unixsocket).value;
     const fields: Record<string, string | number> = {
-      title: process.argv[1],
+      title: 'respite',
       'listen-addr': anyPort ? `${config.of(bind).value[0] ?? '*'}:${anyPort}` : `unixsocket:${socketPath}`,
       'server-mode': '',
       port: config.of(port).value,
@@ -40,9 +40,15 @@ export function followTitle(config: Config): void {
       'config-file': config.file ?? '-',
     };
     const template = config.of(procTitleTemplate).value;
-    process.title = template.replace(TITLE_FIELD, (_, name?: string) => (name ? String(fields[name]) : '{')).trim();
+    setTitle(template.replace(TITLE_FIELD, (_, name?: string) => (name ? String(fields[name]) : '{')).trim());
   };
   update();
   for (const setting of [config.of(procTitleTemplate), config.of(port), config.of(tlsPort), config.of(bind)])
     setting.onChange(update);
+}
+
+/** Node has only the room that the arguments took. A word that was cut short would show a wrong port, so it goes. */
+function setTitle(title: string): void {
+  process.title = title;
+  if (process.title !== title) process.title = process.title.replace(/ \S*$/, '');
 }

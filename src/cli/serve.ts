@@ -10,6 +10,7 @@ import { createFeatures } from '../server/features.ts';
 import { daemonize, logfile } from '../server/process-settings.ts';
 import { Server } from '../server/server.ts';
 import { isDaemon, reportStart, startDaemon } from './daemon.ts';
+import { followOomScore } from './oom-score.ts';
 import { followTitle, writePidFile } from './process-identity.ts';
 import { parseServerArguments, type ServerArguments } from './server-arguments.ts';
 import { announceReady, findSupervisor } from './supervisor.ts';
@@ -69,6 +70,7 @@ async function run(args: ServerArguments): Promise<number> {
   const { info, lifecycle, log } = server.engine;
   info.add('Server', () => ({ process_supervised: supervisor }));
   followTitle(config);
+  followOomScore(config, log);
   handleSignals(server);
   // Only a server that has its ports may write the file, which could belong to the one that has them.
   lifecycle.startUpSteps.unshift(async () => writePidFile(config, log));

@@ -48,6 +48,13 @@ test('closing frees the port and fails what is waiting, even behind an endless s
   await expect(createServer({ port: next.port })).rejects.toThrow('Address already in use');
 });
 
+test('closing lets a command that holds the engine finish', async () => {
+  const server = await createServer({ config: { 'enable-debug-command': 'local' } });
+  const sleeping = server.call('DEBUG', 'SLEEP', 0.02);
+  await server.close();
+  expect(await sleeping).toBe('OK');
+});
+
 test('CONFIG SET port moves the server, and a busy port leaves it where it was', async () => {
   await using server = await createServer();
   await using other = await createServer();

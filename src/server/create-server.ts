@@ -101,8 +101,16 @@ function urlOf(config: Config): string {
 async function shutDown(server: Server): Promise<void> {
   const { dispatcher, lifecycle } = server.engine;
   const refused = new Promise<'refused'>((resolve) => lifecycle.shutdownFailed.listen(() => resolve('refused')));
-  // A script that holds the engine may never end, and what it has half done must not be saved.
-  server.loop.run(() => lifecycle.shutDown({ now: true, save: dispatcher.isHeld ? false : undefined }));
+  // A command that holds the engine is waited for, unless it is a busy script: that may never end, and what it has
+  // half done must not be saved.
+  const begin = (): void => {
+    if (dispatcher.isHeld && !dispatcher.busyError) return;
+    dispatcher.reopened.unlisten(beginSoon);
+    lifecycle.shutDown({ now: true, save: dispatcher.isHeld ? false : undefined });
+  };
+  const beginSoon = (): void => server.loop.soon(begin);
+  dispatcher.reopened.listen(beginSoon);
+  beginSoon();
   if ((await Promise.race([server.closed, refused])) !== 'refused') return;
   const error = new Error('The server closed without finishing its shutdown: its log has the cause');
   await server.close(error);

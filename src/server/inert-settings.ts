@@ -1,6 +1,6 @@
 import { directive } from '../engine/config/directive.ts';
 import type { SettingSpec } from '../engine/config/setting.ts';
-import { ConfigError, integer, memory, oneOf, type SettingType, text, yesNo } from '../engine/config/setting-types.ts';
+import { integer, memory, oneOf, type SettingType, text, yesNo } from '../engine/config/setting-types.ts';
 import { INT32_MAX } from '../engine/core-settings.ts';
 import type { Feature } from '../engine/engine.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
@@ -10,18 +10,6 @@ const ACCEPTING = 'Node decides how many connections are accepted in one turn.';
 const FREEING = 'Big values are always freed in the background.';
 const CRASH = "Concerns Redis's crash report; a fatal error here logs its stack.";
 const SYSLOG = 'Concerns syslog, which is always off.';
-
-const oomScores: SettingType<string> = {
-  description: 'three integers',
-  isMultiWord: true,
-  parse(words) {
-    if (words.length !== 3) throw new ConfigError('wrong number of arguments');
-    if (!words.every((word) => /^-?\d+$/.test(word) && Math.abs(Number(word)) <= 2000))
-      throw new ConfigError('Invalid oom-score-adj-values, elements must be between -2000 and 2000.');
-    return words.map(Number).join(' ');
-  },
-  format: (value) => value,
-};
 
 function inert<T>(
   name: string,
@@ -58,7 +46,6 @@ export const inertSettings: Feature = {
     inert('hide-user-data-from-log', yesNo, false, CRASH),
     inert('max-new-connections-per-cycle', integer(1, 1000), 10, ACCEPTING),
     inert('max-new-tls-connections-per-cycle', integer(1, 1000), 1, ACCEPTING),
-    inert('oom-score-adj-values', oomScores, '0 200 800', 'Concerns oom-score-adj, which is always off.'),
     inert('syslog-ident', text, 'redis', SYSLOG, { changes: 'never' }),
     inert('syslog-facility', oneOf('user', ...Array.from({ length: 8 }, (_, n) => `local${n}`)), 'local0', SYSLOG, {
       changes: 'never',

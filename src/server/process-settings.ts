@@ -1,5 +1,15 @@
 import { setting } from '../engine/config/setting.ts';
-import { integer, oneOf, onlyNo, path, restricted, text, yesNo } from '../engine/config/setting-types.ts';
+import {
+  ConfigError,
+  integer,
+  oneOf,
+  onlyNo,
+  path,
+  restricted,
+  type SettingType,
+  text,
+  yesNo,
+} from '../engine/config/setting-types.ts';
 
 export const loglevel = setting({
   name: 'loglevel',
@@ -61,6 +71,33 @@ export const procTitleTemplate = setting({
   default: '{title} {listen-addr} {server-mode}',
 });
 
+export const oomScoreAdj = setting({
+  name: 'oom-score-adj',
+  summary:
+    "Whether the executable sets its score for Linux's OOM killer. yes means relative to the score it began with.",
+  type: oneOf('no', 'yes', 'relative', 'absolute'),
+  default: 'no',
+});
+
+const oomScores: SettingType<readonly number[]> = {
+  description: 'three integers',
+  isMultiWord: true,
+  parse(words) {
+    if (words.length !== 3) throw new ConfigError('wrong number of arguments');
+    if (!words.every((word) => /^-?\d+$/.test(word) && Math.abs(Number(word)) <= 2000))
+      throw new ConfigError('Invalid oom-score-adj-values, elements must be between -2000 and 2000.');
+    return words.map(Number);
+  },
+  format: (scores) => scores.join(' '),
+};
+
+export const oomScoreAdjValues = setting({
+  name: 'oom-score-adj-values',
+  summary: 'That score for a master, a replica and a child process. respite uses the first.',
+  type: oomScores,
+  default: [0, 200, 800],
+});
+
 export const PROCESS_SETTINGS = [
   loglevel,
   logfile,
@@ -69,22 +106,14 @@ export const PROCESS_SETTINGS = [
   supervised,
   setProcTitle,
   procTitleTemplate,
+  oomScoreAdj,
+  oomScoreAdjValues,
   setting({
     name: 'syslog-enabled',
     summary: 'Node cannot reach syslog: use logfile or standard output.',
     type: onlyNo('syslog'),
     default: false,
     changes: 'never',
-  }),
-  setting({
-    name: 'oom-score-adj',
-    summary: 'Only no is accepted: let the init system set the score.',
-    type: restricted(
-      oneOf('no', 'yes', 'relative', 'absolute'),
-      (mode) => mode === 'no',
-      'respite does not support changing its OOM score',
-    ),
-    default: 'no',
   }),
   setting({
     name: 'server-cpulist',

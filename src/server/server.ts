@@ -70,7 +70,8 @@ export class Server {
       this.#listening = this.#network.listen(this.#picksPort);
       await this.#listening;
       log('notice', 'Server initialized');
-      await Promise.race([lifecycle.startUp(), this.closed]);
+      const failure = await Promise.race([lifecycle.startUp(), this.closed]);
+      if (failure) throw failure;
     } catch (error) {
       log('warning', (error as Error).message);
       await this.close(error as Error);

@@ -17,7 +17,7 @@ A mistake stops the start-up with its file, line and cause. A value that asks fo
 
 \`CONFIG SET\` changes a setting while the server runs, unless it is fixed; a protected one needs \`enable-protected-configs\`. \`CONFIG REWRITE\` saves the changes to the file.
 
-\`createServer({ config })\` takes the same directives. Its defaults are a free port on 127.0.0.1 and no log, and it ignores what concerns the process: \`daemonize\`, \`pidfile\`, \`supervised\`, the title and signals.
+\`createServer({ config })\` takes the same directives. Its defaults are a free port on 127.0.0.1 and no log, and it ignores what concerns the process: \`daemonize\`, \`pidfile\`, \`supervised\`, \`oom-score-adj\`, the title and signals.
 `;
 
 function table(title: string, head: string[], rows: string[][]): string {

@@ -61,3 +61,13 @@ test('a signal shuts down with the options of its setting', () => {
   lifecycle.signalled.emit('SIGINT');
   expect(step).toHaveBeenCalledWith({ save: false, now: true, force: false });
 });
+
+test('a signal that has to wait for a tick can be aborted', () => {
+  const { run, lifecycle, exit, time } = watchedServer();
+  run('DEBUG', 'PAUSE-CRON', '1');
+  lifecycle.signalled.emit('SIGTERM');
+  expect(run('SHUTDOWN', 'ABORT')).toBe('OK');
+  run('DEBUG', 'PAUSE-CRON', '0');
+  time.advance(1000);
+  expect(exit).not.toHaveBeenCalled();
+});
