@@ -66,6 +66,7 @@ const outputLimits: SettingType<OutputLimits> = {
   description: 'class hard-size soft-size soft-seconds ...',
   isMultiWord: true,
   parse(words, previous) {
+    if (words.join('') === '') return previous;
     if (words.length % 4 !== 0) throw new ConfigError('Wrong number of arguments in buffer limit configuration.');
     const limits = { ...previous };
     for (let at = 0; at < words.length; at += 4) {

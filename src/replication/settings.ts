@@ -14,6 +14,13 @@ import { INT32_MAX } from '../engine/core-settings.ts';
 import type { Feature } from '../engine/engine.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 
+const MIN_BACKLOG_BYTES = 16 * 1024;
+
+const backlogSize: SettingType<number> = {
+  ...memory(1, INT64_MAX),
+  parse: (words) => Math.max(MIN_BACKLOG_BYTES, memory(1, INT64_MAX).parse(words, 0)),
+};
+
 const master: SettingType<{ readonly host: string; readonly port: number } | undefined> = {
   description: 'host port, or no one',
   isMultiWord: true,
@@ -144,7 +151,7 @@ export const replicationSettings: Feature = {
     setting({
       name: 'repl-backlog-size',
       summary: 'How much of the stream is kept for replicas that reconnect.',
-      type: memory(1, INT64_MAX),
+      type: backlogSize,
       default: 1024 * 1024,
     }),
     setting({

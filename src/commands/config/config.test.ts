@@ -34,6 +34,16 @@ test.each([
   expect(run('CONFIG', 'GET', 'hz')).toEqual(['hz', '10']);
 });
 
+test.each([
+  ['hash-max-listpack-value', '1KB', '1024'],
+  ['hash-max-listpack-value', '', '0'],
+  ['repl-backlog-size', '1', '16384'],
+])('CONFIG SET %s "%s" reads back as %s', (name, given, shown) => {
+  const { run } = testServer();
+  run('CONFIG', 'SET', name, given);
+  expect(run('CONFIG', 'GET', name)).toEqual([name, shown]);
+});
+
 test('settings that were already put to use are restored when a later one fails', () => {
   const spec = setting({ name: 'fussy', summary: '', type: integer(0, 9), default: 0 });
   const fussy: Feature = {

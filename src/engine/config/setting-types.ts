@@ -114,7 +114,7 @@ export function onlyNo(what: string): SettingType<boolean> {
 }
 
 export function parseMemory(word: string): bigint | undefined {
-  const match = /^(\d{1,20})(|b|[kmg]b?)$/.exec(word.toLowerCase());
+  const match = /^(\d{0,20})(|b|[kmg]b?)$/.exec(word.toLowerCase());
   return match ? BigInt(match[1]) * BigInt(MEMORY_UNITS[match[2]]) : undefined;
 }
 
