@@ -12,6 +12,8 @@ const BACK_PRESSURE_BYTES = 64 * 1024 * 1024;
 const MAX_UNAUTHENTICATED_QUERY_BYTES = 1024 * 1024;
 /** As in Redis, this much output never counts as over a limit, so a tiny limit cannot lock everyone out. */
 const UNLIMITED_OUTPUT_BYTES = 16 * 1024;
+/** A read of up to this size is copied and run together with those of other clients. */
+const GATHERED_READ_BYTES = 256;
 /** An idle buffer of up to this size is kept. */
 const KEPT_BUFFER_BYTES = 1024;
 
@@ -75,6 +77,12 @@ export class Connection {
     counters.inputBytes += end - start;
     this.lastActiveMs = this.#hub.tickMs;
     const hasBacklog = this.unparsedBytes > 0 || this.#postponed !== undefined;
+    if (!hasBacklog && end - start <= GATHERED_READ_BYTES) {
+      this.#keep(block, start, end);
+      this.#hub.inbox.add(this);
+      return;
+    }
+    this.#hub.inbox.run();
     const rest = hasBacklog ? start : this.#run(block, start, end);
     if (rest < end) this.#keep(block, rest, end);
     if (hasBacklog) this.resume();
@@ -195,7 +203,8 @@ export class Connection {
     const { trimsReplyBuffers, replyPeakLifeMs, tickMs } = this.#hub;
     const isOversized = buffer.capacity > Math.max(KEPT_BUFFER_BYTES, this.peakReplyBytes * 4);
     if (trimsReplyBuffers && buffer.length === 0 && isOversized) buffer.release();
-    if (this.query.length === 0 && this.query.capacity > this.#peakQueryBytes * 4) this.query.release();
+    if (this.query.length === 0 && this.query.capacity > Math.max(KEPT_BUFFER_BYTES, this.#peakQueryBytes * 4))
+      this.query.release();
     if (this.unparsedBytes === 0) this.#parser.forget();
     this.#peakQueryBytes = 0;
     if (Math.abs(tickMs - this.#peakReplySinceMs) < replyPeakLifeMs) return;
@@ -219,7 +228,8 @@ export class Connection {
       const frameEnd = this.#parse(block, at, end);
       if (frameEnd === INCOMPLETE) break;
       if (frameEnd < end && frameEnd > prefetchedTo && this.client.isAuthenticated) {
-        prefetchedTo = this.#hub.lookAhead.prefetch(this.client.db.keys, block, at, end);
+        prefetchedTo = this.#hub.lookAhead.note(this.client.db.keys, block, at, end);
+        this.#hub.lookAhead.fetch();
       }
       at = frameEnd;
       if (parser.args.count > 0) this.#dispatch(parser.args);

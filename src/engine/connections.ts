@@ -4,6 +4,7 @@ import { Connection } from './connection.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Executor } from './executor.ts';
 import type { Log, Timer, Transport } from './host.ts';
+import { Inbox } from './inbox.ts';
 import type { LookAhead } from './look-ahead.ts';
 import type { OutputLimits } from './output-limit.ts';
 import { SendQueue } from './send-queue.ts';
@@ -37,6 +38,7 @@ export class Connections {
   readonly opened = new Signal<Client>();
   /** A client is leaving or has sent RESET: features drop what they keep for it. It may come more than once. */
   readonly clientReset = new Signal<Client>();
+  readonly inbox: Inbox;
   readonly sendQueue: SendQueue;
   readonly dispatcher: Dispatcher;
   readonly executor: Executor;
@@ -57,7 +59,8 @@ export class Connections {
   readonly #resumable = new Set<Connection>();
 
   constructor({ dispatcher, executor, stats, limits, lookAhead, timer, log, createClient }: ConnectionsParts) {
-    this.sendQueue = new SendQueue(timer);
+    this.sendQueue = new SendQueue(timer, () => this.inbox.run());
+    this.inbox = new Inbox(lookAhead, this.sendQueue);
     this.dispatcher = dispatcher;
     this.executor = executor;
     this.stats = stats;

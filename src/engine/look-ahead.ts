@@ -6,7 +6,7 @@ import type { ValueStore } from '../values/value.ts';
 
 const MAX_KEY_BYTES = 256;
 
-/** Reads ahead in a pipeline and prefetches each command's first argument, which is nearly always its key. */
+/** Reads commands before their turn and prefetches each one's first argument, which is nearly always its key. */
 export class LookAhead {
   readonly #parser: RequestParser;
   readonly #prefetcher: Prefetcher;
@@ -16,21 +16,27 @@ export class LookAhead {
     this.#prefetcher = new Prefetcher(store);
   }
 
-  /** Returns how far it looked. */
-  prefetch(keys: KeyTable, block: Block, start: number, end: number): number {
+  get isFull(): boolean {
+    return this.#prefetcher.isFull;
+  }
+
+  /** Notes the keys of as many commands as there is room for, and returns how far it looked. */
+  note(keys: KeyTable, block: Block, start: number, end: number): number {
     const parser = this.#parser;
     const prefetcher = this.#prefetcher;
     if (!prefetcher.helps(keys)) return end;
     let at = start;
     while (at < end && !prefetcher.isFull) {
-      const frameEnd = parser.peek(block, at, end);
-      at = frameEnd === INCOMPLETE ? end : frameEnd;
-      if (frameEnd !== INCOMPLETE && parser.args.count > 1 && parser.args.lengthAt(1) <= MAX_KEY_BYTES) {
-        prefetcher.add(keys, parser.args.at(1));
-      }
+      at = parser.peek(block, at, end);
+      if (at === INCOMPLETE) return end;
+      if (parser.args.count > 1 && parser.args.lengthAt(1) <= MAX_KEY_BYTES) prefetcher.add(keys, parser.args.at(1));
     }
-    prefetcher.fetch();
-    parser.forget();
     return at;
+  }
+
+  /** Prefetches what was noted. The database must not have changed since. */
+  fetch(): void {
+    this.#prefetcher.fetch();
+    this.#parser.forget();
   }
 }

@@ -29,12 +29,14 @@ export class SendQueue {
   /** The turn's commands have run. Whatever must precede their replies happens on this. */
   readonly beforeSend = new Signal();
   readonly #timer: Timer;
+  readonly #runCommands: () => void;
   readonly #replies = new Batch();
   /** Sent last, so that publishers get their next messages ready meanwhile, and one write carries more of them. */
   readonly #pushes = new Batch();
   #isScheduled = false;
 
-  constructor(timer: Timer) {
+  constructor(timer: Timer, runCommands: () => void) {
+    this.#runCommands = runCommands;
     this.#timer = timer;
   }
 
@@ -56,6 +58,7 @@ export class SendQueue {
   }
 
   readonly flush = (): void => {
+    this.#runCommands();
     this.beforeSend.emit();
     // Sending to one connection may queue another.
     while (this.#replies.count + this.#pushes.count > 0) {
