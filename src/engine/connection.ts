@@ -77,7 +77,7 @@ export class Connection {
     counters.inputBytes += end - start;
     this.lastActiveMs = this.#hub.tickMs;
     const hasBacklog = this.unparsedBytes > 0 || this.#postponed !== undefined;
-    if (!hasBacklog && end - start <= GATHERED_READ_BYTES) {
+    if (!hasBacklog && end - start <= GATHERED_READ_BYTES && this.transport.kind !== 'memory') {
       this.#keep(block, start, end);
       this.#hub.inbox.add(this);
       return;

@@ -12,6 +12,7 @@ export class Inbox {
   readonly #sendQueue: SendQueue;
   readonly #connections: (Connection | undefined)[] = [];
   #count = 0;
+  #next = 0;
 
   constructor(lookAhead: LookAhead, sendQueue: SendQueue) {
     this.#lookAhead = lookAhead;
@@ -25,12 +26,15 @@ export class Inbox {
   }
 
   run(): void {
-    for (let next = 0, prefetchedTo = 0; next < this.#count; next++) {
-      if (next === prefetchedTo) prefetchedTo = this.#prefetch(next);
+    let prefetchedTo = 0;
+    while (this.#next < this.#count) {
+      const next = this.#next++;
+      if (next >= prefetchedTo) prefetchedTo = this.#prefetch(next);
       const connection = this.#connections[next] as Connection;
       this.#connections[next] = undefined;
       connection.resume();
     }
+    this.#next = 0;
     this.#count = 0;
   }
 

@@ -12,6 +12,11 @@ export function descriptorOf(socket: Socket): number {
   return (socket as WithHandle)._handle?.fd ?? -1;
 }
 
+/** The same as `destroyed` for a socket that has a descriptor, without reading the stream's state from cold memory. */
+export function hasLostHandle(socket: Socket): boolean {
+  return (socket as WithHandle)._handle === null;
+}
+
 /** Moves a paused, accepted connection to a socket that reads into a given buffer, if this Node allows. */
 export function withOnread(accepted: Socket, onread: OnReadOpts): Socket | undefined {
   const owner = accepted as WithHandle;

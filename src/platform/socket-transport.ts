@@ -1,7 +1,7 @@
 import { writeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { Transport } from '../engine/host.ts';
-import { descriptorOf } from './socket-handle.ts';
+import { descriptorOf, hasLostHandle } from './socket-handle.ts';
 
 /** A remainder up to this size is copied, which costs less than giving up the buffer. */
 const COPIED_REMAINDER_BYTES = 64 * 1024;
@@ -40,7 +40,7 @@ export class SocketTransport implements Transport {
 
   write(bytes: Buffer, length: number): boolean {
     // A destroyed socket's descriptor may already belong to another client.
-    if (this.#socket.destroyed) return false;
+    if (hasLostHandle(this.#socket)) return false;
     const written = this.#writesDirectly && this.unsentBytes === 0 ? this.#writeDirectly(bytes, length) : 0;
     if (written === length) return false;
     const rest = bytes.subarray(written, length);
