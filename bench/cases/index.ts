@@ -3,6 +3,7 @@ import { collectionCases } from './collections.ts';
 import { memoryCases } from './memory.ts';
 import { pauseCase } from './pause.ts';
 import { publishCase } from './publish.ts';
+import { scriptCases } from './scripts.ts';
 import { specialTypeCases } from './special-types.ts';
 import { stringCases } from './strings.ts';
 
@@ -11,6 +12,7 @@ export const CASES: readonly Case[] = [
   ...collectionCases,
   ...specialTypeCases,
   publishCase,
+  ...scriptCases,
   ...memoryCases,
   pauseCase,
 ];

@@ -52,6 +52,11 @@ export class Effects {
     return this.#sinks.length > 0;
   }
 
+  /** How much the running command, script or transaction has produced so far. */
+  get pendingBytes(): number {
+    return this.#pending.position;
+  }
+
   attach(sink: EffectSink): void {
     this.#sinks = [...this.#sinks, sink];
   }

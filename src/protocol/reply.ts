@@ -18,6 +18,14 @@ const CRLF = 0x0d0a;
 /** A type byte, a number and CRLF. */
 const MAX_HEADER_BYTES = MAX_INTEGER_CHARS + 3;
 
+/** Works on bytes, since `replace` needs gigabytes for a script's hundred million line breaks. */
+function onOneLine(text: string): string {
+  if (!/[\r\n]/.test(text)) return text;
+  const bytes = Buffer.from(text, 'latin1');
+  for (let i = 0; i < bytes.length; i++) if (bytes[i] === 0x0d || bytes[i] === 0x0a) bytes[i] = 0x20;
+  return bytes.toString('latin1');
+}
+
 /** Writes typed replies as RESP2 or RESP3. Strings are latin1. */
 export class Reply {
   protocol: Protocol = 2;
@@ -122,7 +130,7 @@ export class Reply {
 
   bigNumber(digits: string): void {
     if (this.protocol === 3) this.#line('(', digits);
-    else this.text(digits);
+    else this.text(onOneLine(digits));
   }
 
   /** Text for people. The format has three letters. */
@@ -242,7 +250,9 @@ export class Reply {
 
   /** A line break in the text would end the reply early and let the rest pose as another. */
   #line(type: string, text: string): void {
-    this.#raw(`${type}${text.replace(/[\r\n]/g, ' ')}\r\n`);
+    this.#raw(type);
+    this.#raw(onOneLine(text));
+    this.#raw('\r\n');
   }
 
   #raw(text: string): void {

@@ -1,4 +1,5 @@
 import { LuaError } from '../lua/errors.ts';
+import { MAX_STRING_BYTES } from '../lua/heap.ts';
 import { cString } from '../lua/library/arguments.ts';
 import { describe } from '../lua/library/base.ts';
 import { toText } from '../lua/number-text.ts';
@@ -39,6 +40,11 @@ export function misuse(state: LuaState, message: string): LuaError {
 
 /** The reply for a value that a script raised and did not catch. */
 export function errorMessage(raised: Value): string {
-  if (!(raised instanceof Table)) return `ERR ${cString(describe(raised))}`;
-  return cString(toText(raised.getField(TAGS.error)) ?? 'ERR unknown error');
+  if (!(raised instanceof Table)) return `ERR ${shortened(describe(raised))}`;
+  return shortened(toText(raised.getField(TAGS.error)) ?? 'ERR unknown error');
+}
+
+/** Leaves room for the rest of the reply in one string. */
+function shortened(message: string): string {
+  return cString(message.slice(0, MAX_STRING_BYTES / 4));
 }

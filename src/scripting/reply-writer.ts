@@ -70,7 +70,7 @@ function writeTagged(reply: Reply, table: Table): OpenAggregate | void {
   const double = table.getField(TAGS.double);
   if (typeof double === 'number') return reply.double(double);
   const bigNumber = table.getField(TAGS.bigNumber);
-  if (typeof bigNumber === 'string') return reply.bigNumber(bigNumber.replace(/[\r\n]/g, ' '));
+  if (typeof bigNumber === 'string') return reply.bigNumber(bigNumber);
   const verbatim = table.getField(TAGS.verbatim);
   if (verbatim instanceof Table) {
     const [format, text] = [verbatim.get('format'), verbatim.get('string')];

@@ -15,7 +15,7 @@ import { createSandbox } from './sandbox.ts';
 import { ScriptClient, type ScriptClientParts } from './script-client.ts';
 import type { ScriptFlags } from './script-flags.ts';
 
-export type RunnerParts = ScriptClientParts & Pick<Engine, 'dispatcher' | 'effects' | 'timer' | 'log'>;
+export type RunnerParts = ScriptClientParts & Pick<Engine, 'dispatcher' | 'timer' | 'log'>;
 
 /** The command that can kill a script: one sent with EVAL, or a function. */
 export type ScriptKind = 'SCRIPT' | 'FUNCTION';

@@ -5,15 +5,16 @@ import type { GuardStage } from '../engine/guards.ts';
 import { OutOfMemory } from '../lua/errors.ts';
 import type { Value } from '../lua/values.ts';
 import { Args } from '../protocol/args.ts';
-import { ByteBuffer, MAX_BUFFER_BYTES } from '../protocol/byte-buffer.ts';
+import { ByteBuffer } from '../protocol/byte-buffer.ts';
 import { formatDouble } from '../protocol/double-text.ts';
 import type { ScriptFlags } from './script-flags.ts';
 
-export type ScriptClientParts = Pick<Engine, 'commands' | 'guards' | 'executor' | 'createClient'>;
+export type ScriptClientParts = Pick<Engine, 'commands' | 'guards' | 'executor' | 'effects' | 'createClient'>;
 
 const KEPT_BUFFER_BYTES = 64 * 1024;
-/** The longest text of a number. */
-const MAX_NUMBER_CHARS = 32;
+// A script's effects wait in one buffer until it ends. These two keep them inside what that can hold.
+const MAX_COMMAND_BYTES = 2 ** 30;
+const MAX_EFFECT_BYTES = 2 ** 29;
 
 /** The client through which a running script calls commands, and the rules for what it may call. */
 export class ScriptClient {
@@ -65,7 +66,7 @@ export class ScriptClient {
       const value = values[i];
       const start = bytes.length;
       if (typeof value === 'string') {
-        if (start + value.length + MAX_NUMBER_CHARS * values.length > MAX_BUFFER_BYTES) throw new OutOfMemory();
+        if (start + value.length > MAX_COMMAND_BYTES) throw new OutOfMemory();
         bytes.appendText(value);
       } else if (typeof value !== 'number') return 'Lua redis lib command arguments must be strings or integers';
       else if (Number.isSafeInteger(value)) bytes.appendDecimal(value);
@@ -78,13 +79,14 @@ export class ScriptClient {
 
   /** Runs the command. Returns why it was refused, or a Hold if it has not ended yet. Its reply is in the client. */
   execute(): string | Hold | undefined {
-    const { commands, executor } = this.#parts;
+    const { commands, effects, executor } = this.#parts;
     const command = commands.lookup(this.#args);
     const refusal = command ? this.#refusal(command) : 'ERR Unknown Redis command called from script';
     if (!command || refusal !== undefined) {
       executor.countRefusal(command, refusal as string);
       return refusal;
     }
+    if (command.hasEffects && effects.pendingBytes > MAX_EFFECT_BYTES) throw new OutOfMemory();
     this.hasWritten ||= command.isWrite;
     this.client.reply.rewind(0);
     this.client.reply.overflowed = false;

@@ -60,6 +60,7 @@ const VALUES: [string, string, unknown[]][] = [
     'local function f() setfenv(1, {x = 3}) return x end return f(), x',
     [3, undefined],
   ],
+  ['every kind of line break in a long string is one LF', 'return [[\r\na\r\nb\n\rc\r\rd]]', ['a\nb\nc\n\nd']],
   ['load reads pieces', 'local p, i = {"return ", 4, 2}, 0 return load(function() i = i + 1 return p[i] end)()', [42]],
 ];
 

@@ -21,6 +21,8 @@ import { Matcher } from './matcher.ts';
 import { compilePattern, type Pattern } from './pattern.ts';
 import { TextBuilder } from './text-builder.ts';
 
+/** Compiling a pattern cannot be paused. */
+const MAX_PATTERN_CHARS = 2 ** 20;
 const MAX_CACHED_PATTERNS = 256;
 const MAX_CACHED_PATTERN_CHARS = 256;
 const BYTES_PER_PATTERN_CHAR = 256;
@@ -41,6 +43,7 @@ export function searchFunctions(state: LuaState): Record<string, Native> {
     const text = anchored ? source.slice(1) : source;
     let pattern = cache.get(text);
     if (!pattern) {
+      if (text.length > MAX_PATTERN_CHARS) throw new LibraryFault('pattern too complex');
       state.charge(text.length * BYTES_PER_PATTERN_CHAR);
       pattern = compilePattern(text);
       if (cache.size === MAX_CACHED_PATTERNS) cache.clear();

@@ -27,7 +27,8 @@ const REST_OF_LINE = /[^\r\n]*/y;
 const LONG_OPENING = /\[=*\[?/y;
 const PLAIN_CHARS = /[^\\\r\n'"]*/y;
 const DECIMAL_ESCAPE = /\d{1,3}/y;
-const LINE_BREAKS = /\r\n?|\n\r?/g;
+const CR = 0x0d;
+const LF = 0x0a;
 const ESCAPE_LETTERS = 'abfnrtv';
 const ESCAPED_BYTES = '\x07\b\f\n\r\t\v';
 
@@ -174,9 +175,7 @@ export class Lexer {
     if (nestedAt >= 0) throw this.errorNear('nesting of [[...]] is deprecated', '[');
     if (closingAt < 0) throw this.errorNear(`unfinished long ${what}`, '<eof>');
     this.#at = closingAt + opening.length;
-    if (!raw.includes('\r')) return raw;
-    requireHeapRoom(raw.length * 32);
-    return raw.replace(LINE_BREAKS, '\n');
+    return raw.includes('\r') ? withPlainLineBreaks(raw) : raw;
   }
 
   #quotedString(quote: string): Token {
@@ -201,6 +200,18 @@ export class Lexer {
     const char = this.#source[this.#at++];
     return ESCAPE_LETTERS.includes(char) ? ESCAPED_BYTES[ESCAPE_LETTERS.indexOf(char)] : char;
   }
+}
+
+/** CR, LF, CRLF and LFCR each become LF. */
+function withPlainLineBreaks(text: string): string {
+  const bytes = Buffer.from(text, 'latin1');
+  let length = 0;
+  for (let at = 0; at < bytes.length; at++) {
+    const isBreak = bytes[at] === CR || bytes[at] === LF;
+    if (isBreak && bytes[at + 1] === CR + LF - bytes[at]) at++;
+    bytes[length++] = isBreak ? LF : bytes[at];
+  }
+  return bytes.toString('latin1', 0, length);
 }
 
 function plain(type: string): Token {
