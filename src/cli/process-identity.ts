@@ -1,11 +1,11 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Config } from '../engine/config/config.ts';
 import type { Log } from '../engine/host.ts';
+import { port, tlsPort } from '../engine/peer-settings.ts';
 import { describeSystemError } from '../platform/system-error.ts';
 import { inDirectory } from '../server/directory.ts';
-import { bind, port, unixsocket } from '../server/network-settings.ts';
+import { bind, unixsocket } from '../server/network-settings.ts';
 import { pidfile, procTitleTemplate, setProcTitle, TITLE_FIELD } from '../server/process-settings.ts';
-import { tlsPort } from '../server/tls-settings.ts';
 
 /** Writes `pidfile`, and removes it when the process exits. As in Redis, a failure is only logged. */
 export function writePidFile(config: Config, log: Log): void {

@@ -4,6 +4,7 @@ import type { Config } from '../engine/config/config.ts';
 import { ConfigFileError } from '../engine/config/directive.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
+import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from '../server/assemble.ts';
 import { ConfigLoader } from '../server/config-loader.ts';
 import { createFeatures } from '../server/features.ts';
@@ -57,7 +58,8 @@ function describeFailure(error: unknown): string {
 }
 
 async function run(args: ServerArguments): Promise<number> {
-  const features = createFeatures();
+  const services = systemServices();
+  const features = createFeatures(services);
   const config = createConfig(features);
   const stdinText = args.readsStdin ? (await buffer(process.stdin)).toString('latin1') : '';
   load(config, args, stdinText);
@@ -66,7 +68,7 @@ async function run(args: ServerArguments): Promise<number> {
 
   // Whoever reads the log may go away, and the server stays.
   process.stdout.on('error', () => {});
-  const server = new Server({ features, config, logSink: (line) => process.stdout.write(`${line}\n`) });
+  const server = new Server({ features, services, config, logSink: (line) => process.stdout.write(`${line}\n`) });
   const { info, lifecycle, log } = server.engine;
   info.add('Server', () => ({ process_supervised: supervisor }));
   followTitle(config);

@@ -46,3 +46,46 @@ export interface TextFiles {
   /** All at once: after a crash the file has either its old contents or the new. */
   replace(path: string, contents: string): void;
 }
+
+/** Where an outgoing connection goes. */
+export interface Destination {
+  /** An IP address or a host name. */
+  readonly host: string;
+  readonly port: number;
+  readonly isTls: boolean;
+}
+
+/** What happens to a link. Nothing is told during `connect` itself, nor after the link's `destroy` or `end`. */
+export interface LinkListener {
+  connected?(): void;
+  /** The bytes are the listener's to keep. */
+  data(bytes: Buffer): void;
+  /** Everything written has been taken by the system. */
+  drained?(): void;
+  /** The connection failed, or the peer or the network ended it. */
+  closed(cause: string): void;
+}
+
+/** An outgoing connection. What is written before it is made waits, and its addresses are known once it is. */
+export interface Link extends Transport {
+  /** The IP address of this end. */
+  readonly localHost: string;
+  /** Stops reading, so that the peer has to wait. */
+  pause(): void;
+  resume(): void;
+}
+
+/** Opens connections to other servers. They have no timeout of their own, and all end when the server closes. */
+export interface Dialer {
+  connect(destination: Destination, listener: LinkListener): Link;
+  /** Looks up a host name, and tells its IP address later, or nothing if it has none. */
+  resolve(host: string, done: (address: string | undefined) => void): void;
+}
+
+/** What features use of the machine, besides the engine's own clock, timer and log. */
+export interface Services {
+  readonly textFiles: TextFiles;
+  readonly dialer: Dialer;
+  /** Unguessable bytes, for run IDs and the like. */
+  randomBytes(count: number): Buffer;
+}

@@ -30,6 +30,9 @@ export interface HandshakeListener {
 /** Starts the handshake on an accepted socket. */
 export type TlsAcceptor = (socket: Socket) => void;
 
+/** Starts the handshake on a socket that this server is opening. */
+export type TlsConnector = (socket: Socket, servername: string | undefined) => TLSSocket;
+
 /** The OpenSSL option that turns each version off. */
 const PROTOCOL_SWITCHES = new Map([
   ['tlsv1', constants.SSL_OP_NO_TLSv1],
@@ -55,6 +58,14 @@ export async function createTlsAcceptor(options: TlsOptions, listener: Handshake
     socket.destroy();
   });
   return (socket) => server.emit('connection', socket);
+}
+
+/** As in Redis, a peer's certificate must come from a trusted authority, and may bear any name. */
+export async function createTlsConnector(options: TlsOptions): Promise<TlsConnector> {
+  const tls = await import('node:tls');
+  const secureContext = tls.createSecureContext(toNodeOptions({ ...options, authClients: 'yes' }, tls.DEFAULT_CIPHERS));
+  return (socket, servername) =>
+    tls.connect({ socket, servername, secureContext, rejectUnauthorized: true, checkServerIdentity: () => undefined });
 }
 
 function toNodeOptions(options: TlsOptions, defaultCiphers: string): NodeTlsOptions {
@@ -99,7 +110,7 @@ function readAuthorities({ caCertFile, caCertDir }: TlsOptions): Buffer[] {
   const authorities = files.map(read).filter((pem) => pem.includes('CERTIFICATE-----'));
   if (authorities.length === 0)
     throw new Error(
-      'Either tls-ca-cert-file or tls-ca-cert-dir must give a certificate when tls-auth-clients is enabled!',
+      'Either tls-ca-cert-file or tls-ca-cert-dir must give a certificate when tls-cluster, tls-replication or tls-auth-clients are enabled!',
     );
   return authorities;
 }

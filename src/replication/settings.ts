@@ -215,11 +215,5 @@ export const replicationSettings: Feature = {
       type: oneOf('ignore', 'panic', 'panic-on-replicas'),
       default: 'ignore',
     }),
-    setting({
-      name: 'bind-source-addr',
-      summary: 'The local address of connections to other servers.',
-      type: text,
-      default: '',
-    }),
   ],
 };

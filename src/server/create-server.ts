@@ -1,6 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import type { Config } from '../engine/config/config.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
+import { port } from '../engine/peer-settings.ts';
+import { systemServices } from '../platform/system-services.ts';
 import type { CommandPart } from '../protocol/encode-command.ts';
 import { splitWords } from '../protocol/words.ts';
 import { createConfig } from './assemble.ts';
@@ -8,7 +10,7 @@ import { ConfigLoader } from './config-loader.ts';
 import { createFeatures } from './features.ts';
 import { InProcessClient } from './in-process-client.ts';
 import { hostOf } from './network.ts';
-import { bind, port } from './network-settings.ts';
+import { bind } from './network-settings.ts';
 import { type ReplyValue, toReplyValue } from './reply-value.ts';
 import { Server } from './server.ts';
 
@@ -42,10 +44,11 @@ export interface EmbeddedServer extends AsyncDisposable {
 
 /** Starts a server in this process: in memory, on a free loopback port, unless the options say otherwise. */
 export async function createServer(options: ServerOptions = {}): Promise<EmbeddedServer> {
-  const features = createFeatures();
+  const services = systemServices();
+  const features = createFeatures(services);
   const config = createConfig(features);
   configure(config, options);
-  const server = new Server({ features, config, logSink: options.log, picksPort: true });
+  const server = new Server({ features, services, config, logSink: options.log, picksPort: true });
   await server.start();
 
   const client = new InProcessClient(server);

@@ -28,16 +28,17 @@ import { clientSideCaching } from '../commands/tracking/feature.ts';
 import { transactions } from '../commands/transactions.ts';
 import type { Feature } from '../engine/engine.ts';
 import { evictionSettings } from '../engine/eviction-settings.ts';
+import type { Services } from '../engine/host.ts';
 import { persistenceSettings } from '../persistence/settings.ts';
 import { ioThreadSettings } from '../platform/io-thread-settings.ts';
-import { systemTextFiles } from '../platform/text-files.ts';
+import { systemServices } from '../platform/system-services.ts';
 import { replicationSettings } from '../replication/settings.ts';
 import { Scripting } from '../scripting/feature.ts';
 import { inertSettings } from './inert-settings.ts';
 import { processInfo } from './process-info.ts';
 
 /** Everything that a server is made of besides its engine, in the order of installation. */
-export function createFeatures(): Feature[] {
+export function createFeatures(services: Services = systemServices()): Feature[] {
   return [
     connectionCommands,
     clientCommands,
@@ -45,7 +46,7 @@ export function createFeatures(): Feature[] {
     transactions,
     pubsubCommands,
     clientSideCaching,
-    accessControl(systemTextFiles),
+    accessControl(services.textFiles),
     debugCommands,
     keyCommands,
     expiry,
@@ -62,9 +63,9 @@ export function createFeatures(): Feature[] {
     sortCommands,
     new Scripting(),
     configCommands,
-    configRewriting(systemTextFiles),
+    configRewriting(services.textFiles),
     shutdown,
-    processInfo,
+    processInfo(services),
     moduleCommands,
     inertSettings,
     evictionSettings,

@@ -1,6 +1,7 @@
 import { setting } from '../engine/config/setting.ts';
-import { ConfigError, integer, path, type SettingType } from '../engine/config/setting-types.ts';
+import { ConfigError, integer, path, type SettingType, text } from '../engine/config/setting-types.ts';
 import { INT32_MAX } from '../engine/core-settings.ts';
+import { port } from '../engine/peer-settings.ts';
 
 const MAX_BIND_ADDRESSES = 16;
 
@@ -26,13 +27,6 @@ const permissions: SettingType<number> = {
   },
   format: (mode) => mode.toString(8),
 };
-
-export const port = setting({
-  name: 'port',
-  summary: 'The TCP port; 0 for none.',
-  type: integer(0, 65_535),
-  default: 6379,
-});
 
 export const bind = setting({
   name: 'bind',
@@ -73,4 +67,11 @@ export const tcpKeepalive = setting({
   default: 300,
 });
 
-export const NETWORK_SETTINGS = [port, bind, unixsocket, unixsocketperm, tcpBacklog, tcpKeepalive];
+export const bindSourceAddr = setting({
+  name: 'bind-source-addr',
+  summary: 'The local address of connections to other servers.',
+  type: text,
+  default: '',
+});
+
+export const NETWORK_SETTINGS = [port, bind, bindSourceAddr, unixsocket, unixsocketperm, tcpBacklog, tcpKeepalive];

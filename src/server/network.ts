@@ -2,14 +2,15 @@ import type { Socket } from 'node:net';
 import type { Config } from '../engine/config/config.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
 import type { Log } from '../engine/host.ts';
+import { port, tlsPort } from '../engine/peer-settings.ts';
 import type { ClientSockets } from '../platform/client-sockets.ts';
 import { Listener, type ListenerOptions } from '../platform/listener.ts';
 import { addressesOf } from '../platform/socket-transport.ts';
 import { describeSystemError, errorCode } from '../platform/system-error.ts';
 import { createTlsAcceptor, type TlsAcceptor } from '../platform/tls-acceptor.ts';
 import { inDirectory } from './directory.ts';
-import { bind, port, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
-import { HANDSHAKE_SETTINGS, readTlsOptions, tlsPort } from './tls-settings.ts';
+import { bind, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
+import { HANDSHAKE_SETTINGS, readTlsOptions } from './tls-settings.ts';
 
 interface Endpoint {
   readonly kind: 'tcp' | 'tls';

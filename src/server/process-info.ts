@@ -1,14 +1,14 @@
-import { randomBytes } from 'node:crypto';
 import { machine, release, totalmem, type } from 'node:os';
 import { humanBytes } from '../commands/server/memory-figures.ts';
 import type { Config } from '../engine/config/config.ts';
 import { path } from '../engine/config/setting-types.ts';
 import { hz } from '../engine/core-settings.ts';
 import type { Feature } from '../engine/engine.ts';
+import type { Services } from '../engine/host.ts';
 import type { InfoFields } from '../engine/info.ts';
+import { port, tlsPort } from '../engine/peer-settings.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
-import { bind, port, unixsocket } from './network-settings.ts';
-import { tlsPort } from './tls-settings.ts';
+import { bind, unixsocket } from './network-settings.ts';
 
 const RUN_ID_BYTES = 20;
 
@@ -29,7 +29,7 @@ function listenerFields(config: Config): InfoFields {
 }
 
 /** What INFO says of the process. For an embedded server, memory and CPU time are the whole application's. */
-export const processInfo: Feature = {
+export const processInfo = ({ randomBytes }: Services): Feature => ({
   install({ clock, config, info, keyspace, memory, timer }) {
     const runId = randomBytes(RUN_ID_BYTES).toString('hex');
     const startedAtMs = timer.nowMs();
@@ -86,4 +86,4 @@ export const processInfo: Feature = {
       };
     });
   },
-};
+});

@@ -1,13 +1,15 @@
 import { expect, test, vi } from 'vitest';
 import { command } from '../engine/command.ts';
 import type { Feature } from '../engine/engine.ts';
+import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from './assemble.ts';
 import { createFeatures } from './features.ts';
 import { InProcessClient } from './in-process-client.ts';
 import { Server } from './server.ts';
 
 function serverWith(feature: Feature) {
-  const features = [...createFeatures(), feature];
+  const services = systemServices();
+  const features = [...createFeatures(services), feature];
   const config = createConfig(features);
   for (const line of [
     ['port', '0'],
@@ -17,7 +19,10 @@ function serverWith(feature: Feature) {
   ])
     config.load(line);
   const log: string[] = [];
-  return { server: new Server({ features, config, logSink: (line) => log.push(line), picksPort: true }), log };
+  return {
+    server: new Server({ features, services, config, logSink: (line) => log.push(line), picksPort: true }),
+    log,
+  };
 }
 
 test('a bug in the middle of a write closes the server and is reported', async () => {

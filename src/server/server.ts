@@ -4,15 +4,20 @@ import type { Engine, Feature } from '../engine/engine.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { ClientSockets } from '../platform/client-sockets.ts';
 import { EventLoop } from '../platform/event-loop.ts';
+import type { SocketDialer } from '../platform/socket-dialer.ts';
 import { SystemClock } from '../platform/system-clock.ts';
 import { systemPages } from '../platform/system-pages.ts';
+import type { SystemServices } from '../platform/system-services.ts';
 import { assembleEngine } from './assemble.ts';
+import { startDialer } from './dialing.ts';
 import { followDirectory } from './directory.ts';
 import { createLog, type LogSink } from './logger.ts';
 import { Network } from './network.ts';
 
 export interface ServerParts {
   readonly features: readonly Feature[];
+  /** What the features were made with. */
+  readonly services: SystemServices;
   /** The features' settings, with the start-up directives loaded. */
   readonly config: Config;
   /** Where the log goes without a `logfile`. */
@@ -28,13 +33,14 @@ export class Server {
   /** Resolves once the server has closed, to the error that stopped it if one did. */
   readonly closed: Promise<Error | undefined>;
   readonly #network: Network;
+  readonly #dialer: SocketDialer;
   readonly #picksPort: boolean;
   #onClosed: (error: Error | undefined) => void = () => {};
   #listening: Promise<void> | undefined;
   #isClosing = false;
 
   /** Throws if a feature finds a mistake in the configuration. */
-  constructor({ features, config, logSink, picksPort = false }: ServerParts) {
+  constructor({ features, services, config, logSink, picksPort = false }: ServerParts) {
     followDirectory(config);
     const log = createLog(config, logSink);
     const loop = new EventLoop((error) => this.#crash(error));
@@ -43,6 +49,8 @@ export class Server {
     log('notice', `respite ${RESPITE_VERSION} (Redis ${REDIS_VERSION}) is starting, PID: ${process.pid}`);
     this.loop = loop;
     this.#picksPort = picksPort;
+    this.#dialer = services.dialer;
+    startDialer(services.dialer, loop, config);
     this.closed = new Promise((resolve) => {
       this.#onClosed = resolve;
     });
@@ -92,6 +100,7 @@ export class Server {
         // After a broken write the engine may be in no state to tidy up, and the sockets must close all the same.
         failure ??= closingError as Error;
       }
+      this.#dialer.close();
       await Promise.allSettled([this.#listening]);
       await this.#network.close();
       this.#onClosed(failure);

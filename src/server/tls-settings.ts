@@ -2,6 +2,7 @@ import type { Config } from '../engine/config/config.ts';
 import { type SettingSpec, setting } from '../engine/config/setting.ts';
 import { integer, oneOf, path, text, yesNo } from '../engine/config/setting-types.ts';
 import { INT32_MAX } from '../engine/core-settings.ts';
+import { tlsCluster, tlsPort, tlsReplication } from '../engine/peer-settings.ts';
 import type { TlsOptions } from '../platform/tls-acceptor.ts';
 import { inDirectory } from './directory.ts';
 
@@ -20,13 +21,6 @@ function list(name: string, summary: string): SettingSpec<string> {
 function flag(name: string, summary: string, isOn: boolean): SettingSpec<boolean> {
   return setting({ name, summary, type: yesNo, default: isOn });
 }
-
-export const tlsPort = setting({
-  name: 'tls-port',
-  summary: 'The TLS port; 0 for none.',
-  type: integer(0, 65_535),
-  default: 0,
-});
 
 const certFile = file('tls-cert-file', "The server's certificate and its chain, in PEM. Setting it again reloads it.");
 const keyFile = file('tls-key-file', "The server's private key, in PEM.");
@@ -58,20 +52,24 @@ const authClients = setting<TlsOptions['authClients']>({
   default: 'yes',
 });
 
+const clientCertFile = file('tls-client-cert-file', 'Another certificate for connections to other servers.');
+const clientKeyFile = file('tls-client-key-file', 'Its private key.');
+const clientKeyFilePass = passphrase('tls-client-key-file-pass');
+
 /** The settings that `readTlsOptions` reads. */
 export const HANDSHAKE_SETTINGS: readonly SettingSpec[] = [
   ...[certFile, keyFile, keyFilePass, caCertFile, caCertDir, dhParamsFile, authClients],
   ...[protocols, ciphers, ciphersuites, preferServerCiphers, sessionCaching, sessionCacheTimeout],
 ];
 
+export const CLIENT_CERTIFICATE_SETTINGS: readonly SettingSpec[] = [clientCertFile, clientKeyFile, clientKeyFilePass];
+
 export const TLS_SETTINGS = [
   tlsPort,
   ...HANDSHAKE_SETTINGS,
-  flag('tls-replication', 'Whether a replica reaches its master over TLS.', false),
-  flag('tls-cluster', 'Whether the cluster bus uses TLS.', false),
-  file('tls-client-cert-file', 'Another certificate for those connections to other servers.'),
-  file('tls-client-key-file', 'Its private key.'),
-  passphrase('tls-client-key-file-pass'),
+  tlsReplication,
+  tlsCluster,
+  ...CLIENT_CERTIFICATE_SETTINGS,
   setting({
     name: 'tls-session-cache-size',
     summary: 'Sessions are kept in tickets by the clients, so there is no cache.',
@@ -81,13 +79,17 @@ export const TLS_SETTINGS = [
   }),
 ];
 
-export function readTlsOptions(config: Config): TlsOptions {
+export function readTlsOptions(config: Config, side: 'server' | 'client' = 'server'): TlsOptions {
   const value = <T>(spec: SettingSpec<T>): T => config.of(spec).value;
   const pathOf = (spec: SettingSpec<string>): string => value(spec) && inDirectory(config, value(spec));
+  const [cert, key, keyPass] =
+    side === 'client' && value(clientCertFile)
+      ? [clientCertFile, clientKeyFile, clientKeyFilePass]
+      : [certFile, keyFile, keyFilePass];
   return {
-    certFile: pathOf(certFile),
-    keyFile: pathOf(keyFile),
-    passphrase: Buffer.from(value(keyFilePass), 'latin1').toString(),
+    certFile: pathOf(cert),
+    keyFile: pathOf(key),
+    passphrase: Buffer.from(value(keyPass), 'latin1').toString(),
     caCertFile: pathOf(caCertFile),
     caCertDir: pathOf(caCertDir),
     dhParamsFile: pathOf(dhParamsFile),
