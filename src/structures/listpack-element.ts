@@ -108,8 +108,8 @@ export function search(block: Block, start: number, end: number, element: Elemen
   return at;
 }
 
-/** Writes a compacted element. */
-export function writeAt(block: Block, at: number, element: Element): void {
+/** Writes a compacted element, and returns the offset after it. */
+export function writeAt(block: Block, at: number, element: Element): number {
   const size = bodySizeOf(element);
   if (typeof element === 'object') writeString(block, at, element, size);
   else writeInteger(block, at, element, size);
@@ -117,6 +117,7 @@ export function writeAt(block: Block, at: number, element: Element): void {
   for (let i = 0; i < count; i++) {
     block.bytes[at + size + i] = ((size >> (7 * (count - 1 - i))) & 0x7f) | (i > 0 ? 0x80 : 0);
   }
+  return at + size + count;
 }
 
 function writeString(block: Block, at: number, string: Slice, size: number): void {

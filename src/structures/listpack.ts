@@ -151,9 +151,7 @@ export function appendAll(arena: Arena, listpack: Pointer, added: Element[], amo
   const end = byteLength(arena, listpack) - 1;
   const grown = splice(arena, listpack, end, 0, bytes, amount);
   const block = arena.block(grown);
-  for (let i = 0, at = byteOffset(grown) + end; i < amount; at += elements.encodedSize(added[i++])) {
-    elements.writeAt(block, at, added[i]);
-  }
+  for (let i = 0, at = byteOffset(grown) + end; i < amount; i++) at = elements.writeAt(block, at, added[i]);
   return grown;
 }
 

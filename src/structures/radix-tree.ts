@@ -125,12 +125,14 @@ export class RadixTree {
 
   /** The record that a walk in this direction starts with, or NULL. */
   first(tree: Pointer, direction: Direction = FORWARD): Pointer {
-    let link = tree;
-    while (this.#isBranch(link)) {
-      const branch = this.#target(link);
-      link = linkAt(branch, direction === FORWARD ? 0 : this.#arena.getInt(branch, CHILDREN) - 1);
+    let words = this.#arena.words(tree);
+    let link = wordOffset(tree);
+    while ((words[link + LABEL] & TO_BRANCH) !== 0) {
+      const branch = words[link + TARGET] as Pointer;
+      words = this.#arena.words(branch);
+      link = wordOffset(linkAt(branch, direction === FORWARD ? 0 : words[wordOffset(branch) + CHILDREN] - 1));
     }
-    return this.#target(link);
+    return words[link + TARGET] as Pointer;
   }
 
   next(tree: Pointer, record: Pointer, direction: Direction = FORWARD): Pointer {

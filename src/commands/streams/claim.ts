@@ -9,7 +9,7 @@ import { StreamId } from '../../structures/stream/stream-id.ts';
 import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import type { PendingEntry } from '../../values/stream/pending.ts';
 import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
-import { ConsumerTurn, noKeyOrGroup } from './consumer-turn.ts';
+import { ConsumerTurn, hasRoomToDeliver, noKeyOrGroup } from './consumer-turn.ts';
 import { writeEntry } from './entry-replies.ts';
 import { idAt, parseId, startAt } from './id-arguments.ts';
 
@@ -153,7 +153,7 @@ export const xautoclaim = command({
     const turn = new ConsumerTurn(call, stream, group, args.at(3));
     const ids = { claimed: [] as StreamId[], dropped: [] as StreamId[] };
     let entry = group.pendingFrom(start);
-    for (let attempt = 0; entry && attempt < limit * ATTEMPTS_PER_CLAIM; attempt++) {
+    for (let attempt = 0; entry && attempt < limit * ATTEMPTS_PER_CLAIM && hasRoomToDeliver(stream); attempt++) {
       const { id } = entry;
       const outcome = settle(call, turn, entry, terms);
       if (outcome !== 'kept') ids[outcome].push(id);

@@ -5,6 +5,14 @@ import type { Consumer, ConsumerGroup } from '../../values/stream/consumer-group
 import type { PendingEntry } from '../../values/stream/pending.ts';
 import type { StreamValue } from '../../values/stream/stream-value.ts';
 
+/** More than one pending entry can take, with the branches that grow for it in two trees. */
+const PENDING_RESERVE_BYTES = 8192;
+
+/** Asked before each entry of a batch, which ends early if the system refuses more memory. */
+export function hasRoomToDeliver({ cell }: StreamValue): boolean {
+  return cell.arena.reserve(PENDING_RESERVE_BYTES);
+}
+
 export function noKeyOrGroup(key: Slice, group: Slice, context = ''): CommandError {
   return new CommandError(`NOGROUP No such key '${key}' or consumer group '${group}'${context}`);
 }

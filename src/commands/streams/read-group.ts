@@ -1,12 +1,13 @@
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
 import { CommandError } from '../../protocol/command-error.ts';
+import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import type { PendingEntry } from '../../values/stream/pending.ts';
 import { advanceGroup } from '../../values/stream/progress.ts';
 import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
-import { ConsumerTurn, noKeyOrGroup } from './consumer-turn.ts';
+import { ConsumerTurn, hasRoomToDeliver, noKeyOrGroup } from './consumer-turn.ts';
 import { writeEntry } from './entry-replies.ts';
 import { idAt } from './id-arguments.ts';
 import { findStreamKeys, keysAfterStreams, ReadRequest } from './read-request.ts';
@@ -28,10 +29,12 @@ function historyStartAt({ args }: Call, index: number): StreamId | undefined {
 
 function checkSource(call: Call, { groupIndex, keyCount }: ReadRequest, keyIndex: number): void {
   const { args, db } = call;
-  if (!db.read(args.at(keyIndex), StreamType)?.group(args.at(groupIndex))) {
+  const stream = db.read(args.at(keyIndex), StreamType);
+  if (!stream?.group(args.at(groupIndex))) {
     throw noKeyOrGroup(args.at(keyIndex), args.at(groupIndex), ' in XREADGROUP with GROUP option');
   }
   historyStartAt(call, keyIndex + keyCount);
+  if (!hasRoomToDeliver(stream)) throw new OutOfMemoryError();
 }
 
 /** Writes the consumer's pending entries once more, and returns how many. */
@@ -60,8 +63,8 @@ function deliver({ db, reply, time }: Call, turn: ConsumerTurn, { limit, isNoAck
   if (lastId.compare(stream.lastId) >= 0) return 0;
   let count = 0;
   for (const cursor = stream.range(lastId.successor()); count < limit && cursor.next(); count++) {
+    if (!hasRoomToDeliver(stream)) break;
     const { id } = cursor;
-    // From here on, a refused allocation must not pass for a command that did nothing.
     if (count === 0) db.changedQuietly(stream);
     advanceGroup(stream, group, id);
     writeEntry(reply, stream, cursor);

@@ -155,6 +155,21 @@ test('lag is unknown while a deleted entry lies ahead of the group', () => {
   expect(lag()).toBe(0);
 });
 
+test('a batch that outgrows the memory to be had ends early, and the next is refused', () => {
+  let isRefusing = false;
+  const pages = { acquire: (bytes) => (isRefusing ? undefined : Buffer.alloc(bytes)), release: () => {} };
+  const { run, client } = testServer({ pages, replays: false });
+  const added = 30_000;
+  client.write('XADD s * f v\r\n'.repeat(added));
+  client.readRaw();
+  run('XGROUP CREATE s g 0');
+  isRefusing = true;
+  const delivered = run('XREADGROUP GROUP g ann STREAMS s >')[0][1].length;
+  expect(delivered).toBeLessThan(added);
+  expect(run('XPENDING s g')[0]).toBe(delivered);
+  expect(run('XREADGROUP GROUP g ann STREAMS s >').message).toMatch(/^OOM/);
+});
+
 test('a copy has the same contents, and shares nothing with its source', () => {
   const { run } = serverWith(250);
   run('XGROUP CREATE s g 0');
