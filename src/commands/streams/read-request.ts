@@ -77,7 +77,7 @@ export function keysAfterStreams(startFrom: number): KeySpec {
 export function findStreamKeys(args: Args): KeyReference[] | undefined {
   let index = 1;
   while (index < args.count && !args.is(index, 'streams')) index += OPTION_LENGTHS.get(args.keyword(index)) ?? Infinity;
-  const rest = args.count - index - 1;
-  if (rest <= 0 || rest % 2 === 1) return undefined;
-  return Array.from({ length: rest / 2 }, (_, offset) => ({ index: index + 1 + offset, flags: KEY_FLAGS }));
+  const length = Math.floor((args.count - index - 1) / 2);
+  if (length <= 0) return undefined;
+  return Array.from({ length }, (_, offset) => ({ index: index + 1 + offset, flags: KEY_FLAGS }));
 }

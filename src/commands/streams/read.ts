@@ -1,6 +1,6 @@
 import type { Call } from '../../engine/call.ts';
 import { command } from '../../engine/command.ts';
-import { Args, type Part } from '../../protocol/args.ts';
+import { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 import { StreamType } from '../../values/stream/stream-value.ts';
@@ -54,9 +54,10 @@ export const xread = command({
     for (let i = 0; i < keyCount; i++) if (serve(call, firstKey + i, positions[i], limit)) served++;
     if (served > 0) return reply.nestedMap(served, start);
     if (timeoutMs === undefined) return reply.nullArray();
-    // When it runs again, "$" and "+" must still mean what they mean now.
-    const pinned: Part[] = [...args.range(0, firstId), ...positions.map(String)];
+    // When it runs again, "$" must still mean what it means now, while "+" asks for the last entry by then.
+    const ids = positions.map((position, i) => (args.is(firstId + i, '+') ? '+' : `${position}`));
+    const pinned = Args.of([...args.range(0, firstId), ...ids]);
     const keys = args.range(firstKey, firstId);
-    blocking.waitForKeys(client, { keys, type: StreamType, timeoutMs, args: Args.of(pinned) });
+    blocking.waitForKeys(client, { keys, type: StreamType, timeoutMs, args: pinned });
   },
 });

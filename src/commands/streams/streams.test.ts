@@ -88,6 +88,14 @@ test('every blocked XREAD gets what was added since it began, and nothing else w
   for (const reader of readers) expect(reader.read()).toEqual([[['s', [entry('3-0'), entry('4-0')]]]]);
 });
 
+test('a blocked XREAD of "+" gets only the last of the entries that wake it', () => {
+  const { run, connect } = testServer();
+  const reader = connect();
+  reader.send('XREAD BLOCK 0 STREAMS s +');
+  for (const line of ['MULTI', 'XADD s 1 f v', 'XADD s 2 f v', 'EXEC']) run(line);
+  expect(reader.read()).toEqual([[['s', [entry('2-0')]]]]);
+});
+
 test('a blocking group read answers at once with fewer entries than COUNT', () => {
   const { run } = serverWith(1);
   run('XGROUP CREATE s g 0');
@@ -159,15 +167,17 @@ test('a batch that outgrows the memory to be had ends early, and the next is ref
   let isRefusing = false;
   const pages = { acquire: (bytes) => (isRefusing ? undefined : Buffer.alloc(bytes)), release: () => {} };
   const { run, client } = testServer({ pages, replays: false });
-  const added = 30_000;
+  const added = 10_000;
   client.write('XADD s * f v\r\n'.repeat(added));
   client.readRaw();
-  run('XGROUP CREATE s g 0');
+  for (let group = 0; group < 20; group++) run(`XGROUP CREATE s ${group} 0`);
   isRefusing = true;
-  const delivered = run('XREADGROUP GROUP g ann STREAMS s >')[0][1].length;
-  expect(delivered).toBeLessThan(added);
-  expect(run('XPENDING s g')[0]).toBe(delivered);
-  expect(run('XREADGROUP GROUP g ann STREAMS s >').message).toMatch(/^OOM/);
+  const read = (group) => run(`XREADGROUP GROUP ${group} ann STREAMS s >`);
+  let group = -1;
+  let delivered = added;
+  while (delivered === added) delivered = read(++group)[0][1].length;
+  expect(run(`XPENDING s ${group}`)[0]).toBe(delivered);
+  expect(read(group).message).toMatch(/^OOM/);
 });
 
 test('a copy has the same contents, and shares nothing with its source', () => {

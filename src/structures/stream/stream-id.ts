@@ -33,6 +33,11 @@ export function deltaFrom(base: Uint64, value: Uint64): Int64 {
   return toInt64(BigInt.asIntN(64, BigInt(value) - BigInt(base))) as Int64;
 }
 
+/** Adds to one of a stream's counts, which XSETID and XGROUP can set so high that it wraps around. */
+export function addToCount(count: Int64, amount: Int64): Int64 {
+  return deltaFrom(0, addDelta(count, amount));
+}
+
 function readPart({ view }: Block, at: number): Uint64 {
   const high = view.getUint32(at);
   return high < SAFE_HIGH_WORD ? high * WORD + view.getUint32(at + 4) : view.getBigUint64(at);

@@ -1,5 +1,5 @@
-import { addInt64, type Int64 } from '../../protocol/integer.ts';
-import type { StreamId } from '../../structures/stream/stream-id.ts';
+import type { Int64 } from '../../protocol/integer.ts';
+import { addToCount, type StreamId } from '../../structures/stream/stream-id.ts';
 import { type ConsumerGroup, UNKNOWN_COUNT } from './consumer-group.ts';
 import type { StreamEntries } from './stream-entries.ts';
 
@@ -11,14 +11,14 @@ export function lagOf(stream: StreamEntries, { lastId, entriesRead }: ConsumerGr
   if (entriesAdded === 0) return 0;
   const isCounted = entriesRead !== UNKNOWN_COUNT && !hasGapFrom(stream, lastId);
   const read = isCounted ? entriesRead : countUpTo(stream, lastId);
-  return read === UNKNOWN_COUNT ? undefined : addInt64(entriesAdded, -read);
+  return read === UNKNOWN_COUNT ? undefined : addToCount(entriesAdded, -read);
 }
 
 /** Moves a group on to the next entry of its stream. */
 export function advanceGroup(stream: StreamEntries, group: ConsumerGroup, id: StreamId): void {
   const { entriesRead } = group;
   if (entriesRead !== UNKNOWN_COUNT && !hasGapFrom(stream, id)) {
-    group.entriesRead = addInt64(entriesRead, 1) ?? UNKNOWN_COUNT;
+    group.entriesRead = addToCount(entriesRead, 1);
   } else if (stream.entriesAdded !== 0) {
     group.entriesRead = countUpTo(stream, id);
   }
@@ -42,5 +42,5 @@ function countUpTo(stream: StreamEntries, id: StreamId): Int64 {
   if (toLast === 0 || (toLast < 0 && length === 0)) return entriesAdded;
   const toFirst = id.compare(stream.firstId);
   if (toFirst > 0 || hasGap(stream)) return UNKNOWN_COUNT;
-  return addInt64(entriesAdded, (toFirst === 0 ? 1 : 0) - length) ?? UNKNOWN_COUNT;
+  return addToCount(entriesAdded, (toFirst === 0 ? 1 : 0) - length);
 }

@@ -1,12 +1,12 @@
 import type { Args } from '../../protocol/args.ts';
-import { addInt64, type Int64 } from '../../protocol/integer.ts';
+import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import { BACKWARD, FORWARD } from '../../structures/radix-tree.ts';
 import { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import { STREAM, StreamLayout } from '../../structures/stream/layout.ts';
 import { StreamNode } from '../../structures/stream/node.ts';
-import { MAX_ID_CHARS, StreamId } from '../../structures/stream/stream-id.ts';
+import { addToCount, MAX_ID_CHARS, StreamId } from '../../structures/stream/stream-id.ts';
 import type { Cell } from '../value.ts';
 
 /** No node grows past this, and so no entry may. */
@@ -128,7 +128,7 @@ export class StreamEntries {
     }
     node.append(id, args, firstField);
     this.lastId = id;
-    this.entriesAdded = addInt64(this.entriesAdded, 1) ?? this.entriesAdded;
+    this.entriesAdded = addToCount(this.entriesAdded, 1);
     if (this.length++ === 0) this.firstId = id;
   }
 

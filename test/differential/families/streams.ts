@@ -59,7 +59,7 @@ function withConsumer(membership: (words: Words) => Words[]): Generator['expand'
 
 const withClaimer = withConsumer((words) => (words.length > 3 ? [words.slice(1, 4)] : []));
 const withReader = withConsumer((words) =>
-  words.filter((word) => word.startsWith('stream:')).map((name) => [name, ...words.slice(2, 4)]),
+  words.filter((word) => word.includes(':')).map((name) => [name, ...words.slice(2, 4)]),
 );
 
 export const streams: Family = {
