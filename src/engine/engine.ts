@@ -185,8 +185,9 @@ export class Engine {
     readClock();
     background.tick.listen(readClock);
     background.tick.listen(blocking.expire);
+    const trimPage = (): boolean => gate.store.arena.trimPage();
     background.every(TRIM_PERIOD_MS, () => {
-      gate.store.arena.trim();
+      background.add(trimPage);
       for (const connection of connections.byId.values())
         if (!connection.enforceOutputLimit()) connection.trimBuffers();
     });

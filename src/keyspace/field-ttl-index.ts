@@ -1,6 +1,8 @@
 import type { Arena } from '../structures/arena/arena.ts';
+import type { Walk } from '../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import * as expiryHeap from '../structures/expiry-heap.ts';
+import * as keyEntry from '../structures/key-entry.ts';
 import * as timedHash from '../structures/timed-hash.ts';
 import { firstExpiryOf, timedHeaderOf } from '../values/hash/first-expiry.ts';
 
@@ -39,6 +41,20 @@ export class FieldTtlIndex {
   delete(entry: Pointer): void {
     const header = this.#heap === NULL ? NULL : timedHeaderOf(this.#arena, entry);
     if (header !== NULL) this.#heap = expiryHeap.remove(this.#arena, this.#heap, header);
+  }
+
+  /** Takes note of a key of any type whose entry may have moved, and relocates its header if it has one. */
+  follow(entry: Pointer): void {
+    const arena = this.#arena;
+    const header = timedHeaderOf(arena, entry);
+    if (header === NULL) return;
+    timedHash.setKeyEntry(arena, header, entry);
+    keyEntry.setValue(arena, entry, expiryHeap.relocateItem(arena, this.#heap, header));
+  }
+
+  *compact(): Walk {
+    if (this.#heap !== NULL) this.#heap = this.#arena.relocate(this.#heap);
+    for (let segment = 0; expiryHeap.relocateSegment(this.#arena, this.#heap, segment); segment++) yield;
   }
 
   /** Frees up to `steps` pieces without touching any hash. Returns true once all are gone. */

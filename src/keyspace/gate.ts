@@ -55,7 +55,7 @@ export class Gate {
   constructor(store: ValueStore, time: DataTime) {
     this.store = store;
     this.time = time;
-    this.access = new AccessClock(store.arena);
+    this.access = new AccessClock(store.arena, store.random);
     this.reclaimer = new Reclaimer(store);
     this.workbench = new Workbench(store, this.reclaimer);
   }

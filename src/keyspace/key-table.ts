@@ -110,6 +110,27 @@ export class KeyTable {
     return slot % slotCount;
   }
 
+  /** Relocates one bucket and its entries, shows each of them, and returns the next cursor, as `scan` does. */
+  compact(cursor: number, visit: EntryVisitor): number {
+    const arena = this.#arena;
+    const tables = this.#tables;
+    let slot = cursor % tables.length;
+    if (tables[slot] !== NULL) {
+      tables[slot] = arena.relocate(tables[slot]);
+      const next = hashTable.compact(arena, tables[slot], Math.floor(cursor / tables.length), (entry) => {
+        const moved = arena.relocate(entry);
+        if (moved !== entry) this.ttls.transfer(moved, moved);
+        this.fieldTtls.follow(moved);
+        visit(moved);
+        return moved;
+      });
+      if (next !== 0) return next * tables.length + slot;
+    }
+    do slot++;
+    while (tables[slot] === NULL);
+    return slot % tables.length;
+  }
+
   /** Frees the tables a piece at a time, handing each entry to `release`. Returns true once all are gone. */
   dispose(steps: number, release: EntryVisitor): boolean {
     if (!this.ttls.dispose(steps) || !this.fieldTtls.dispose(steps)) return false;

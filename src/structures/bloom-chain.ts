@@ -74,6 +74,10 @@ export function push(arena: Arena, chain: Pointer, layer: Pointer, capacity: num
   arena.setDouble(chain, CAPACITY, totalCapacity(arena, chain) + capacity);
 }
 
+export function relocateLayer(arena: Arena, chain: Pointer, index: number): void {
+  arena.relocateAt(chain, LAYERS + index);
+}
+
 /** Frees up to `steps` layers. Returns true once the chain is gone; until then it is good for nothing else. */
 export function dispose(arena: Arena, chain: Pointer, steps: number): boolean {
   const kept = Math.max(0, layerCount(arena, chain) - steps);

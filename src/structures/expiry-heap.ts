@@ -64,6 +64,21 @@ export function remove(arena: Arena, heap: Pointer, item: Pointer): Pointer {
   return last % SEGMENT_RECORDS === 0 ? dropSegment(arena, heap, last >> SEGMENT_BITS) : heap;
 }
 
+/** Relocates an allocation that may be in the heap, and returns where it is. */
+export function relocateItem(arena: Arena, heap: Pointer, item: Pointer): Pointer {
+  const index = indexOf(arena, heap, item);
+  const moved = arena.relocate(item);
+  if (moved !== item && index !== ABSENT) arena.setPointer(segmentOf(arena, heap, index), wordOf(index), moved);
+  return moved;
+}
+
+/** Relocates one segment, and returns false if there are not so many. The heap itself is its owner's to move. */
+export function relocateSegment(arena: Arena, heap: Pointer, segment: number): boolean {
+  const exists = segment * SEGMENT_RECORDS < size(arena, heap);
+  if (exists) arena.relocateAt(heap, SEGMENTS + segment);
+  return exists;
+}
+
 /** Frees up to `steps` segments without touching any item. Until it returns NULL, the heap is good for nothing else. */
 export function dispose(arena: Arena, heap: Pointer, steps: number): Pointer {
   let rest = heap;

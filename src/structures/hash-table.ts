@@ -14,7 +14,7 @@ import type { Random } from './random.ts';
 //     segment    | 128 buckets |              (the first one starts smaller)
 //
 // It resizes by linear hashing: one bucket at a time is split or merged, so there is never a second
-// table, a rehash or a large allocation. A table's own pointer never changes.
+// table, a rehash or a large allocation. Only compaction changes a table's own pointer.
 
 const SIZE = 0;
 const BUCKET_COUNT = 1;
@@ -29,6 +29,8 @@ const SPLIT_LOAD = 5;
 const MERGE_LOAD = 2;
 
 export type EntryVisitor = (entry: Pointer) => void;
+
+const SKIP: EntryVisitor = () => {};
 
 export function create(arena: Arena, keyOffsetBytes: number): Pointer {
   const table = arena.allocate(HEADER_BYTES);
@@ -138,6 +140,23 @@ export function scan(arena: Arena, table: Pointer, cursor: number, visit: EntryV
   let bit = (mask + 1) >> 1;
   for (; (next & bit) !== 0; bit >>= 1) next ^= bit;
   return next | bit;
+}
+
+/**
+ * Relocates one bucket, and has `relocate` do so with each of its entries. Returns the next cursor, as
+ * `scan` does. The table's own allocation is its owner's to move.
+ */
+export function compact(arena: Arena, table: Pointer, cursor: number, relocate: (entry: Pointer) => Pointer): number {
+  if (cursor % SEGMENT_BUCKETS === 0 && cursor < arena.getInt(table, BUCKET_COUNT))
+    arena.relocateAt(arena.relocateAt(table, DIRECTORY), cursor >> SEGMENT_BITS);
+  for (let bucket = chainFor(arena, table, cursor); ; bucket = arena.relocateAt(bucket, OVERFLOW)) {
+    for (let word = ENTRIES + arena.getInt(bucket, COUNT) - 1; word >= ENTRIES; word--) {
+      const entry = arena.getPointer(bucket, word);
+      const moved = relocate(entry);
+      if (moved !== entry) arena.setPointer(bucket, word, moved);
+    }
+    if (buckets.overflowOf(arena, bucket) === NULL) return scan(arena, table, cursor, SKIP);
+  }
 }
 
 /**

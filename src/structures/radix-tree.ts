@@ -118,6 +118,21 @@ export class RadixTree {
     this.#arena.setInt(tree, RECORDS, this.size(tree) - 1);
   }
 
+  /** Relocates a record that is in the tree, and returns where it is. */
+  relocate(tree: Pointer, record: Pointer): Pointer {
+    const moved = this.#arena.relocate(record);
+    this.relink(tree, moved);
+    return moved;
+  }
+
+  /** Points the tree at a record that may have moved, and relocates the branches that lead to it. */
+  relink(tree: Pointer, record: Pointer): void {
+    const key = this.keyOf(record);
+    let link = tree;
+    while (this.#isBranch(link)) link = this.#childLink(this.#arena.relocateAt(link, TARGET), key);
+    this.#arena.setPointer(link, TARGET, record);
+  }
+
   find(tree: Pointer, key: Slice): Pointer {
     const record = this.#nearest(tree, key);
     return record !== NULL && this.keyOf(record, this.#nearKey).equals(key) ? record : NULL;

@@ -180,6 +180,27 @@ export class Skiplists {
     this.insert(head, node);
   }
 
+  /** No node points at the head, so it moves alone. */
+  relocateHead(head: Pointer): Pointer {
+    return advance(this.#arena.relocate(advance(head, -HEAD_LEVEL_BYTES)), HEAD_LEVEL_BYTES);
+  }
+
+  /** Returns where the node is afterwards. */
+  relocateNode(head: Pointer, node: Pointer): Pointer {
+    const arena = this.#arena;
+    const height = nodes.height(arena, node);
+    const allocation = nodes.allocationOf(arena, node);
+    // Only a search finds the links to a higher node, and it must come while the node can be read.
+    if (height > 1 && arena.isMarked(allocation)) this.seekNode(head, node);
+    const moved = advance(arena.relocate(allocation), nodes.levelBytes(height));
+    if (moved === node) return node;
+    for (let level = 1; level < height; level++)
+      nodes.setLink(arena, this.#path[level] as Pointer, level, moved, nodes.score(arena, moved));
+    nodes.setNext(arena, nodes.previous(arena, moved) || head, moved);
+    nodes.setPrevious(arena, nodes.next(arena, moved, 0) || head, moved);
+    return moved;
+  }
+
   #cutBeside(node: Pointer): Cut {
     return this.#cut.beside(nodes.score(this.#arena, node), nodes.member(this.#arena, node, this.#cutMember));
   }

@@ -1,5 +1,6 @@
 import type { Int64 } from '../protocol/integer.ts';
 import type { Arena } from './arena/arena.ts';
+import type { Walk } from './arena/evacuation.ts';
 import type { Pointer } from './arena/pointer.ts';
 import * as keyEntry from './key-entry.ts';
 
@@ -67,6 +68,13 @@ export class TtlIndex {
   transfer(oldEntry: Pointer, newEntry: Pointer): void {
     const slot = keyEntry.ttlSlot(this.#arena, oldEntry);
     if (slot !== 0) this.#write(slot - 1, newEntry, this.timeAt(slot - 1));
+  }
+
+  *compact(): Walk {
+    for (let index = 0; index < this.#segments.length; index++) {
+      this.#segments[index] = this.#arena.relocate(this.#segments[index]);
+      yield;
+    }
   }
 
   /** Frees up to `steps` segments without touching any entry. Returns true once all are gone. */

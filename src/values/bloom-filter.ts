@@ -1,6 +1,7 @@
 import { CommandError } from '../protocol/command-error.ts';
 import { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
+import type { Walk } from '../structures/arena/evacuation.ts';
 import type { Pointer } from '../structures/arena/pointer.ts';
 import type { BloomShape } from '../structures/bloom-chain.ts';
 import * as bloomChain from '../structures/bloom-chain.ts';
@@ -106,6 +107,14 @@ export class BloomFilter implements Value {
     let bytes = this.#arena.sizeOf(this.cell.pointer);
     for (let index = 0; index < this.layerCount; index++) bytes += this.#arena.sizeOf(this.#layerAt(index));
     return bytes;
+  }
+
+  *compact(): Walk {
+    this.cell.relocate();
+    for (let index = 0; index < this.layerCount; index++) {
+      bloomChain.relocateLayer(this.#arena, this.cell.pointer, index);
+      yield;
+    }
   }
 
   dispose(steps: number): boolean {

@@ -1,5 +1,6 @@
 import type { Slice } from '../protocol/slice.ts';
 import { type Arena, OutOfMemoryError } from '../structures/arena/arena.ts';
+import type { Walk } from '../structures/arena/evacuation.ts';
 import { NULL } from '../structures/arena/pointer.ts';
 import * as listpack from '../structures/listpack.ts';
 import { compact } from '../structures/listpack-element.ts';
@@ -169,10 +170,21 @@ export class ListValue implements Value {
     return this.#isPacked ? this.#arena.sizeOf(pointer) : this.#editor.memoryBytes(pointer, samples);
   }
 
+  compact(): Walk | undefined {
+    this.cell.relocate();
+    if (this.#isPacked) return undefined;
+    nodes.bookmarkHead(this.#arena, this.cell.pointer);
+    return this.#compactNodes();
+  }
+
   dispose(steps: number): boolean {
     if (!this.#isPacked) return this.#editor.dispose(this.cell.pointer, steps);
     this.#arena.free(this.cell.pointer);
     return true;
+  }
+
+  *#compactNodes(): Walk {
+    while (!this.#isPacked && nodes.relocateNext(this.#arena, this.cell.pointer)) yield;
   }
 
   #drop(side: Side, count: number): void {

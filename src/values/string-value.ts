@@ -144,6 +144,10 @@ export class StringValue implements Value {
     return this.cell.encoding >= INT64 ? this.#arena.sizeOf(this.cell.pointer) : 0;
   }
 
+  compact(): undefined {
+    if (this.cell.encoding >= INT64) this.cell.relocate();
+  }
+
   dispose(): boolean {
     if (this.cell.encoding >= INT64) this.#arena.free(this.cell.pointer);
     return true;

@@ -1,4 +1,5 @@
 import type { Arena } from '../structures/arena/arena.ts';
+import type { Walk } from '../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import type { Hasher } from '../structures/hasher.ts';
 import * as keyEntry from '../structures/key-entry.ts';
@@ -48,6 +49,11 @@ export interface Value {
   addTo(digest: Digest): void;
   /** Bytes held outside the key's entry, estimated from `samples` elements, or from all if that is 0. */
   memoryBytes(samples: number): number;
+  /**
+   * Relocates what the entry points at. A big value returns a walk that does the rest, during which the
+   * cell may come to hold any value of this type.
+   */
+  compact(): Walk | undefined;
   /** Frees about `steps` allocations, and returns true once none is left. After the first call nothing else works. */
   dispose(steps: number): boolean;
 }
@@ -86,6 +92,13 @@ export class Cell {
 
   set pointer(pointer: Pointer) {
     keyEntry.setValue(this.arena, this.entry, pointer);
+  }
+
+  /** Relocates what the value word points at. */
+  relocate(): void {
+    const { pointer } = this;
+    const moved = this.arena.relocate(pointer);
+    if (moved !== pointer) this.pointer = moved;
   }
 
   /** The value, which must be of this type. */

@@ -1,5 +1,6 @@
 import type { Block } from '../../protocol/block.ts';
 import { highWord, type Int64, joinWords, lowWord } from '../../protocol/integer.ts';
+import { type EvacuationPlan, planEvacuation, type Walk } from './evacuation.ts';
 import { type PageSource, Pages } from './pages.ts';
 import { advance, byteOffset, NULL, PAGE_BYTES, type Pointer, pageOf, wordOffset } from './pointer.ts';
 import { CLASS_COUNT, classBytes, classOf, MAX_CLASS_BYTES } from './size-classes.ts';
@@ -29,6 +30,12 @@ export function roundedSize(bytes: number): number {
 export class Arena {
   /** The sum of all live allocations, at their rounded sizes. */
   usedBytes = 0;
+  /** All the spans that allocations have ever needed. */
+  grownBytes = 0;
+  /** Called after an allocation has needed a span. It must not allocate. */
+  onGrowth = (): void => {};
+  /** Running totals of `relocate`: its calls, those that moved something, and how much. */
+  readonly relocations = { visits: 0, moves: 0, movedBytes: 0 };
   readonly #pages: Pages;
   readonly #blocks: Block[];
   readonly #words: Int32Array[];
@@ -37,6 +44,7 @@ export class Arena {
   readonly #openSlabs = new SpanLists(CLASS_COUNT);
   /** Slabs that stayed open when they became empty. */
   readonly #keptSlabs = new Set<Span>();
+  readonly #evacuating = new Set<Span>();
   /** How much `reserve` may promise without looking. */
   #headroomBytes = -1;
 
@@ -50,6 +58,16 @@ export class Arena {
   /** Bytes taken from the system, used or not. */
   get mappedBytes(): number {
     return this.#pages.mappedBytes;
+  }
+
+  /** The part of `mappedBytes` that has ever been in use, and so is resident. */
+  get touchedBytes(): number {
+    return this.#pages.touchedBytes;
+  }
+
+  /** The part of `touchedBytes` that is in slabs and large allocations. */
+  get spanBytes(): number {
+    return this.#pages.takenBytes;
   }
 
   allocate(bytes: number): Pointer {
@@ -68,6 +86,7 @@ export class Arena {
   free(pointer: Pointer): void {
     const span = this.#pages.spanAt(pointer);
     this.usedBytes -= span.slotBytes;
+    if (span.isEvacuating) return this.#leave(span, pointer);
     if (span.sizeClass === WHOLE) return this.#pages.give(span);
     this.setPointer(pointer, 0, span.freeSlot);
     span.freeSlot = pointer;
@@ -95,6 +114,54 @@ export class Arena {
     return moved;
   }
 
+  /** Marks the spans whose emptying would make the arena compact. Their allocations move with `relocate`. */
+  planEvacuation(): Walk<EvacuationPlan> {
+    this.#closeEmptySlabs();
+    this.#headroomBytes = -1;
+    return planEvacuation(this.#pages, (span) => {
+      if (span.sizeClass !== WHOLE && span.usedSlots < span.slotCount) this.#openSlabs.remove(span.sizeClass, span);
+      this.#keptSlabs.delete(span);
+      span.isEvacuating = true;
+      this.#evacuating.add(span);
+    });
+  }
+
+  isMarked(pointer: Pointer): boolean {
+    return this.#pages.spanAt(pointer).isEvacuating;
+  }
+
+  /** Moves an allocation if its span is marked, and returns where it is. It keeps its size. This never fails. */
+  relocate(pointer: Pointer): Pointer {
+    this.relocations.visits++;
+    const span = this.#pages.spanAt(pointer);
+    if (!span.isEvacuating || (span.sizeClass === WHOLE && !this.#pages.findBelow(span))) return pointer;
+    const bytes = span.slotBytes;
+    const moved = this.#tryAllocate(bytes);
+    if (moved === NULL) return pointer;
+    this.copy(pointer, moved, bytes);
+    this.free(pointer);
+    this.relocations.moves++;
+    this.relocations.movedBytes += bytes;
+    return moved;
+  }
+
+  /** Relocates what a field points at, and returns where that is. */
+  relocateAt(owner: Pointer, word: number): Pointer {
+    const pointer = this.getPointer(owner, word);
+    const moved = this.relocate(pointer);
+    if (moved !== pointer) this.setPointer(owner, word, moved);
+    return moved;
+  }
+
+  /** Puts the marked spans that did not become empty back to use. */
+  endEvacuation(): void {
+    for (const span of this.#evacuating) {
+      span.isEvacuating = false;
+      if (span.sizeClass !== WHOLE && span.usedSlots < span.slotCount) this.#openSlabs.add(span.sizeClass, span);
+    }
+    this.#evacuating.clear();
+  }
+
   /** A new allocation with the first `bytes` of another. */
   duplicate(pointer: Pointer, bytes: number): Pointer {
     const twin = this.allocate(bytes);
@@ -120,7 +187,7 @@ export class Arena {
       this.#closeEmptySlabs();
       span = this.#pages.findFree(chunkCount);
     }
-    if (span) this.#headroomBytes = span.chunkCount * CHUNK_BYTES - RESERVE_SLACK_BYTES;
+    if (span) this.#headroomBytes = span.bytes - RESERVE_SLACK_BYTES;
     return span !== undefined;
   }
 
@@ -131,9 +198,14 @@ export class Arena {
 
   /** Returns empty pages to the system. */
   trim(): void {
+    while (this.trimPage());
+  }
+
+  /** Returns one empty page to the system, which takes a millisecond or two, and tells whether there was one. */
+  trimPage(): boolean {
     this.#closeEmptySlabs();
-    this.#pages.releaseEmpty();
     this.#headroomBytes = -1;
+    return this.#pages.releaseEmpty();
   }
 
   /** The page that holds an allocation, as bytes; the allocation starts at `byteOffset(pointer)`. */
@@ -210,7 +282,7 @@ export class Arena {
   #allocateWhole(bytes: number): Pointer {
     const span = this.#takeSpan(bytes, WHOLE);
     if (!span) return NULL;
-    span.slotBytes = span.chunkCount * CHUNK_BYTES;
+    span.slotBytes = span.bytes;
     this.usedBytes += span.slotBytes;
     return span.pointer;
   }
@@ -223,11 +295,20 @@ export class Arena {
     );
     if (!slab) return undefined;
     slab.slotBytes = slotBytes;
-    slab.slotCount = Math.floor((slab.chunkCount * CHUNK_BYTES) / slotBytes);
+    slab.slotCount = Math.floor(slab.bytes / slotBytes);
     slab.freeSlot = NULL;
     slab.freshSlot = slab.pointer;
     this.#openSlabs.add(sizeClass, slab);
     return slab;
+  }
+
+  #leave(span: Span, pointer: Pointer): void {
+    this.setPointer(pointer, 0, span.freeSlot);
+    span.freeSlot = pointer;
+    if (span.sizeClass !== WHOLE && --span.usedSlots > 0) return;
+    span.isEvacuating = false;
+    this.#evacuating.delete(span);
+    this.#pages.give(span);
   }
 
   #closeEmptySlabs(): void {
@@ -243,7 +324,11 @@ export class Arena {
 
   #takeSpan(bytes: number, sizeClass: number): Span | undefined {
     this.#headroomBytes = -1;
-    return this.#pages.take(chunksFor(bytes), sizeClass);
+    const span = this.#pages.findFree(chunksFor(bytes));
+    if (!span) return undefined;
+    this.grownBytes += this.#pages.take(span, chunksFor(bytes), sizeClass).bytes;
+    this.onGrowth();
+    return span;
   }
 
   /** Spans that are taken and given back leave their pages with the arena. */

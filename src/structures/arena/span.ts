@@ -21,6 +21,8 @@ export class Span {
   freeSlot: Pointer = NULL;
   /** The first slot never handed out. Those stay untouched, and so are not resident. */
   freshSlot: Pointer = NULL;
+  /** Its allocations move out when they are relocated, and it is on no list, so none moves in. */
+  isEvacuating = false;
   previous: Span | undefined = undefined;
   next: Span | undefined = undefined;
 
@@ -28,6 +30,10 @@ export class Span {
     this.page = page;
     this.firstChunk = firstChunk;
     this.chunkCount = chunkCount;
+  }
+
+  get bytes(): number {
+    return this.chunkCount * CHUNK_BYTES;
   }
 
   get pointer(): Pointer {

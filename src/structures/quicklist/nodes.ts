@@ -4,10 +4,11 @@ import * as listpack from '../listpack.ts';
 
 // A quicklist is a doubly linked list of listpacks, none of them empty:
 //
-//     quicklist  | first node | last node | elements | nodes |           (32-bit words)
+//     quicklist  | first node | last node | elements | nodes | bookmark |    (32-bit words)
 //     node       | previous | next | listpack | elements |
 //
-// A quicklist's own pointer never changes. A node repeats its listpack's count, so that a seek reads only nodes.
+// A node repeats its listpack's count, so that a seek reads only nodes. The bookmark is the node that
+// compaction relocates next, or NULL.
 
 /** An end of a list, or the direction towards it. It numbers the word that points that way. */
 export type Side = 0 | 1;
@@ -16,9 +17,10 @@ export const TAIL: Side = 1;
 
 const LENGTH = 2;
 const NODE_COUNT = 3;
+const BOOKMARK = 4;
 const LISTPACK = 2;
 const COUNT = 3;
-export const HEADER_BYTES = 16;
+export const HEADER_BYTES = 24;
 export const NODE_BYTES = 16;
 
 export function opposite(side: Side): Side {
@@ -78,11 +80,27 @@ export function link(arena: Arena, quicklist: Pointer, anchor: Pointer, side: Si
 /** Frees a node, and hands its listpack to the caller. */
 export function unlink(arena: Arena, quicklist: Pointer, node: Pointer): Pointer {
   const pack = listpackOf(arena, node);
+  if (arena.getPointer(quicklist, BOOKMARK) === node)
+    arena.setPointer(quicklist, BOOKMARK, neighbour(arena, node, TAIL));
   join(arena, quicklist, neighbour(arena, node, HEAD), TAIL, neighbour(arena, node, TAIL));
   arena.setInt(quicklist, LENGTH, arena.getInt(quicklist, LENGTH) - countOf(arena, node));
   arena.setInt(quicklist, NODE_COUNT, nodeCount(arena, quicklist) - 1);
   arena.free(node);
   return pack;
+}
+
+export function bookmarkHead(arena: Arena, quicklist: Pointer): void {
+  arena.setPointer(quicklist, BOOKMARK, outermost(arena, quicklist, HEAD));
+}
+
+/** Relocates the bookmarked node and its listpack, and bookmarks the next. Returns false past the tail. */
+export function relocateNext(arena: Arena, quicklist: Pointer): boolean {
+  if (arena.getPointer(quicklist, BOOKMARK) === NULL) return false;
+  const node = arena.relocateAt(quicklist, BOOKMARK);
+  arena.relocateAt(node, LISTPACK);
+  for (const side of [HEAD, TAIL]) join(arena, quicklist, node, side, neighbour(arena, node, side));
+  arena.setPointer(quicklist, BOOKMARK, neighbour(arena, node, TAIL));
+  return true;
 }
 
 /** Puts `other` on one side of `node`. Where either is NULL, the one that is left becomes an end of the list. */

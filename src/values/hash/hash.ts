@@ -2,6 +2,7 @@ import type { Args } from '../../protocol/args.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
 import * as fieldEntry from '../../structures/field-entry.ts';
 import * as hashTable from '../../structures/hash-table.ts';
 import * as listpack from '../../structures/listpack.ts';
@@ -199,10 +200,21 @@ export class Hash implements Value {
     return this.#fields.memoryBytes(samples) + (isTimed(cell) ? cell.arena.sizeOf(cell.pointer) : 0);
   }
 
+  /** The header of a hash with TTLs is moved by the index that points at it. */
+  compact(): Walk | undefined {
+    const { cell } = this;
+    setContents(cell, cell.arena.relocate(contentsOf(cell)));
+    return this.#isTable ? this.#compactTable() : undefined;
+  }
+
   dispose(steps: number): boolean {
     if (!this.#fields.dispose(steps)) return false;
     if (isTimed(this.cell)) this.cell.arena.free(this.cell.pointer);
     return true;
+  }
+
+  *#compactTable(): Walk {
+    for (const walk = this.#table.compact(); this.#isTable && !walk.next().done; ) yield;
   }
 
   #fitsListpack(field: Slice, value: Slice): boolean {

@@ -1,5 +1,6 @@
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as expiryHeap from '../../structures/expiry-heap.ts';
 import * as fieldEntry from '../../structures/field-entry.ts';
@@ -117,6 +118,18 @@ export class TableEncoding implements HashEncoding {
     while (cursor !== 0 && (samples === 0 || seen < samples));
     const entryBytes = Math.round((seenBytes / Math.max(seen, 1)) * this.length);
     return entryBytes + hashTable.overheadBytes(arena, table) + expiryHeap.overheadBytes(arena, this.#heap);
+  }
+
+  *compact(): Walk {
+    const arena = this.#arena;
+    const relocate = (entry: Pointer): Pointer => expiryHeap.relocateItem(arena, this.#heap, entry);
+    let cursor = 0;
+    do {
+      cursor = hashTable.compact(arena, contentsOf(this.#cell), cursor, relocate);
+      yield;
+    } while (cursor !== 0);
+    if (this.#heap !== NULL) this.#heap = arena.relocate(this.#heap);
+    for (let segment = 0; expiryHeap.relocateSegment(arena, this.#heap, segment); segment++) yield;
   }
 
   dispose(steps: number): boolean {

@@ -1,5 +1,6 @@
 import { parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
 import * as hashTable from '../../structures/hash-table.ts';
 import * as intset from '../../structures/intset.ts';
 import * as listpack from '../../structures/listpack.ts';
@@ -162,8 +163,22 @@ export class SetValue implements Value {
     return this.#members.memoryBytes(this.cell.pointer, samples);
   }
 
+  compact(): Walk | undefined {
+    this.cell.relocate();
+    return this.cell.encoding === TABLE ? this.#compactTable() : undefined;
+  }
+
   dispose(steps: number): boolean {
     return this.#members.dispose(this.cell.pointer, steps);
+  }
+
+  *#compactTable(): Walk {
+    const { cell } = this;
+    const { arena } = cell;
+    for (let cursor = 0; cell.encoding === TABLE; yield) {
+      cursor = hashTable.compact(arena, cell.pointer, cursor, (entry) => arena.relocate(entry));
+      if (cursor === 0) return;
+    }
   }
 
   #makeRoomFor(member: Slice): void {

@@ -133,6 +133,14 @@ export class SkiplistMembers implements Members {
     return HEAD_BYTES + hashTable.overheadBytes(arena, this.#table) + Math.round((nodeBytes * length) / (sampled || 1));
   }
 
+  /** Relocates the nodes of one bucket, and returns the next cursor. A walk starts and ends at 0. */
+  compact(cursor: number): number {
+    const head = this.#lists.relocateHead(this.#cell.pointer);
+    this.#cell.pointer = head;
+    const table = this.#arena.relocateAt(head, OWNER_WORD);
+    return hashTable.compact(this.#arena, table, cursor, (node) => this.#lists.relocateNode(head, node));
+  }
+
   dispose(steps: number): boolean {
     if (!hashTable.dispose(this.#arena, this.#table, steps, this.#freeNode)) return false;
     this.#lists.free(this.#cell.pointer);

@@ -1,6 +1,7 @@
 import { DoubleText } from '../../protocol/double-text.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
 import type { Cut } from '../../structures/cut.ts';
 import * as listpack from '../../structures/listpack.ts';
 import { Digest } from '../digest.ts';
@@ -178,8 +179,21 @@ export class SortedSetValue implements Value {
     return this.#members.memoryBytes(samples);
   }
 
+  compact(): Walk | undefined {
+    if (this.cell.encoding === SKIPLIST) return this.#compactSkiplist();
+    this.cell.relocate();
+    return undefined;
+  }
+
   dispose(steps: number): boolean {
     return this.#members.dispose(steps);
+  }
+
+  *#compactSkiplist(): Walk {
+    for (let cursor = 0; this.cell.encoding === SKIPLIST; yield) {
+      cursor = this.#large.compact(cursor);
+      if (cursor === 0) return;
+    }
   }
 
   #listpackAdmits(member: Slice): boolean {

@@ -1,5 +1,6 @@
 import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as listpack from '../../structures/listpack.ts';
 import { FORWARD } from '../../structures/radix-tree.ts';
@@ -7,6 +8,7 @@ import { namesOf, STREAM } from '../../structures/stream/layout.ts';
 import type { StreamId } from '../../structures/stream/stream-id.ts';
 import type { Digest } from '../digest.ts';
 import { TypeId, type Value, type ValueType } from '../value.ts';
+import { compactStream } from './compaction.ts';
 import { ConsumerGroup } from './consumer-group.ts';
 import { StreamEntries } from './stream-entries.ts';
 
@@ -96,6 +98,11 @@ export class StreamValue extends StreamEntries implements Value {
     let bytes = STREAM.bytes + nodes.overheadBytes(pointer) + groups.overheadBytes(this.#groups);
     for (const group of this.groups()) bytes += group.memoryBytes();
     return bytes + Math.round((sampledBytes * this.nodeCount) / Math.max(sampled, 1));
+  }
+
+  compact(): Walk {
+    this.cell.relocate();
+    return compactStream(this.cell, this.layout);
   }
 
   dispose(steps: number): boolean {
