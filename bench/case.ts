@@ -12,6 +12,8 @@ export interface Target {
 export interface Figures {
   opsPerSecond?: number;
   cpuNsPerOp?: number;
+  /** Of that, the share of the thread that runs commands. */
+  commandThreadNsPerOp?: number;
   p99Ms?: number;
   residentMb?: number;
   longestPauseMs?: number;

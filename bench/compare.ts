@@ -1,6 +1,6 @@
 import { type Executable, ServerProcess } from '../test/support/server-process.ts';
 import type { Case, Figures, LoadCase, Target } from './case.ts';
-import { cpuSeconds, residentMb } from './usage.ts';
+import { commandThreadNs, cpuSeconds, residentMb } from './usage.ts';
 
 export interface Plan {
   executables: readonly Executable[];
@@ -50,12 +50,14 @@ async function takeTurns(benchCase: LoadCase, targets: Target[], rounds: number)
 async function runRound(benchCase: LoadCase, target: Target): Promise<Figures> {
   await benchCase.refill?.(target);
   const cpuBefore = await cpuSeconds(target);
+  const threadBefore = commandThreadNs(target);
   const startMs = performance.now();
   const { operations, opsPerSecond, p99Ms } = await benchCase.load(target);
   const elapsedMs = performance.now() - startMs;
   return {
     opsPerSecond: opsPerSecond ?? (operations * 1000) / elapsedMs,
     cpuNsPerOp: (((await cpuSeconds(target)) - cpuBefore) * 1e9) / operations,
+    commandThreadNsPerOp: threadBefore && ((commandThreadNs(target) ?? 0) - threadBefore) / operations,
     p99Ms,
     residentMb: residentMb(target),
   };

@@ -3,6 +3,7 @@ import type { Figures } from './case.ts';
 const COLUMNS: { figure: keyof Figures; title: string; decimals: number }[] = [
   { figure: 'opsPerSecond', title: 'operations/s', decimals: 0 },
   { figure: 'cpuNsPerOp', title: 'CPU ns/operation', decimals: 0 },
+  { figure: 'commandThreadNsPerOp', title: 'command thread ns', decimals: 0 },
   { figure: 'p99Ms', title: 'p99 ms', decimals: 2 },
   { figure: 'residentMb', title: 'resident MB', decimals: 0 },
   { figure: 'longestPauseMs', title: 'longest pause ms', decimals: 1 },

@@ -3,8 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { createServer, type ServerOptions } from '../src/index.ts';
+import type { ServerOptions } from '../src/index.ts';
 import { RedisConnection } from '../src/platform/redis-connection.ts';
+import { createServer } from './support/embedded-server.ts';
 import { scratchDirectory } from './support/scratch-directory.ts';
 import { freePort } from './support/server-process.ts';
 

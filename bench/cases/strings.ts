@@ -11,6 +11,12 @@ export function fillStrings(target: Target): Promise<void> {
 
 export const stringCases: LoadCase[] = [
   { name: 'get', prepare: fillStrings, load: benchmark(['GET', KEY], UNPIPELINED) },
+  {
+    name: 'get-io-threads',
+    serverArgs: ['--io-threads', '2', '--io-threads-do-reads', 'yes'],
+    prepare: fillStrings,
+    load: benchmark(['GET', KEY], UNPIPELINED),
+  },
   { name: 'set', prepare: fillStrings, load: benchmark(['SET', KEY, VALUE], UNPIPELINED) },
   { name: 'get-p16', prepare: fillStrings, load: benchmark(['GET', KEY], PIPELINED) },
   { name: 'set-p16', prepare: fillStrings, load: benchmark(['SET', KEY, VALUE], PIPELINED) },

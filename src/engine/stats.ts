@@ -13,6 +13,8 @@ export class Counters {
   outputBytes = 0;
   reads = 0;
   writes = 0;
+  threadedReads = 0;
+  threadedWrites = 0;
   queryLimitDisconnections = 0;
   outputLimitDisconnections = 0;
   /** Error replies by their code. */

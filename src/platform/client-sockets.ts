@@ -1,6 +1,5 @@
 import type { Socket } from 'node:net';
 import type { Connection } from '../engine/connection.ts';
-import type { Transport } from '../engine/host.ts';
 import { Block } from '../protocol/block.ts';
 import type { EventLoop } from './event-loop.ts';
 import { withOnread } from './socket-handle.ts';
@@ -8,14 +7,17 @@ import { type Addresses, SocketTransport } from './socket-transport.ts';
 
 const READ_BUFFER_BYTES = 128 * 1024;
 
+/** What a socket reports to. */
+export type Receiver = Pick<Connection, 'receive' | 'inputEnded' | 'peerGone' | 'drained'>;
+
 /** Joins accepted sockets to the engine. All plain ones read into one buffer, which the engine only borrows. */
 export class ClientSockets {
   readonly #loop: EventLoop;
-  readonly #accept: (transport: Transport) => Connection;
+  readonly #accept: (transport: SocketTransport) => Receiver;
   readonly #sockets = new Set<Socket>();
   #readBlock: Block | undefined;
 
-  constructor(loop: EventLoop, accept: (transport: Transport) => Connection) {
+  constructor(loop: EventLoop, accept: (transport: SocketTransport) => Receiver) {
     this.#loop = loop;
     this.#accept = accept;
   }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { chmodSync, lstatSync, rmSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type ListenOptions, type Server, type Socket } from 'node:net';
+import { descriptorOf } from './socket-handle.ts';
 import { errorCode } from './system-error.ts';
 
 /** The system would cut a longer path short without a word. */
@@ -14,6 +15,8 @@ export interface ListenerOptions {
   onError(error: Error): void;
 }
 
+export type PortListener = Pick<Listener, 'port' | 'close'>;
+
 /** One listening socket. */
 export class Listener {
   readonly #server: Server;
@@ -24,6 +27,11 @@ export class Listener {
 
   static onPort(host: string, port: number, options: ListenerOptions): Promise<Listener> {
     return Listener.#open({ host, port, ipv6Only: host.includes(':') }, options);
+  }
+
+  /** Takes over a socket that is bound already. */
+  static onHandle(handle: object, options: ListenerOptions): Promise<Listener> {
+    return Listener.#open({ handle }, options);
   }
 
   /** A `mode` of 0 leaves the permissions to the umask. */
@@ -41,14 +49,21 @@ export class Listener {
     return listener;
   }
 
-  static async #open(address: ListenOptions, { backlog, onSocket, onError }: ListenerOptions): Promise<Listener> {
+  static async #open(
+    address: ListenOptions | { handle: object },
+    { backlog, onSocket, onError }: ListenerOptions,
+  ): Promise<Listener> {
     const server = createServer({ pauseOnConnect: true, allowHalfOpen: true, noDelay: true }, onSocket);
-    await once(server.listen({ ...address, backlog, exclusive: true }), 'listening');
+    await once(server.listen({ ...address, backlog, exclusive: true }, backlog), 'listening');
     return new Listener(server.on('error', onError));
   }
 
   get port(): number {
     return (this.#server.address() as AddressInfo).port;
+  }
+
+  get fd(): number {
+    return descriptorOf(this.#server);
   }
 
   /** Frees the address at once, and resolves when the sockets that it still counts have closed too. */

@@ -1,4 +1,5 @@
-import { type OnReadOpts, Socket, type SocketConstructorOpts } from 'node:net';
+import { once } from 'node:events';
+import { type OnReadOpts, type Server, Socket, type SocketConstructorOpts } from 'node:net';
 
 // The only use of Node's private API. `onread` saves a Buffer and a trip through the stream for every
 // read, but there is no public way to set it on an accepted socket, nor to learn its descriptor.
@@ -8,7 +9,7 @@ interface WithHandle {
 }
 
 /** The socket's file descriptor, or -1 where it has none that `fs` can write to. */
-export function descriptorOf(socket: Socket): number {
+export function descriptorOf(socket: Socket | Server): number {
   return (socket as WithHandle)._handle?.fd ?? -1;
 }
 
@@ -26,4 +27,25 @@ export function withOnread(accepted: Socket, onread: OnReadOpts): Socket | undef
   // The listener counts the original, and would never finish closing.
   accepted.destroy();
   return new Socket({ handle, onread, allowHalfOpen: true, readable: true, writable: true } as SocketConstructorOpts);
+}
+
+const SEND_BACK = `
+  const socket = new (require('node:net').Socket)({ fd: 4, readable: false, writable: false });
+  process.send('', socket._handle);`;
+
+/**
+ * A handle with a new descriptor for the same listening socket. Each thread closes what it listens on, so two must
+ * never share a descriptor. Node has no dup(), but a descriptor that a child process sends back arrives as a new one.
+ */
+export async function duplicateHandle(fd: number): Promise<object> {
+  if (fd < 0) throw new Error('This system cannot share a port between threads: io-threads may be 2 at most');
+  const { spawn } = await import('node:child_process');
+  const child = spawn(process.execPath, ['-e', SEND_BACK], { stdio: ['ignore', 'ignore', 'ignore', 'ipc', fd] });
+  let duplicate: object | undefined;
+  child.on('message', (_, handle) => {
+    duplicate = handle;
+  });
+  await once(child, 'close');
+  if (!duplicate) throw new Error('The port could not be shared between the I/O threads');
+  return duplicate;
 }

@@ -4,7 +4,7 @@ import type { Transport } from '../engine/host.ts';
 import { descriptorOf, hasLostHandle } from './socket-handle.ts';
 
 /** A remainder up to this size is copied, which costs less than giving up the buffer. */
-const COPIED_REMAINDER_BYTES = 64 * 1024;
+export const COPIED_REMAINDER_BYTES = 64 * 1024;
 
 export type Addresses = Pick<Transport, 'kind' | 'remoteAddress' | 'localAddress' | 'isLocal'>;
 
@@ -13,6 +13,11 @@ export function addressesOf(socket: Socket, kind: 'tcp' | 'tls'): Addresses {
   const join = (host: string, port?: number): string => (host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`);
   const isLocal = /^(127\.|::1$|::ffff:127\.)/.test(remoteAddress);
   return { kind, remoteAddress: join(remoteAddress, remotePort), localAddress: join(localAddress, localPort), isLocal };
+}
+
+/** Whether to hold on to a whole buffer for the sake of its unsent rest, rather than copy that. */
+export function worthKeeping(rest: Buffer, whole: Buffer): boolean {
+  return rest.length > COPIED_REMAINDER_BYTES && rest.length * 4 > whole.length;
 }
 
 /** Writes straight to the descriptor while the system takes everything, and through the stream once it does not. */
@@ -44,7 +49,7 @@ export class SocketTransport implements Transport {
     const written = this.#writesDirectly && this.unsentBytes === 0 ? this.#writeDirectly(bytes, length) : 0;
     if (written === length) return false;
     const rest = bytes.subarray(written, length);
-    const keepsBuffer = rest.length > COPIED_REMAINDER_BYTES && rest.length * 4 > bytes.length;
+    const keepsBuffer = worthKeeping(rest, bytes);
     this.unsentBytes += rest.length;
     this.#socket.write(keepsBuffer ? rest : Buffer.from(rest), () => {
       this.unsentBytes -= length - written;
@@ -59,6 +64,14 @@ export class SocketTransport implements Transport {
 
   destroy(): void {
     this.#socket.destroy();
+  }
+
+  pauseReading(): void {
+    this.#socket.pause();
+  }
+
+  resumeReading(): void {
+    this.#socket.resume();
   }
 
   #writeDirectly(bytes: Buffer, length: number): number {

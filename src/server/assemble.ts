@@ -1,6 +1,7 @@
 import { Config } from '../engine/config/config.ts';
 import { CORE_SETTINGS } from '../engine/core-settings.ts';
 import { Engine, type EngineOptions, type Feature } from '../engine/engine.ts';
+import { IO_THREAD_SETTINGS } from '../platform/io-threads/settings.ts';
 import { include } from './config-loader.ts';
 import { NETWORK_SETTINGS } from './network-settings.ts';
 import { PROCESS_SETTINGS } from './process-settings.ts';
@@ -12,6 +13,7 @@ export function createConfig(features: readonly Feature[]): Config {
     [
       ...CORE_SETTINGS,
       ...NETWORK_SETTINGS,
+      ...IO_THREAD_SETTINGS,
       ...TLS_SETTINGS,
       ...PROCESS_SETTINGS,
       ...features.flatMap((feature) => feature.settings ?? []),

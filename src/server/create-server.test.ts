@@ -1,10 +1,10 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { createServer } from '../../test/support/embedded-server.ts';
 import { scratchDirectory } from '../../test/support/scratch-directory.ts';
 import { freePort } from '../../test/support/server-process.ts';
 import { RedisConnection } from '../platform/redis-connection.ts';
-import { createServer } from './create-server.ts';
 
 async function ping(endpoint: Parameters<typeof RedisConnection.open>[0]) {
   const connection = await RedisConnection.open(endpoint);

@@ -30,7 +30,6 @@ import type { Feature } from '../engine/engine.ts';
 import { evictionSettings } from '../engine/eviction-settings.ts';
 import type { Services } from '../engine/host.ts';
 import { persistenceSettings } from '../persistence/settings.ts';
-import { ioThreadSettings } from '../platform/io-thread-settings.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { replicationSettings } from '../replication/settings.ts';
 import { Scripting } from '../scripting/feature.ts';
@@ -72,7 +71,6 @@ export function createFeatures(services: Services = systemServices()): Feature[]
     persistenceSettings,
     replicationSettings,
     clusterSettings,
-    ioThreadSettings,
     // These two look up the commands of all the others.
     protection,
     renamedCommands,

@@ -1,10 +1,14 @@
 import type { Socket } from 'node:net';
 import type { Config } from '../engine/config/config.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
+import type { Connections } from '../engine/connections.ts';
 import type { Log } from '../engine/host.ts';
 import { port, tlsPort } from '../engine/peer-settings.ts';
-import type { ClientSockets } from '../platform/client-sockets.ts';
-import { Listener, type ListenerOptions } from '../platform/listener.ts';
+import { ClientSockets } from '../platform/client-sockets.ts';
+import type { EventLoop } from '../platform/event-loop.ts';
+import { ioThreads } from '../platform/io-threads/settings.ts';
+import { ThreadPool } from '../platform/io-threads/thread-pool.ts';
+import { Listener, type ListenerOptions, type PortListener } from '../platform/listener.ts';
 import { addressesOf } from '../platform/socket-transport.ts';
 import { describeSystemError, errorCode } from '../platform/system-error.ts';
 import { createTlsAcceptor, type TlsAcceptor } from '../platform/tls-acceptor.ts';
@@ -38,18 +42,27 @@ function keyOf({ kind, address, port }: Endpoint): string {
 export class Network {
   readonly #config: Config;
   readonly #sockets: ClientSockets;
+  /** If there are I/O threads, they have the plain TCP listeners and their clients. */
+  readonly #threads: ThreadPool | undefined;
   readonly #log: Log;
-  readonly #listeners = new Map<string, { readonly kind: Endpoint['kind']; readonly listener: Listener }>();
+  readonly #listeners = new Map<string, { readonly kind: Endpoint['kind']; readonly listener: PortListener }>();
   /** The plain sockets under TLS, which the engine does not know of until their handshake ends. */
   readonly #encrypted = new Set<Socket>();
   #unixListener: Listener | undefined;
   #acceptTls: TlsAcceptor | undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
 
-  constructor(config: Config, sockets: ClientSockets, log: Log) {
+  constructor(config: Config, loop: EventLoop, connections: Connections, log: Log) {
+    const accept = connections.accept.bind(connections);
+    const threadCount = config.of(ioThreads).value - 1;
     this.#config = config;
-    this.#sockets = sockets;
+    this.#sockets = new ClientSockets(loop, accept);
     this.#log = log;
+    if (threadCount > 0) {
+      const { stats } = connections;
+      this.#threads = new ThreadPool(threadCount, { loop, stats, accept, onAcceptError: this.#onAcceptError });
+      config.of(tcpKeepalive).bind(this.#threads, 'keepAliveSeconds');
+    }
     const listenOnPort = (): Promise<void> =>
       this.#change(this.#listenOnPorts(), 'Unable to listen on this port. Check server logs.');
     const reloadTls = (): Promise<void> =>
@@ -83,6 +96,7 @@ export class Network {
     for (const socket of this.#encrypted) socket.destroy();
     const listeners = [...Array.from(this.#listeners.values(), ({ listener }) => listener), this.#unixListener];
     await Promise.all(listeners.map((listener) => listener?.close()));
+    await this.#threads?.stop();
   }
 
   #change(change: Promise<void>, refusal: string): Promise<void> {
@@ -112,22 +126,23 @@ export class Network {
     const wanted = ports.flatMap((each) =>
       each.port === 0 ? [] : config.of(bind).value.map((address) => ({ ...each, address })),
     );
-    for (const [key, { listener }] of this.#listeners) {
+    for (const [key, { kind, listener }] of this.#listeners) {
       if (wanted.some((endpoint) => keyOf(endpoint) === key)) continue;
       this.#listeners.delete(key);
-      void listener.close();
+      const closed = listener.close();
+      // A thread takes a moment to free the address. A TLS listener frees it at once, but then waits for its clients.
+      if (kind === 'tcp') await closed;
     }
     for (const endpoint of wanted) if (!this.#listeners.has(keyOf(endpoint))) await this.#open(endpoint);
   }
 
-  async #open(endpoint: Endpoint): Promise<Listener | undefined> {
+  async #open(endpoint: Endpoint): Promise<PortListener | undefined> {
     const { kind, address, port } = endpoint;
     try {
-      const listener = await Listener.onPort(
-        hostOf(address),
-        port,
-        this.#options((socket) => this.#accept(socket, kind)),
-      );
+      const options = this.#options((socket) => this.#accept(socket, kind));
+      const listener = await (kind === 'tcp' && this.#threads
+        ? this.#threads.listen(hostOf(address), port, options.backlog)
+        : Listener.onPort(hostOf(address), port, options));
       this.#listeners.set(keyOf({ ...endpoint, port: listener.port }), { kind, listener });
       return listener;
     } catch (cause) {
@@ -163,8 +178,9 @@ export class Network {
   }
 
   #options(onSocket: (socket: Socket) => void): ListenerOptions {
-    const onError = (error: Error): void =>
-      this.#log('warning', `Accepting client connection: ${describeSystemError(error)}`);
-    return { backlog: this.#config.of(tcpBacklog).value, onSocket, onError };
+    return { backlog: this.#config.of(tcpBacklog).value, onSocket, onError: this.#onAcceptError };
   }
+
+  readonly #onAcceptError = (error: Error): void =>
+    this.#log('warning', `Accepting client connection: ${describeSystemError(error)}`);
 }

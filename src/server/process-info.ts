@@ -8,6 +8,7 @@ import type { Services } from '../engine/host.ts';
 import type { InfoFields } from '../engine/info.ts';
 import { port, tlsPort } from '../engine/peer-settings.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
+import { ioThreads } from '../platform/io-threads/settings.ts';
 import { bind, unixsocket } from './network-settings.ts';
 
 const RUN_ID_BYTES = 20;
@@ -56,7 +57,7 @@ export const processInfo = ({ randomBytes }: Services): Feature => ({
         lru_clock: keyspace.gate.access.seconds,
         executable: path.format(process.argv[1] ?? process.execPath),
         config_file: path.format(config.file ?? ''),
-        io_threads_active: 0,
+        io_threads_active: config.of(ioThreads).value > 1 && config.of(port).value !== 0 ? 1 : 0,
         ...listenerFields(config),
       };
     });

@@ -2,7 +2,6 @@ import { getRandomValues } from 'node:crypto';
 import type { Config } from '../engine/config/config.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
-import { ClientSockets } from '../platform/client-sockets.ts';
 import { EventLoop } from '../platform/event-loop.ts';
 import type { SocketDialer } from '../platform/socket-dialer.ts';
 import { SystemClock } from '../platform/system-clock.ts';
@@ -61,7 +60,7 @@ export class Server {
       throw error;
     }
     const { connections, lifecycle } = this.engine;
-    this.#network = new Network(config, new ClientSockets(loop, (transport) => connections.accept(transport)), log);
+    this.#network = new Network(config, loop, connections, log);
     // SHUTDOWN is still running when it says so, and the replies of this turn have yet to leave.
     lifecycle.exiting.listen(() =>
       loop.soon(() => {

@@ -24,12 +24,16 @@ export interface StartOptions {
   port?: number;
 }
 
+/** Vitest runs the tests that use sockets once with 1 and once with 2. */
+export const IO_THREADS = process.env.TEST_IO_THREADS ?? '1';
+
 const START_ATTEMPTS = 3;
 const LOG_TIMEOUT_MS = 30_000;
 const STOP_TIMEOUT_MS = 15_000;
 
-export function startRespite(options?: StartOptions): Promise<ServerProcess> {
-  return ServerProcess.start(RESPITE, options);
+export function startRespite(options: StartOptions = {}): Promise<ServerProcess> {
+  const mode = IO_THREADS === '1' ? [] : ['--io-threads', IO_THREADS];
+  return ServerProcess.start(RESPITE, { ...options, args: [...mode, ...(options.args ?? [])] });
 }
 
 export function startRedis(options?: StartOptions): Promise<ServerProcess> {

@@ -44,6 +44,8 @@ export const statsSections: Feature = {
         total_error_replies: counters.errorReplies,
         total_reads_processed: counters.reads,
         total_writes_processed: counters.writes,
+        io_threaded_reads_processed: counters.threadedReads,
+        io_threaded_writes_processed: counters.threadedWrites,
         client_query_buffer_limit_disconnections: counters.queryLimitDisconnections,
         client_output_buffer_limit_disconnections: counters.outputLimitDisconnections,
       };
