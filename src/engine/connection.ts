@@ -182,7 +182,7 @@ export class Connection {
 
   /** Closes the connection if its unsent output is past its limit, and returns whether it did. */
   enforceOutputLimit(): boolean {
-    const { hardBytes, softBytes, softSeconds } = this.#outputLimit;
+    const { hardBytes, softBytes, softSeconds } = this.outputLimit;
     const { overflowed } = this.client.reply;
     if (hardBytes === 0 && softBytes === 0 && !overflowed) return false;
     const unsentBytes = this.unsentBytes > UNLIMITED_OUTPUT_BYTES ? this.unsentBytes : 0;
@@ -212,7 +212,7 @@ export class Connection {
     this.#peakReplySinceMs = tickMs;
   }
 
-  get #outputLimit(): OutputLimit {
+  private get outputLimit(): OutputLimit {
     const { kind, subscriptionCount } = this.client;
     const limits = this.#hub.outputLimits;
     return kind === 'replica' ? limits.replica : subscriptionCount > 0 ? limits.pubsub : limits.normal;
@@ -251,7 +251,7 @@ export class Connection {
 
   #dispatch(args: Args): void {
     const { client } = this;
-    const { hardBytes } = this.#outputLimit;
+    const { hardBytes } = this.outputLimit;
     client.reply.limitBytes = hardBytes > 0 ? Math.max(hardBytes, UNLIMITED_OUTPUT_BYTES) : MAX_BUFFER_BYTES;
     this.#hub.dispatcher.dispatch(client, args);
     this.sendSoon();
@@ -267,7 +267,7 @@ export class Connection {
       return false;
     }
     if (this.unsentBytes <= BACK_PRESSURE_BYTES || this.#isPeerGone || this.client.kind === 'master') return true;
-    const { hardBytes, softBytes } = this.#outputLimit;
+    const { hardBytes, softBytes } = this.outputLimit;
     return hardBytes > 0 || softBytes > 0;
   }
 

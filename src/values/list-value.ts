@@ -33,30 +33,30 @@ export class ListValue implements Value {
   }
 
   get encoding(): string {
-    return this.#isPacked ? 'listpack' : 'quicklist';
+    return this.isPacked ? 'listpack' : 'quicklist';
   }
 
   get length(): number {
     const { pointer } = this.cell;
-    return this.#isPacked ? listpack.count(this.#arena, pointer) : nodes.length(this.#arena, pointer);
+    return this.isPacked ? listpack.count(this.#arena, pointer) : nodes.length(this.#arena, pointer);
   }
 
   get isSpent(): boolean {
     return this.length === 0;
   }
 
-  get #isPacked(): boolean {
+  private get isPacked(): boolean {
     return this.cell.encoding === LISTPACK;
   }
 
   /** The list's one cursor, put on an element. It is valid until the list is next asked or changed. */
   seek(index: number): ListCursor {
     const { pointer } = this.cell;
-    return this.#isPacked ? this.#cursor.seekInListpack(pointer, index) : this.#cursor.seekInQuicklist(pointer, index);
+    return this.isPacked ? this.#cursor.seekInListpack(pointer, index) : this.#cursor.seekInQuicklist(pointer, index);
   }
 
   seekEnd(side: Side): ListCursor {
-    if (!this.#isPacked) return this.#cursor.seekEndOfQuicklist(this.cell.pointer, side);
+    if (!this.isPacked) return this.#cursor.seekEndOfQuicklist(this.cell.pointer, side);
     return this.seek(side === HEAD ? 0 : this.length - 1);
   }
 
@@ -78,7 +78,7 @@ export class ListValue implements Value {
 
   /** Chooses the encoding ahead of adding so many elements, as Redis does. */
   expect(count: number, totalBytes: number): void {
-    if (!this.#isPacked) return;
+    if (!this.isPacked) return;
     const { cell } = this;
     const bytes = listpack.byteLength(this.#arena, cell.pointer) + totalBytes;
     if (!fits(cell.store.limits, bytes, this.length + count)) this.#becomeQuicklist();
@@ -92,7 +92,7 @@ export class ListValue implements Value {
   /** Pushes one of the elements that `expect` was told of. */
   pushExpected(side: Side, element: Slice): void {
     const { cell } = this;
-    if (this.#isPacked) cell.pointer = edits.push(this.#arena, cell.pointer, side, element);
+    if (this.isPacked) cell.pointer = edits.push(this.#arena, cell.pointer, side, element);
     else this.#editor.push(cell.pointer, side, element);
   }
 
@@ -101,7 +101,7 @@ export class ListValue implements Value {
     const { cell } = this;
     this.expect(1, element.length);
     const cursor = this.seek(index);
-    if (this.#isPacked) cell.pointer = edits.insert(this.#arena, cell.pointer, cursor.position, side, element);
+    if (this.isPacked) cell.pointer = edits.insert(this.#arena, cell.pointer, cursor.position, side, element);
     else this.#editor.insert(cell.pointer, cursor, side, element);
   }
 
@@ -109,7 +109,7 @@ export class ListValue implements Value {
     const { cell } = this;
     this.expect(1, element.length);
     const cursor = this.seek(index);
-    if (this.#isPacked) cell.pointer = listpack.replace(this.#arena, cell.pointer, cursor.position, element);
+    if (this.isPacked) cell.pointer = listpack.replace(this.#arena, cell.pointer, cursor.position, element);
     else this.#editor.replace(cell.pointer, cursor, element);
     this.#shrink();
   }
@@ -140,7 +140,7 @@ export class ListValue implements Value {
   removeEqual(element: Slice, from: Side, limit: number): number {
     const { cell, length } = this;
     const needle = compact(element);
-    if (this.#isPacked) cell.pointer = edits.removeEqual(this.#arena, cell.pointer, from, needle, limit);
+    if (this.isPacked) cell.pointer = edits.removeEqual(this.#arena, cell.pointer, from, needle, limit);
     else this.#editor.removeEqual(cell.pointer, from, needle, Math.min(limit, length));
     const removed = length - this.length;
     if (removed > 0) this.#shrink();
@@ -153,7 +153,7 @@ export class ListValue implements Value {
   }
 
   copyTo(target: ListValue): void {
-    if (this.#isPacked) {
+    if (this.isPacked) {
       target.cell.pointer = listpack.concat(this.#arena, target.cell.pointer, this.cell.pointer);
     } else {
       target.#becomeQuicklist();
@@ -167,7 +167,7 @@ export class ListValue implements Value {
 
   memoryBytes(samples: number): number {
     const { pointer } = this.cell;
-    return this.#isPacked ? this.#arena.sizeOf(pointer) : this.#editor.memoryBytes(pointer, samples);
+    return this.isPacked ? this.#arena.sizeOf(pointer) : this.#editor.memoryBytes(pointer, samples);
   }
 
   compact(): Walk | undefined {
@@ -178,7 +178,7 @@ export class ListValue implements Value {
   }
 
   dispose(steps: number): boolean {
-    if (!this.#isPacked) return this.#editor.dispose(this.cell.pointer, steps);
+    if (!this.isPacked) return this.#editor.dispose(this.cell.pointer, steps);
     this.#arena.free(this.cell.pointer);
     return true;
   }
@@ -189,7 +189,7 @@ export class ListValue implements Value {
 
   #drop(side: Side, count: number): void {
     const { cell } = this;
-    if (this.#isPacked) cell.pointer = edits.trim(this.#arena, cell.pointer, side, count);
+    if (this.isPacked) cell.pointer = edits.trim(this.#arena, cell.pointer, side, count);
     else this.#editor.trim(cell.pointer, side, count);
   }
 
@@ -199,7 +199,7 @@ export class ListValue implements Value {
   }
 
   #shrink(): void {
-    const pack = this.#isPacked ? NULL : this.#editor.unwrap(this.cell.pointer);
+    const pack = this.isPacked ? NULL : this.#editor.unwrap(this.cell.pointer);
     if (pack === NULL) return;
     this.cell.pointer = pack;
     this.cell.encoding = LISTPACK;

@@ -54,10 +54,10 @@ export class StringValue implements Value {
 
   /** How much of the string lives in the key's own entry. */
   get embeddedBytes(): number {
-    return this.cell.encoding === EMBEDDED ? this.#word : 0;
+    return this.cell.encoding === EMBEDDED ? this.word : 0;
   }
 
-  get #word(): number {
+  private get word(): number {
     return keyEntry.value(this.#arena, this.cell.entry);
   }
 
@@ -66,7 +66,7 @@ export class StringValue implements Value {
     const { cell } = this;
     const { encoding } = cell;
     if (encoding === RAW) return byteString.read(this.#arena, cell.pointer, this.#bytes);
-    if (encoding === EMBEDDED) return keyEntry.embedded(this.#arena, cell.entry, this.#word, this.#bytes);
+    if (encoding === EMBEDDED) return keyEntry.embedded(this.#arena, cell.entry, this.word, this.#bytes);
     return this.#bytes.pointAtInteger(this.toInteger() as Int64);
   }
 
@@ -79,7 +79,7 @@ export class StringValue implements Value {
   /** The string as an integer, if it spells one. */
   toInteger(): Int64 | undefined {
     const { encoding } = this.cell;
-    if (encoding === INT32) return this.#word;
+    if (encoding === INT32) return this.word;
     return encoding === INT64 ? this.#arena.getInt64(this.cell.pointer, 0) : parseInt64(this.bytes());
   }
 

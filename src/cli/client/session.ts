@@ -24,10 +24,10 @@ export class Session {
 
   get prompt(): string {
     if (!this.#connection?.isOpen) return 'not connected> ';
-    return `${this.#address}${this.#db === 0 ? '' : `[${this.#db}]`}${this.#queued ? '(TX)' : ''}> `;
+    return `${this.address}${this.#db === 0 ? '' : `[${this.#db}]`}${this.#queued ? '(TX)' : ''}> `;
   }
 
-  get #address(): string {
+  private get address(): string {
     if ('path' in this.#endpoint) return this.#endpoint.path;
     const { host, port } = this.#endpoint;
     return host?.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
@@ -107,7 +107,7 @@ export class Session {
     } catch (error) {
       const { errno = 0, message, code } = error as NodeJS.ErrnoException;
       const cause = getSystemErrorMap().get(errno)?.[1] ?? (message.trim() || code);
-      throw new Error(`Could not connect to ${this.#address}: ${cause}`);
+      throw new Error(`Could not connect to ${this.address}: ${cause}`);
     }
   }
 

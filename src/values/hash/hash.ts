@@ -44,7 +44,7 @@ export class Hash implements Value {
   }
 
   get length(): number {
-    return this.#fields.length;
+    return this.fields.length;
   }
 
   get isSpent(): boolean {
@@ -56,21 +56,21 @@ export class Hash implements Value {
     return firstExpiryOf(this.cell.arena, this.cell.entry);
   }
 
-  get #isTable(): boolean {
+  private get isTable(): boolean {
     return (this.cell.encoding & TABLE) !== 0;
   }
 
-  get #fields(): HashEncoding {
-    return this.#isTable ? this.#table : this.#listpack;
+  private get fields(): HashEncoding {
+    return this.isTable ? this.#table : this.#listpack;
   }
 
   get(field: Slice): Slice | undefined {
-    return this.#fields.get(field);
+    return this.fields.get(field);
   }
 
   /** Returns whether the field is new. Neither slice may be borrowed from this hash. */
   set(field: Slice, value: Slice, keepTtl = false): boolean {
-    if (this.#isTable) return this.#table.set(field, value, keepTtl);
+    if (this.isTable) return this.#table.set(field, value, keepTtl);
     if (!this.#fitsListpack(field, value) && this.#becomeTable(field.length + value.length))
       return this.#table.set(field, value, keepTtl);
     const isNew = this.#listpack.set(field, value, keepTtl);
@@ -81,13 +81,13 @@ export class Hash implements Value {
   /** Sets the pairs of fields and values from `first` on, and returns how many fields are new. */
   setAll(pairs: Args, first: number, keepTtl = false): number {
     const pairCount = (pairs.count - first) >> 1;
-    if (pairCount > this.cell.store.limits.hashMaxListpackEntries && !this.#isTable) this.#becomeTable(0);
+    if (pairCount > this.cell.store.limits.hashMaxListpackEntries && !this.isTable) this.#becomeTable(0);
     // A new hash takes one allocation for all of its fields, instead of moving with each.
-    const isBuilding = pairCount > 1 && !this.#isTable && this.isSpent;
+    const isBuilding = pairCount > 1 && !this.isTable && this.isSpent;
     if (isBuilding) this.#listpack.fit(Math.min(pairs.byteLength + pairs.count * 2, MAX_SPARE_BYTES));
     let added = 0;
     for (let i = first; i < pairs.count; i += 2) if (this.set(pairs.at(i), pairs.at(i + 1), keepTtl)) added++;
-    if (isBuilding && !this.#isTable) this.#listpack.fit(0);
+    if (isBuilding && !this.isTable) this.#listpack.fit(0);
     return added;
   }
 
@@ -98,25 +98,25 @@ export class Hash implements Value {
 
   /** Returns whether the field existed. */
   delete(field: Slice): boolean {
-    return this.#fields.delete(field);
+    return this.fields.delete(field);
   }
 
   /** When a field expires, in Unix milliseconds, if it exists and has a TTL. */
   expiryOf(field: Slice): number | undefined {
-    return isTimed(this.cell) ? this.#fields.expiryOf(field) : undefined;
+    return isTimed(this.cell) ? this.fields.expiryOf(field) : undefined;
   }
 
   /** Gives an existing field a TTL. */
   setExpiry(field: Slice, expiresAtMs: number): void {
     if (!isTimed(this.cell)) this.allowTtls();
     // A listpack reads 0 as no TTL, and a millisecond later is just as long past.
-    this.#fields.setExpiry(field, Math.max(expiresAtMs, 1));
+    this.fields.setExpiry(field, Math.max(expiresAtMs, 1));
   }
 
   /** Returns whether the field had a TTL. */
   clearExpiry(field: Slice): boolean {
     if (this.expiryOf(field) === undefined) return false;
-    this.#fields.setExpiry(field, undefined);
+    this.fields.setExpiry(field, undefined);
     return true;
   }
 
@@ -125,7 +125,7 @@ export class Hash implements Value {
     const { cell } = this;
     if (!cell.arena.reserve(fieldCount * BYTES_PER_TTL, BYTES_PER_TTL)) throw new OutOfMemoryError();
     if (isTimed(cell)) return;
-    if (!this.#isTable) {
+    if (!this.isTable) {
       if (!cell.arena.reserve(this.#listpack.byteLength * 4)) throw new OutOfMemoryError();
       this.#listpack.addExpiryTimes();
     }
@@ -135,12 +135,12 @@ export class Hash implements Value {
 
   /** The field that `firstExpiryMs` speaks of. */
   firstToExpire(): Slice {
-    return this.#fields.firstToExpire();
+    return this.fields.firstToExpire();
   }
 
   /** Visits some fields, all of a small hash, and returns the next cursor. A walk starts and ends at 0. */
   scan(cursor: number, visit: FieldVisitor): number {
-    return this.#fields.scan(cursor, visit);
+    return this.fields.scan(cursor, visit);
   }
 
   forEach(visit: FieldVisitor): void {
@@ -151,23 +151,23 @@ export class Hash implements Value {
 
   /** Whether finding a random place takes a walk. */
   get isSequential(): boolean {
-    return !this.#isTable;
+    return !this.isTable;
   }
 
   randomPlace(): number {
-    return this.#fields.randomPlace();
+    return this.fields.randomPlace();
   }
 
   forEachPlace(visit: (place: number) => void): void {
-    this.#fields.forEachPlace(visit);
+    this.fields.forEachPlace(visit);
   }
 
   fieldAt(place: number): Slice {
-    return this.#fields.fieldAt(place);
+    return this.fields.fieldAt(place);
   }
 
   valueAt(place: number): Slice {
-    return this.#fields.valueAt(place);
+    return this.fields.valueAt(place);
   }
 
   initialize(): void {
@@ -178,7 +178,7 @@ export class Hash implements Value {
   copyTo(target: Hash): void {
     const { arena } = this.cell;
     if (isTimed(this.cell)) target.allowTtls();
-    if (this.#isTable) {
+    if (this.isTable) {
       if (!target.#becomeTable(0)) throw new OutOfMemoryError();
       this.forEach(target.#addToTable);
       return;
@@ -197,7 +197,7 @@ export class Hash implements Value {
 
   memoryBytes(samples: number): number {
     const { cell } = this;
-    return this.#fields.memoryBytes(samples) + (isTimed(cell) ? cell.arena.sizeOf(cell.pointer) : 0);
+    return this.fields.memoryBytes(samples) + (isTimed(cell) ? cell.arena.sizeOf(cell.pointer) : 0);
   }
 
   /** The header of a hash with TTLs is moved by the index that points at it. */
@@ -208,7 +208,7 @@ export class Hash implements Value {
   }
 
   dispose(steps: number): boolean {
-    if (!this.#fields.dispose(steps)) return false;
+    if (!this.fields.dispose(steps)) return false;
     if (isTimed(this.cell)) this.cell.arena.free(this.cell.pointer);
     return true;
   }

@@ -28,11 +28,11 @@ export class TableEncoding implements HashEncoding {
     return hashTable.size(this.#arena, contentsOf(this.#cell));
   }
 
-  get #heap(): Pointer {
+  private get heap(): Pointer {
     return isTimed(this.#cell) ? timedHash.heap(this.#arena, this.#cell.pointer) : NULL;
   }
 
-  set #heap(heap: Pointer) {
+  private set heap(heap: Pointer) {
     timedHash.setHeap(this.#arena, this.#cell.pointer, heap);
   }
 
@@ -49,7 +49,7 @@ export class TableEncoding implements HashEncoding {
       hashTable.add(arena, contentsOf(this.#cell), fieldEntry.create(arena, field, value), hash);
       return true;
     }
-    const keptMs = keepTtl ? expiryHeap.timeOf(arena, this.#heap, entry) : undefined;
+    const keptMs = keepTtl ? expiryHeap.timeOf(arena, this.heap, entry) : undefined;
     this.#unschedule(entry);
     const changed = this.#follow(entry, fieldEntry.withValue(arena, entry, field, value), hash);
     if (keptMs !== undefined) this.#schedule(changed, hash, keptMs);
@@ -68,7 +68,7 @@ export class TableEncoding implements HashEncoding {
 
   expiryOf(field: Slice): number | undefined {
     const entry = this.#find(field, this.#hasher.hash(field));
-    return entry === NULL ? undefined : expiryHeap.timeOf(this.#arena, this.#heap, entry);
+    return entry === NULL ? undefined : expiryHeap.timeOf(this.#arena, this.heap, entry);
   }
 
   setExpiry(field: Slice, expiresAtMs: number | undefined): void {
@@ -79,12 +79,12 @@ export class TableEncoding implements HashEncoding {
   }
 
   firstToExpire(): Slice {
-    return this.fieldAt(expiryHeap.firstItem(this.#arena, this.#heap));
+    return this.fieldAt(expiryHeap.firstItem(this.#arena, this.heap));
   }
 
   scan(cursor: number, visit: FieldVisitor): number {
     return hashTable.scan(this.#arena, contentsOf(this.#cell), cursor | 0, (entry) =>
-      visit(this.fieldAt(entry), this.valueAt(entry), expiryHeap.timeOf(this.#arena, this.#heap, entry)),
+      visit(this.fieldAt(entry), this.valueAt(entry), expiryHeap.timeOf(this.#arena, this.heap, entry)),
     );
   }
 
@@ -117,7 +117,7 @@ export class TableEncoding implements HashEncoding {
     do cursor = hashTable.scan(arena, table, cursor, measure);
     while (cursor !== 0 && (samples === 0 || seen < samples));
     const entryBytes = Math.round((seenBytes / Math.max(seen, 1)) * this.length);
-    return entryBytes + hashTable.overheadBytes(arena, table) + expiryHeap.overheadBytes(arena, this.#heap);
+    return entryBytes + hashTable.overheadBytes(arena, table) + expiryHeap.overheadBytes(arena, this.heap);
   }
 
   *compact(): Walk {
@@ -134,8 +134,8 @@ export class TableEncoding implements HashEncoding {
 
   dispose(steps: number): boolean {
     const arena = this.#arena;
-    if (this.#heap !== NULL) this.#heap = expiryHeap.dispose(arena, this.#heap, steps);
-    return this.#heap === NULL && hashTable.dispose(arena, contentsOf(this.#cell), steps, (entry) => arena.free(entry));
+    if (this.heap !== NULL) this.heap = expiryHeap.dispose(arena, this.heap, steps);
+    return this.heap === NULL && hashTable.dispose(arena, contentsOf(this.#cell), steps, (entry) => arena.free(entry));
   }
 
   #find(field: Slice, hash: number): Pointer {
@@ -150,10 +150,10 @@ export class TableEncoding implements HashEncoding {
 
   #schedule(entry: Pointer, hash: number, expiresAtMs: number): void {
     const slotted = this.#follow(entry, fieldEntry.withSlot(this.#arena, entry), hash);
-    this.#heap = expiryHeap.set(this.#arena, this.#heap, slotted, expiresAtMs);
+    this.heap = expiryHeap.set(this.#arena, this.heap, slotted, expiresAtMs);
   }
 
   #unschedule(entry: Pointer): void {
-    if (this.#heap !== NULL) this.#heap = expiryHeap.remove(this.#arena, this.#heap, entry);
+    if (this.heap !== NULL) this.heap = expiryHeap.remove(this.#arena, this.heap, entry);
   }
 }

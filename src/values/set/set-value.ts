@@ -34,11 +34,11 @@ export class SetValue implements Value {
   }
 
   get encoding(): string {
-    return this.#members.name;
+    return this.members.name;
   }
 
   get length(): number {
-    return this.#members.count(this.cell.pointer);
+    return this.members.count(this.cell.pointer);
   }
 
   get isSpent(): boolean {
@@ -50,19 +50,19 @@ export class SetValue implements Value {
     return this.cell.encoding === LISTPACK;
   }
 
-  get #members(): SetEncoding {
+  private get members(): SetEncoding {
     return this.#encodings[this.cell.encoding];
   }
 
   has(member: Slice): boolean {
-    return this.#members.has(this.cell.pointer, member);
+    return this.members.has(this.cell.pointer, member);
   }
 
   /** Returns whether the member is new. */
   add(member: Slice): boolean {
     const { cell } = this;
     if (cell.encoding !== TABLE) this.#makeRoomFor(member);
-    const members = this.#members;
+    const members = this.members;
     const lengthBefore = members.count(cell.pointer);
     cell.pointer = members.add(cell.pointer, member);
     return members.count(cell.pointer) > lengthBefore;
@@ -71,7 +71,7 @@ export class SetValue implements Value {
   /** Returns whether the member was there. It may be borrowed from this set. */
   delete(member: Slice): boolean {
     const { cell } = this;
-    const members = this.#members;
+    const members = this.members;
     const lengthBefore = members.count(cell.pointer);
     cell.pointer = members.delete(cell.pointer, member);
     return members.count(cell.pointer) < lengthBefore;
@@ -79,7 +79,7 @@ export class SetValue implements Value {
 
   /** Visits every member. The set must not change meanwhile. */
   forEach(visit: (member: Slice) => void): void {
-    const members = this.#members;
+    const members = this.members;
     const { pointer } = this.cell;
     members.forEachPlace(pointer, (place) => visit(members.read(pointer, place, this.#member)));
   }
@@ -96,15 +96,15 @@ export class SetValue implements Value {
   // A place is a number that names one member until the set next changes.
 
   randomPlace(): number {
-    return this.#members.randomPlace(this.cell.pointer);
+    return this.members.randomPlace(this.cell.pointer);
   }
 
   forEachPlace(visit: (place: number) => void): void {
-    this.#members.forEachPlace(this.cell.pointer, visit);
+    this.members.forEachPlace(this.cell.pointer, visit);
   }
 
   memberAt(place: number): Slice {
-    return this.#members.read(this.cell.pointer, place, this.#member);
+    return this.members.read(this.cell.pointer, place, this.#member);
   }
 
   // Encodings change at the same moments as in Redis, since they decide the order of replies.
@@ -140,7 +140,7 @@ export class SetValue implements Value {
 
   initialize(): void {
     this.cell.encoding = INTSET;
-    this.cell.pointer = this.#members.create();
+    this.cell.pointer = this.members.create();
   }
 
   copyTo(target: SetValue): void {
@@ -160,7 +160,7 @@ export class SetValue implements Value {
   }
 
   memoryBytes(samples: number): number {
-    return this.#members.memoryBytes(this.cell.pointer, samples);
+    return this.members.memoryBytes(this.cell.pointer, samples);
   }
 
   compact(): Walk | undefined {
@@ -169,7 +169,7 @@ export class SetValue implements Value {
   }
 
   dispose(steps: number): boolean {
-    return this.#members.dispose(this.cell.pointer, steps);
+    return this.members.dispose(this.cell.pointer, steps);
   }
 
   *#compactTable(): Walk {

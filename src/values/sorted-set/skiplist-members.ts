@@ -35,7 +35,7 @@ export class SkiplistMembers implements Members {
     this.#node = place as Pointer;
   }
 
-  get #table(): Pointer {
+  private get table(): Pointer {
     return this.#arena.getPointer(this.#cell.pointer, OWNER_WORD);
   }
 
@@ -64,12 +64,12 @@ export class SkiplistMembers implements Members {
   }
 
   find(member: Slice): boolean {
-    this.#node = hashTable.find(this.#arena, this.#table, member, this.#cell.store.hasher.hash(member));
+    this.#node = hashTable.find(this.#arena, this.table, member, this.#cell.store.hasher.hash(member));
     return this.#node !== NULL;
   }
 
   seekRandom(): void {
-    this.#node = hashTable.sample(this.#arena, this.#table, this.#cell.store.random);
+    this.#node = hashTable.sample(this.#arena, this.table, this.#cell.store.random);
   }
 
   seekRank(rank: number): void {
@@ -97,7 +97,7 @@ export class SkiplistMembers implements Members {
   insert(member: Slice, score: number): void {
     const { hasher, random } = this.#cell.store;
     const node = nodes.create(this.#arena, randomHeight(random), score, member);
-    hashTable.add(this.#arena, this.#table, node, hasher.hash(member));
+    hashTable.add(this.#arena, this.table, node, hasher.hash(member));
     this.#lists.insert(this.#cell.pointer, node);
   }
 
@@ -116,7 +116,7 @@ export class SkiplistMembers implements Members {
   }
 
   scan(scanCursor: number, visit: () => void): number {
-    return hashTable.scan(this.#arena, this.#table, scanCursor, (node) => {
+    return hashTable.scan(this.#arena, this.table, scanCursor, (node) => {
       this.#node = node;
       visit();
     });
@@ -130,7 +130,7 @@ export class SkiplistMembers implements Members {
     this.seekRank(0);
     for (let i = 0; i < sampled; i++, this.step(false))
       nodeBytes += arena.sizeOf(nodes.allocationOf(arena, this.#node));
-    return HEAD_BYTES + hashTable.overheadBytes(arena, this.#table) + Math.round((nodeBytes * length) / (sampled || 1));
+    return HEAD_BYTES + hashTable.overheadBytes(arena, this.table) + Math.round((nodeBytes * length) / (sampled || 1));
   }
 
   /** Relocates the nodes of one bucket, and returns the next cursor. A walk starts and ends at 0. */
@@ -142,14 +142,14 @@ export class SkiplistMembers implements Members {
   }
 
   dispose(steps: number): boolean {
-    if (!hashTable.dispose(this.#arena, this.#table, steps, this.#freeNode)) return false;
+    if (!hashTable.dispose(this.#arena, this.table, steps, this.#freeNode)) return false;
     this.#lists.free(this.#cell.pointer);
     return true;
   }
 
   #removeFound(): void {
     this.#node = this.#lists.unlinkFound(this.#cell.pointer);
-    hashTable.remove(this.#arena, this.#table, this.#node, this.#cell.store.hasher.hash(this.member()));
+    hashTable.remove(this.#arena, this.table, this.#node, this.#cell.store.hasher.hash(this.member()));
     this.#freeNode(this.#node);
   }
 

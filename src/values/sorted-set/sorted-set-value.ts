@@ -35,7 +35,7 @@ export class SortedSetValue implements Value {
   }
 
   get length(): number {
-    return this.#members.length;
+    return this.members.length;
   }
 
   get isSpent(): boolean {
@@ -49,33 +49,33 @@ export class SortedSetValue implements Value {
 
   /** The set's one cursor, wherever the last search left it. */
   get cursor(): Cursor {
-    return this.#members;
+    return this.members;
   }
 
-  get #members(): Members {
+  private get members(): Members {
     return this.cell.encoding === LISTPACK ? this.#small : this.#large;
   }
 
   find(member: Slice): Cursor | undefined {
-    const members = this.#members;
+    const members = this.members;
     return members.find(member) ? members : undefined;
   }
 
   /** Leaves the cursor at the member. */
   rankOf(member: Slice): number | undefined {
-    const members = this.#members;
+    const members = this.members;
     return members.find(member) ? members.rank() : undefined;
   }
 
   at(rank: number): Cursor {
-    const members = this.#members;
+    const members = this.members;
     members.seekRank(rank);
     return members;
   }
 
   /** How many members lie before a cut. Leaves the cursor just after them. */
   countBefore(cut: Cut): number {
-    return this.#members.seekCut(cut);
+    return this.members.seekCut(cut);
   }
 
   /** Visits every member in order. The set must not be changed or searched meanwhile. */
@@ -86,27 +86,27 @@ export class SortedSetValue implements Value {
 
   /** Visits some members and returns the next scan cursor; a walk starts and ends at 0. */
   scan(scanCursor: number, visit: (cursor: Cursor) => void): number {
-    const members = this.#members;
+    const members = this.members;
     return members.scan(scanCursor, () => visit(members));
   }
 
   // A place is a number that names one member until the set next changes.
 
   randomPlace(): number {
-    const members = this.#members;
+    const members = this.members;
     members.seekRandom();
     return members.place;
   }
 
   /** From the highest score down, which is how Redis lists a set that is drawn whole. */
   forEachPlace(visit: (place: number) => void): void {
-    const members = this.#members;
+    const members = this.members;
     members.seekRank(members.length - 1);
     for (let left = members.length; left > 0; left--, members.step(true)) visit(members.place);
   }
 
   atPlace(place: number): Cursor {
-    const members = this.#members;
+    const members = this.members;
     members.place = place;
     return members;
   }
@@ -114,23 +114,23 @@ export class SortedSetValue implements Value {
   /** Adds a member that the set does not have. */
   add(member: Slice, score: number): void {
     if (this.cell.encoding === LISTPACK && !this.#listpackAdmits(member)) this.#becomeSkiplist();
-    this.#members.insert(member, score);
+    this.members.insert(member, score);
   }
 
   /** Gives another score to the member that `find` has just found. */
   rescoreFound(member: Slice, score: number): void {
-    this.#members.rescore(member, score);
+    this.members.rescore(member, score);
   }
 
   delete(member: Slice): boolean {
-    const members = this.#members;
+    const members = this.members;
     if (!members.find(member)) return false;
     members.remove();
     return true;
   }
 
   deleteRanks(start: number, count: number): void {
-    if (count > 0) this.#members.removeRanks(start, count);
+    if (count > 0) this.members.removeRanks(start, count);
   }
 
   /** Takes the encoding for this many members before they arrive. */
@@ -176,7 +176,7 @@ export class SortedSetValue implements Value {
   }
 
   memoryBytes(samples: number): number {
-    return this.#members.memoryBytes(samples);
+    return this.members.memoryBytes(samples);
   }
 
   compact(): Walk | undefined {
@@ -186,7 +186,7 @@ export class SortedSetValue implements Value {
   }
 
   dispose(steps: number): boolean {
-    return this.#members.dispose(steps);
+    return this.members.dispose(steps);
   }
 
   *#compactSkiplist(): Walk {

@@ -37,14 +37,14 @@ export class PendingEntry {
 
   /** False only between `addPending` and `assignTo`. */
   get hasConsumer(): boolean {
-    return this.#consumer !== NULL;
+    return this.consumer !== NULL;
   }
 
   get consumerName(): Slice {
-    return this.#layout.consumers.keyOf(this.#consumer);
+    return this.#layout.consumers.keyOf(this.consumer);
   }
 
-  get #consumer(): Pointer {
+  private get consumer(): Pointer {
     return this.#layout.arena.getPointer(this.record, PENDING.consumer);
   }
 
@@ -61,9 +61,9 @@ export class PendingEntry {
   assignTo(consumer: { readonly record: Pointer } | undefined): void {
     const { arena, pending } = this.#layout;
     const owner = consumer ? consumer.record : NULL;
-    if (owner === this.#consumer) return;
+    if (owner === this.consumer) return;
     if (owner !== NULL) pending.insert(owner, this.record);
-    if (this.hasConsumer) pending.remove(this.#consumer, this.record);
+    if (this.hasConsumer) pending.remove(this.consumer, this.record);
     arena.setPointer(this.record, PENDING.consumer, owner);
   }
 }

@@ -24,21 +24,21 @@ export class StreamValue extends StreamEntries implements Value {
   readonly isSpent = false;
 
   get groupCount(): number {
-    return this.layout.groups.size(this.#groups);
+    return this.layout.groups.size(this.groupTree);
   }
 
-  get #groups(): Pointer {
+  private get groupTree(): Pointer {
     return namesOf(this.cell.pointer);
   }
 
   group(name: Slice): ConsumerGroup | undefined {
-    return this.#groupAt(this.layout.groups.find(this.#groups, name));
+    return this.#groupAt(this.layout.groups.find(this.groupTree, name));
   }
 
   /** The next group in the order of names, or the first. */
   groupAfter(name?: Slice): ConsumerGroup | undefined {
     const { groups } = this.layout;
-    return this.#groupAt(name ? groups.seek(this.#groups, name, FORWARD, false) : groups.first(this.#groups));
+    return this.#groupAt(name ? groups.seek(this.groupTree, name, FORWARD, false) : groups.first(this.groupTree));
   }
 
   *groups(): Generator<ConsumerGroup> {
@@ -47,7 +47,7 @@ export class StreamValue extends StreamEntries implements Value {
 
   /** Returns undefined if the name is taken. */
   createGroup(name: Slice, lastId: StreamId, entriesRead: Int64): ConsumerGroup | undefined {
-    const group = this.#groupAt(this.layout.groups.create(this.#groups, name));
+    const group = this.#groupAt(this.layout.groups.create(this.groupTree, name));
     if (!group) return undefined;
     group.lastId = lastId;
     group.entriesRead = entriesRead;
@@ -56,7 +56,7 @@ export class StreamValue extends StreamEntries implements Value {
 
   destroyGroup(group: ConsumerGroup): void {
     while (group.shrink());
-    this.layout.groups.remove(this.#groups, group.record);
+    this.layout.groups.remove(this.groupTree, group.record);
     this.cell.arena.free(group.record);
   }
 
@@ -95,7 +95,7 @@ export class StreamValue extends StreamEntries implements Value {
       sampledBytes += arena.sizeOf(node) + arena.sizeOf(this.layout.listpackOf(node));
       if (++sampled === samples) break;
     }
-    let bytes = STREAM.bytes + nodes.overheadBytes(pointer) + groups.overheadBytes(this.#groups);
+    let bytes = STREAM.bytes + nodes.overheadBytes(pointer) + groups.overheadBytes(this.groupTree);
     for (const group of this.groups()) bytes += group.memoryBytes();
     return bytes + Math.round((sampledBytes * this.nodeCount) / Math.max(sampled, 1));
   }
