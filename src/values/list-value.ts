@@ -172,7 +172,7 @@ export class ListValue implements Value {
 
   compact(): Walk | undefined {
     this.cell.relocate();
-    if (this.#isPacked) return undefined;
+    if (this.isPacked) return undefined;
     nodes.bookmarkHead(this.#arena, this.cell.pointer);
     return this.#compactNodes();
   }
@@ -184,7 +184,7 @@ export class ListValue implements Value {
   }
 
   *#compactNodes(): Walk {
-    while (!this.#isPacked && nodes.relocateNext(this.#arena, this.cell.pointer)) yield;
+    while (!this.isPacked && nodes.relocateNext(this.#arena, this.cell.pointer)) yield;
   }
 
   #drop(side: Side, count: number): void {

@@ -204,7 +204,7 @@ export class Hash implements Value {
   compact(): Walk | undefined {
     const { cell } = this;
     setContents(cell, cell.arena.relocate(contentsOf(cell)));
-    return this.#isTable ? this.#compactTable() : undefined;
+    return this.isTable ? this.#compactTable() : undefined;
   }
 
   dispose(steps: number): boolean {
@@ -214,7 +214,7 @@ export class Hash implements Value {
   }
 
   *#compactTable(): Walk {
-    for (const walk = this.#table.compact(); this.#isTable && !walk.next().done; ) yield;
+    for (const walk = this.#table.compact(); this.isTable && !walk.next().done; ) yield;
   }
 
   #fitsListpack(field: Slice, value: Slice): boolean {

@@ -122,14 +122,14 @@ export class TableEncoding implements HashEncoding {
 
   *compact(): Walk {
     const arena = this.#arena;
-    const relocate = (entry: Pointer): Pointer => expiryHeap.relocateItem(arena, this.#heap, entry);
+    const relocate = (entry: Pointer): Pointer => expiryHeap.relocateItem(arena, this.heap, entry);
     let cursor = 0;
     do {
       cursor = hashTable.compact(arena, contentsOf(this.#cell), cursor, relocate);
       yield;
     } while (cursor !== 0);
-    if (this.#heap !== NULL) this.#heap = arena.relocate(this.#heap);
-    for (let segment = 0; expiryHeap.relocateSegment(arena, this.#heap, segment); segment++) yield;
+    if (this.heap !== NULL) this.heap = arena.relocate(this.heap);
+    for (let segment = 0; expiryHeap.relocateSegment(arena, this.heap, segment); segment++) yield;
   }
 
   dispose(steps: number): boolean {
