@@ -21,6 +21,8 @@ export class AccessClock {
   isTouching = true;
   /** On under an LFU policy. */
   countsFrequency = false;
+  /** On under an LRU policy. */
+  evictsByIdleTime = false;
   /** `lfu-log-factor` and `lfu-decay-time`. */
   logFactor = 0;
   decayMinutes = 0;
@@ -47,6 +49,12 @@ export class AccessClock {
   start(entry: Pointer): void {
     if (this.countsFrequency) this.setFrequency(entry, FIRST_FREQUENCY);
     else keyEntry.setAccess(this.#arena, entry, this.#seconds);
+  }
+
+  /** Like `start`, for a key that brings its history. Only the kind that is being kept counts. */
+  restore(entry: Pointer, idleSeconds: number | undefined, frequency: number | undefined): void {
+    if (this.countsFrequency) this.setFrequency(entry, frequency ?? FIRST_FREQUENCY);
+    else keyEntry.setAccess(this.#arena, entry, (this.#seconds - Math.min(idleSeconds ?? 0, CLOCK_MASK)) & CLOCK_MASK);
   }
 
   touch(entry: Pointer): void {

@@ -291,6 +291,7 @@ export class Database {
 
   /** Deletes a key of the server's own accord. */
   drop(entry: Pointer, reason: 'expired' | 'evicted'): void {
+    this.keys.keeper?.beforeWrite(entry);
     const key = keyEntry.key(this.#arena, entry, this.#key);
     const cell = this.#gate.workbench.open(entry, this.#hasher.hash(key));
     if (reason === 'expired') this.#gate.stats.expiredKeys++;
@@ -314,7 +315,9 @@ export class Database {
   }
 
   #findForWrite(key: Slice, hash: number): Cell | undefined {
-    return this.#touch(this.#find(key, hash, true));
+    const cell = this.#find(key, hash, true);
+    if (cell) this.keys.keeper?.beforeWrite(cell.entry);
+    return this.#touch(cell);
   }
 
   #touch(cell: Cell | undefined): Cell | undefined {

@@ -31,6 +31,7 @@ export class KeyspaceStats {
 export class Gate {
   /** Changes made by commands so far. A command that raises it has an effect. */
   dirty = 0;
+  hasSnapshot = false;
   stats = new KeyspaceStats();
   readonly store: ValueStore;
   readonly time: DataTime;

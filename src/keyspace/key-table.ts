@@ -14,12 +14,23 @@ export interface Slotting {
   slotOf(key: Slice): number;
 }
 
+/** A snapshot's hold on a table. */
+export interface TableKeeper {
+  /** A key is about to change or go. */
+  beforeWrite(entry: Pointer): void;
+  /** The table has left its database. The keeper has it freed once it is done with it. */
+  keepFlushed(): void;
+}
+
 /** Sizes are also summed for groups of this many slots, so that a fair random key takes two short searches. */
 const GROUP_BITS = 7;
 
 /** The keys of one database and their TTLs. FLUSHDB and SWAPDB exchange it whole. */
 export class KeyTable {
   size = 0;
+  /** The snapshot mark of every key, but for those that the keeper has yet to save. */
+  mark = false;
+  keeper: TableKeeper | undefined;
   readonly ttls: TtlIndex;
   readonly fieldTtls: FieldTtlIndex;
   readonly #arena: Arena;
@@ -63,6 +74,7 @@ export class KeyTable {
   add(entry: Pointer, hash: number): void {
     const slot = this.#slotOf(entry);
     if (this.#tables[slot] === NULL) this.#tables[slot] = hashTable.create(this.#arena, keyEntry.KEY_OFFSET_BYTES);
+    keyEntry.setMark(this.#arena, entry, this.mark);
     hashTable.add(this.#arena, this.#tables[slot], entry, hash);
     this.#groupSizes[slot >> GROUP_BITS]++;
     this.size++;
@@ -84,6 +96,7 @@ export class KeyTable {
     this.ttls.transfer(oldEntry, newEntry);
     this.fieldTtls.delete(oldEntry);
     this.fieldTtls.update(newEntry);
+    keyEntry.setMark(this.#arena, newEntry, this.mark);
     hashTable.replace(this.#arena, this.#tables[this.#slotOf(newEntry)], oldEntry, newEntry, hash);
   }
 

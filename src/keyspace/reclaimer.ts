@@ -14,6 +14,9 @@ export class Reclaimer {
   freedObjects = 0;
   /** There is work for `step`. */
   readonly backlogged = new Signal();
+  /** Lets a snapshot take a value that it still needs, and bring it back later. */
+  keepsEntry: ((entry: Pointer) => boolean) | undefined;
+  readonly #chores: (() => boolean)[] = [];
   readonly #cell: Cell;
   readonly #entries: Pointer[] = [];
   readonly #tables: KeyTable[] = [];
@@ -27,12 +30,23 @@ export class Reclaimer {
   }
 
   readonly reclaimEntry = (entry: Pointer): void => {
-    if (this.#dispose(entry, IMMEDIATE_STEPS)) return;
+    if (this.keepsEntry?.(entry) || this.#dispose(entry, IMMEDIATE_STEPS)) return;
     this.#entries.push(entry);
     this.backlogged.emit();
   };
 
+  /** Adds other tidying up, as a tiny step that is repeated until it returns false. */
+  addChore(step: () => boolean): void {
+    this.#chores.push(step);
+    this.backlogged.emit();
+  }
+
+  finishChores(): void {
+    this.#doChores(Number.POSITIVE_INFINITY);
+  }
+
   reclaimTable(table: KeyTable): void {
+    if (table.keeper) return table.keeper.keepFlushed();
     if (table.dispose(SLICE_STEPS, this.reclaimEntry)) return;
     this.#tables.push(table);
     this.backlogged.emit();
@@ -40,6 +54,7 @@ export class Reclaimer {
 
   /** Frees for some tens of microseconds. Returns false once nothing is left. */
   step(): boolean {
+    this.#doChores(IMMEDIATE_STEPS);
     const entry = this.#entries.at(-1);
     const table = this.#tables.at(-1);
     if (entry !== undefined) {
@@ -51,7 +66,12 @@ export class Reclaimer {
       this.#tables.pop();
       this.freedObjects += table.size;
     }
-    return this.#entries.length + this.#tables.length > 0;
+    return this.#entries.length + this.#tables.length + this.#chores.length > 0;
+  }
+
+  #doChores(steps: number): void {
+    const chores = this.#chores;
+    for (let left = steps; left > 0 && chores.length > 0; left--) if (!chores[chores.length - 1]()) chores.pop();
   }
 
   #dispose(entry: Pointer, steps: number): boolean {

@@ -45,6 +45,7 @@ export function has(arena: Arena, layer: Pointer, first: number, second: number)
 }
 
 export function add(arena: Arena, layer: Pointer, first: number, second: number): void {
+  arena.watcher?.beforeChange(layer);
   const { bytes } = arena.block(layer);
   const start = byteOffset(layer) + HEADER_BYTES;
   const bitCount = arena.getInt(layer, BYTE_COUNT) * 8;

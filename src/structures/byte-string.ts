@@ -18,6 +18,7 @@ export function create(arena: Arena, bytes: Slice): Pointer {
 /** Replaces the contents, in place where they need the same room. The string may move. */
 export function assign(arena: Arena, string: Pointer, bytes: Slice): Pointer {
   const fitted = arena.resize(string, HEADER_BYTES + bytes.length, 0);
+  arena.watcher?.beforeChange(fitted);
   fill(arena, fitted, bytes);
   return fitted;
 }
@@ -35,6 +36,7 @@ export function read(arena: Arena, string: Pointer, into: Slice): Slice {
 export function setLength(arena: Arena, string: Pointer, newLength: number): Pointer {
   const oldLength = length(arena, string);
   const grown = makeRoom(arena, string, newLength);
+  arena.watcher?.beforeChange(grown);
   const start = byteOffset(grown) + HEADER_BYTES;
   if (newLength > oldLength) arena.block(grown).bytes.fill(0, start + oldLength, start + newLength);
   arena.setInt(grown, 0, newLength);

@@ -116,6 +116,14 @@ export function sample(arena: Arena, table: Pointer, random: Random): Pointer {
   }
 }
 
+export function bucketCount(arena: Arena, table: Pointer): number {
+  return arena.getInt(table, BUCKET_COUNT);
+}
+
+export function visitBucket(arena: Arena, table: Pointer, index: number, visit: EntryVisitor): void {
+  visitChain(arena, chainAt(arena, table, index), visit);
+}
+
 /** Visits every entry. The table must not change meanwhile. */
 export function forEach(arena: Arena, table: Pointer, visit: EntryVisitor): void {
   const bucketCount = arena.getInt(table, BUCKET_COUNT);
@@ -201,7 +209,9 @@ export function chainFor(arena: Arena, table: Pointer, hash: number): Pointer {
   return chainAt(arena, table, (hash & mask) < bucketCount ? hash & mask : hash & (mask >> 1));
 }
 
+/** Every use of a bucket passes here, which is how a snapshot gets to save it first. */
 function chainAt(arena: Arena, table: Pointer, index: number): Pointer {
+  arena.watcher?.beforeBucket(table, index);
   const segment = arena.getPointer(arena.getPointer(table, DIRECTORY), index >> SEGMENT_BITS);
   return advance(segment, (index & (SEGMENT_BUCKETS - 1)) * BUCKET_BYTES);
 }

@@ -40,6 +40,18 @@ export function sizeAt(block: Block, at: number): number {
   return tag === INT64 ? 10 : longSizeAt(block, at);
 }
 
+/** What the element at `at` takes if it is well formed and lies before `end`, and otherwise 0. */
+export function checkedSizeAt(block: Block, at: number, end: number): number {
+  const { bytes } = block;
+  const tag = bytes[at];
+  if (tag > INT64 || (tag === LONG_STRING && (at + 5 > end || bytes[at + 4] >= 0x80))) return 0;
+  const size = bodySizeAt(block, at);
+  const count = trailerSize(size);
+  if (at + size + count > end) return 0;
+  for (let i = 0; i < count; i++) if (bytes[at + size + i] !== trailerByte(size, count, i)) return 0;
+  return size + count;
+}
+
 /** Apart, so that the common cases above are small enough to be inlined everywhere. */
 function longSizeAt(block: Block, at: number): number {
   const size = bodySizeAt(block, at);
@@ -114,10 +126,12 @@ export function writeAt(block: Block, at: number, element: Element): number {
   if (typeof element === 'object') writeString(block, at, element, size);
   else writeInteger(block, at, element, size);
   const count = trailerSize(size);
-  for (let i = 0; i < count; i++) {
-    block.bytes[at + size + i] = ((size >> (7 * (count - 1 - i))) & 0x7f) | (i > 0 ? 0x80 : 0);
-  }
+  for (let i = 0; i < count; i++) block.bytes[at + size + i] = trailerByte(size, count, i);
   return at + size + count;
+}
+
+function trailerByte(bodySize: number, count: number, index: number): number {
+  return ((bodySize >> (7 * (count - 1 - index))) & 0x7f) | (index > 0 ? 0x80 : 0);
 }
 
 function writeString(block: Block, at: number, string: Slice, size: number): void {

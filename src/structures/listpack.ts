@@ -195,6 +195,7 @@ function splice(
   newBytes: number,
   added: number,
 ): Pointer {
+  arena.watcher?.beforeChange(listpack);
   const oldTotal = byteLength(arena, listpack);
   const newTotal = oldTotal - oldBytes + newBytes;
   const grown = newTotal > arena.sizeOf(listpack) ? arena.resize(listpack, newTotal, oldTotal) : listpack;

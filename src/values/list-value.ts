@@ -1,7 +1,7 @@
 import type { Slice } from '../protocol/slice.ts';
 import { type Arena, OutOfMemoryError } from '../structures/arena/arena.ts';
 import type { Walk } from '../structures/arena/evacuation.ts';
-import { NULL } from '../structures/arena/pointer.ts';
+import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import * as listpack from '../structures/listpack.ts';
 import { compact } from '../structures/listpack-element.ts';
 import { ListCursor } from '../structures/quicklist/list-cursor.ts';
@@ -94,6 +94,20 @@ export class ListValue implements Value {
     const { cell } = this;
     if (this.isPacked) cell.pointer = edits.push(this.#arena, cell.pointer, side, element);
     else this.#editor.push(cell.pointer, side, element);
+  }
+
+  /** Takes over a well-formed listpack that is not empty, as the list's last elements. */
+  appendNode(pack: Pointer): void {
+    const { cell } = this;
+    const arena = this.#arena;
+    const isWhole = this.isPacked && this.isSpent;
+    if (isWhole && fits(cell.store.limits, listpack.byteLength(arena, pack), listpack.count(arena, pack))) {
+      arena.free(cell.pointer);
+      cell.pointer = pack;
+      return;
+    }
+    if (this.isPacked) this.#becomeQuicklist();
+    nodes.link(arena, cell.pointer, nodes.outermost(arena, cell.pointer, TAIL), TAIL, pack);
   }
 
   /** Inserts on one side of the element at `index`. */

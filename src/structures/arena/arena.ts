@@ -1,5 +1,6 @@
 import type { Block } from '../../protocol/block.ts';
 import { highWord, type Int64, joinWords, lowWord } from '../../protocol/integer.ts';
+import type { ChangeWatcher } from './change-watcher.ts';
 import { type EvacuationPlan, planEvacuation, type Walk } from './evacuation.ts';
 import { type PageSource, Pages } from './pages.ts';
 import { advance, byteOffset, NULL, PAGE_BYTES, type Pointer, pageOf, wordOffset } from './pointer.ts';
@@ -30,6 +31,8 @@ export function roundedSize(bytes: number): number {
 export class Arena {
   /** The sum of all live allocations, at their rounded sizes. */
   usedBytes = 0;
+  /** Set while a snapshot has a huge value frozen. */
+  watcher: ChangeWatcher | undefined;
   /** All the spans that allocations have ever needed. */
   grownBytes = 0;
   /** Called after an allocation has needed a span. It must not allocate. */
@@ -84,6 +87,7 @@ export class Arena {
   }
 
   free(pointer: Pointer): void {
+    if (this.watcher?.takesOver(pointer)) return;
     const span = this.#pages.spanAt(pointer);
     this.usedBytes -= span.slotBytes;
     if (span.isEvacuating) return this.#leave(span, pointer);

@@ -19,8 +19,8 @@ import { addDelta, deltaFrom, StreamId } from './stream-id.ts';
 //
 // Deltas count from the master ID. The element count leaves itself out, and leads back to the flags.
 
-const DELETED = 1;
-const SAME_FIELDS = 2;
+export const DELETED = 1;
+export const SAME_FIELDS = 2;
 const KEPT_ELEMENTS = 32;
 
 /** One node of a stream at a time, and a place among its entries, deleted ones included. */

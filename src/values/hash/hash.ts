@@ -78,10 +78,15 @@ export class Hash implements Value {
     return isNew;
   }
 
+  /** Takes the encoding for this many fields before they arrive. */
+  expect(fieldCount: number): void {
+    if (fieldCount > this.cell.store.limits.hashMaxListpackEntries && !this.isTable) this.#becomeTable(0);
+  }
+
   /** Sets the pairs of fields and values from `first` on, and returns how many fields are new. */
   setAll(pairs: Args, first: number, keepTtl = false): number {
     const pairCount = (pairs.count - first) >> 1;
-    if (pairCount > this.cell.store.limits.hashMaxListpackEntries && !this.isTable) this.#becomeTable(0);
+    this.expect(pairCount);
     // A new hash takes one allocation for all of its fields, instead of moving with each.
     const isBuilding = pairCount > 1 && !this.isTable && this.isSpent;
     if (isBuilding) this.#listpack.fit(Math.min(pairs.byteLength + pairs.count * 2, MAX_SPARE_BYTES));

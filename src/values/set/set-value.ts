@@ -127,6 +127,11 @@ export class SetValue implements Value {
     if (source.cell.encoding !== INTSET) this.#convert(LISTPACK);
   }
 
+  /** Makes an empty set a listpack. */
+  expectListpack(): void {
+    this.#convert(LISTPACK);
+  }
+
   /** Goes back to an intset if the members allow it. */
   tryIntset(): void {
     if (this.cell.encoding === INTSET || this.length > this.#limits.setMaxIntsetEntries) return;

@@ -36,7 +36,7 @@ function hasGap(stream: StreamEntries): boolean {
 }
 
 /** How many entries the stream has had up to an ID. That is known only at its two ends. */
-function countUpTo(stream: StreamEntries, id: StreamId): Int64 {
+export function countUpTo(stream: StreamEntries, id: StreamId): Int64 {
   const { entriesAdded, length } = stream;
   const toLast = id.compare(stream.lastId);
   if (toLast === 0 || (toLast < 0 && length === 0)) return entriesAdded;

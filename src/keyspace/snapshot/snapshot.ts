@@ -1,0 +1,162 @@
+import { Slice } from '../../protocol/slice.ts';
+import type { Pointer } from '../../structures/arena/pointer.ts';
+import * as keyEntry from '../../structures/key-entry.ts';
+import { isHeldInEntry } from '../../values/string-value.ts';
+import { Cell, type Value } from '../../values/value.ts';
+import { valueIn } from '../../values/value-types.ts';
+import type { Gate } from '../gate.ts';
+import type { Keyspace } from '../keyspace.ts';
+import type { SavedKey, SnapshotFormat } from './format.ts';
+import { Freezer, type FrozenValue } from './freezer.ts';
+import { CHUNK_BYTES, Lane } from './lane.ts';
+import { isCompact } from './pieces.ts';
+import { TableWalk, type WalkListener } from './table-walk.ts';
+
+/** A value that takes more memory than this is frozen instead of being written in one go. */
+const HUGE_BYTES = 128 * 1024;
+const SIZE_SAMPLES = 8;
+/** One slice of work visits no more buckets or pieces than this, however little they yield. */
+const SLICE_STEPS = 1024;
+
+/** A lane, and the frozen value with which it ends while that is incomplete. */
+interface Stretch {
+  readonly lane: Lane;
+  frozen?: FrozenValue;
+}
+
+/**
+ * All data as it was when the snapshot was made, however it changes while the caller pulls the bytes:
+ *
+ *     const snapshot = new Snapshot(keyspace, new RdbFormat(options));
+ *     while (!snapshot.isDone) await write(snapshot.take());
+ *
+ * Make it and call `take` between commands. A keyspace has one at a time, which is done or cancelled
+ * before the next is made. docs/snapshots.md explains how it works.
+ */
+export class Snapshot {
+  readonly keyCount: number;
+  savedKeys = 0;
+  readonly #gate: Gate;
+  readonly #format: SnapshotFormat;
+  readonly #hugeBytes: number;
+  readonly #freezer: Freezer;
+  readonly #walks: TableWalk[];
+  /** The output, in order. Whole keys go to the last stretch. */
+  #stretches: Stretch[];
+  #last: Stretch = { lane: new Lane() };
+  readonly #cell: Cell;
+  readonly #saved: { -readonly [Field in keyof SavedKey]: SavedKey[Field] };
+  #dbIndex = -1;
+  #keyLimit = 0;
+  #isDone = false;
+
+  constructor({ gate, databases }: Keyspace, format: SnapshotFormat, hugeBytes = HUGE_BYTES) {
+    if (gate.hasSnapshot) throw new Error('a snapshot is running already');
+    gate.reclaimer.finishChores();
+    gate.hasSnapshot = true;
+    const tables = databases.map((db) => db.keys);
+    const listener: WalkListener = { hasRoom: () => this.#hasRoom(), save: (walk, entry) => this.#save(walk, entry) };
+    this.keyCount = tables.reduce((sum, table) => sum + table.size, 0);
+    this.#gate = gate;
+    this.#format = format;
+    this.#hugeBytes = hugeBytes;
+    this.#freezer = new Freezer(gate.store, gate.reclaimer, Math.min(hugeBytes, CHUNK_BYTES));
+    this.#stretches = [this.#last];
+    this.#cell = new Cell(gate.store);
+    this.#saved = { key: new Slice(), value: undefined as unknown as Value, expiresAtMs: undefined };
+    this.#walks = tables
+      .flatMap((table, i) =>
+        table.size > 0 ? [new TableWalk(table, i, gate.store.arena, gate.reclaimer, listener)] : [],
+      )
+      .reverse();
+    format.begin(this.#last.lane.out, tables);
+  }
+
+  /** Everything was taken, or the snapshot was cancelled. */
+  get isDone(): boolean {
+    return this.#isDone;
+  }
+
+  /** The memory in copies that writes have caused and that are not taken yet. The caller keeps it within a bound. */
+  get waitingBytes(): number {
+    return this.#stretches.reduce((sum, { lane }) => sum + lane.byteLength, this.#freezer.heldBytes);
+  }
+
+  /**
+   * Works for about a millisecond at most, and returns the next bytes, which are the caller's to keep:
+   * mostly 64 KB or so, but maybe none. To pace by key, give `maxKeys` and watch `savedKeys`.
+   */
+  take(maxKeys = Number.POSITIVE_INFINITY): Buffer {
+    if (this.#isDone) return Buffer.alloc(0);
+    const stretches = this.#stretches;
+    while (stretches.length > 1 && !stretches[0].frozen && stretches[0].lane.byteLength === 0) stretches.shift();
+    const first = stretches[0];
+    if (first.frozen) this.#writeFrozen(first);
+    else if (first === this.#last) this.#walk(maxKeys);
+    const chunk = first.lane.take();
+    this.#format.noteOutput?.(chunk);
+    if (this.#walks.length > 0 || first !== this.#last || first.lane.byteLength > 0) return chunk;
+    this.#format.end?.(first.lane.out);
+    this.#finish();
+    return Buffer.concat([chunk, first.lane.take()]);
+  }
+
+  /** Stops at once. The marks that the walk has not reached are set in the background. */
+  cancel(): void {
+    if (this.#isDone) return;
+    this.#finish();
+    this.#freezer.thaw();
+    for (const walk of this.#walks) {
+      walk.listener = undefined;
+      this.#gate.reclaimer.addChore(() => walk.step());
+    }
+  }
+
+  #finish(): void {
+    this.#isDone = true;
+    this.#stretches = [];
+    this.#freezer.heldBytes = 0;
+    this.#gate.hasSnapshot = false;
+  }
+
+  #writeFrozen(stretch: Stretch): void {
+    for (let i = 0; i < SLICE_STEPS && stretch.frozen && stretch.lane.byteLength < CHUNK_BYTES; i++)
+      if (!stretch.frozen.writeNext()) stretch.frozen = undefined;
+  }
+
+  #walk(maxKeys: number): void {
+    const walks = this.#walks;
+    this.#keyLimit = this.savedKeys + maxKeys;
+    for (let i = 0; i < SLICE_STEPS && walks.length > 0 && this.#hasRoom(); i++)
+      if (!walks[walks.length - 1].step()) walks.pop();
+  }
+
+  #hasRoom(): boolean {
+    return this.savedKeys < this.#keyLimit && this.#stretches.length === 1 && this.#last.lane.byteLength < CHUNK_BYTES;
+  }
+
+  #save({ table, dbIndex }: TableWalk, entry: Pointer): void {
+    const cell = this.#cell;
+    const saved = this.#saved;
+    const { lane } = this.#last;
+    cell.entry = entry;
+    keyEntry.key(cell.arena, entry, saved.key);
+    saved.value = valueIn(cell);
+    saved.expiresAtMs = table.ttls.get(entry);
+    if (dbIndex !== this.#dbIndex) this.#format.selectDatabase(lane.out, dbIndex);
+    this.#dbIndex = dbIndex;
+    this.savedKeys++;
+    if (isHeldInEntry(cell.arena, entry) || !this.#isHuge(saved.value)) {
+      this.#format.writeKey(lane.out, saved);
+      lane.cut();
+    } else {
+      this.#last.frozen = this.#freezer.freeze(saved.value, this.#format.beginKey(lane.out, saved), lane);
+      this.#last = { lane: new Lane() };
+      this.#stretches.push(this.#last);
+    }
+  }
+
+  #isHuge(value: Value): boolean {
+    return value.memoryBytes(SIZE_SAMPLES) > this.#hugeBytes && !isCompact(value);
+  }
+}

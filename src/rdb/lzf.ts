@@ -1,0 +1,100 @@
+import type { Block } from '../protocol/block.ts';
+import type { Slice } from '../protocol/slice.ts';
+
+// LZF is a sequence of runs and matches. A match repeats `length + 2` bytes from `distance + 1` back.
+//
+//     000nnnnn, n + 1 bytes                       a run
+//     lllddddd, dddddddd                          a match of length 1 to 6
+//     111ddddd, length - 7, dddddddd              a longer one
+
+const MAX_RUN = 32;
+const MAX_DISTANCE = 1 << 13;
+const MAX_MATCH = 264;
+const HASH_BITS = 14;
+
+/** No input grows by more than this factor. */
+export const MAX_EXPANSION = MAX_MATCH / 3;
+
+/** Returns false unless the input is well formed and fills exactly the first `length` bytes of the target. */
+export function decompress({ block, start, end }: Slice, target: Block, length: number): boolean {
+  const from = block.bytes;
+  const to = target.bytes;
+  let written = 0;
+  for (let at = start; at < end; ) {
+    const control = from[at++];
+    if (control < MAX_RUN) {
+      const runEnd = at + control + 1;
+      if (runEnd > end || written + control >= length) return false;
+      while (at < runEnd) to[written++] = from[at++];
+      continue;
+    }
+    const matchEnd = written + 2 + (control >> 5 === 7 && at < end ? 7 + from[at++] : control >> 5);
+    if (at >= end || matchEnd > length) return false;
+    let source = written - 1 - (((control & 31) << 8) | from[at++]);
+    if (source < 0) return false;
+    while (written < matchEnd) to[written++] = to[source++];
+  }
+  return written === length;
+}
+
+export class Compressor {
+  /** Where each hash of three bytes was last seen, counted through all inputs so that it never needs clearing. */
+  readonly #seen = new Int32Array(1 << HASH_BITS);
+  #origin = 1;
+
+  /** Returns where the output ends, or -1 if that would be past `limit`. */
+  compress({ block, start, end }: Slice, target: Block, targetStart: number, limit: number): number {
+    const seen = this.#seen;
+    const from = block.bytes;
+    const to = target.bytes;
+    const shift = this.#claim(end - start) - start;
+    let written = targetStart;
+    let runStart = start;
+    for (let at = start; at + 3 < end; ) {
+      const triple = block.view.getInt32(at, true) << 8;
+      const slot = Math.imul(triple, 0x9e3779b1) >>> (32 - HASH_BITS);
+      const source = seen[slot] - shift;
+      seen[slot] = at + shift;
+      if (source < start || at - source > MAX_DISTANCE || block.view.getInt32(source, true) << 8 !== triple) {
+        at++;
+        continue;
+      }
+      const longest = Math.min(MAX_MATCH, end - at);
+      let length = 3;
+      while (length < longest && from[source + length] === from[at + length]) length++;
+      if (written + runBytes(at - runStart) + 3 > limit) return -1;
+      written = writeRuns(block, runStart, at, target, written);
+      const distance = at - source - 1;
+      to[written++] = (Math.min(length - 2, 7) << 5) | (distance >> 8);
+      if (length >= 9) to[written++] = length - 9;
+      to[written++] = distance;
+      at += length;
+      runStart = at;
+    }
+    return written + runBytes(end - runStart) > limit ? -1 : writeRuns(block, runStart, end, target, written);
+  }
+
+  #claim(length: number): number {
+    if (this.#origin + length >= 2 ** 30) {
+      this.#seen.fill(0);
+      this.#origin = 1;
+    }
+    this.#origin += length;
+    return this.#origin - length;
+  }
+}
+
+function runBytes(length: number): number {
+  return length + Math.ceil(length / MAX_RUN);
+}
+
+function writeRuns(block: Block, start: number, end: number, target: Block, targetStart: number): number {
+  let written = targetStart;
+  for (let at = start; at < end; at += MAX_RUN) {
+    const length = Math.min(MAX_RUN, end - at);
+    target.bytes[written] = length - 1;
+    block.copy(at, at + length, target, written + 1);
+    written += length + 1;
+  }
+  return written;
+}

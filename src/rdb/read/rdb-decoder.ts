@@ -1,0 +1,171 @@
+import { Block } from '../../protocol/block.ts';
+import { ByteBuffer } from '../../protocol/byte-buffer.ts';
+import { Slice } from '../../protocol/slice.ts';
+import { TypeId } from '../../values/value.ts';
+import { isKnownVersion, moduleName, Opcode, RdbType } from '../codes.ts';
+import { CHECKSUM_BYTES, Crc64 } from '../crc64.ts';
+import { demand, RdbError } from '../rdb-error.ts';
+import { RdbInput, STARVED } from './input.ts';
+import type { KeyHeader, RdbSink, Step } from './sink.ts';
+import { ValueDecoder } from './value-decoder.ts';
+
+const HEADER_BYTES = 9;
+const FIRST_VERSION_WITH_CHECKSUM = 5;
+/** The clock is asked after so many steps, or so many bytes. */
+const BATCH_STEPS = 256;
+const BATCH_BYTES = 64 * 1024;
+
+export type DecodeStatus = 'done' | 'needs-input' | 'out-of-time';
+
+/**
+ * Decodes an RDB that arrives in chunks of any size into calls of a sink. It needs no arena, and
+ * holds only the input that it has not used yet: at most the longest string, and one chunk.
+ */
+export class RdbDecoder {
+  /** 0 until the header is read. */
+  version = 0;
+  readonly #sink: RdbSink;
+  readonly #checksum: Crc64 | undefined;
+  readonly #buffer = new ByteBuffer();
+  readonly #input = new RdbInput();
+  readonly #header: KeyHeader = {
+    key: new Slice(),
+    typeId: 0,
+    rdbType: 0,
+    expiresAtMs: undefined,
+    idleSeconds: undefined,
+    frequency: undefined,
+  };
+  /** Bytes that were used and have left the buffer. */
+  #droppedBytes = 0;
+  #values: ValueDecoder | undefined;
+  /** What is left of the value that is being read, and the step of it that has yet to succeed. */
+  #steps: Iterator<Step, void> | undefined;
+  #step: Step | void = undefined;
+  #isDone = false;
+
+  constructor(sink: RdbSink, verifiesChecksum = true) {
+    this.#sink = sink;
+    this.#checksum = verifiesChecksum ? new Crc64() : undefined;
+  }
+
+  /** Bytes decoded so far. Once done, the length of the RDB. */
+  get offset(): number {
+    return this.#droppedBytes + this.#input.at;
+  }
+
+  /** Adds input, which is copied. */
+  push(chunk: Buffer): void {
+    const buffer = this.#buffer;
+    const input = this.#input;
+    const used = input.at;
+    this.#checksum?.update(buffer.block, 0, used);
+    this.#droppedBytes += used;
+    input.wantedEnd -= used;
+    buffer.consume(used);
+    buffer.appendRange(new Block(chunk), 0, chunk.length);
+    input.point(buffer.contents());
+  }
+
+  /** Decodes what has been pushed, while there is time. Throws an RdbError, after which it is good for nothing. */
+  run(hasTime: () => boolean = () => true): DecodeStatus {
+    const input = this.#input;
+    let stepStart = input.at;
+    if (input.wantedEnd > input.end) return 'needs-input';
+    try {
+      while (!this.#isDone) {
+        const batchEnd = input.at + BATCH_BYTES;
+        for (let i = 0; i < BATCH_STEPS && input.at < batchEnd && !this.#isDone; i++) {
+          stepStart = input.at;
+          if (this.#steps) this.#continueValue(this.#steps);
+          else if (this.#values) this.#readRecord(this.#values);
+          else this.#readHeader();
+        }
+        if (!this.#isDone && !hasTime()) return 'out-of-time';
+      }
+      return 'done';
+    } catch (error) {
+      input.at = stepStart;
+      if (error === STARVED) return 'needs-input';
+      throw error instanceof RdbError ? error.at(this.offset) : error;
+    }
+  }
+
+  /** Says that there is no more input. Throws an RdbError unless the RDB is complete. */
+  end(): void {
+    if (this.run() !== 'done') throw new RdbError('unexpected end of file').at(this.offset);
+  }
+
+  /** Once done: the input that came after the RDB. */
+  rest(): Buffer {
+    return this.#buffer.block.bytes.subarray(this.#input.at, this.#input.end);
+  }
+
+  #readHeader(): void {
+    const match = /^(?:REDIS(\d{4})|VALKEY(\d{3}))$/.exec(this.#input.raw(HEADER_BYTES).toString());
+    demand(match, 'wrong signature');
+    this.version = Number(match[1] ?? match[2]);
+    demand(isKnownVersion(this.version), `can't handle RDB format version ${this.version}`);
+    this.#values = new ValueDecoder(this.#input, this.version);
+  }
+
+  #readRecord(values: ValueDecoder): void {
+    const input = this.#input;
+    const header = this.#header;
+    const code = input.byte();
+    if (code >= Opcode.slotInfo) return this.#readOpcode(code);
+    header.rdbType = code;
+    if (code === RdbType.string) {
+      header.typeId = TypeId.string;
+      header.key = input.string(0);
+      this.#sink.stringKey(header, input.string(1));
+    } else {
+      const reader = values.readerFor(code);
+      header.typeId = reader.typeId;
+      header.key = input.string(0);
+      this.#steps = reader.steps(this.#sink.beginKey(header))[Symbol.iterator]();
+    }
+    header.expiresAtMs = header.idleSeconds = header.frequency = undefined;
+  }
+
+  #continueValue(steps: Iterator<Step, void>): void {
+    this.#step ??= steps.next().value;
+    if (this.#step) {
+      this.#step();
+      this.#step = undefined;
+    } else {
+      this.#steps = undefined;
+      this.#sink.endKey();
+    }
+  }
+
+  #readOpcode(code: number): void {
+    const input = this.#input;
+    const header = this.#header;
+    if (code === Opcode.expiryMs) header.expiresAtMs = input.int64();
+    else if (code === Opcode.expirySeconds) header.expiresAtMs = input.int32() * 1000;
+    else if (code === Opcode.idleSeconds) header.idleSeconds = Number(input.unsigned());
+    else if (code === Opcode.frequency) header.frequency = input.byte();
+    else if (code === Opcode.selectDatabase) this.#sink.selectDatabase(input.length());
+    else if (code === Opcode.aux) this.#sink.aux(input.string().toString(), input.string().toString());
+    else if (code === Opcode.functionLibrary) this.#sink.functionLibrary(input.string().toString());
+    else if (code === Opcode.end) this.#readChecksum();
+    else if (code === Opcode.earlyFunction) throw new RdbError('function in a format from before Redis 7.0');
+    else if (code === Opcode.moduleAux)
+      throw new RdbError(`data of the unknown module '${moduleName(BigInt(input.unsigned()))}'`);
+    // The rest are sizes, which a table that grows a bucket at a time has no use for.
+    else for (let left = code === Opcode.slotInfo ? 3 : 2; left > 0; left--) input.unsigned();
+  }
+
+  #readChecksum(): void {
+    const input = this.#input;
+    if (this.version >= FIRST_VERSION_WITH_CHECKSUM) {
+      const at = input.skip(CHECKSUM_BYTES);
+      const stored = input.block.view.getBigUint64(at, true);
+      // Zero says that the writer computed none.
+      if (this.#checksum && stored !== 0n)
+        demand(this.#checksum.update(input.block, 0, at).value === stored, 'wrong RDB checksum');
+    }
+    this.#isDone = true;
+  }
+}

@@ -1,0 +1,11 @@
+import type { Pointer } from './pointer.ts';
+
+/** Hears of changes before they happen, so that a snapshot can keep the pieces of a huge value as they were. */
+export interface ChangeWatcher {
+  /** A listpack, byte string or Bloom layer is about to change in place. */
+  beforeChange(allocation: Pointer): void;
+  /** A hash table's bucket, or one of its entries, is about to be used and may change. */
+  beforeBucket(table: Pointer, index: number): void;
+  /** Returns true to take over an allocation that its owner is freeing. */
+  takesOver(allocation: Pointer): boolean;
+}
