@@ -68,6 +68,11 @@ export class Executor {
     });
   }
 
+  /** When the running command began, until it runs another. */
+  get startedAtMs(): number {
+    return this.#lastReadingMs;
+  }
+
   /** Call before a run of commands. */
   startTiming(): void {
     this.#lastReadingMs = this.#timer.nowMs();

@@ -29,9 +29,10 @@ export class Guards {
   /** Asks all guards, or those of one stage. */
   check(client: Client, command: Command, args: Args, stage?: GuardStage): Verdict {
     const entries = this.#entries;
-    const called = entries.length === 0 ? command : command.asCalled(args);
     for (let i = 0; i < entries.length; i++) {
       if (stage !== undefined && entries[i].stage !== stage) continue;
+      // Who may send a command never depends on the flags of its script, and finding those has a cost.
+      const called = entries[i].stage === 'protection' || entries[i].stage === 'acl' ? command : command.asCalled(args);
       const verdict = entries[i].guard(client, called, args);
       if (verdict !== undefined) return verdict;
     }

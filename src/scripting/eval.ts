@@ -8,10 +8,9 @@ import { CommandError } from '../protocol/command-error.ts';
 import { asCommandError } from './lua-failures.ts';
 import type { Runner } from './runner.ts';
 import { keysAndArguments, readKeyCount } from './script-arguments.ts';
-import type { CachedScript, ScriptCache } from './script-cache.ts';
+import { type CachedScript, type ScriptCache, SHA_CHARS } from './script-cache.ts';
 import { RunFlags, readShebang, type ScriptFlags } from './script-flags.ts';
 
-const SHA_CHARS = 40;
 const NO_SCRIPT = new CommandError('NOSCRIPT No matching script. Please use EVAL.');
 const KEYS = new Field('KEYS');
 const ARGV = new Field('ARGV');
@@ -35,8 +34,6 @@ export function runningCommand(
 export function evalCommands(runner: Runner, cache: ScriptCache, isReadOnly: boolean): CommandSpec[] {
   const since = isReadOnly ? '7.0.0' : '2.6.0';
   const what = isReadOnly ? 'a Lua script that only reads' : 'a Lua script';
-  const bySha = (args: Args): CachedScript | undefined =>
-    args.lengthAt(1) === SHA_CHARS ? cache.find(args.text(1)) : undefined;
 
   function evaluate(call: Call, script: CachedScript, keyCount: number): Hold | undefined {
     cache.touch(script);
@@ -55,14 +52,14 @@ export function evalCommands(runner: Runner, cache: ScriptCache, isReadOnly: boo
       },
     }),
     command({
-      ...runningCommand('evalsha', isReadOnly, (args) => bySha(args)?.flags),
+      ...runningCommand('evalsha', isReadOnly, (args) => cache.find(args.at(1))?.flags),
       summary: `Run ${what} from the cache, by its SHA-1.`,
       syntax: 'sha1 numkeys [key [key ...]] [arg [arg ...]]',
       since,
       run(call) {
         if (call.args.lengthAt(1) !== SHA_CHARS) throw NO_SCRIPT;
         const keyCount = readKeyCount(call.args);
-        const script = bySha(call.args);
+        const script = cache.find(call.args.at(1));
         if (!script) throw NO_SCRIPT;
         return evaluate(call, script, keyCount);
       },

@@ -97,7 +97,7 @@ export class Runner implements LuaHost {
     if (isReadOnly && script.flags && !script.flags.has('no-writes')) {
       throw new CommandError('ERR Can not execute a script with write flag using *_ro command.');
     }
-    const startedAtMs = this.#parts.timer.nowMs();
+    const { startedAtMs } = this.#parts.executor;
     const run: Run = { script, call, startedAtMs, isBusy: false, isKilled: false, waitsFor: undefined };
     this.running = run;
     this.scriptClient.begin(call.client, script.flags, isReadOnly);

@@ -1,11 +1,14 @@
 import { loadChunk, type Prototype } from '../lua/compiler/prototype.ts';
 import type { LuaState } from '../lua/runtime/state.ts';
 import { NO_VALUES } from '../lua/values.ts';
+import type { Slice } from '../protocol/slice.ts';
 import { asCommandError } from './lua-failures.ts';
 import { sha1Hex } from './redis-library.ts';
 import type { Runner, Script } from './runner.ts';
 import { readShebang, withoutShebang } from './script-flags.ts';
 
+export const SHA_CHARS = 40;
+const RECENT_SLOTS = 4093;
 /** How many scripts that came with EVAL are kept. Those from SCRIPT LOAD all are. */
 const MAX_EVICTABLE_SCRIPTS = 500;
 /** V8 hashes a longer string by its length alone, so a Map of them could degrade to a list. */
@@ -26,6 +29,8 @@ export class ScriptCache {
   readonly #runner: Runner;
   /** Spares EVAL the SHA-1 of a script that it has seen. */
   readonly #bySource = new Map<string, CachedScript>();
+  /** Spares EVALSHA making a string of its argument. */
+  readonly #recent = new Map<number, { sha: Slice; script: CachedScript }>();
   readonly #evictable = new Set<CachedScript>();
   #state: LuaState | undefined;
   #uses = 0;
@@ -35,8 +40,14 @@ export class ScriptCache {
   }
 
   /** By its SHA-1, in either case. */
-  find(sha: string): CachedScript | undefined {
-    return this.bySha.get(sha) ?? this.bySha.get(sha.toLowerCase());
+  find(sha: Slice): CachedScript | undefined {
+    if (sha.length !== SHA_CHARS) return undefined;
+    const slot = (sha.byteAt(0) * 31 * 31 + sha.byteAt(1) * 31 + sha.byteAt(2)) % RECENT_SLOTS;
+    const recent = this.#recent.get(slot);
+    if (recent?.sha.equals(sha)) return recent.script;
+    const script = this.bySha.get(sha.toString().toLowerCase());
+    if (script) this.#recent.set(slot, { sha: sha.copy(), script });
+    return script;
   }
 
   /** The script with this source, which is compiled if it is new. */
@@ -61,6 +72,7 @@ export class ScriptCache {
   flush(): void {
     this.bySha.clear();
     this.#bySource.clear();
+    this.#recent.clear();
     this.#evictable.clear();
     this.sourceBytes = 0;
     this.#state = undefined;
@@ -86,6 +98,7 @@ export class ScriptCache {
   #evict(): void {
     const oldest = [...this.#evictable].reduce((a, b) => (b.lastUse < a.lastUse ? b : a));
     this.#evictable.delete(oldest);
+    this.#recent.clear();
     this.#bySource.delete(oldest.source);
     this.bySha.delete(oldest.name);
     this.sourceBytes -= oldest.source.length;

@@ -60,7 +60,7 @@ export function scriptCommands(runner: Runner, cache: ScriptCache): CommandSpec[
       tips: ['request_policy:all_shards', 'response_policy:agg_logical_and'],
       run({ args, reply }) {
         reply.array(args.count - 2);
-        for (let i = 2; i < args.count; i++) reply.integer(cache.find(args.text(i)) ? 1 : 0);
+        for (let i = 2; i < args.count; i++) reply.integer(cache.find(args.at(i)) ? 1 : 0);
       },
     }),
     command({
