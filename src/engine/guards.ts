@@ -26,6 +26,12 @@ export class Guards {
     this.#entries = entries.sort((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage));
   }
 
+  /** Whether the first stage is the only one with any guard, as on a server with nothing special going on. */
+  get onlyProtects(): boolean {
+    const entries = this.#entries;
+    return entries.length === 0 || entries[entries.length - 1].stage === 'protection';
+  }
+
   /** Asks all guards, or those of one stage. */
   check(client: Client, command: Command, args: Args, stage?: GuardStage): Verdict {
     const entries = this.#entries;

@@ -9,6 +9,7 @@ import { evalCommands } from './eval.ts';
 import { fcallCommand } from './fcall.ts';
 import { functionCommands, functionContainer } from './function-commands.ts';
 import { functionReports } from './function-reports.ts';
+import { functionTransfer } from './function-transfer.ts';
 import { Libraries } from './libraries.ts';
 import { LibraryLoader } from './library-loader.ts';
 import { Runner } from './runner.ts';
@@ -45,6 +46,7 @@ export class Scripting implements Feature {
       ...scriptCommands(runner, cache),
       functionContainer,
       ...functionCommands(libraries, engine.keyspace.gate),
+      ...functionTransfer(libraries, engine.keyspace.gate, () => config.byName.get('rdbcompression')?.value !== false),
       ...functionReports(runner, libraries),
       killCommand(runner, 'FUNCTION', '7.0.0'),
     ]);

@@ -75,3 +75,20 @@ test('only a function flagged no-writes can be called with FCALL_RO, and LIST sh
     engines: { LUA: { libraries_count: 0, functions_count: 0 } },
   });
 });
+
+test('RESTORE takes all the libraries of a dump or none, as its policy says', () => {
+  const { run } = testServer();
+  run('FUNCTION', 'LOAD', library('a', 'f'));
+  run('FUNCTION', 'LOAD', library('b', 'g'));
+  const dump = run('FUNCTION DUMP') as string;
+  const restore = (...policy: string[]) => run('FUNCTION', 'RESTORE', dump, ...policy);
+  expect(restore()).toEqual(new Error('ERR Library a already exists'));
+  expect(restore('REPLACE')).toBe('OK');
+  run('FUNCTION FLUSH');
+  run('FUNCTION', 'LOAD', library('c', 'g'));
+  expect(restore('REPLACE')).toEqual(new Error('ERR Function g already exists'));
+  expect([run('FCALL f 0'), run('FCALL g 0')]).toEqual([new Error('ERR Function not found'), 'c']);
+  expect(restore('FLUSH')).toBe('OK');
+  expect([run('FCALL f 0'), run('FCALL g 0')]).toEqual(['a', 'b']);
+  expect(run('FUNCTION', 'RESTORE', `x${dump}`)).toEqual(new Error('ERR DUMP payload version or checksum are wrong'));
+});

@@ -102,9 +102,11 @@ export class ScriptClient {
   #refusal(command: Command): string | undefined {
     if (!command.accepts(this.#args.count)) return 'ERR Wrong number of args calling Redis command from script';
     if (command.has('noscript') && !this.allowsAnyCommand) return 'ERR This Redis command is not allowed from script';
+    const isForbiddenWrite = this.#isReadOnly && command.hasEffects;
+    if (this.#parts.guards.onlyProtects && !isForbiddenWrite) return undefined;
     const denial = this.#ask('acl', command);
     if (denial !== undefined) return `ERR ACL failure in script: ${denial.replace(/^NOPERM /, '')}`;
-    if (this.#isReadOnly && command.hasEffects) return 'ERR Write commands are not allowed from read-only scripts.';
+    if (isForbiddenWrite) return 'ERR Write commands are not allowed from read-only scripts.';
     // A script that has begun to write must be able to finish, or its change would not be atomic.
     if (this.hasWritten || this.#mustBeObeyed) return this.#ask('slot', command);
     const role = this.#ask('role', command);

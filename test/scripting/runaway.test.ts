@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { createServer } from '../../src/index.ts';
 import { plain } from '../support/replies.ts';
 import { RESPITE, ServerProcess } from '../support/server-process.ts';
 
@@ -86,4 +87,16 @@ test('runaway allocation is an error, and the memory is there for the next scrip
     expect(String(await ask('EVAL', source, '0')), source).toMatch('ERR not enough memory');
     expect(await ask('EVAL', 'return #("x"):rep(1e7)', '0')).toBe(1e7);
   }
+});
+
+test('closing an embedded server ends its busy script, while its neighbour goes on', async () => {
+  const [stuck, neighbour] = await Promise.all([
+    createServer({ config: { 'busy-reply-threshold': 10 } }),
+    createServer(),
+  ]);
+  onTestFinished(() => neighbour.close());
+  const script = stuck.call('EVAL', 'while true do end', 0).catch((error) => error);
+  expect(await neighbour.call('EVAL', 'return 7', 0)).toBe(7);
+  await stuck.close();
+  expect(await script).toBeInstanceOf(Error);
 });

@@ -21,7 +21,7 @@ export function unpackInteger(bytes: string, at: number, size: number, signed: b
   const lowSize = Math.min(size, 4);
   for (let i = 0; i < size - lowSize; i++) high = high * 256 + bytes.charCodeAt(at + i);
   for (let i = size - lowSize; i < size; i++) low = low * 256 + bytes.charCodeAt(at + i);
-  return high === 0 ? low : high * 256 ** lowSize + low;
+  return high === 0 ? low : high * (lowSize === 4 ? 2 ** 32 : 1 << (8 * lowSize)) + low;
 }
 
 export function unpackFloat(bytes: string, at: number, size: number): number {
