@@ -3,26 +3,34 @@ import { library } from '../lua/library/arguments.ts';
 import { protectedCall } from '../lua/library/protected-calls.ts';
 import { openLibraries } from '../lua/library/standard.ts';
 import { toText } from '../lua/number-text.ts';
+import { index } from '../lua/runtime/indexing.ts';
 import { type LuaHost, LuaState } from '../lua/runtime/state.ts';
 import { Table } from '../lua/table.ts';
-import type { Results, Value } from '../lua/values.ts';
+import { first, type Outcome, type Results, SUSPENDED, type Value } from '../lua/values.ts';
 import { TAGS } from './reply-tables.ts';
 
 /** A Lua state with Redis's libraries, all read-only, so that no script leaves anything for the next. */
 export function createSandbox(host: LuaHost, redisLibrary: (state: LuaState) => Table): LuaState {
   const state = new LuaState(host);
   openLibraries(state);
-  library({ pcall: (...args) => protectedCall(state, args.length > 0 ? args : [true], caught) }, state.globals);
+  library(
+    { pcall: (...args) => protectedCall(state, args.length > 0 ? args : [true], (error) => caught(state, error)) },
+    state.globals,
+  );
   state.globals.set('redis', redisLibrary(state));
   seal(state.globals);
   return state;
 }
 
 /** Redis's `pcall` gives the message of an error table, as it did before errors were tables. */
-function caught(error: Value): Results {
+function caught(state: LuaState, error: Value): Outcome {
   if (!(error instanceof Table)) return [false, error];
-  const message = error.getField(TAGS.error);
-  return toText(message) === undefined ? [false, error, message] : [false, message];
+  const resume = (found: Results): Results => {
+    const message = first(found);
+    return toText(message) === undefined ? [false, error, message] : [false, message];
+  };
+  const found = index(state, error, TAGS.error.name);
+  return found === SUSPENDED ? state.suspend({ resume }) : resume(found);
 }
 
 /** Makes a table read-only, and reading a name that it lacks an error. */

@@ -11,6 +11,7 @@ import { first, isTruthy, type LuaObject, NO_VALUES, type Results, typeName, Use
 import {
   type Args,
   anyArg,
+  cString,
   intArg,
   library,
   MAX_NATIVE_VALUES,
@@ -30,7 +31,7 @@ export function openBase(state: LuaState): void {
       ...iteration(state),
       ...rawAccess(state),
       assert(...args) {
-        if (!isTruthy(anyArg(args, 0))) throw new LibraryFault(stringArg(args, 1, 'assertion failed!'));
+        if (!isTruthy(anyArg(args, 0))) throw new LibraryFault(cString(stringArg(args, 1, 'assertion failed!')));
         return args;
       },
       collectgarbage: collector(),

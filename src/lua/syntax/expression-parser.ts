@@ -164,7 +164,7 @@ export abstract class ExpressionParser {
     if (!lexer.accept('(')) throw lexer.errorNear('unexpected symbol');
     const inner = this.expression();
     lexer.expectClosing(')', '(', line);
-    return { kind: 'parenthesized', inner };
+    return inner.kind === 'constant' ? inner : { kind: 'parenthesized', inner };
   }
 
   #bracketed(): Expression {

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { testServer } from '../support/test-server.ts';
 
-test('the example in docs/security.md gives the replies that it shows', () => {
-  const page = readFileSync(new URL('../../docs/security.md', import.meta.url), 'utf8');
+test.each(['scripting.md', 'security.md'])('the example in docs/%s gives the replies that it shows', (name) => {
+  const page = readFileSync(new URL(`../../docs/${name}`, import.meta.url), 'utf8');
   const exchanges = [...page.matchAll(/^> (.*)\n(.*)$/gm)];
   const { run } = testServer();
   expect(exchanges).not.toEqual([]);
