@@ -5,6 +5,7 @@ import type { Config } from '../engine/config/config.ts';
 import { ConfigFileError } from '../engine/config/directive.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
+import { SystemDisk } from '../platform/system-disk.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from '../server/assemble.ts';
 import { ConfigLoader } from '../server/config-loader.ts';
@@ -62,7 +63,7 @@ function describeFailure(error: unknown): string {
 
 async function run(args: ServerArguments): Promise<number> {
   const services = systemServices();
-  const features = createFeatures(services);
+  const features = createFeatures(services, new SystemDisk());
   const config = createConfig(features);
   const stdinText = args.readsStdin ? (await buffer(process.stdin)).toString('latin1') : '';
   load(config, args, stdinText);
@@ -103,7 +104,8 @@ function load(config: Config, { configFile, directives }: ServerArguments, stdin
   loader.loadText(directives, 'the command line');
 }
 
-function handleSignals({ engine: { lifecycle, log }, loop }: Server): void {
+function handleSignals(server: Server): void {
+  const { lifecycle, log } = server.engine;
   let isAsked = false;
   lifecycle.shutdownFailed.listen(() => {
     isAsked = false;
@@ -112,10 +114,12 @@ function handleSignals({ engine: { lifecycle, log }, loop }: Server): void {
     process.on(signal, () => {
       if (signal === 'SIGINT' && isAsked) {
         log('warning', 'You insist... exiting now.');
+        // Closing starts by removing half-written files.
+        void server.close();
         process.exit(1);
       }
       isAsked = true;
-      loop.run(() => lifecycle.signalled.emit(signal));
+      server.loop.run(() => lifecycle.signalled.emit(signal));
     });
   }
   // As in Redis, a server outlives its terminal.

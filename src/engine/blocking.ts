@@ -47,6 +47,8 @@ export class Blocking {
   /** A wait ended by its timeout or with an error, so its command never ran to an end. */
   readonly abandoned = new Signal<Client, boolean>();
   readonly keys: KeyMap<KeyWaiter>;
+  /** While data is loaded, ready keys are only noted. */
+  isResting = false;
   readonly #keyspace: Keyspace;
   readonly #clock: Clock;
   readonly #timer: Timer;
@@ -80,7 +82,7 @@ export class Blocking {
   }
 
   get hasReadyKeys(): boolean {
-    return this.#ready.size > 0;
+    return this.#ready.size > 0 && !this.isResting;
   }
 
   /** Blocks the running command's client until a key is ready, or answers with a null array at once if it cannot block. */

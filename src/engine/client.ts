@@ -47,6 +47,8 @@ export class Client {
   wait: Wait | undefined = undefined;
   /** What the command that blocked has cost so far, which counts only if it comes to an end. */
   blockedCallUs = 0;
+  /** The `Effects.commitCount` just after its last write. */
+  lastCommit = 0;
   /** Whether one of its commands is running. */
   isRunning = false;
   /** Pushes that were held back until that command has replied. */

@@ -152,6 +152,7 @@ export class Connection {
   /** For the send queue. */
   send(): void {
     if (this.state === 'closed' || this.enforceOutputLimit()) return;
+    if (!this.#isPeerGone && this.#hub.sendQueue.holds(this)) return;
     const { buffer } = this.client.reply;
     const { length } = buffer;
     if (length > 0 && !this.#isPeerGone) {

@@ -154,8 +154,13 @@ export class Dispatcher {
     if (mutedFrom !== NOT_MUTED && client.isMuted) client.reply.rewind(mutedFrom);
     if (!client.wait || this.#parts.blocking.isServing(client)) client.countReply();
     client.finishRunning();
+    const { effects } = this.#parts;
+    const { commitCount } = effects;
     // Keys that a walk finds expired have nothing to do with each other, and may lie in different slots.
-    this.settle(!(this.#parts.effects.isHeard && command?.has('touches_arbitrary_keys')));
+    this.settle(!(effects.isHeard && command?.has('touches_arbitrary_keys')));
+    // A read that found a key expired has acknowledged nothing.
+    if (effects.commitCount !== commitCount && (command?.isWrite || !command?.has('readonly')))
+      client.lastCommit = effects.commitCount;
     this.serveBlockedClients();
   }
 

@@ -35,6 +35,8 @@ export class Effects {
   scriptTargets = TO_ALL;
   /** How the deletion of an expired key is propagated. */
   expiryCommand: 'DEL' | 'UNLINK' = 'DEL';
+  /** How often effects have left: a position in the stream. It stands still while nobody listens. */
+  commitCount = 0;
   #sinks: readonly EffectSink[] = [];
   /** The effects of the running command, script or transaction, which leave together. */
   readonly #pending = new Reply();
@@ -122,6 +124,7 @@ export class Effects {
   commit(atomically: boolean): void {
     if (this.#recordCount === 0) return;
     this.#seal();
+    this.commitCount++;
     const wraps = atomically && this.#recordCount > 1;
     for (const sink of this.#sinks) this.#deliver(sink, wraps);
     this.#recordCount = 0;

@@ -1,4 +1,5 @@
 import { Signal } from '../keyspace/signal.ts';
+import type { Hold } from './command.ts';
 import type { Log, Timer } from './host.ts';
 import type { Pauses } from './pauses.ts';
 
@@ -9,6 +10,8 @@ export interface ShutdownOptions {
   readonly now?: boolean;
   /** Exits even if a step fails. */
   readonly force?: boolean;
+  /** Waits for work that would otherwise refuse the shutdown. */
+  readonly isPatient?: boolean;
 }
 
 /** Runs before the server exits, while every client waits. Throwing refuses the shutdown, unless that is forced. */
@@ -23,6 +26,10 @@ export class Lifecycle {
   /** A shutdown pauses writes until all of these say yes, or its time is up. */
   readonly catchUps: (() => boolean)[] = [];
   readonly shutdownSteps: ShutdownStep[] = [];
+  /** These run however the server closes, and only give back what it holds. */
+  readonly closingSteps: (() => Promise<void>)[] = [];
+  /** What FLUSHALL must do to the files before it replies. */
+  afterFlushAll: () => Hold | undefined = () => undefined;
   /** The process was told to stop. */
   readonly signalled = new Signal<'SIGINT' | 'SIGTERM'>();
   /** A shutdown has passed every step, and the server must now close. */
@@ -30,7 +37,7 @@ export class Lifecycle {
   /** A shutdown was refused or aborted, and the server goes on. */
   readonly shutdownFailed = new Signal();
   catchUpTimeoutSeconds = 0;
-  /** Whether the start-up steps are running. */
+  /** Whether the start-up steps are running, or data is being loaded. */
   isLoading = false;
   readonly #pauses: Pauses;
   readonly #timer: Timer;

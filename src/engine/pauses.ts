@@ -8,7 +8,7 @@ import type { Timer } from './host.ts';
 export type PauseScope = 'write' | 'all';
 
 /** Each purpose pauses and unpauses on its own, and the strictest one counts. */
-export type PausePurpose = 'command' | 'shutdown' | 'failover';
+export type PausePurpose = 'command' | 'shutdown' | 'failover' | 'snapshot';
 
 interface Pause {
   readonly scope: PauseScope;

@@ -33,6 +33,8 @@ export class SendQueue {
   readonly #replies = new Batch();
   /** Sent last, so that publishers get their next messages ready meanwhile, and one write carries more of them. */
   readonly #pushes = new Batch();
+  readonly #held = new Set<Connection>();
+  #lastLoggedCommit: number | undefined = undefined;
   #isScheduled = false;
 
   constructor(timer: Timer, runCommands: () => void) {
@@ -55,6 +57,25 @@ export class SendQueue {
     if (this.#isScheduled) return;
     this.#isScheduled = true;
     this.#timer.soon(this.flush);
+  }
+
+  /** The log has failed: a client with a write after this commit gets no replies for now. */
+  holdRepliesAfter(commit: number): void {
+    this.#lastLoggedCommit ??= commit;
+  }
+
+  /** Whether a connection's replies must wait, in which case it is remembered. */
+  holds(connection: Connection): boolean {
+    const { kind, lastCommit } = connection.client;
+    if (this.#lastLoggedCommit === undefined || lastCommit <= this.#lastLoggedCommit || kind !== 'normal') return false;
+    this.#held.add(connection);
+    return true;
+  }
+
+  releaseHeld(): void {
+    this.#lastLoggedCommit = undefined;
+    for (const connection of this.#held) connection.sendSoon();
+    this.#held.clear();
   }
 
   readonly flush = (): void => {

@@ -5,13 +5,11 @@ import {
   integer,
   memory,
   oneOf,
-  onlyNo,
   restricted,
   type SettingType,
   yesNo,
 } from '../engine/config/setting-types.ts';
 import { INT32_MAX } from '../engine/core-settings.ts';
-import type { Feature } from '../engine/engine.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 
 /** A snapshot is due after so many seconds, if there were so many changes. */
@@ -39,156 +37,202 @@ const savePoints: SettingType<readonly SavePoint[]> = {
     points.length === 0 ? [['']] : points.map(({ seconds, changes }) => [String(seconds), String(changes)]),
 };
 
-/** Data is kept in memory only, so a value that would turn persistence on is refused. */
-export const persistenceSettings: Feature = {
-  settings: [
-    setting({
-      name: 'save',
-      summary: 'When to write a snapshot. Only "" is accepted.',
-      type: restricted(savePoints, (points) => points.length === 0, 'respite does not support snapshots'),
-      default: [],
-    }),
-    setting({
-      name: 'appendonly',
-      summary: 'Whether every write is logged to the append only file (AOF).',
-      type: onlyNo('the append only file'),
-      default: false,
-    }),
-    setting({
-      name: 'dbfilename',
-      summary: 'The snapshot file.',
-      type: fileName("dbfilename can't be a path, just a filename"),
-      default: 'dump.rdb',
-      changes: 'protected',
-    }),
-    setting({
-      name: 'rdbcompression',
-      summary: 'Whether long strings in a snapshot are compressed.',
-      type: yesNo,
-      default: true,
-    }),
-    setting({
-      name: 'rdbchecksum',
-      summary: 'Whether a snapshot ends with a checksum.',
-      type: yesNo,
-      default: true,
-      changes: 'never',
-    }),
-    setting({
-      name: 'rdb-save-incremental-fsync',
-      summary: 'Whether a snapshot is flushed to disk as it is written.',
-      type: yesNo,
-      default: true,
-    }),
-    setting({
-      name: 'stop-writes-on-bgsave-error',
-      summary: 'Whether writes are refused while snapshots fail.',
-      type: yesNo,
-      default: true,
-    }),
-    setting({
-      name: 'sanitize-dump-payload',
-      summary: 'Whose serialized values are checked in depth.',
-      type: oneOf('no', 'yes', 'clients'),
-      default: 'no',
-    }),
-    setting({
-      name: 'appendfilename',
-      summary: "The start of the AOF's file names.",
-      type: restricted(
-        fileName("appendfilename can't be a path, just a filename"),
-        (name) => name !== '',
-        "appendfilename can't be empty",
-      ),
-      default: 'appendonly.aof',
-      changes: 'never',
-    }),
-    setting({
-      name: 'appenddirname',
-      summary: "The AOF's directory, inside dir.",
-      type: restricted(
-        fileName("appenddirname can't be a path, just a dirname"),
-        (name) => name !== '',
-        "appenddirname can't be empty",
-      ),
-      default: 'appendonlydir',
-      changes: 'never',
-    }),
-    setting({
-      name: 'appendfsync',
-      summary: 'How often the AOF is flushed to disk.',
-      type: oneOf('everysec', 'always', 'no'),
-      default: 'everysec',
-    }),
-    setting({
-      name: 'no-appendfsync-on-rewrite',
-      summary: 'Whether flushing the AOF rests while a snapshot is written.',
-      type: yesNo,
-      default: false,
-    }),
-    setting({
-      name: 'auto-aof-rewrite-percentage',
-      summary: 'The growth at which the AOF is rewritten; 0 for never.',
-      type: integer(0, INT32_MAX),
-      default: 100,
-    }),
-    setting({
-      name: 'auto-aof-rewrite-min-size',
-      summary: 'A smaller AOF is not rewritten for its growth.',
-      type: memory(0, INT64_MAX),
-      default: 64 * 1024 * 1024,
-    }),
-    setting({
-      name: 'aof-load-truncated',
-      summary: 'Whether an AOF that ends in the middle of a command is loaded up to there.',
-      type: yesNo,
-      default: true,
-    }),
-    setting({
-      name: 'aof-use-rdb-preamble',
-      summary: 'Whether a rewritten AOF starts from a snapshot instead of commands.',
-      type: yesNo,
-      default: true,
-    }),
-    setting({
-      name: 'aof-timestamp-enabled',
-      summary: 'Whether the AOF notes the time between commands.',
-      type: yesNo,
-      default: false,
-    }),
-    setting({
-      name: 'aof-rewrite-incremental-fsync',
-      summary: 'Whether a rewritten AOF is flushed to disk as it is written.',
-      type: yesNo,
-      default: true,
-    }),
-    setting({
-      name: 'aof-disable-auto-gc',
-      summary: 'Whether the files that a rewrite replaced are kept.',
-      type: yesNo,
-      default: false,
-      isHidden: true,
-    }),
-    setting({
-      name: 'rdb-key-save-delay',
-      summary: 'Microseconds to wait after saving each key, for tests.',
-      type: integer(-INT32_MAX - 1, INT32_MAX),
-      default: 0,
-      isHidden: true,
-    }),
-    setting({
-      name: 'key-load-delay',
-      summary: 'Microseconds to wait after loading each key, for tests.',
-      type: integer(-INT32_MAX - 1, INT32_MAX),
-      default: 0,
-      isHidden: true,
-    }),
-    setting({
-      name: 'loading-process-events-interval-bytes',
-      summary: 'How much is loaded between answers to clients.',
-      type: memory(1024, INT32_MAX),
-      default: 2 * 1024 * 1024,
-      isHidden: true,
-    }),
+export const save = setting({
+  name: 'save',
+  summary: 'Write a snapshot after so many seconds, if there were so many changes; "" for never.',
+  type: savePoints,
+  default: [
+    { seconds: 3600, changes: 1 },
+    { seconds: 300, changes: 100 },
+    { seconds: 60, changes: 10000 },
   ],
-};
+});
+
+export const appendonly = setting({
+  name: 'appendonly',
+  summary: 'Whether every write is logged to the append only file (AOF).',
+  type: yesNo,
+  default: true,
+  isFixedWhileLoading: true,
+});
+
+export const dbfilename = setting({
+  name: 'dbfilename',
+  summary: 'The snapshot file.',
+  type: fileName("dbfilename can't be a path, just a filename"),
+  default: 'dump.rdb',
+  changes: 'protected',
+});
+
+export const rdbcompression = setting({
+  name: 'rdbcompression',
+  summary: 'Whether long strings in a snapshot are compressed.',
+  type: yesNo,
+  default: true,
+});
+
+export const rdbchecksum = setting({
+  name: 'rdbchecksum',
+  summary: 'Whether a snapshot ends with a checksum.',
+  type: yesNo,
+  default: true,
+  changes: 'never',
+});
+
+export const rdbSaveIncrementalFsync = setting({
+  name: 'rdb-save-incremental-fsync',
+  summary: 'Whether a snapshot is flushed to disk as it is written.',
+  type: yesNo,
+  default: true,
+});
+
+export const stopWritesOnBgsaveError = setting({
+  name: 'stop-writes-on-bgsave-error',
+  summary: 'Whether writes are refused while snapshots fail.',
+  type: yesNo,
+  default: true,
+});
+
+export const sanitizeDumpPayload = setting({
+  name: 'sanitize-dump-payload',
+  summary: 'Whose serialized values are checked in depth.',
+  type: oneOf('no', 'yes', 'clients'),
+  default: 'no',
+});
+
+export const appendfilename = setting({
+  name: 'appendfilename',
+  summary: "The start of the AOF's file names.",
+  type: restricted(
+    fileName("appendfilename can't be a path, just a filename"),
+    (name) => name !== '',
+    "appendfilename can't be empty",
+  ),
+  default: 'appendonly.aof',
+  changes: 'never',
+});
+
+export const appenddirname = setting({
+  name: 'appenddirname',
+  summary: "The AOF's directory, inside dir.",
+  type: restricted(
+    fileName("appenddirname can't be a path, just a dirname"),
+    (name) => name !== '',
+    "appenddirname can't be empty",
+  ),
+  default: 'appendonlydir',
+  changes: 'never',
+});
+
+export const appendfsync = setting<'everysec' | 'always' | 'no'>({
+  name: 'appendfsync',
+  summary: 'How often the AOF is flushed to disk.',
+  type: oneOf('everysec', 'always', 'no'),
+  default: 'everysec',
+});
+
+export const noAppendfsyncOnRewrite = setting({
+  name: 'no-appendfsync-on-rewrite',
+  summary: 'Whether flushing the AOF rests while a snapshot is written.',
+  type: yesNo,
+  default: false,
+});
+
+export const autoAofRewritePercentage = setting({
+  name: 'auto-aof-rewrite-percentage',
+  summary: 'The growth at which the AOF is rewritten; 0 for never.',
+  type: integer(0, INT32_MAX),
+  default: 100,
+});
+
+export const autoAofRewriteMinSize = setting({
+  name: 'auto-aof-rewrite-min-size',
+  summary: 'A smaller AOF is not rewritten for its growth.',
+  type: memory(0, INT64_MAX),
+  default: 64 * 1024 * 1024,
+});
+
+export const aofLoadTruncated = setting({
+  name: 'aof-load-truncated',
+  summary: 'Whether an AOF that ends in the middle of a command is loaded up to there.',
+  type: yesNo,
+  default: true,
+});
+
+export const aofUseRdbPreamble = setting({
+  name: 'aof-use-rdb-preamble',
+  summary: 'Whether a rewritten AOF starts from a snapshot instead of commands.',
+  type: yesNo,
+  default: true,
+});
+
+export const aofTimestampEnabled = setting({
+  name: 'aof-timestamp-enabled',
+  summary: 'Whether the AOF notes the time between commands.',
+  type: yesNo,
+  default: false,
+});
+
+export const aofRewriteIncrementalFsync = setting({
+  name: 'aof-rewrite-incremental-fsync',
+  summary: 'Whether a rewritten AOF is flushed to disk as it is written.',
+  type: yesNo,
+  default: true,
+});
+
+export const aofDisableAutoGc = setting({
+  name: 'aof-disable-auto-gc',
+  summary: 'Whether the files that a rewrite replaced are kept.',
+  type: yesNo,
+  default: false,
+  isHidden: true,
+});
+
+export const rdbKeySaveDelay = setting({
+  name: 'rdb-key-save-delay',
+  summary: 'Microseconds to wait after saving each key, for tests.',
+  type: integer(-INT32_MAX - 1, INT32_MAX),
+  default: 0,
+  isHidden: true,
+});
+
+export const keyLoadDelay = setting({
+  name: 'key-load-delay',
+  summary: 'Microseconds to wait after loading each key, for tests.',
+  type: integer(-INT32_MAX - 1, INT32_MAX),
+  default: 0,
+  isHidden: true,
+});
+
+export const loadingProcessEventsIntervalBytes = setting({
+  name: 'loading-process-events-interval-bytes',
+  summary: 'How much is loaded between answers to clients.',
+  type: memory(1024, INT32_MAX),
+  default: 2 * 1024 * 1024,
+  isHidden: true,
+});
+
+export const PERSISTENCE_SETTINGS = [
+  save,
+  appendonly,
+  dbfilename,
+  rdbcompression,
+  rdbchecksum,
+  rdbSaveIncrementalFsync,
+  stopWritesOnBgsaveError,
+  sanitizeDumpPayload,
+  appendfilename,
+  appenddirname,
+  appendfsync,
+  noAppendfsyncOnRewrite,
+  autoAofRewritePercentage,
+  autoAofRewriteMinSize,
+  aofLoadTruncated,
+  aofUseRdbPreamble,
+  aofTimestampEnabled,
+  aofRewriteIncrementalFsync,
+  aofDisableAutoGc,
+  rdbKeySaveDelay,
+  keyLoadDelay,
+  loadingProcessEventsIntervalBytes,
+];

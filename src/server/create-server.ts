@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import type { Config } from '../engine/config/config.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
 import { port } from '../engine/peer-settings.ts';
+import { SystemDisk } from '../platform/system-disk.ts';
 import { systemServices } from '../platform/system-services.ts';
 import type { CommandPart } from '../protocol/encode-command.ts';
 import { splitWords } from '../protocol/words.ts';
@@ -20,7 +21,7 @@ export type ConfigValue = string | number | bigint | boolean | readonly string[]
 export interface ServerOptions {
   /** By default, or if 0, a free one. */
   readonly port?: number;
-  /** Where the server keeps its files. It is created if need be. */
+  /** Where the server keeps its data, durably. It is created if need be. Without it, no data touches the disk. */
   readonly dir?: string;
   /** Directives of redis.conf, such as `{ requirepass: 'secret', databases: 4 }`. */
   readonly config?: Readonly<Record<string, ConfigValue | undefined>>;
@@ -45,7 +46,8 @@ export interface EmbeddedServer extends AsyncDisposable {
 /** Starts a server in this process: in memory, on a free loopback port, unless the options say otherwise. */
 export async function createServer(options: ServerOptions = {}): Promise<EmbeddedServer> {
   const services = systemServices();
-  const features = createFeatures(services);
+  const hasFiles = (options.dir ?? options.config?.dir) !== undefined;
+  const features = createFeatures(services, hasFiles ? new SystemDisk() : undefined);
   const config = createConfig(features);
   configure(config, options);
   const server = new Server({ features, services, config, logSink: options.log, picksPort: true });
@@ -76,8 +78,7 @@ export async function createServer(options: ServerOptions = {}): Promise<Embedde
 function configure(config: Config, { port, dir, config: directives = {} }: ServerOptions): void {
   const loader = new ConfigLoader(config);
   if (dir !== undefined) mkdirSync(dir, { recursive: true });
-  const inMemory = (dir ?? directives.dir) === undefined ? { save: '', appendonly: false } : {};
-  const entries = [{ port: 0, bind: '127.0.0.1', ...inMemory, dir }, directives, { port }].flatMap((group) =>
+  const entries = [{ port: 0, bind: '127.0.0.1', dir }, directives, { port }].flatMap((group) =>
     Object.entries<ConfigValue | undefined>(group),
   );
   for (const [name, values] of entries) {
@@ -109,7 +110,7 @@ async function shutDown(server: Server): Promise<void> {
   const begin = (): void => {
     if (dispatcher.isHeld && !dispatcher.busyError) return;
     dispatcher.reopened.unlisten(beginSoon);
-    lifecycle.shutDown({ now: true, save: dispatcher.isHeld ? false : undefined });
+    lifecycle.shutDown({ now: true, isPatient: !dispatcher.isHeld, save: dispatcher.isHeld ? false : undefined });
   };
   const beginSoon = (): void => server.loop.soon(begin);
   dispatcher.reopened.listen(beginSoon);

@@ -29,15 +29,18 @@ import { transactions } from '../commands/transactions.ts';
 import type { Feature } from '../engine/engine.ts';
 import { evictionSettings } from '../engine/eviction-settings.ts';
 import type { Services } from '../engine/host.ts';
-import { persistenceSettings } from '../persistence/settings.ts';
+import type { Disk } from '../persistence/disk.ts';
+import { Persistence } from '../persistence/feature.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { replicationSettings } from '../replication/settings.ts';
 import { Scripting } from '../scripting/feature.ts';
 import { inertSettings } from './inert-settings.ts';
 import { processInfo } from './process-info.ts';
 
-/** Everything that a server is made of besides its engine, in the order of installation. */
-export function createFeatures(services: Services = systemServices()): Feature[] {
+/** Everything that a server is made of besides its engine, in the order of installation. Without a disk it saves nothing. */
+export function createFeatures(services: Services = systemServices(), disk?: Disk): Feature[] {
+  const scripting = new Scripting();
+  const persistence = new Persistence(scripting, disk);
   return [
     connectionCommands,
     clientCommands,
@@ -60,7 +63,7 @@ export function createFeatures(services: Services = systemServices()): Feature[]
     geoCommands,
     hyperLogLogCommands,
     sortCommands,
-    new Scripting(),
+    scripting,
     configCommands,
     configRewriting(services.textFiles),
     shutdown,
@@ -68,7 +71,7 @@ export function createFeatures(services: Services = systemServices()): Feature[]
     moduleCommands,
     inertSettings,
     evictionSettings,
-    persistenceSettings,
+    persistence,
     replicationSettings,
     clusterSettings,
     // These two look up the commands of all the others.

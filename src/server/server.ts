@@ -92,6 +92,7 @@ export class Server {
     if (!this.#isClosing) {
       this.#isClosing = true;
       this.loop.close();
+      const closingSteps = this.engine.lifecycle.closingSteps.map((step) => step());
       let failure = error;
       try {
         this.engine.close();
@@ -100,7 +101,7 @@ export class Server {
         failure ??= closingError as Error;
       }
       this.#dialer.close();
-      await Promise.allSettled([this.#listening]);
+      await Promise.allSettled([this.#listening, ...closingSteps]);
       await this.#network.close();
       this.#onClosed(failure);
     }

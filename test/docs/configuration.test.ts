@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import type { SettingSpec } from '../../src/engine/config/setting.ts';
+import { SystemDisk } from '../../src/platform/system-disk.ts';
 import { createConfig } from '../../src/server/assemble.ts';
 import { createFeatures } from '../../src/server/features.ts';
 
@@ -35,7 +36,7 @@ function row(spec: SettingSpec): string[] {
 }
 
 test('docs/configuration.md is up to date (npm run docs rewrites it)', async () => {
-  const config = createConfig(createFeatures());
+  const config = createConfig(createFeatures(undefined, new SystemDisk()));
   const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
   const specs = config.settings.map(({ spec }) => spec).sort(byName);
   const directives = Array.from(config.directives.values(), ({ spec }) => spec).sort(byName);

@@ -1,5 +1,6 @@
 import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
+import type { Lifecycle } from '../../engine/lifecycle.ts';
 import type { Database } from '../../keyspace/database.ts';
 import type { Keyspace } from '../../keyspace/keyspace.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
@@ -17,7 +18,7 @@ const dbsize = command({
 });
 
 /** The commands that treat whole databases. */
-export function databaseCommands(keyspace: Keyspace): CommandSpec[] {
+export function databaseCommands(keyspace: Keyspace, lifecycle: Lifecycle): CommandSpec[] {
   const flush = ({ args, effects, reply }: Call, databases: readonly Database[]): void => {
     if (args.count > 2 || (args.count === 2 && !args.is(1, 'sync') && !args.is(1, 'async'))) throw SYNTAX_ERROR;
     keyspace.flush(databases);
@@ -42,7 +43,10 @@ export function databaseCommands(keyspace: Keyspace): CommandSpec[] {
     ...flushdb,
     name: 'flushall',
     summary: 'Delete every key of every database.',
-    run: (call) => flush(call, keyspace.databases),
+    run(call) {
+      flush(call, keyspace.databases);
+      return lifecycle.afterFlushAll();
+    },
   });
 
   const swapdb = command({

@@ -8,10 +8,10 @@ import { OBJECT_COMMANDS } from './object.ts';
 import { TTL_COMMANDS } from './ttl.ts';
 
 export const keyCommands: Feature = {
-  install({ commands, debug, keyspace }) {
+  install({ commands, debug, keyspace, lifecycle }) {
     commands.add('generic', [del, unlink, exists, touch, type, keys, scan, randomkey]);
     commands.add('generic', [...TTL_COMMANDS, ...OBJECT_COMMANDS, ...movingCommands(keyspace.databases)]);
-    commands.add('server', databaseCommands(keyspace));
+    commands.add('server', databaseCommands(keyspace, lifecycle));
     debug.add(...keyDebugCommands(keyspace));
   },
 };

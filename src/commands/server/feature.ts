@@ -6,7 +6,6 @@ import { clusterSection } from './info/cluster.ts';
 import { infoCommand } from './info/command.ts';
 import { commandStatsSection } from './info/command-stats.ts';
 import { memorySection } from './info/memory.ts';
-import { persistenceSection } from './info/persistence.ts';
 import { replicationSection } from './info/replication.ts';
 import { statsSections } from './info/stats.ts';
 import { latencyHistograms } from './latency/histograms.ts';
@@ -21,7 +20,6 @@ const PARTS: readonly Feature[] = [
   infoCommand,
   clientsSection,
   memorySection,
-  persistenceSection,
   statsSections,
   replicationSection,
   commandStatsSection,

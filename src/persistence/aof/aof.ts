@@ -1,0 +1,113 @@
+import { join } from 'node:path';
+import { dir } from '../../engine/core-settings.ts';
+import { type EffectSink, TO_AOF } from '../../engine/effects.ts';
+import type { Engine } from '../../engine/engine.ts';
+import { Signal } from '../../keyspace/signal.ts';
+import { type Disk, type DiskFile, pathPart } from '../disk.ts';
+import { appenddirname, appendfilename } from '../settings.ts';
+import { AofFiles } from './aof-files.ts';
+import { Appender, AppendPolicy } from './appender.ts';
+
+export interface AofParts extends Pick<Engine, 'config' | 'connections' | 'effects' | 'keyspace' | 'latency'> {
+  readonly timer: Engine['timer'];
+  readonly log: Engine['log'];
+  readonly disk: Disk;
+}
+
+/** In 'awaitingBase' the files on disk are out of date, and effects go to a temporary file until a rewrite ends. */
+export type AofState = 'off' | 'awaitingBase' | 'on';
+
+const NOTHING_SYNCED = -1;
+
+/** The append only file as clients feel it: how far it is durable, and which replies must wait for it. */
+export class Aof {
+  state: AofState = 'off';
+  files: AofFiles;
+  appender: Appender | undefined = undefined;
+  /** Why writes cannot be logged, while that is so. */
+  fault: string | undefined = undefined;
+  readonly policy = new AppendPolicy();
+  /** The state, the fault or `syncedThrough` may have changed. */
+  readonly changed = new Signal();
+  /** The size after the last rewrite or load, which growth is measured from. */
+  baseBytes = 0;
+  readonly #parts: AofParts;
+  /** The size apart from what the appender has written. */
+  #earlierBytes = 0;
+  #syncFault: string | undefined = undefined;
+  /** Keeps effects counted while there is no file, so that their replies can be held. */
+  readonly #counter: EffectSink = { target: TO_AOF, accept() {} };
+
+  constructor(parts: AofParts) {
+    this.#parts = parts;
+    this.files = this.filesInDir();
+  }
+
+  /** Every effect up to this `Effects.commitCount` is fsynced. It is below 0 while the AOF is not on. */
+  get syncedThrough(): number {
+    return this.state === 'on' && this.appender ? this.appender.syncedThrough : NOTHING_SYNCED;
+  }
+
+  get sizeBytes(): number {
+    return this.#earlierBytes + (this.appender?.writtenBytes ?? 0);
+  }
+
+  /** The AOF's place under the present `dir`. One that is on stays where it is. */
+  filesInDir(): AofFiles {
+    const { config, disk, log } = this.#parts;
+    const directory = join(config.of(dir).value, pathPart(config.of(appenddirname).value));
+    return new AofFiles(disk, log, directory, config.of(appendfilename).value);
+  }
+
+  /** Sends the effects from now on to this file, or to none. */
+  appendTo(file: DiskFile | undefined): void {
+    const { connections, effects, keyspace, latency, log, timer } = this.#parts;
+    const { policy } = this;
+    this.#earlierBytes = this.sizeBytes;
+    this.appender?.close();
+    this.appender =
+      file &&
+      new Appender(file, { effects, latency, log, timer, policy, time: keyspace.gate.time, onChange: this.#update });
+    connections.sendQueue.beforeSend.toggle(this.#flush, file !== undefined);
+    effects.detach(this.#counter);
+    if (!file && this.state !== 'off') effects.attach(this.#counter);
+  }
+
+  /** The files now hold all the data. */
+  markComplete(): void {
+    this.baseBytes = this.files.sizeBytes;
+    this.#earlierBytes = this.baseBytes - (this.appender?.writtenBytes ?? 0);
+    if (!this.appender) return;
+    this.state = 'on';
+    if (this.#syncFault !== undefined) this.#parts.log('notice', 'The AOF is sound again after its rewrite.');
+    this.#syncFault = undefined;
+    this.#update();
+  }
+
+  /** The files no longer follow the data. */
+  leave(state: 'off' | 'awaitingBase'): void {
+    if (this.state === 'on') this.appender?.flushAndSync();
+    this.state = state;
+    this.appendTo(undefined);
+    if (state === 'off') {
+      // Those writes will never be logged, so they must never be acknowledged.
+      const { byId, sendQueue } = this.#parts.connections;
+      for (const connection of byId.values()) if (sendQueue.holds(connection)) connection.close();
+      this.#syncFault = undefined;
+    } else this.#syncFault = this.fault;
+    this.#update();
+  }
+
+  readonly #flush = (): void => this.appender?.flush();
+
+  readonly #update = (): void => {
+    const { appender } = this;
+    const { sendQueue } = this.#parts.connections;
+    this.#syncFault ??= appender?.syncError;
+    const fault = this.#syncFault ?? appender?.writeError;
+    if (fault === undefined && this.fault !== undefined) sendQueue.releaseHeld();
+    else if (fault !== undefined && appender) sendQueue.holdRepliesAfter(appender.loggedThrough);
+    this.fault = fault;
+    this.changed.emit();
+  };
+}

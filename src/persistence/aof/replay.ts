@@ -1,0 +1,137 @@
+import type { Client } from '../../engine/client.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Args } from '../../protocol/args.ts';
+import { ByteBuffer, MAX_BUFFER_BYTES } from '../../protocol/byte-buffer.ts';
+import { INCOMPLETE, ProtocolError, RequestParser } from '../../protocol/request-parser.ts';
+import { quote } from '../../protocol/words.ts';
+import type { DiskFile } from '../disk.ts';
+import type { Loading } from '../loading.ts';
+import { nextTurn } from '../pacing.ts';
+
+export interface ReplayParts extends Pick<Engine, 'commands' | 'createClient' | 'dispatcher' | 'executor'> {
+  readonly timer: Engine['timer'];
+  readonly log: Engine['log'];
+  readonly loading: Loading;
+}
+
+const [CR, LF, HASH, ASTERISK, MINUS] = Buffer.from('\r\n#*-');
+const MAX_ANNOTATION_BYTES = 1024;
+const MAX_LOGGED_ERRORS = 10;
+
+/** Runs the commands of one file through the dispatcher, as a client that must be obeyed. */
+export class Replay {
+  /** Where the last whole command or transaction ends. */
+  validBytes = 0;
+  readonly #parts: ReplayParts;
+  readonly #path: string;
+  readonly #client: Client;
+  readonly #parser = new RequestParser({ maxBulkBytes: MAX_BUFFER_BYTES });
+  readonly #input = new ByteBuffer();
+  /** The file's offset of the input's first byte, and the place in the input of the command in hand. */
+  #inputOffset = 0;
+  #at = 0;
+  #errorCount = 0;
+
+  constructor(parts: ReplayParts, path: string) {
+    this.#parts = parts;
+    this.#path = path;
+    this.#client = parts.createClient('loader');
+  }
+
+  /** What followed the last whole command. */
+  get leftover(): Buffer {
+    return this.#input.contents().toBuffer();
+  }
+
+  async run(file: DiskFile, start: number, end: number): Promise<void> {
+    const { dispatcher, loading, timer } = this.#parts;
+    const input = this.#input;
+    this.validBytes = this.#inputOffset = start;
+    for (let position = start; position < end; ) {
+      const wanted = Math.min(loading.pieceBytes, end - position);
+      if (input.length + wanted > MAX_BUFFER_BYTES) this.#refuse('a command is too long');
+      input.reserve(wanted);
+      const count = await file.read(input.block.bytes.subarray(input.length, input.length + wanted), position);
+      if (count === 0) return;
+      input.length += count;
+      position += count;
+      await loading.advance(count);
+      for (let isDone = false; !isDone; ) {
+        while (dispatcher.isHeld) await nextTurn(timer);
+        isDone = this.#runCommands();
+        if (!isDone) await loading.delay.wait();
+      }
+      input.consume(this.#at);
+      this.#inputOffset += this.#at;
+      this.#at = 0;
+    }
+  }
+
+  /** Returns false if it stopped early: for a delay, or because a script holds the engine. */
+  #runCommands(): boolean {
+    const { dispatcher, executor, loading } = this.#parts;
+    const { length } = this.#input;
+    executor.startTiming();
+    while (this.#at < length) {
+      const isCommand = this.#input.block.bytes[this.#at] !== HASH;
+      const end = isCommand ? this.#parseCommand() : this.#skipAnnotation();
+      if (end === INCOMPLETE) break;
+      if (isCommand) this.#dispatch(this.#parser.args);
+      this.#at = end;
+      if (!this.#client.transaction || dispatcher.isHeld) this.validBytes = this.#inputOffset + end;
+      if (dispatcher.isHeld || loading.delay.count(1)) return false;
+    }
+    return true;
+  }
+
+  #skipAnnotation(): number {
+    const line = this.leftover.subarray(this.#at, this.#at + MAX_ANNOTATION_BYTES);
+    if (line.includes(LF)) return this.#at + line.indexOf(LF) + 1;
+    return line.length < MAX_ANNOTATION_BYTES ? INCOMPLETE : this.#refuse('an annotation has no end');
+  }
+
+  #parseCommand(): number {
+    const { block, length } = this.#input;
+    if (block.bytes[this.#at] !== ASTERISK) this.#refuse("expected '*'");
+    try {
+      const end = this.#parser.parse(block, this.#at, length, true);
+      if (end === INCOMPLETE) return end;
+      if (this.#parser.args.count === 0) this.#refuse('a command has no name');
+      if (block.bytes[end - 2] !== CR || block.bytes[end - 1] !== LF) this.#refuse('expected CRLF');
+      return end;
+    } catch (error) {
+      if (error instanceof ProtocolError) this.#refuse(error.message);
+      throw error;
+    }
+  }
+
+  #dispatch(args: Args): void {
+    const client = this.#client;
+    const { buffer } = client.reply;
+    buffer.length = 0;
+    this.#parts.dispatcher.dispatch(client, args);
+    if (buffer.length > 0 && buffer.block.bytes[0] === MINUS && !client.isRunning) this.#judgeError(args);
+  }
+
+  /** Redis goes on after any error, but these would lose data or put it in the wrong place. */
+  #judgeError(args: Args): void {
+    const { command, reply } = this.#client;
+    const name = quote(args.text(0).slice(0, 128)).slice(1, -1);
+    if (!command) throw new Error(`Unknown command '${name}' reading the append only file ${this.#place}`);
+    const error = reply.buffer.contents().toString().slice(1).trimEnd();
+    const report = `The command '${name}' failed reading the append only file ${this.#place}: ${error}`;
+    const isFatal = !command.accepts(args.count) || command.name === 'select' || /^(OOM|EXECABORT) /.test(error);
+    if (isFatal) throw new Error(report);
+    if (this.#errorCount++ < MAX_LOGGED_ERRORS) this.#parts.log('warning', `== CRITICAL == ${report}`);
+  }
+
+  get #place(): string {
+    return `${this.#path} at offset ${this.#inputOffset + this.#at}`;
+  }
+
+  #refuse(cause: string): never {
+    throw new Error(
+      `Bad file format reading the append only file ${this.#place}: ${cause}. Make a backup of the AOF, then use redis-check-aof --fix on its manifest.`,
+    );
+  }
+}

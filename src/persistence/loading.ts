@@ -1,0 +1,227 @@
+import type { Engine } from '../engine/engine.ts';
+import type { Guard } from '../engine/guards.ts';
+import type { InfoFields } from '../engine/info.ts';
+import type { KeyTable } from '../keyspace/key-table.ts';
+import { Signal } from '../keyspace/signal.ts';
+import { CommandError } from '../protocol/command-error.ts';
+import type { Slice } from '../protocol/slice.ts';
+import { RdbError } from '../rdb/rdb-error.ts';
+import { RdbLoader } from '../rdb/rdb-loader.ts';
+import type { Libraries } from '../scripting/libraries.ts';
+import type { DiskFile } from './disk.ts';
+import { KeyDelay, nextTurn } from './pacing.ts';
+import { keyLoadDelay, loadingProcessEventsIntervalBytes, rdbchecksum } from './settings.ts';
+
+export interface RdbOptions {
+  /** By default, as `Loading.dropsExpiredKeys` says. */
+  readonly dropsExpired?: boolean;
+  /** Lets keys and libraries replace those of the same name. */
+  readonly replaces?: boolean;
+  /** Where the keys go, if not into the databases. */
+  readonly tables?: readonly KeyTable[];
+  /** Takes each library's source, in place of its being loaded. */
+  onFunctionLibrary?(source: string): void;
+}
+
+/** Gives the next bytes, which are copied before it is asked again, or undefined at the end. */
+export type ChunkReader = () => Promise<Buffer | undefined>;
+
+export type LoadingParts = Pick<
+  Engine,
+  'blocking' | 'clock' | 'config' | 'guards' | 'keyspace' | 'lifecycle' | 'log' | 'timer'
+>;
+
+const LOADING = 'LOADING Redis is loading the dataset in memory';
+const MAX_PIECE_BYTES = 512 * 1024;
+/** How long decoding keeps clients from their answers at a time. */
+const SLICE_MS = 20;
+const PROGRESS_PERIOD_MS = 5000;
+
+/** The state in which data comes from a file or a master: clients get LOADING, and nothing expires. */
+export class Loading {
+  isActive = false;
+  readonly ended = new Signal();
+  /** For the progress report; 0 if it is not known. */
+  totalBytes = 0;
+  /** The AUX fields of the RDB that was loaded last. */
+  readonly aux = new Map<string, string>();
+  /** What the server started from. An AOF's commands are later than the AUX fields of its base. */
+  source: 'dump' | 'aof' | undefined = undefined;
+  /** A replica says no, since only its master's DEL removes a key. */
+  dropsExpiredKeys: () => boolean = () => true;
+  /** An expired key was left out: its database and its name. */
+  readonly keyLeftOut = new Signal<number, Slice>();
+  readonly delay: KeyDelay;
+  readonly #parts: LoadingParts;
+  readonly #libraries: Libraries;
+  #counts = { loaded: 0, expired: 0 };
+  #loadedBytes = 0;
+  #startMs = 0;
+  #reportedMs = 0;
+
+  constructor(parts: LoadingParts, libraries: Libraries) {
+    this.#parts = parts;
+    this.#libraries = libraries;
+    this.delay = new KeyDelay(parts.timer);
+    parts.config.of(keyLoadDelay).bind(this.delay, 'delayUs');
+    parts.keyspace.gate.expiryRules.push(() => (this.isActive ? 'ignore' : 'delete'));
+  }
+
+  /** How much to read from a file between turns of the loop. */
+  get pieceBytes(): number {
+    return Math.min(MAX_PIECE_BYTES, Number(this.#parts.config.of(loadingProcessEventsIntervalBytes).value));
+  }
+
+  begin(totalBytes = 0): void {
+    this.#switch(true);
+    this.totalBytes = totalBytes;
+    this.#loadedBytes = 0;
+    this.#counts = { loaded: 0, expired: 0 };
+    this.#startMs = this.#parts.clock.nowMs();
+    this.#reportedMs = this.#parts.timer.nowMs();
+  }
+
+  end(): void {
+    this.#switch(false);
+    this.ended.emit();
+  }
+
+  /** Drops all keys and functions, to make way for those to come. */
+  flush(): void {
+    this.#parts.keyspace.flush();
+    this.#libraries.flush();
+  }
+
+  /** Counts bytes that have come, and lets the loop turn. It never resolves once the server has closed. */
+  advance(byteCount: number): Promise<void> {
+    const { log, timer } = this.#parts;
+    this.#loadedBytes += byteCount;
+    if (this.isActive && timer.nowMs() - this.#reportedMs >= PROGRESS_PERIOD_MS) {
+      this.#reportedMs = timer.nowMs();
+      const share = this.totalBytes > 0 ? ` of ${this.totalBytes} (${this.#percent().toFixed(0)}%)` : '';
+      log('notice', `Loading: ${this.#loadedBytes} bytes${share}`);
+    }
+    return nextTurn(timer);
+  }
+
+  /** Loads the RDB at the start of a file, and resolves to its length. An error names the file. */
+  async readRdb(file: DiskFile, path: string, options: RdbOptions): Promise<number> {
+    const piece = Buffer.allocUnsafeSlow(this.pieceBytes);
+    let position = 0;
+    const read: ChunkReader = async () => {
+      const count = await file.read(piece, position);
+      position += count;
+      return count === 0 ? undefined : piece.subarray(0, count);
+    };
+    try {
+      const { offset } = await this.loadRdb(read, options);
+      this.#loadedBytes -= position - offset;
+      return offset;
+    } catch (cause) {
+      const crc = cause instanceof RdbError && cause.reason.includes('checksum') ? 'RDB CRC error: ' : '';
+      throw new Error(`${path}: ${crc}${(cause as Error).message}`, { cause });
+    }
+  }
+
+  /** Loads an RDB and its functions in slices. If it rejects, as it does when `read` does, the keys so far stay. */
+  async loadRdb(read: ChunkReader, options: RdbOptions): Promise<Pick<RdbLoader, 'offset' | 'rest'>> {
+    const { keyspace, log } = this.#parts;
+    const loader = this.#createLoader(options);
+    try {
+      for (let isDone = false; !isDone; ) {
+        const chunk = await read();
+        await this.advance(chunk?.length ?? 0);
+        if (chunk) loader.push(chunk);
+        else loader.end();
+        isDone = await this.#decode(loader);
+      }
+    } catch (error) {
+      await nextTurn(this.#parts.timer);
+      loader.abort();
+      throw error;
+    }
+    if (!options.tables) for (const { index } of keyspace.databases) keyspace.gate.databaseReplaced.emit(index);
+    log('notice', `Done loading RDB, keys loaded: ${loader.counts.loaded}, keys expired: ${loader.counts.expired}.`);
+    return loader;
+  }
+
+  fields(): InfoFields {
+    const elapsedSeconds = (this.#parts.clock.nowMs() - this.#startMs) / 1000;
+    const leftBytes = Math.max(0, this.totalBytes - this.#loadedBytes);
+    return {
+      loading: this.isActive ? 1 : 0,
+      async_loading: 0,
+      ...(this.isActive && {
+        loading_start_time: Math.floor(this.#startMs / 1000),
+        loading_total_bytes: this.totalBytes,
+        loading_rdb_used_mem: Number(this.aux.get('used-mem')) || 0,
+        loading_loaded_bytes: this.#loadedBytes,
+        loading_loaded_perc: this.#percent().toFixed(2),
+        loading_eta_seconds: this.#loadedBytes === 0 ? 1 : Math.ceil((elapsedSeconds * leftBytes) / this.#loadedBytes),
+      }),
+      rdb_last_load_keys_expired: this.#counts.expired,
+      rdb_last_load_keys_loaded: this.#counts.loaded,
+    };
+  }
+
+  #percent(): number {
+    return this.totalBytes === 0 ? 0 : (100 * this.#loadedBytes) / this.totalBytes;
+  }
+
+  #switch(isActive: boolean): void {
+    const { blocking, guards, lifecycle } = this.#parts;
+    this.isActive = lifecycle.isLoading = blocking.isResting = isActive;
+    guards.toggle('loading', refuseWhileLoading, isActive);
+  }
+
+  #createLoader({
+    dropsExpired = this.dropsExpiredKeys(),
+    replaces,
+    tables,
+    onFunctionLibrary,
+  }: RdbOptions): RdbLoader {
+    const { clock, config, keyspace, log } = this.#parts;
+    this.aux.clear();
+    const loader = new RdbLoader(keyspace.gate, tables ?? keyspace.databases.map((db) => db.keys), {
+      dropsExpiredBeforeMs: dropsExpired ? clock.nowMs() : undefined,
+      verifiesChecksum: config.of(rdbchecksum).value,
+      replacesKeys: replaces,
+      onAux: (name, value) => {
+        this.aux.set(name, value);
+        if (name === 'redis-ver') log('notice', `Loading RDB produced by version ${value.replace(/[^ -~]/g, '?')}`);
+      },
+      onFunctionLibrary: onFunctionLibrary ?? ((source) => this.#loadLibrary(source, replaces)),
+      onExpiredKey: (dbIndex, key) => this.keyLeftOut.emit(dbIndex, key),
+    });
+    this.#counts = loader.counts;
+    return loader;
+  }
+
+  #loadLibrary(source: string, replaces: boolean | undefined): void {
+    try {
+      this.#libraries.load([source], replaces ? 'replace' : 'append');
+    } catch (error) {
+      throw error instanceof CommandError ? new RdbError(`a function library fails to load (${error.message})`) : error;
+    }
+  }
+
+  /** Resolves to whether the RDB has ended. */
+  async #decode(loader: RdbLoader): Promise<boolean> {
+    const { timer } = this.#parts;
+    for (;;) {
+      const deadlineMs = timer.nowMs() + SLICE_MS;
+      const { loaded } = loader.counts;
+      const keyLimit = loaded + this.delay.keysPerWait;
+      const status = loader.run(() => timer.nowMs() < deadlineMs && loader.counts.loaded < keyLimit);
+      if (this.delay.count(loader.counts.loaded - loaded)) await this.delay.wait();
+      if (status !== 'out-of-time') return status === 'done';
+      await nextTurn(timer);
+    }
+  }
+}
+
+const refuseWhileLoading: Guard = (client, command) => {
+  if (client.kind === 'loader') return undefined;
+  const queue = command.name === 'exec' ? client.transaction?.queue : undefined;
+  return command.has('loading') && !queue?.some((queued) => !queued.command.has('loading')) ? undefined : LOADING;
+};

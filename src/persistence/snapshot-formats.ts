@@ -1,0 +1,66 @@
+import type { Engine } from '../engine/engine.ts';
+import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
+import type { Keyspace } from '../keyspace/keyspace.ts';
+import type { SnapshotFormat } from '../keyspace/snapshot/format.ts';
+import { CHUNK_BYTES } from '../keyspace/snapshot/lane.ts';
+import { ByteBuffer } from '../protocol/byte-buffer.ts';
+import { CommandFormat } from '../rdb/command-format.ts';
+import { RdbFormat } from '../rdb/rdb-format.ts';
+import { rdbchecksum, rdbcompression } from './settings.ts';
+
+/** 'rdb' is a dump or a full sync. The other two are an AOF's base. */
+export type SnapshotKind = 'rdb' | 'aof-base' | 'commands';
+
+export type AuxFields = Record<string, string | number>;
+
+export function createFormat(
+  { clock, config, keyspace: { gate } }: Pick<Engine, 'clock' | 'config' | 'keyspace'>,
+  kind: SnapshotKind,
+  functions: readonly string[],
+  extraAux: AuxFields,
+): SnapshotFormat {
+  if (kind === 'commands') return new CommandFormat(functions);
+  const aux = {
+    'redis-ver': REDIS_VERSION,
+    'redis-bits': 64,
+    'respite-ver': RESPITE_VERSION,
+    ctime: Math.floor(clock.nowMs() / 1000),
+    'used-mem': gate.store.arena.usedBytes,
+    ...extraAux,
+    'aof-base': kind === 'aof-base' ? 1 : 0,
+  };
+  const compresses = config.of(rdbcompression).value;
+  return new RdbFormat({ aux, functions, compresses, hasChecksum: config.of(rdbchecksum).value, access: gate.access });
+}
+
+/** The bytes of data that stands still. It needs no marks, so it works while a snapshot has those. */
+export function* stillChunks({ databases }: Keyspace, format: SnapshotFormat): Generator<[Buffer, keys: number]> {
+  const out = new ByteBuffer();
+  const take = (): Buffer => {
+    const chunk = out.contents().toBuffer();
+    out.release();
+    return chunk;
+  };
+  let keys = 0;
+  format.begin(
+    out,
+    databases.map((db) => db.keys),
+  );
+  for (const db of databases.filter((each) => each.keys.size > 0)) {
+    format.selectDatabase(out, db.index);
+    const scan = db.scanner((key, value) => {
+      keys++;
+      format.writeKey(out, { key, value, expiresAtMs: db.expiryOf(value) });
+    });
+    for (let cursor = scan(0); cursor !== 0; cursor = scan(cursor)) {
+      if (out.length < CHUNK_BYTES) continue;
+      format.noteOutput?.(out.contents().toBuffer());
+      yield [take(), keys];
+      keys = 0;
+    }
+  }
+  const last = take();
+  format.noteOutput?.(last);
+  format.end?.(out);
+  yield [Buffer.concat([last, take()]), keys];
+}

@@ -1,0 +1,119 @@
+import type { Hold } from '../engine/command.ts';
+import { ConfigError } from '../engine/config/setting-types.ts';
+import { dir } from '../engine/core-settings.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { ShutdownOptions } from '../engine/lifecycle.ts';
+import { Aof } from './aof/aof.ts';
+import { Rewriter } from './aof/rewriter.ts';
+import type { Disk } from './disk.ts';
+import { DumpFile } from './dump-file.ts';
+import type { Loading } from './loading.ts';
+import { Locks } from './locks.ts';
+import { Saver } from './saver.ts';
+import * as settings from './settings.ts';
+import type { Snapshots } from './snapshots.ts';
+
+/** The dump and the AOF of a server that has a disk, joined to its settings and its shutdown. */
+export class Storage {
+  readonly disk: Disk;
+  readonly dump: DumpFile;
+  readonly saver: Saver;
+  readonly aof: Aof;
+  readonly rewriter: Rewriter;
+  readonly #engine: Pick<Engine, 'config' | 'executor' | 'log'>;
+  readonly #loading: Loading;
+
+  constructor(engine: Engine, disk: Disk, snapshots: Snapshots, loading: Loading) {
+    const { background, clock, config, connections, effects, executor, keyspace, latency, lifecycle, log, timer } =
+      engine;
+    const locks = new Locks(disk, log);
+    const dump = new DumpFile(disk, config, locks);
+    const aof = new Aof({ config, connections, disk, effects, keyspace, latency, log, timer });
+    this.#engine = { config, executor, log };
+    this.#loading = loading;
+    this.disk = disk;
+    this.dump = dump;
+    this.aof = aof;
+    this.saver = new Saver({ clock, config, dump, keyspace, log, snapshots, timer });
+    this.rewriter = new Rewriter({ aof, clock, config, disk, dump, locks, log, snapshots, timer });
+    dump.liveAof = () => (aof.state === 'on' ? aof.files : undefined);
+    aof.policy.isResting = () => config.of(settings.noAppendfsyncOnRewrite).value && snapshots.isBusy;
+    this.#followSettings();
+
+    background.tick.listen(() => {
+      if (loading.isActive) return;
+      this.rewriter.tick();
+      this.saver.checkSavePoints();
+    });
+    lifecycle.afterFlushAll = () => this.#afterFlushAll();
+    lifecycle.shutdownSteps.push(this.#finishAof, this.#saveFinalDump);
+    lifecycle.closingSteps.push(async () => {
+      this.saver.cancel();
+      this.rewriter.cancel();
+      await disk.close();
+      await locks.close();
+    });
+  }
+
+  #followSettings(): void {
+    const { config, log } = this.#engine;
+    const { aof, rewriter } = this;
+    config.of(settings.aofTimestampEnabled).bind(aof.policy, 'hasTimestamps');
+    config.of(settings.appendfsync).follow((policy) => {
+      aof.policy.fsync = policy;
+      if (policy === 'always') aof.appender?.flushAndSync();
+      aof.appender?.setAlarm();
+    });
+    config.of(settings.aofDisableAutoGc).onChange(() => rewriter.removeHistory());
+    config.of(settings.appendonly).onChange((isWanted) => (isWanted ? this.#turnAofOn() : rewriter.stopAof()));
+    config.of(dir).onChange(() => {
+      if (aof.state !== 'off') log('warning', `The AOF stays in ${aof.files.directory} until it is turned off.`);
+    });
+  }
+
+  async #turnAofOn(): Promise<void> {
+    if (this.aof.state !== 'off') return;
+    await this.rewriter.claimFiles().catch(({ message }) => {
+      throw new ConfigError(`Unable to turn on AOF: ${message}`);
+    });
+    if (this.#engine.executor.depth > 1)
+      this.#engine.log('notice', 'AOF was enabled during a transaction. An AOF background was scheduled to start.');
+    this.rewriter.startAof();
+  }
+
+  #afterFlushAll(): Hold | undefined {
+    const { saver } = this;
+    if (this.#loading.isActive) return undefined;
+    saver.cancel();
+    if (!saver.hasSavePoints) return undefined;
+    // The flush has happened, so a failure is only logged.
+    return (function* (): Hold {
+      yield saver.saveNow().catch(() => {});
+    })();
+  }
+
+  readonly #finishAof = async ({ isPatient }: ShutdownOptions): Promise<void> => {
+    const { aof, rewriter, saver } = this;
+    saver.cancel();
+    if (aof.state === 'awaitingBase' && isPatient) {
+      rewriter.request();
+      await new Promise<void>((resolve) => rewriter.ended.listen(resolve));
+    }
+    if (aof.state === 'awaitingBase') throw new Error("Writing initial AOF, can't exit.");
+    rewriter.cancel();
+    if (!aof.appender) return;
+    this.#engine.log('notice', 'Calling fsync() on the AOF file.');
+    // What could not be written was never acknowledged, so only a failed fsync loses anything.
+    aof.appender.flushAndSync();
+    if (aof.appender.syncError !== undefined) throw new Error("Error trying to fsync the AOF, can't exit.");
+  };
+
+  readonly #saveFinalDump = async ({ save }: ShutdownOptions): Promise<void> => {
+    await this.dump.settled;
+    if (!(save ?? this.saver.hasSavePoints)) return;
+    this.#engine.log('notice', 'Saving the final RDB snapshot before exiting.');
+    await this.saver.saveNow().catch(() => {
+      throw new Error("Error trying to save the DB, can't exit.");
+    });
+  };
+}
