@@ -4,7 +4,7 @@ import { REDIS_COMMANDS } from './redis-commands.ts';
 
 /** A container stands for its subcommands too. */
 const NOT_BUILT = {
-  persistence: 'bgrewriteaof bgsave dump function|dump function|restore lastsave restore save waitaof',
+  persistence: 'dump function|dump function|restore restore',
   replication: 'failover psync replconf replicaof role slaveof sync wait',
   cluster: 'asking cluster migrate readonly readwrite restore-asking',
 };
