@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import './small-nursery.ts';
 import { runClient } from './client/run-client.ts';
 import { serve } from './serve.ts';
 

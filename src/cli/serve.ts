@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { setFlagsFromString } from 'node:v8';
 import type { Config } from '../engine/config/config.ts';
 import { ConfigFileError } from '../engine/config/directive.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
@@ -34,8 +33,6 @@ Examples:
 
 /** Runs the server until it stops, and resolves to the exit code. */
 export async function serve(argv: readonly string[]): Promise<number> {
-  // The data is off the heap and what commands allocate dies young, so a larger nursery would only take memory.
-  setFlagsFromString('--semi-space-growth-factor=1');
   if (argv[0] === '-v' || argv[0] === '--version') {
     // Tools that start redis-server look for its version after "v=".
     console.log(`Redis server v=${REDIS_VERSION} respite=${RESPITE_VERSION} node=${process.versions.node}`);
