@@ -32,6 +32,7 @@ export const RdbType = {
   earlyTimedHashListpack: 23,
   timedHash: 24,
   timedHashListpack: 25,
+  streamWithProducers: 26,
 } as const;
 
 export const VALKEY_TIMED_HASH = 22;

@@ -8,6 +8,7 @@ import { renamedCommands } from '../commands/config/rename-command.ts';
 import { configRewriting } from '../commands/config/rewrite.ts';
 import { connectionCommands } from '../commands/connection/connection.ts';
 import { clientCommands } from '../commands/connection/feature.ts';
+import { dumpCommands } from '../commands/dump/feature.ts';
 import { geoCommands } from '../commands/geo/feature.ts';
 import { hashCommands } from '../commands/hashes/feature.ts';
 import { hyperLogLogCommands } from '../commands/hyperloglog/feature.ts';
@@ -52,6 +53,7 @@ export function createFeatures(services: Services = systemServices(), disk?: Dis
     debugCommands,
     keyCommands,
     expiry,
+    dumpCommands,
     stringCommands,
     bitmapCommands,
     bloomCommands,

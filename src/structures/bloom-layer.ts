@@ -45,12 +45,12 @@ export function has(arena: Arena, layer: Pointer, first: number, second: number)
 }
 
 export function add(arena: Arena, layer: Pointer, first: number, second: number): void {
-  arena.watcher?.beforeChange(layer);
   const { bytes } = arena.block(layer);
   const start = byteOffset(layer) + HEADER_BYTES;
   const bitCount = arena.getInt(layer, BYTE_COUNT) * 8;
   for (let probe = arena.getInt(layer, PROBE_COUNT); probe > 0; probe--) {
     const bit = bitFor(first, second, probe, bitCount);
+    arena.watcher?.beforeChange(layer, bit >>> 3, (bit >>> 3) + 1);
     bytes[start + (bit >>> 3)] |= 1 << (bit & 7);
   }
 }

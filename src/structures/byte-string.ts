@@ -36,7 +36,7 @@ export function read(arena: Arena, string: Pointer, into: Slice): Slice {
 export function setLength(arena: Arena, string: Pointer, newLength: number): Pointer {
   const oldLength = length(arena, string);
   const grown = makeRoom(arena, string, newLength);
-  arena.watcher?.beforeChange(grown);
+  arena.watcher?.beforeChange(grown, newLength);
   const start = byteOffset(grown) + HEADER_BYTES;
   if (newLength > oldLength) arena.block(grown).bytes.fill(0, start + oldLength, start + newLength);
   arena.setInt(grown, 0, newLength);

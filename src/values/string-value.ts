@@ -110,20 +110,24 @@ export class StringValue implements Value {
 
   /** Writes bytes at an offset, padding the string with zero bytes up to there. */
   overwrite(offset: number, bytes: Slice): void {
-    const { block, start } = this.writableBytes(offset + bytes.length);
+    const { block, start } = this.writableBytes(offset + bytes.length, offset);
     bytes.copyTo(block, start + offset);
   }
 
   /** Cuts the string short or pads it with zero bytes, and returns its bytes for writing in place. */
-  resize(length: number): Slice {
+  resize(length: number, writeStart = 0, writeEnd = length): Slice {
     this.#makeRaw();
     this.cell.pointer = byteString.setLength(this.#arena, this.cell.pointer, length);
+    this.#arena.watcher?.beforeChange(this.cell.pointer, writeStart, writeEnd);
     return this.bytes();
   }
 
-  /** The bytes for writing in place, padded with zero bytes to at least `minLength`. */
-  writableBytes(minLength = 0): Slice {
-    return this.resize(Math.max(minLength, this.length));
+  /**
+   * The bytes for writing in place, padded with zero bytes to at least `minLength`. A caller
+   * that writes only from `start` to there says so, which spares a snapshot from copying the rest.
+   */
+  writableBytes(minLength = 0, start?: number): Slice {
+    return this.resize(Math.max(minLength, this.length), start, start === undefined ? undefined : minLength);
   }
 
   initialize(): void {

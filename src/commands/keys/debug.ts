@@ -1,7 +1,7 @@
 import type { DebugSpec } from '../../engine/debug-table.ts';
 import { digestDatabases, digestValue } from '../../keyspace/digest.ts';
 import type { Keyspace } from '../../keyspace/keyspace.ts';
-import { CommandError, NO_SUCH_KEY } from '../../protocol/command-error.ts';
+import { CommandError } from '../../protocol/command-error.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { Digest } from '../../values/digest.ts';
@@ -31,21 +31,6 @@ export function keyDebugCommands({ databases, gate }: Keyspace): DebugSpec[] {
     },
   };
 
-  const object: DebugSpec = {
-    name: 'object',
-    summary: 'Show how a key is stored.',
-    syntax: 'key',
-    arity: -3,
-    run({ args, db, reply }) {
-      const value = db.stored(args.at(2));
-      if (!value) throw NO_SUCH_KEY;
-      const address = (value.cell.entry >>> 0).toString(16);
-      reply.status(
-        `Value at:0x${address} refcount:1 encoding:${value.encoding} lru_seconds_idle:${db.idleSeconds(value)}`,
-      );
-    },
-  };
-
   const populate: DebugSpec = {
     name: 'populate',
     summary: 'Create string keys named prefix:0 and so on. They are not propagated.',
@@ -67,5 +52,5 @@ export function keyDebugCommands({ databases, gate }: Keyspace): DebugSpec[] {
     },
   };
 
-  return [digest, digestOfValues, object, populate];
+  return [digest, digestOfValues, populate];
 }

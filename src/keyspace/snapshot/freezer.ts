@@ -23,12 +23,21 @@ interface FrozenTable {
   orphan: Pointer;
 }
 
+/** An allocation that has yet to go out, in chunks. A listpack is one chunk. */
 interface Pin {
   readonly piece: Piece;
-  /** How much of the piece is out. Its `bytes` are the rest. */
-  offset: number;
+  readonly chunkBytes: number;
+  /** The first chunk that is not out. */
+  next: number;
+  /** The chunks that had to be copied. */
+  copies?: Map<number, Slice>;
   /** The owner has freed the allocation, and it is the snapshot's now. */
   isOrphan: boolean;
+}
+
+function chunkOf({ piece: { bytes }, chunkBytes }: Pin, index: number): Slice {
+  const start = bytes.start + index * chunkBytes;
+  return new Slice(bytes.block, start, Math.min(start + chunkBytes, bytes.end));
 }
 
 /** Keeps huge values as they were while commands go on changing them, by saving each piece just before it changes. */
@@ -68,12 +77,19 @@ export class Freezer implements ChangeWatcher {
     this.#tables.get(table)?.save(index);
   }
 
-  beforeChange(allocation: Pointer): void {
+  beforeChange(allocation: Pointer, start = 0, end = Number.POSITIVE_INFINITY): void {
     const pin = this.#pins.get(allocation);
     if (!pin) return;
-    pin.piece.bytes = pin.piece.bytes.copy();
-    this.heldBytes += pin.piece.bytes.length;
-    this.#unpin(pin);
+    const { chunkBytes, piece } = pin;
+    const limit = Math.min(end, piece.bytes.length);
+    pin.copies ??= new Map();
+    for (let i = Math.max(pin.next, Math.floor(start / chunkBytes)); start < limit && i * chunkBytes < limit; i++) {
+      if (pin.copies.has(i)) continue;
+      const copy = chunkOf(pin, i).copy();
+      pin.copies.set(i, copy);
+      this.heldBytes += copy.length;
+    }
+    if (start === 0 && limit === piece.bytes.length) this.#unpin(pin);
   }
 
   takesOver(allocation: Pointer): boolean {
@@ -112,7 +128,9 @@ export class Freezer implements ChangeWatcher {
   #freezePieces(cell: Cell, writer: PieceWriter): FrozenValue {
     const { typeId } = cell;
     const isChunked = typeId === TypeId.string || typeId === TypeId.bloom;
-    const pins = piecesOf(cell).map((piece): Pin => ({ piece, offset: 0, isOrphan: false }));
+    const pins = piecesOf(cell).map(
+      (piece): Pin => ({ piece, chunkBytes: isChunked ? this.#chunkBytes : piece.bytes.length, next: 0, isOrphan: false }),
+    );
     for (const pin of pins) this.#pins.set(pin.piece.pointer, pin);
     pins.reverse();
     return {
@@ -122,15 +140,14 @@ export class Freezer implements ChangeWatcher {
           writer.finish();
           return false;
         }
-        const { piece } = pin;
-        const { block, start, length } = piece.bytes;
-        const taken = isChunked ? Math.min(length, this.#chunkBytes) : length;
-        if (isChunked) writer.bytes(new Slice(block, start, start + taken), pin.offset, pin.offset + length);
-        else writePiece(typeId, piece, writer);
-        pin.offset += taken;
-        piece.bytes.start += taken;
-        if (piece.pointer === NULL) this.heldBytes -= taken;
-        if (taken === length) this.#unpin(pins.pop() as Pin);
+        const { piece, chunkBytes } = pin;
+        const index = pin.next++;
+        const copy = pin.copies?.get(index);
+        const bytes = copy ?? chunkOf(pin, index);
+        if (isChunked) writer.bytes(bytes, index * chunkBytes, piece.bytes.length);
+        else writePiece(typeId, { ...piece, bytes }, writer);
+        if (pin.copies?.delete(index)) this.heldBytes -= bytes.length;
+        if (pin.next * chunkBytes >= piece.bytes.length) this.#unpin(pins.pop() as Pin);
         return true;
       },
     };

@@ -24,7 +24,7 @@ import type { PieceWriter } from './format.ts';
 /** One allocation of a list, stream, string or Bloom filter. */
 export interface Piece {
   pointer: Pointer;
-  bytes: Slice;
+  readonly bytes: Slice;
   readonly masterId?: StreamId;
 }
 

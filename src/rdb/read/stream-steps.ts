@@ -51,6 +51,25 @@ export function* streamSteps(input: RdbInput, rdbType: number, sink: ValueSink):
     sink.streamState({ length, lastId, maxDeletedId, entriesAdded });
   };
   for (; groupCount > 0; groupCount--) yield* groupSteps(input, rdbType, sink);
+  if (rdbType === RdbType.streamWithProducers) yield* producerSteps(input);
+}
+
+/** Passes what Redis 8 remembers for its idempotent XADD, which respite does not have. */
+function* producerSteps(input: RdbInput): Steps {
+  const skipTwoNumbers = (): void => void input.id();
+  let producerCount = 0;
+  yield skipTwoNumbers;
+  yield () => {
+    producerCount = input.length();
+  };
+  for (; producerCount > 0; producerCount--) {
+    yield () => void input.string();
+    yield* counted(input, () => {
+      input.string();
+      input.id();
+    });
+  }
+  yield skipTwoNumbers;
 }
 
 function* groupSteps(input: RdbInput, rdbType: number, sink: ValueSink): Steps {

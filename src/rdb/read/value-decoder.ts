@@ -7,6 +7,7 @@ import {
   Container,
   ModuleTag,
   moduleName,
+  NEWEST_REDIS_VERSION,
   RdbType,
   VALKEY_TIMED_HASH,
   VALKEY_VERSION,
@@ -41,7 +42,9 @@ export class ValueDecoder {
     this.#addHashes();
     if (version === VALKEY_VERSION) this.#addValkeyTimedHashes();
     else this.#addTimedHashes();
-    for (const type of [RdbType.stream, RdbType.streamWithCounts, RdbType.streamWithActiveTimes])
+    const streamTypes: number[] = [RdbType.stream, RdbType.streamWithCounts, RdbType.streamWithActiveTimes];
+    if (version === NEWEST_REDIS_VERSION) streamTypes.push(RdbType.streamWithProducers);
+    for (const type of streamTypes)
       this.#readers[type] = { typeId: TypeId.stream, steps: (sink) => streamSteps(input, type, sink) };
     this.#readers[RdbType.module] = { typeId: TypeId.bloom, steps: (sink) => this.#bloomSteps(sink) };
   }

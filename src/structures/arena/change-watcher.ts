@@ -2,8 +2,8 @@ import type { Pointer } from './pointer.ts';
 
 /** Hears of changes before they happen, so that a snapshot can keep the pieces of a huge value as they were. */
 export interface ChangeWatcher {
-  /** A listpack, byte string or Bloom layer is about to change in place. */
-  beforeChange(allocation: Pointer): void;
+  /** A listpack is about to change in place, or these bytes of a byte string or Bloom layer: by default all. */
+  beforeChange(allocation: Pointer, start?: number, end?: number): void;
   /** A hash table's bucket, or one of its entries, is about to be used and may change. */
   beforeBucket(table: Pointer, index: number): void;
   /** Returns true to take over an allocation that its owner is freeing. */
