@@ -129,7 +129,12 @@ export class Freezer implements ChangeWatcher {
     const { typeId } = cell;
     const isChunked = typeId === TypeId.string || typeId === TypeId.bloom;
     const pins = piecesOf(cell).map(
-      (piece): Pin => ({ piece, chunkBytes: isChunked ? this.#chunkBytes : piece.bytes.length, next: 0, isOrphan: false }),
+      (piece): Pin => ({
+        piece,
+        chunkBytes: isChunked ? this.#chunkBytes : piece.bytes.length,
+        next: 0,
+        isOrphan: false,
+      }),
     );
     for (const pin of pins) this.#pins.set(pin.piece.pointer, pin);
     pins.reverse();
