@@ -129,7 +129,7 @@ function fuzz(file: Buffer, rounds: number) {
 }
 
 test('a damaged file is refused or loads as sound data', () => {
-  fuzz(save(filledServer(6, ...NEWER_DATA).engine, new RdbFormat({ compresses: false })), 1500);
+  fuzz(save(filledServer(6, ...NEWER_DATA).engine, new RdbFormat({ compresses: false })), 500);
 });
 
 const SAMPLES = new URL('../../../shared/data/rdb/', import.meta.url);

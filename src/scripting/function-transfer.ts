@@ -3,7 +3,7 @@ import type { Gate } from '../keyspace/gate.ts';
 import type { Args } from '../protocol/args.ts';
 import { CommandError, subcommandSyntaxError } from '../protocol/command-error.ts';
 import { Compressor } from '../rdb/lzf.ts';
-import { dumpFunctions, openPayload, readFunctions } from '../rdb/payload.ts';
+import { BAD_PAYLOAD, dumpFunctions, openPayload, readFunctions } from '../rdb/payload.ts';
 import { RdbError } from '../rdb/rdb-error.ts';
 import { loadTimeoutMs } from './function-commands.ts';
 import { type Libraries, LibraryExists, type LoadPolicy } from './libraries.ts';
@@ -33,7 +33,7 @@ export function functionTransfer(libraries: Libraries, gate: Gate, compresses: (
       run(call) {
         const policy = readPolicy(call.args);
         const payload = openPayload(call.args.at(2));
-        if (!payload) throw new CommandError('ERR DUMP payload version or checksum are wrong');
+        if (!payload) throw BAD_PAYLOAD;
         try {
           libraries.load(readFunctions(payload), policy, loadTimeoutMs(call));
         } catch (error) {

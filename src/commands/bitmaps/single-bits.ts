@@ -36,7 +36,7 @@ export const setbit = command({
     const bit = args.integerIn(3, 0, 1, BAD_BIT);
     const string = db.editOrCreate(args.at(1), StringType);
     const oldLength = string.length;
-    const bytes = string.writableBytes(bytesThrough(offset));
+    const bytes = string.writableBytes(bytesThrough(offset), bytesThrough(offset) - 1);
     const oldBit = getBit(bytes, offset);
     if (oldBit !== bit) flipBit(bytes, offset);
     if (oldBit !== bit || bytes.length > oldLength) db.changed(string, 'setbit');

@@ -46,9 +46,10 @@ export function* streamSteps(input: RdbInput, rdbType: number, sink: ValueSink):
     const maxDeletedId = hasCounts ? input.id() : StreamId.MIN;
     const entriesAdded = hasCounts ? deltaFrom(0, input.unsigned()) : length;
     groupCount = input.length();
-    demand(length === liveCount, 'stream length does not match its entries');
+    // Redis 5 could miscount, and later versions pass the wrong length on, so the entries decide.
+    demand(length === 0 || lastMasterId, 'stream has a length but no entries');
     demand(lastId.compare(lastLiveId) >= 0, 'stream has an entry past its last ID');
-    sink.streamState({ length, lastId, maxDeletedId, entriesAdded });
+    sink.streamState({ length: liveCount, lastId, maxDeletedId, entriesAdded });
   };
   for (; groupCount > 0; groupCount--) yield* groupSteps(input, rdbType, sink);
   if (rdbType === RdbType.streamWithProducers) yield* producerSteps(input);
