@@ -59,17 +59,19 @@ test('expired keys are dropped only on request', () => {
   expect(load(emptyServer().engine, file, { dropsExpiredBeforeMs: 6 }).counts).toMatchObject({ loaded: 0, expired: 1 });
 });
 
-test('idle time and frequency are kept under the policy that uses them', () => {
-  for (const [policy, option, query] of [
-    ['allkeys-lru', 'IDLETIME', 'IDLETIME'],
-    ['allkeys-lfu', 'FREQ', 'FREQ'],
-  ]) {
-    const [source, target] = [0, 1].map(() => emptyServer(`maxmemory-policy ${policy}`));
-    source.run('SET', 'k', 'v');
-    source.run('RESTORE', 'k', 0, source.run('DUMP', 'k') as string, 'REPLACE', option, 77);
-    load(target.engine, save(source.engine, new RdbFormat({ access: source.engine.keyspace.gate.access })));
-    expect(target.run('OBJECT', query, 'k')).toBe(77);
-  }
+test.each([
+  ['evictsByIdleTime', 'IDLETIME', 'idleSeconds'],
+  ['countsFrequency', 'FREQ', 'frequency'],
+] as const)('access data is kept where the server %s', (policy, option, measure) => {
+  const [source, target] = [emptyServer(), emptyServer()];
+  const [saved, loaded] = [source, target].map(({ engine }) => engine.keyspace.gate.access);
+  saved[policy] = loaded[policy] = true;
+  source.run('SET', 'k', 'v');
+  source.run('RESTORE', 'k', 0, source.run('DUMP', 'k') as string, 'REPLACE', option, 77);
+  load(target.engine, save(source.engine, new RdbFormat({ access: saved })));
+  const measures: number[] = [];
+  target.engine.keyspace.databases[0].forEach((_key, { cell }) => void measures.push(loaded[measure](cell.entry)));
+  expect(measures).toEqual([77]);
 });
 
 test('loading stops inside a huge value when time is up, and can be given up there', () => {

@@ -4,9 +4,8 @@ import { REDIS_COMMANDS } from './redis-commands.ts';
 
 /** A container stands for its subcommands too. */
 const NOT_BUILT = {
-  persistence: 'dump function|dump function|restore restore',
   replication: 'failover psync replconf replicaof role slaveof sync wait',
-  cluster: 'asking cluster migrate readonly readwrite restore-asking',
+  cluster: 'asking cluster migrate readonly readwrite',
 };
 
 test("the list is Redis 7.4's 250 commands, 379 with subcommands", () => {
