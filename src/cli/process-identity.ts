@@ -25,7 +25,7 @@ export function writePidFile(config: Config, log: Log): void {
 }
 
 /** Keeps the title that ps shows up to date. It also hides any password among the arguments. */
-export function followTitle(config: Config): void {
+export function followTitle(config: Config, mode: string): void {
   if (!config.of(setProcTitle).value) return;
   const update = (): void => {
     const anyPort = config.of(port).value || config.of(tlsPort).value;
@@ -33,7 +33,7 @@ export function followTitle(config: Config): void {
     const fields: Record<string, string | number> = {
       title: 'respite',
       'listen-addr': anyPort ? `${config.of(bind).value[0] ?? '*'}:${anyPort}` : `unixsocket:${socketPath}`,
-      'server-mode': '',
+      'server-mode': mode === 'standalone' ? '' : `[${mode}]`,
       port: config.of(port).value,
       'tls-port': config.of(tlsPort).value,
       unixsocket: socketPath,

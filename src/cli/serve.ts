@@ -5,11 +5,13 @@ import { ConfigFileError } from '../engine/config/directive.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { SystemDisk } from '../platform/system-disk.ts';
+import { systemPrograms } from '../platform/system-programs.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from '../server/assemble.ts';
 import { ConfigLoader } from '../server/config-loader.ts';
 import { createFeatures } from '../server/features.ts';
 import { daemonize, logfile } from '../server/process-settings.ts';
+import { createSentinelFeatures } from '../server/sentinel-features.ts';
 import { Server } from '../server/server.ts';
 import { isDaemon, reportStart, startDaemon } from './daemon.ts';
 import { followOomScore } from './oom-score.ts';
@@ -18,6 +20,7 @@ import { parseServerArguments, type ServerArguments } from './server-arguments.t
 import { announceReady, findSupervisor } from './supervisor.ts';
 
 const USAGE = `Usage: respite [/path/to/redis.conf] [--directive value ...] [-]
+       respite /path/to/sentinel.conf --sentinel
        respite cli [options] [command [arg ...]]
        respite -v | --version
        respite -h | --help
@@ -60,7 +63,9 @@ function describeFailure(error: unknown): string {
 
 async function run(args: ServerArguments): Promise<number> {
   const services = systemServices();
-  const features = createFeatures(services, new SystemDisk());
+  const features = args.isSentinel
+    ? createSentinelFeatures({ ...services, programs: systemPrograms, halt: (exitCode) => process.exit(exitCode) })
+    : createFeatures(services, new SystemDisk());
   const config = createConfig(features);
   const stdinText = args.readsStdin ? (await buffer(process.stdin)).toString('latin1') : '';
   load(config, args, stdinText);
@@ -72,7 +77,7 @@ async function run(args: ServerArguments): Promise<number> {
   const server = new Server({ features, services, config, logSink: (line) => process.stdout.write(`${line}\n`) });
   const { info, lifecycle, log } = server.engine;
   info.add('Server', () => ({ process_supervised: supervisor }));
-  followTitle(config);
+  followTitle(config, String(info.field('Server', 'redis_mode')));
   followOomScore(config, log);
   handleSignals(server);
   // Only a server that has its ports may write the file, which could belong to the one that has them.

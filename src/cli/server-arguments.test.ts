@@ -9,13 +9,26 @@ test.each([
   [['--masterauth', 'a\nport 1'], 'masterauth "a\\nport 1"'],
   [['--masterauth', 'é'], 'masterauth "\\xc3\\xa9"'],
 ])('%j stands for the lines %j', (argv, directives) => {
-  expect(parseServerArguments(argv)).toEqual({ configFile: undefined, readsStdin: false, directives });
+  expect(parseServerArguments(argv)).toEqual({
+    configFile: undefined,
+    readsStdin: false,
+    isSentinel: false,
+    directives,
+  });
+});
+
+test('--sentinel takes no value, wherever it stands', () => {
+  expect(parseServerArguments(['s.conf', '--sentinel', '--port', '1'])).toMatchObject({
+    isSentinel: true,
+    directives: 'port "1"',
+  });
 });
 
 test('a first word is the config file, and a dash at either end is standard input', () => {
   expect(parseServerArguments(['a.conf', '--hz', '1', '-'])).toEqual({
     configFile: 'a.conf',
     readsStdin: true,
+    isSentinel: false,
     directives: 'hz "1"',
   });
   expect(parseServerArguments(['-', '--hz', '1']).readsStdin).toBe(true);

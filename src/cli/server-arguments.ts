@@ -4,6 +4,7 @@ import { quote, splitWords } from '../protocol/words.ts';
 export interface ServerArguments {
   readonly configFile: string | undefined;
   readonly readsStdin: boolean;
+  readonly isSentinel: boolean;
   /** The `--directive value ...` arguments, as the lines of a config file. */
   readonly directives: string;
 }
@@ -26,8 +27,9 @@ export function parseServerArguments(argv: readonly string[]): ServerArguments {
       lines.push('save ""');
     } else {
       lines.push(word.slice(2));
-      needsValue = splitWords(word)?.length === 1;
+      needsValue = word !== '--sentinel' && splitWords(word)?.length === 1;
     }
   }
-  return { configFile, readsStdin, directives: lines.join('\n') };
+  const directives = lines.filter((line) => line !== 'sentinel').join('\n');
+  return { configFile, readsStdin, isSentinel: argv.includes('--sentinel'), directives };
 }

@@ -9,13 +9,15 @@ export class CommandTable {
   readonly all: Command[] = [];
   /** The commands that a client can call, by the names that `rename-command` has left them. */
   readonly callable = new Map<string, Command>();
+  /** Which of the commands that features declare this server has. */
+  admits: (spec: CommandSpec) => boolean = () => true;
   readonly #byName = new Map<string, Command>();
   readonly #index = new NameIndex<Command>(1024);
   readonly #subcommandIndexes = new Map<Command, NameIndex<Command>>();
 
   /** A container must be added before its subcommands, which may come from any feature. */
   add(group: CommandGroup, specs: readonly CommandSpec[]): void {
-    for (const spec of specs) {
+    for (const spec of specs.filter(this.admits)) {
       if (this.#byName.has(spec.name)) throw new Error(`the command ${spec.name} is declared twice`);
       const command = new Command(this.all.length, group, spec);
       this.all.push(command);

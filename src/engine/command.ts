@@ -3,12 +3,12 @@ import type { Call } from './call.ts';
 import { type KeyReference, type KeySpec, keysBySpecs } from './key-spec.ts';
 import type { LatencyHistogram } from './latency-histogram.ts';
 
-/** Redis's command flags. The last five are not shown by COMMAND. */
+/** Redis's command flags. The last four are not shown by COMMAND. */
 export type CommandFlag =
   | ('write' | 'readonly' | 'denyoom' | 'admin' | 'pubsub' | 'noscript' | 'blocking' | 'loading' | 'stale')
   | ('skip_monitor' | 'skip_slowlog' | 'asking' | 'fast' | 'no_auth' | 'no_mandatory_keys' | 'no_async_loading')
   | ('no_multi' | 'allow_busy')
-  | ('may_replicate' | 'sentinel' | 'only_sentinel' | 'touches_arbitrary_keys')
+  | ('may_replicate' | 'sentinel' | 'touches_arbitrary_keys')
   // Runs at once inside MULTI instead of being queued.
   | 'unqueued';
 

@@ -52,6 +52,8 @@ export interface EngineOptions {
 export interface Feature {
   readonly settings?: readonly SettingSpec[];
   readonly directives?: readonly DirectiveSpec[];
+  /** Directives that come before the user's, where a setting's usual default does not suit the feature. */
+  readonly presets?: readonly (readonly string[])[];
   install?(engine: Engine): void;
 }
 

@@ -43,7 +43,7 @@ export interface Transport {
 /** Small files, taken whole and as latin1. A failure throws an Error whose message names only the cause. */
 export interface TextFiles {
   read(path: string): string;
-  /** All at once: after a crash the file has either its old contents or the new. */
+  /** All at once and durably: after a crash the file has either its old contents or the new. */
   replace(path: string, contents: string): void;
 }
 

@@ -10,8 +10,10 @@ export type InfoSection = (typeof SECTIONS)[number];
 
 const LONG_SECTIONS: readonly InfoSection[] = ['Commandstats', 'Latencystats'];
 
-/** What INFO reports. Each feature adds the fields that it knows. */
+/** What INFO reports. Each feature adds the fields that it knows, and a later one may give a field another value. */
 export class Info {
+  /** The sections that this server shows. */
+  sections: readonly InfoSection[] = SECTIONS;
   readonly #sources = new Map<InfoSection, (() => InfoFields)[]>();
 
   add(section: InfoSection, source: () => InfoFields): void {
@@ -19,7 +21,7 @@ export class Info {
   }
 
   field(section: InfoSection, name: string): InfoFields[string] | undefined {
-    return Object.assign({}, ...(this.#sources.get(section) ?? []).map((source) => source()))[name];
+    return this.#fieldsOf(section)[name];
   }
 
   /** Takes section names in lower case, or "default", "all" or "everything". */
@@ -28,13 +30,18 @@ export class Info {
     const wantsDefault = wanted.length === 0 || wanted.includes('default');
     const isWanted = (section: InfoSection): boolean =>
       wantsAll || wanted.includes(section.toLowerCase()) || (wantsDefault && !LONG_SECTIONS.includes(section));
-    return SECTIONS.filter((section) => this.#sources.has(section) && isWanted(section))
+    return this.sections
+      .filter((section) => this.#sources.has(section) && isWanted(section))
       .map((section) => this.#renderSection(section))
       .join('\r\n');
   }
 
+  #fieldsOf(section: InfoSection): InfoFields {
+    return Object.assign({}, ...(this.#sources.get(section) ?? []).map((source) => source()));
+  }
+
   #renderSection(section: InfoSection): string {
-    const fields = (this.#sources.get(section) ?? []).flatMap((source) => Object.entries(source()));
+    const fields = Object.entries(this.#fieldsOf(section));
     const lines = [`# ${section}`, ...fields.map(([name, value]) => `${name}:${value}`.replace(/[\r\n]/g, '_'))];
     return `${lines.join('\r\n')}\r\n`;
   }

@@ -9,7 +9,9 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
+import { dirname } from 'node:path';
 import type { TextFiles } from '../engine/host.ts';
+import { SystemDisk } from './system-disk.ts';
 import { describeSystemError } from './system-error.ts';
 
 const OWNER_ONLY = 0o600;
@@ -31,6 +33,7 @@ function replace(path: string, contents: string): void {
     writeFileSync(temporary, contents, { encoding: 'latin1', flag: 'wx', mode: OWNER_ONLY, flush: true });
     if (exists) chmodSync(temporary, statSync(target).mode);
     renameSync(temporary, target);
+    new SystemDisk().syncDirectoryNow(dirname(target));
   } finally {
     rmSync(temporary, { force: true });
   }

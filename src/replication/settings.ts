@@ -1,4 +1,3 @@
-import { directive } from '../engine/config/directive.ts';
 import { setting } from '../engine/config/setting.ts';
 import {
   ConfigError,
@@ -35,21 +34,8 @@ const master: SettingType<{ readonly host: string; readonly port: number } | und
   toLines: (address) => (address ? [[address.host, String(address.port)]] : []),
 };
 
-const sentinel = directive({
-  name: 'sentinel',
-  syntax: '...',
-  summary: 'Refused: there is no Sentinel mode.',
-  isSecret: true,
-});
-
 /** A server is always a master without replicas, so a value that needs more is refused. */
 export const replicationSettings: Feature = {
-  directives: [sentinel],
-  install({ config }) {
-    config.linesOf(sentinel).forEach(() => {
-      throw new ConfigError('respite does not support Sentinel mode');
-    });
-  },
   settings: [
     setting({
       name: 'replicaof',

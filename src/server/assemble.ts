@@ -9,7 +9,7 @@ import { TLS_SETTINGS } from './tls-settings.ts';
 
 /** The settings of a server with these features, all at their defaults. */
 export function createConfig(features: readonly Feature[]): Config {
-  return new Config(
+  const config = new Config(
     [
       ...CORE_SETTINGS,
       ...NETWORK_SETTINGS,
@@ -20,6 +20,8 @@ export function createConfig(features: readonly Feature[]): Config {
     ],
     [include, ...features.flatMap((feature) => feature.directives ?? [])],
   );
+  for (const preset of features.flatMap((feature) => feature.presets ?? [])) config.load(preset);
+  return config;
 }
 
 /** A running engine with every feature installed, not yet joined to any socket. */

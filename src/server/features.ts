@@ -35,6 +35,7 @@ import { Persistence } from '../persistence/feature.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { replicationSettings } from '../replication/settings.ts';
 import { Scripting } from '../scripting/feature.ts';
+import { notASentinel } from '../sentinel/directive.ts';
 import { inertSettings } from './inert-settings.ts';
 import { processInfo } from './process-info.ts';
 
@@ -75,6 +76,7 @@ export function createFeatures(services: Services = systemServices(), disk?: Dis
     evictionSettings,
     persistence,
     replicationSettings,
+    notASentinel,
     clusterSettings,
     // These two look up the commands of all the others.
     protection,

@@ -28,13 +28,14 @@ function parseOptions(args: Args): HelloOptions {
 }
 
 function describeServer({ id, reply }: Client, info: Info): void {
+  const mode = String(info.field('Server', 'redis_mode') ?? 'standalone');
   const fields = {
     server: 'redis',
     version: REDIS_VERSION,
     proto: reply.protocol,
     id,
-    mode: String(info.field('Server', 'redis_mode') ?? 'standalone'),
-    role: info.field('Replication', 'role') === 'slave' ? 'replica' : 'master',
+    mode,
+    ...(mode !== 'sentinel' && { role: info.field('Replication', 'role') === 'slave' ? 'replica' : 'master' }),
   };
   reply.map(Object.keys(fields).length + 1);
   for (const [name, value] of Object.entries(fields)) {

@@ -1,4 +1,5 @@
 import { command } from '../../engine/command.ts';
+import type { Config } from '../../engine/config/config.ts';
 import { rewriteConfig } from '../../engine/config/rewrite.ts';
 import type { Feature } from '../../engine/engine.ts';
 import type { TextFiles } from '../../engine/host.ts';
@@ -15,6 +16,10 @@ function readIfThere(files: TextFiles, path: string): string {
   }
 }
 
+export function rewriteConfigFile(files: TextFiles, config: Config, path: string, writesDefaults = false): void {
+  files.replace(path, rewriteConfig(config, readIfThere(files, path), writesDefaults));
+}
+
 export function configRewriting(files: TextFiles): Feature {
   return {
     install({ commands, config, debug, log }) {
@@ -22,7 +27,7 @@ export function configRewriting(files: TextFiles): Feature {
         const { file } = config;
         if (file === undefined) throw new CommandError('ERR The server is running without a config file');
         try {
-          files.replace(file, rewriteConfig(config, readIfThere(files, file), writesDefaults));
+          rewriteConfigFile(files, config, file, writesDefaults);
         } catch (error) {
           log('warning', `CONFIG REWRITE failed: ${(error as Error).message}`);
           throw new CommandError(`ERR Rewriting config file: ${(error as Error).message}`);

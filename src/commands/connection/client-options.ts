@@ -108,7 +108,7 @@ const noTouch = command({
   syntax: '<ON | OFF>',
   since: '7.2.0',
   arity: 3,
-  flags: CLIENT_FLAGS,
+  flags: ['noscript', 'loading', 'stale'],
   run({ args, client, reply }) {
     client.isNoTouch = isOn(args, 2);
     reply.ok();

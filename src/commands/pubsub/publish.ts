@@ -13,7 +13,7 @@ export function publishCommands(pubsub: PubSub): CommandSpec[] {
     syntax: 'channel message',
     since: '2.0.0',
     arity: 3,
-    flags: [...FLAGS, 'sentinel'],
+    flags: FLAGS,
     run({ args, effects, reply }) {
       effects.verbatim(args, TO_REPLICAS);
       reply.integer(pubsub.publish(args.at(1), args.at(2)));

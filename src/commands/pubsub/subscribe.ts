@@ -40,6 +40,7 @@ export const subscribedModeGuard: Guard = (client, { name }) =>
 /** The commands that start and end subscriptions of one kind. */
 export function subscriptionCommands(pubsub: PubSub, kind: TopicKind): CommandSpec[] {
   const { prefix, argument, subject, since, keys } = FAMILIES[kind];
+  const flags = kind === 'shard' ? FLAGS : ([...FLAGS, 'sentinel'] as const);
 
   const confirm = (client: Client, action: string, name: Slice | undefined): void => {
     // A confirmation is a push, which CLIENT REPLY OFF does not silence.
@@ -57,7 +58,7 @@ export function subscriptionCommands(pubsub: PubSub, kind: TopicKind): CommandSp
     syntax: `${argument} [${argument} ...]`,
     since,
     arity: -2,
-    flags: FLAGS,
+    flags,
     keys,
     run({ args, client }) {
       if (kind === 'shard' && client.transaction)
@@ -75,7 +76,7 @@ export function subscriptionCommands(pubsub: PubSub, kind: TopicKind): CommandSp
     syntax: `[${argument} [${argument} ...]]`,
     since,
     arity: -1,
-    flags: FLAGS,
+    flags,
     keys,
     run({ args, client }) {
       const names = args.count > 1 ? args.range(1) : Array.from(pubsub.topics[kind].of(client), ({ key }) => key);
