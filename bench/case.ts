@@ -17,6 +17,7 @@ export interface Figures {
   p99Ms?: number;
   residentMb?: number;
   longestPauseMs?: number;
+  hitPercent?: number;
 }
 
 interface Named {

@@ -7,6 +7,7 @@ const COLUMNS: { figure: keyof Figures; title: string; decimals: number }[] = [
   { figure: 'p99Ms', title: 'p99 ms', decimals: 2 },
   { figure: 'residentMb', title: 'resident MB', decimals: 0 },
   { figure: 'longestPauseMs', title: 'longest pause ms', decimals: 1 },
+  { figure: 'hitPercent', title: 'hits %', decimals: 1 },
 ];
 const NAME_WIDTH = 18;
 const CELL_WIDTH = 22;

@@ -1,5 +1,7 @@
 import type { Case } from '../case.ts';
 import { collectionCases } from './collections.ts';
+import { evictionCases } from './eviction.ts';
+import { freeingCases } from './freeing.ts';
 import { memoryCases } from './memory.ts';
 import { pauseCase } from './pause.ts';
 import { publishCase } from './publish.ts';
@@ -14,5 +16,7 @@ export const CASES: readonly Case[] = [
   publishCase,
   ...scriptCases,
   ...memoryCases,
+  ...evictionCases,
+  ...freeingCases,
   pauseCase,
 ];

@@ -8,7 +8,7 @@ import { fillStrings } from './strings.ts';
 const SETTLE_MS = 2000;
 
 /** Reports how much resident memory the data adds to an idle server's. */
-function memoryCase(name: string, load: (target: Target) => Promise<void>): SingleCase {
+export function memoryCase(name: string, load: (target: Target) => Promise<void>): SingleCase {
   return {
     name,
     async measure(target) {

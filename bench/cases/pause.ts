@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SingleCase } from '../case.ts';
+import type { SingleCase, Target } from '../case.ts';
 import { benchmark, RANDOM } from '../load.ts';
 import { residentMb } from '../usage.ts';
 
@@ -13,25 +13,30 @@ const loadKeys = benchmark(['SET', `key:${RANDOM}`, 'value'], {
   keyspace: 2_000_000_000,
 });
 
-/** The worst latency that a second client sees while the keys load, to within the millisecond between its pings. */
+/** The worst latency that a second client sees meanwhile, to within the millisecond between its pings. */
+export async function longestPauseMsDuring({ server }: Target, work: () => Promise<unknown>): Promise<number> {
+  const pinger = await server.connect();
+  let isWorking = true;
+  let longestPauseMs = 0;
+  const ping = async (): Promise<void> => {
+    while (isWorking) {
+      const startMs = performance.now();
+      await pinger.call('PING');
+      longestPauseMs = Math.max(longestPauseMs, performance.now() - startMs);
+      await sleep(1);
+    }
+  };
+  const working = work().finally(() => {
+    isWorking = false;
+  });
+  await Promise.all([working, ping()]);
+  return longestPauseMs;
+}
+
 export const pauseCase: SingleCase = {
   name: 'pause',
   async measure(target) {
-    const pinger = await target.server.connect();
-    let loading = true;
-    let longestPauseMs = 0;
-    const ping = async (): Promise<void> => {
-      while (loading) {
-        const startMs = performance.now();
-        await pinger.call('PING');
-        longestPauseMs = Math.max(longestPauseMs, performance.now() - startMs);
-        await sleep(1);
-      }
-    };
-    const load = loadKeys(target).finally(() => {
-      loading = false;
-    });
-    await Promise.all([load, ping()]);
+    const longestPauseMs = await longestPauseMsDuring(target, () => loadKeys(target));
     return { longestPauseMs, residentMb: residentMb(target) };
   },
 };

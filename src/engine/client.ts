@@ -11,6 +11,9 @@ import type { Transaction } from './transaction.ts';
 /** Who is calling. Commands from a 'master' or a 'loader' were accepted elsewhere, and must be obeyed. */
 export type ClientKind = 'normal' | 'replica' | 'master' | 'script' | 'loader';
 
+/** About what the objects around one followed name take. */
+const INTEREST_OVERHEAD_BYTES = 512;
+
 /** The state that commands see and change for one caller. Its bytes come and go through a Connection. */
 export class Client {
   readonly id: number;
@@ -39,6 +42,8 @@ export class Client {
   isNoTouch = false;
   /** Channels, patterns and shard channels together. */
   subscriptionCount = 0;
+  /** About what its subscriptions, watched keys and tracking prefixes take. */
+  interestBytes = 0;
   /** The command it runs or last ran. */
   command: Command | undefined = undefined;
   /** Set between MULTI and the end of EXEC. */
@@ -80,6 +85,11 @@ export class Client {
     this.#heldPushes ??= new Reply();
     this.#heldPushes.protocol = this.reply.protocol;
     return this.#heldPushes;
+  }
+
+  /** Accounts for a channel, key or prefix that it starts (1) or ceases (-1) to follow. */
+  countInterest(nameBytes: number, change: 1 | -1): void {
+    this.interestBytes += (nameBytes + INTEREST_OVERHEAD_BYTES) * change;
   }
 
   /** A request has had its reply, or would have if the client were not muted. */

@@ -16,6 +16,8 @@ const UNLIMITED_OUTPUT_BYTES = 16 * 1024;
 const GATHERED_READ_BYTES = 256;
 /** An idle buffer of up to this size is kept. */
 const KEPT_BUFFER_BYTES = 1024;
+/** When memory is short, an empty buffer over this size is given up at once. */
+const SPARE_BUFFER_BYTES = 16 * 1024;
 
 /** 'ending' runs no more commands, and closes once its replies are sent. */
 type State = 'open' | 'ending' | 'closed';
@@ -37,6 +39,9 @@ export class Connection {
   readonly #parser: RequestParser;
   #queryStart = 0;
   #peakQueryBytes = 0;
+  /** How much of the query buffer has been written to. The rest is not resident. */
+  #touchedQueryBytes = 0;
+  #countedBytes = 0;
   #peakReplySinceMs = 0;
   #isInputOver = false;
   #isPeerGone = false;
@@ -60,11 +65,12 @@ export class Connection {
     return this.client.reply.buffer.length + this.transport.unsentBytes;
   }
 
-  /** What its buffers and its queued commands hold. */
+  /** What its buffers, queued commands and interests hold. */
   get memoryBytes(): number {
-    const { reply, transaction } = this.client;
-    const inputBytes = this.query.capacity + this.#parser.heldBytes + (transaction?.heldBytes ?? 0);
-    return inputBytes + reply.buffer.capacity + this.transport.unsentBytes;
+    const { reply, transaction, interestBytes } = this.client;
+    const queryBytes = Math.min(this.query.capacity, Math.max(this.#touchedQueryBytes, KEPT_BUFFER_BYTES));
+    const inputBytes = queryBytes + this.#parser.heldBytes + (transaction?.heldBytes ?? 0);
+    return inputBytes + interestBytes + reply.buffer.capacity + this.transport.unsentBytes;
   }
 
   // What the transport reports.
@@ -84,7 +90,10 @@ export class Connection {
     }
     this.#hub.inbox.run();
     const rest = hasBacklog ? start : this.#run(block, start, end);
-    if (rest < end) this.#keep(block, rest, end);
+    if (rest < end) {
+      this.#keep(block, rest, end);
+      this.#reportMemory();
+    }
     if (hasBacklog) this.resume();
   }
 
@@ -104,6 +113,7 @@ export class Connection {
 
   /** The transport has sent all that it had. */
   drained(): void {
+    this.#reportMemory();
     if (this.unparsedBytes > 0 || this.#isInputOver) this.resumeSoon();
   }
 
@@ -166,6 +176,7 @@ export class Connection {
     buffer.length = 0;
     if (this.state === 'ending') this.#retire(!this.#isPeerGone);
     else if (length > 0 && this.transport.unsentBytes === 0) this.drained();
+    else this.#reportMemory();
   }
 
   /** Runs no more commands, and closes after the replies so far. */
@@ -205,7 +216,7 @@ export class Connection {
     const isOversized = buffer.capacity > Math.max(KEPT_BUFFER_BYTES, this.peakReplyBytes * 4);
     if (trimsReplyBuffers && buffer.length === 0 && isOversized) buffer.release();
     if (this.query.length === 0 && this.query.capacity > Math.max(KEPT_BUFFER_BYTES, this.#peakQueryBytes * 4))
-      this.query.release();
+      this.#releaseQuery();
     if (this.unparsedBytes === 0) this.#parser.forget();
     this.#peakQueryBytes = 0;
     if (Math.abs(tickMs - this.#peakReplySinceMs) < replyPeakLifeMs) return;
@@ -213,10 +224,35 @@ export class Connection {
     this.#peakReplySinceMs = tickMs;
   }
 
+  /** Gives up the buffers that are large and empty. */
+  releaseSpareBuffers(): void {
+    const { buffer } = this.client.reply;
+    if (buffer.length === 0 && buffer.capacity > SPARE_BUFFER_BYTES) buffer.release();
+    if (this.query.length === 0 && this.query.capacity > SPARE_BUFFER_BYTES) this.#releaseQuery();
+    this.countMemory();
+  }
+
+  /** Brings its part of the clients' total up to date. */
+  countMemory(): void {
+    const bytes = this.state === 'closed' || this.client.kind === 'replica' ? 0 : this.memoryBytes;
+    this.#hub.clientBytes += bytes - this.#countedBytes;
+    this.#countedBytes = bytes;
+  }
+
   private get outputLimit(): OutputLimit {
     const { kind, subscriptionCount } = this.client;
     const limits = this.#hub.outputLimits;
     return kind === 'replica' ? limits.replica : subscriptionCount > 0 ? limits.pubsub : limits.normal;
+  }
+
+  #reportMemory(): void {
+    this.countMemory();
+    this.#hub.buffersCounted.emit();
+  }
+
+  #releaseQuery(): void {
+    this.query.release();
+    this.#touchedQueryBytes = 0;
   }
 
   /** Dispatches the whole frames in a range while the client can run, and returns where it stopped. */
@@ -276,6 +312,7 @@ export class Connection {
     if (this.state !== 'open' || this.#enforceQueryLimit(end - start)) return;
     this.query.appendRange(block, start, end);
     this.#peakQueryBytes = Math.max(this.#peakQueryBytes, this.query.length);
+    this.#touchedQueryBytes = Math.max(this.#touchedQueryBytes, this.query.length);
   }
 
   #enforceQueryLimit(newBytes: number): boolean {
@@ -293,6 +330,7 @@ export class Connection {
     this.state = 'closed';
     this.#hub.dismiss(this.client);
     this.#hub.forget(this);
+    this.countMemory();
     if (sendsRest) this.transport.end();
     else this.transport.destroy();
   }

@@ -39,6 +39,8 @@ export class Connections {
   /** A client is leaving or has sent RESET: features drop what they keep for it. It may come more than once. */
   readonly clientReset = new Signal<Client>();
   readonly inbox: Inbox;
+  /** `clientBytes` was brought up to date at a moment when connections may be closed. */
+  readonly buffersCounted = new Signal();
   readonly sendQueue: SendQueue;
   readonly dispatcher: Dispatcher;
   readonly executor: Executor;
@@ -50,6 +52,8 @@ export class Connections {
   outputLimits: OutputLimits = { normal: UNLIMITED, replica: UNLIMITED, pubsub: UNLIMITED };
   /** Data time as of the server's last tick, which is exact enough for idle times. */
   tickMs = 0;
+  /** The memory of all clients but replicas, each as of its last `countMemory`. */
+  clientBytes = 0;
   /** Whether a reply buffer that is far larger than its recent peak is given up. */
   trimsReplyBuffers = true;
   /** How long that peak counts at least. */

@@ -3,7 +3,19 @@ import type { Client } from './client.ts';
 import type { Command } from './command.ts';
 
 /** The checks between finding a command and running it, in Redis's order. */
-const STAGES = ['protection', 'auth', 'acl', 'slot', 'memory', 'disk', 'role', 'mode', 'loading', 'pause'] as const;
+const STAGES = [
+  'protection',
+  'auth',
+  'acl',
+  'slot',
+  'clients',
+  'memory',
+  'disk',
+  'role',
+  'mode',
+  'loading',
+  'pause',
+] as const;
 
 export type GuardStage = (typeof STAGES)[number];
 

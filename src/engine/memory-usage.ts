@@ -1,42 +1,84 @@
 import type { Arena } from '../structures/arena/arena.ts';
 import type { Connections } from './connections.ts';
+import { Vetoes } from './memory/vetoes.ts';
 
 export interface MemoryReading {
-  /** The data and all clients' buffers. */
+  /** The data and all buffers. */
   readonly usedBytes: number;
   readonly peakBytes: number;
   readonly normalClientBytes: number;
   readonly replicaBytes: number;
+  /** The part that `maxmemory` leaves out. */
+  readonly uncountedBytes: number;
 }
 
-/** `used_memory`: what the arena has handed out, and what clients' buffers hold. */
+/** Clients' buffers must grow by this much before another search for spare ones. */
+const SPARE_BUFFER_BYTES = 64 * 1024;
+
+/** `used_memory`: what the arena has handed out, and what buffers hold. */
 export class MemoryUsage {
+  /** Sizes of features' buffers that count towards `maxmemory`, such as the backlog. Each is asked before every command. */
+  readonly countedBuffers: (() => number)[] = [];
+  /** Sizes of those that do not, because evicting fills them: the AOF's and the replicas'. */
+  readonly uncountedBuffers: (() => number)[] = [];
+  /** While one is raised, no key is evicted and no write is refused, as on a replica. */
+  readonly evictionVetoes = new Vetoes();
+  /** While one is raised, no allocation moves. */
+  readonly compactionVetoes = new Vetoes();
   readonly #arena: Arena;
   readonly #connections: Connections;
   #peakBytes = 0;
-  #clientBytes = 0;
+  #uncountedBytes = 0;
+  #searchedClientBytes = 0;
+  #searchedAtMs = 0;
 
   constructor(arena: Arena, connections: Connections) {
     this.#arena = arena;
     this.#connections = connections;
   }
 
-  /** Visits every client. */
-  read(): MemoryReading {
-    let normalClientBytes = 0;
-    let replicaBytes = 0;
-    for (const { client, memoryBytes } of this.#connections.byId.values()) {
-      if (client.kind === 'replica') replicaBytes += memoryBytes;
-      else normalClientBytes += memoryBytes;
-    }
-    this.#clientBytes = normalClientBytes + replicaBytes;
-    this.notePeak();
-    const usedBytes = this.#arena.usedBytes + this.#clientBytes;
-    return { usedBytes, peakBytes: this.#peakBytes, normalClientBytes, replicaBytes };
+  /** What `maxmemory` limits. Each client counts as of its last read or write, so that this costs nothing. */
+  get countedBytes(): number {
+    return this.#arena.usedBytes + this.#connections.clientBytes + sumOf(this.countedBuffers);
   }
 
-  /** Takes the clients' part from the last reading, so that it costs nothing. */
+  /** Visits every client. */
+  read(): MemoryReading {
+    let replicaBytes = 0;
+    for (const connection of this.#connections.byId.values()) {
+      connection.countMemory();
+      if (connection.client.kind === 'replica') replicaBytes += connection.memoryBytes;
+    }
+    const uncountedBytes = replicaBytes + sumOf(this.uncountedBuffers);
+    this.#uncountedBytes = uncountedBytes;
+    this.notePeak();
+    return {
+      usedBytes: this.countedBytes + uncountedBytes,
+      peakBytes: this.#peakBytes,
+      normalClientBytes: this.#connections.clientBytes,
+      replicaBytes,
+      uncountedBytes,
+    };
+  }
+
   readonly notePeak = (): void => {
-    this.#peakBytes = Math.max(this.#peakBytes, this.#arena.usedBytes + this.#clientBytes);
+    this.#peakBytes = Math.max(this.#peakBytes, this.countedBytes + this.#uncountedBytes);
   };
+
+  /** Frees the clients' empty buffers, so that no key is evicted for them. It looks at most once a tick. */
+  releaseSpareBuffers(): void {
+    const connections = this.#connections;
+    this.#searchedClientBytes = Math.min(this.#searchedClientBytes, connections.clientBytes);
+    const hasGrown = connections.clientBytes > this.#searchedClientBytes + SPARE_BUFFER_BYTES;
+    if (!hasGrown || connections.tickMs === this.#searchedAtMs) return;
+    for (const connection of connections.byId.values()) connection.releaseSpareBuffers();
+    this.#searchedClientBytes = connections.clientBytes;
+    this.#searchedAtMs = connections.tickMs;
+  }
+}
+
+function sumOf(sizes: readonly (() => number)[]): number {
+  let bytes = 0;
+  for (let i = 0; i < sizes.length; i++) bytes += sizes[i]();
+  return bytes;
 }

@@ -39,14 +39,19 @@ export class Watches {
     const watcher = this.#watchers.get(client) ?? { keys: new Map(), isBroken: false };
     this.#watchers.set(client, watcher);
     const interest = this.#keys.add(client.db.index, key, watcher);
-    if (!watcher.keys.has(interest)) watcher.keys.set(interest, client.db.holds(key));
+    if (watcher.keys.has(interest)) return;
+    watcher.keys.set(interest, client.db.holds(key));
+    client.countInterest(key.length, 1);
     this.#keyspace.gate.keyChanged.listen(this.#onKeyChanged);
   }
 
   unwatchAll(client: Client): void {
     const watcher = this.#watchers.get(client);
     if (!watcher) return;
-    for (const interest of watcher.keys.keys()) this.#keys.remove(interest, watcher);
+    for (const interest of watcher.keys.keys()) {
+      this.#keys.remove(interest, watcher);
+      client.countInterest(interest.key.length, -1);
+    }
     this.#watchers.delete(client);
     if (this.#watchers.size === 0) this.#keyspace.gate.keyChanged.unlisten(this.#onKeyChanged);
   }

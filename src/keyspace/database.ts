@@ -98,6 +98,12 @@ export class Database {
     return this.#gate.access.idleSeconds(cell.entry);
   }
 
+  /** The key's logarithmic count of uses, if the policy is LFU. */
+  frequency({ cell }: Value): number | undefined {
+    const { access } = this.#gate;
+    return access.countsFrequency ? access.frequency(cell.entry) : undefined;
+  }
+
   /** All bytes that a key takes, estimated as `Value.memoryBytes` does. */
   memoryBytes(value: Value, samples: number): number {
     const shareOfTable = Math.ceil(this.keys.overheadBytes / this.keys.size);

@@ -19,12 +19,12 @@ export class Keyspace {
   }
 
   /** Empties databases at once. Their memory comes back in slices. */
-  flush(databases: readonly Database[] = this.databases): void {
+  flush(databases: readonly Database[] = this.databases, isLazy = true): void {
     for (const db of databases) {
       const old = db.keys;
       db.keys = this.#newTable();
       this.gate.dirty += old.size;
-      this.gate.reclaimer.reclaimTable(old);
+      this.gate.reclaimer.reclaimTable(old, isLazy);
       this.gate.databaseReplaced.emit(db.index);
     }
     this.gate.flushed.emit();

@@ -10,7 +10,7 @@ const SLICE_STEPS = 512;
 
 /** Frees what has left the keyspace: small things at once, big ones a slice at a time, so that no command waits. */
 export class Reclaimer {
-  /** Values that had to wait, and are freed by now. */
+  /** Values that had to wait or were flushed lazily, and are freed by now. */
   freedObjects = 0;
   /** There is work for `step`. */
   readonly backlogged = new Signal();
@@ -20,13 +20,19 @@ export class Reclaimer {
   readonly #cell: Cell;
   readonly #entries: Pointer[] = [];
   readonly #tables: KeyTable[] = [];
+  /** The keys that are still in those tables. */
+  #tableKeys = 0;
 
   constructor(store: ValueStore) {
     this.#cell = new Cell(store);
   }
 
   get pendingObjects(): number {
-    return this.#tables.reduce((sum, table) => sum + table.size, this.#entries.length);
+    return this.#entries.length + this.#tableKeys;
+  }
+
+  get isBusy(): boolean {
+    return this.#entries.length + this.#tables.length > 0;
   }
 
   readonly reclaimEntry = (entry: Pointer): void => {
@@ -45,9 +51,13 @@ export class Reclaimer {
     this.#doChores(Number.POSITIVE_INFINITY);
   }
 
-  reclaimTable(table: KeyTable): void {
+  reclaimTable(table: KeyTable, isLazy = true): void {
     if (table.keeper) return table.keeper.keepFlushed();
-    if (table.dispose(SLICE_STEPS, this.reclaimEntry)) return;
+    const { freedObjects } = this;
+    this.#tableKeys += table.size;
+    const isGone = table.dispose(SLICE_STEPS, this.#reclaimKey);
+    if (!isLazy) this.freedObjects = freedObjects;
+    if (isGone) return;
     this.#tables.push(table);
     this.backlogged.emit();
   }
@@ -62,17 +72,23 @@ export class Reclaimer {
         this.#entries.pop();
         this.freedObjects++;
       }
-    } else if (table?.dispose(SLICE_STEPS, this.reclaimEntry)) {
+    } else if (table?.dispose(SLICE_STEPS, this.#reclaimKey)) {
       this.#tables.pop();
-      this.freedObjects += table.size;
     }
-    return this.#entries.length + this.#tables.length + this.#chores.length > 0;
+    return this.isBusy || this.#chores.length > 0;
   }
 
   #doChores(steps: number): void {
     const chores = this.#chores;
     for (let left = steps; left > 0 && chores.length > 0; left--) if (!chores[chores.length - 1]()) chores.pop();
   }
+
+  readonly #reclaimKey = (entry: Pointer): void => {
+    const waiting = this.#entries.length;
+    this.#tableKeys--;
+    this.reclaimEntry(entry);
+    if (this.#entries.length === waiting) this.freedObjects++;
+  };
 
   #dispose(entry: Pointer, steps: number): boolean {
     this.#cell.entry = entry;

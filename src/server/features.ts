@@ -18,6 +18,7 @@ import { listCommands } from '../commands/lists/feature.ts';
 import { pubsubCommands } from '../commands/pubsub/feature.ts';
 import { debugCommands } from '../commands/server/debug.ts';
 import { operationCommands } from '../commands/server/feature.ts';
+import { memoryLimits } from '../commands/server/memory-limits.ts';
 import { moduleCommands } from '../commands/server/module.ts';
 import { shutdown } from '../commands/server/shutdown.ts';
 import { setCommands } from '../commands/sets/feature.ts';
@@ -28,7 +29,6 @@ import { stringCommands } from '../commands/strings/feature.ts';
 import { clientSideCaching } from '../commands/tracking/feature.ts';
 import { transactions } from '../commands/transactions.ts';
 import type { Feature } from '../engine/engine.ts';
-import { evictionSettings } from '../engine/eviction-settings.ts';
 import type { Services } from '../engine/host.ts';
 import type { Disk } from '../persistence/disk.ts';
 import { Persistence } from '../persistence/feature.ts';
@@ -73,7 +73,7 @@ export function createFeatures(services: Services = systemServices(), disk?: Dis
     processInfo(services),
     moduleCommands,
     inertSettings,
-    evictionSettings,
+    memoryLimits,
     persistence,
     replicationSettings,
     notASentinel,

@@ -6,6 +6,7 @@ import type { Feature } from '../engine/engine.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 
 const JEMALLOC = "Tunes jemalloc, which respite's arena replaces.";
+const COMPACTION = 'The arena is always compacted, at the pace that writes demand.';
 const ACCEPTING = 'Node decides how many connections are accepted in one turn.';
 const FREEING = 'Big values are always freed in the background.';
 const CRASH = "Concerns Redis's crash report; a fatal error here logs its stack.";
@@ -24,17 +25,16 @@ function inert<T>(
 /** Directives that tune parts of Redis which respite does not have. */
 export const inertSettings: Feature = {
   settings: [
-    inert('activedefrag', yesNo, false, JEMALLOC),
-    inert('active-defrag-cycle-min', integer(1, 99), 1, JEMALLOC),
-    inert('active-defrag-cycle-max', integer(1, 99), 25, JEMALLOC),
-    inert('active-defrag-ignore-bytes', memory(1, INT64_MAX), 100 * 1024 * 1024, JEMALLOC),
-    inert('active-defrag-max-scan-fields', integer(1, INT64_MAX), 1000, JEMALLOC),
-    inert('active-defrag-threshold-lower', integer(0, 1000), 10, JEMALLOC),
-    inert('active-defrag-threshold-upper', integer(0, 1000), 100, JEMALLOC),
+    inert('activedefrag', yesNo, false, COMPACTION),
+    inert('active-defrag-cycle-min', integer(1, 99), 1, COMPACTION),
+    inert('active-defrag-cycle-max', integer(1, 99), 25, COMPACTION),
+    inert('active-defrag-ignore-bytes', memory(1, INT64_MAX), 100 * 1024 * 1024, COMPACTION),
+    inert('active-defrag-max-scan-fields', integer(1, INT64_MAX), 1000, COMPACTION),
+    inert('active-defrag-threshold-lower', integer(0, 1000), 10, COMPACTION),
+    inert('active-defrag-threshold-upper', integer(0, 1000), 100, COMPACTION),
     inert('jemalloc-bg-thread', yesNo, true, JEMALLOC),
     inert('activerehashing', yesNo, true, 'Tables grow a bucket at a time, so no rehash is ever left to finish.'),
     inert('lazyfree-lazy-user-del', yesNo, false, FREEING),
-    inert('lazyfree-lazy-user-flush', yesNo, false, FREEING),
     inert('dynamic-hz', yesNo, true, 'The rate of background work does not depend on the number of clients.'),
     inert('disable-thp', yesNo, true, 'Huge pages only hurt a server that forks.', { changes: 'never' }),
     inert('always-show-logo', yesNo, false, 'There is no logo.', { changes: 'never' }),

@@ -112,3 +112,8 @@ function fingerprint({ keyspace: { databases } }: Engine) {
     db.forEach((key, value) => void expiries.push(`${db.index} ${key} ${db.expiryOf(value)}`));
   return { digest: digestDatabases(databases).toHex(), expiries: expiries.sort() };
 }
+
+/** One field of INFO, as text. */
+export function infoField(run: TestClient['run'], name: string): string | undefined {
+  return new RegExp(`^${name}:(.*)$`, 'm').exec(String(run('INFO everything')))?.[1];
+}

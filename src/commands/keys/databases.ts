@@ -1,10 +1,24 @@
+import type { Step } from '../../engine/background.ts';
+import type { Wait } from '../../engine/blocking.ts';
 import type { Call } from '../../engine/call.ts';
+import type { Client } from '../../engine/client.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
-import type { Lifecycle } from '../../engine/lifecycle.ts';
+import { setting } from '../../engine/config/setting.ts';
+import { yesNo } from '../../engine/config/setting-types.ts';
+import type { Engine } from '../../engine/engine.ts';
 import type { Database } from '../../keyspace/database.ts';
-import type { Keyspace } from '../../keyspace/keyspace.ts';
+import type { Reclaimer } from '../../keyspace/reclaimer.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { databaseIndexAt, databaseNumbered } from './database-argument.ts';
+
+export const lazyUserFlush = setting({
+  name: 'lazyfree-lazy-user-flush',
+  summary: 'Whether FLUSHDB and FLUSHALL without an option answer before the memory is freed.',
+  type: yesNo,
+  default: false,
+});
+
+type DatabaseParts = Pick<Engine, 'background' | 'config' | 'keyspace' | 'lifecycle'>;
 
 const dbsize = command({
   name: 'dbsize',
@@ -17,14 +31,33 @@ const dbsize = command({
   run: ({ db, reply }) => reply.integer(db.keys.size),
 });
 
+/** Blocks a client, and returns the job that answers it once all that is deleted by now has been freed. */
+function replyOnceFreed(client: Client, reclaimer: Reclaimer): Step {
+  const { blocking } = client.call;
+  const wait: Wait = { timeoutMs: 0 };
+  const freedByThen = reclaimer.freedObjects + reclaimer.pendingObjects;
+  blocking.suspend(client, wait);
+  return () => {
+    if (client.wait !== wait) return false;
+    if (reclaimer.isBusy && reclaimer.freedObjects <= freedByThen) return true;
+    // Given only now, so that CLIENT UNBLOCK cannot end the wait early.
+    wait.onTimeout = (reply) => reply.ok();
+    blocking.abandon(client);
+    return false;
+  };
+}
+
 /** The commands that treat whole databases. */
-export function databaseCommands(keyspace: Keyspace, lifecycle: Lifecycle): CommandSpec[] {
-  const flush = ({ args, effects, reply }: Call, databases: readonly Database[]): void => {
+export function databaseCommands({ background, config, keyspace, lifecycle }: DatabaseParts): CommandSpec[] {
+  const flush = ({ args, client, effects, reply }: Call, databases: readonly Database[]): void => {
     if (args.count > 2 || (args.count === 2 && !args.is(1, 'sync') && !args.is(1, 'async'))) throw SYNTAX_ERROR;
-    keyspace.flush(databases);
+    const isAsync = args.count === 2 ? args.is(1, 'async') : config.of(lazyUserFlush).value;
+    keyspace.flush(databases, isAsync || client.canBlock);
     // Even when there was nothing here, a writable replica may have keys of its own.
     effects.verbatim(args);
-    reply.ok();
+    const { reclaimer } = keyspace.gate;
+    if (isAsync || !client.canBlock || !reclaimer.isBusy) reply.ok();
+    else background.add(replyOnceFreed(client, reclaimer));
   };
 
   const flushdb = command({

@@ -89,6 +89,7 @@ export const expiry: Feature = {
 
     stats.wasReset.listen(() => {
       cycle.cappedCount = 0;
+      gate.reclaimer.freedObjects = 0;
       cycle.cpuMs = 0;
       active.stalePercent = 0;
     });

@@ -1,5 +1,5 @@
 import type { Feature } from '../../engine/engine.ts';
-import { databaseCommands } from './databases.ts';
+import { databaseCommands, lazyUserFlush } from './databases.ts';
 import { keyDebugCommands } from './debug.ts';
 import { del, exists, touch, type, unlink } from './existence.ts';
 import { keys, randomkey, scan } from './listing.ts';
@@ -8,10 +8,11 @@ import { OBJECT_COMMANDS } from './object.ts';
 import { TTL_COMMANDS } from './ttl.ts';
 
 export const keyCommands: Feature = {
-  install({ commands, debug, keyspace, lifecycle }) {
+  settings: [lazyUserFlush],
+  install({ background, commands, config, debug, keyspace, lifecycle }) {
     commands.add('generic', [del, unlink, exists, touch, type, keys, scan, randomkey]);
     commands.add('generic', [...TTL_COMMANDS, ...OBJECT_COMMANDS, ...movingCommands(keyspace.databases)]);
-    commands.add('server', databaseCommands(keyspace, lifecycle));
+    commands.add('server', databaseCommands({ background, config, keyspace, lifecycle }));
     debug.add(...keyDebugCommands(keyspace));
   },
 };

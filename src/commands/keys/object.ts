@@ -27,6 +27,12 @@ function subcommand(
   });
 }
 
+function notTracked(what: string): CommandError {
+  return new CommandError(
+    `ERR An LFU maxmemory policy ${what} not tracked. Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust.`,
+  );
+}
+
 export const OBJECT_COMMANDS = [
   command({
     name: 'object',
@@ -44,12 +50,13 @@ export const OBJECT_COMMANDS = [
   subcommand('refcount', '2.2.3', 'Count the keys that share a value, which is always 1.', ({ reply }) =>
     reply.integer(1),
   ),
-  subcommand('idletime', '2.2.3', 'Tell the seconds since a key was last used.', ({ db, reply }, value) =>
-    reply.integer(db.idleSeconds(value)),
-  ),
-  subcommand('freq', '4.0.0', "Tell a key's access frequency under an LFU policy.", () => {
-    throw new CommandError(
-      'ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust.',
-    );
+  subcommand('idletime', '2.2.3', 'Tell the seconds since a key was last used.', ({ db, reply }, value) => {
+    if (db.frequency(value) !== undefined) throw notTracked('is selected, idle time');
+    reply.integer(db.idleSeconds(value));
+  }),
+  subcommand('freq', '4.0.0', "Tell a key's access frequency under an LFU policy.", ({ db, reply }, value) => {
+    const frequency = db.frequency(value);
+    if (frequency === undefined) throw notTracked('is not selected, access frequency');
+    reply.integer(frequency);
   }),
 ];

@@ -3,23 +3,23 @@ import type { Keyspace } from '../../keyspace/keyspace.ts';
 
 /** What INFO and MEMORY both say of memory. */
 export interface MemoryFigures extends MemoryReading {
-  /** Clients' buffers and the databases' own tables. */
+  /** Buffers and the databases' own tables. */
   readonly overheadBytes: number;
   readonly datasetBytes: number;
   readonly datasetPercent: number;
   readonly peakPercent: number;
-  /** The arena's pages, over what is allocated in them. */
+  /** The arena's spans, over what is allocated in them. */
   readonly arenaRatio: number;
-  /** The part of those pages that is not allocated. */
+  /** The part of those spans that is not allocated. */
   readonly slackBytes: number;
 }
 
 export function readMemoryFigures(memory: MemoryUsage, { databases, gate }: Keyspace): MemoryFigures {
   const reading = memory.read();
-  const { usedBytes, peakBytes, normalClientBytes, replicaBytes } = reading;
+  const { usedBytes, peakBytes } = reading;
   const { arena } = gate.store;
   const tableBytes = databases.reduce((sum, db) => sum + db.keys.overheadBytes, 0);
-  const overheadBytes = normalClientBytes + replicaBytes + tableBytes;
+  const overheadBytes = usedBytes - arena.usedBytes + tableBytes;
   const datasetBytes = usedBytes - overheadBytes;
   return {
     ...reading,
@@ -27,8 +27,8 @@ export function readMemoryFigures(memory: MemoryUsage, { databases, gate }: Keys
     datasetBytes,
     datasetPercent: usedBytes === 0 ? 0 : (datasetBytes * 100) / usedBytes,
     peakPercent: peakBytes === 0 ? 100 : (usedBytes * 100) / peakBytes,
-    arenaRatio: arena.usedBytes === 0 ? 1 : arena.mappedBytes / arena.usedBytes,
-    slackBytes: arena.mappedBytes - arena.usedBytes,
+    arenaRatio: arena.usedBytes === 0 ? 1 : arena.spanBytes / arena.usedBytes,
+    slackBytes: arena.spanBytes - arena.usedBytes,
   };
 }
 

@@ -6,8 +6,8 @@ import { humanBytes, type MemoryFigures } from './memory-figures.ts';
 const MB = 1024 * 1024;
 /** Below this, ratios say nothing. */
 const MIN_DIAGNOSED_BYTES = 5 * MB;
-/** The arena grows by pages of up to half this size, so that much room is no sign of waste. */
-const NORMAL_SLACK_BYTES = 64 * MB;
+/** Every size class has a slab that is partly free, so this much room is no sign of waste. */
+const NORMAL_SLACK_BYTES = 10 * MB;
 const BIG_CLIENT_BYTES = 200 * 1024;
 
 function double(value: number): ReplyTree {
@@ -34,7 +34,8 @@ export function memoryStats(figures: MemoryFigures, { databases, gate }: Keyspac
     'dataset.percentage': double(figures.datasetPercent),
     'peak.percentage': double(figures.peakPercent),
     'allocator.allocated': arena.usedBytes,
-    'allocator.active': arena.mappedBytes,
+    'allocator.active': arena.spanBytes,
+    'allocator.resident': arena.touchedBytes,
     'allocator-fragmentation.ratio': double(figures.arenaRatio),
     'allocator-fragmentation.bytes': figures.slackBytes,
   };
@@ -45,10 +46,10 @@ export function diagnoseMemory(figures: MemoryFigures, clientCount: number): str
   if (peakBytes < MIN_DIAGNOSED_BYTES) return 'This instance is empty or uses too little memory to diagnose.\n';
   const findings = [
     peakBytes > usedBytes * 1.5 &&
-      `Peak memory: the server once used ${humanBytes(peakBytes)}, and now ${humanBytes(usedBytes)}. A page goes back to the system only when it is quite empty.`,
+      `Peak memory: the server once used ${humanBytes(peakBytes)}, and now ${humanBytes(usedBytes)}. Compaction gives the difference back in pages of 32 MB.`,
     arenaRatio > 1.4 &&
       slackBytes > NORMAL_SLACK_BYTES &&
-      `High fragmentation: ${humanBytes(slackBytes)} of the pages are unused. New data will fill them first.`,
+      `High fragmentation: ${humanBytes(slackBytes)} of the slabs are unused, until compaction empties them.`,
     normalClientBytes > clientCount * BIG_CLIENT_BYTES &&
       `Big client buffers: they hold ${humanBytes(normalClientBytes)}. Look for a high tot-mem in CLIENT LIST.`,
     replicaBytes > 10 * MB && `Big replica buffers: ${humanBytes(replicaBytes)} are waiting for slow replicas.`,
@@ -56,6 +57,6 @@ export function diagnoseMemory(figures: MemoryFigures, clientCount: number): str
   return findings.map((finding) => `* ${finding}\n`).join('\n') || 'No memory issue was found.\n';
 }
 
-export function describeArena({ usedBytes, mappedBytes }: Arena): string {
-  return `Arena\nallocated: ${usedBytes}\nmapped: ${mappedBytes}\nunused: ${mappedBytes - usedBytes}\n`;
+export function describeArena({ usedBytes, touchedBytes, mappedBytes }: Arena): string {
+  return `Arena\nallocated: ${usedBytes}\nresident: ${touchedBytes}\nmapped: ${mappedBytes}\nunused: ${mappedBytes - usedBytes}\n`;
 }

@@ -3,6 +3,7 @@ import type { Feature } from '../../engine/engine.ts';
 import { keyAt } from '../../engine/key-spec.ts';
 import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { writeTree } from '../reply-tree.ts';
+import { installCompactor } from './memory-compaction.ts';
 import { readMemoryFigures } from './memory-figures.ts';
 import { describeArena, diagnoseMemory, memoryStats } from './memory-reports.ts';
 
@@ -45,8 +46,10 @@ const usage = command({
 });
 
 export const memoryCommands: Feature = {
-  install({ commands, connections, keyspace, memory }) {
+  install(engine) {
+    const { commands, connections, keyspace, memory } = engine;
     const { arena } = keyspace.gate.store;
+    const compactor = installCompactor(engine);
     commands.add('server', [
       container,
       usage,
@@ -71,10 +74,11 @@ export const memoryCommands: Feature = {
       command({
         ...REPORT,
         name: 'memory|purge',
-        summary: 'Give empty pages back to the system now.',
+        summary: 'Give empty pages back to the system now, and start to compact the rest.',
         tips: ['request_policy:all_shards', 'response_policy:all_succeeded'],
         run({ reply }) {
           arena.trim();
+          compactor.start();
           reply.ok();
         },
       }),

@@ -36,6 +36,7 @@ export class Topics {
     if (own.has(topic)) return false;
     this.#byClient.set(client, own.add(topic));
     this.all.add(topic);
+    client.countInterest(name.length, 1);
     return true;
   }
 
@@ -46,6 +47,7 @@ export class Topics {
     if (!topic || !own?.delete(topic)) return false;
     if (own.size === 0) this.#byClient.delete(client);
     this.#byName.remove(topic, client);
+    client.countInterest(name.length, -1);
     if (topic.members.size === 0) this.all.delete(topic);
     return true;
   }

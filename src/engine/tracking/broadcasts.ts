@@ -20,6 +20,7 @@ export class Broadcasts {
     const audience = this.#byPrefix.get(prefix) ?? { trackers: new Set(), changes: new Map() };
     this.#byPrefix.set(prefix, audience);
     audience.trackers.add(tracker);
+    if (!tracker.prefixes.has(prefix)) tracker.client.countInterest(prefix.length, 1);
     tracker.prefixes.add(prefix);
   }
 
@@ -27,6 +28,7 @@ export class Broadcasts {
     for (const prefix of tracker.prefixes) {
       const { trackers } = this.#byPrefix.get(prefix) as Audience;
       trackers.delete(tracker);
+      tracker.client.countInterest(prefix.length, -1);
       if (trackers.size === 0) this.#byPrefix.delete(prefix);
     }
   }

@@ -1,0 +1,79 @@
+import { expect, test } from 'vitest';
+import { mixedWrite } from '../../../test/support/mixed-writes.ts';
+import { infoField, testServer } from '../../../test/support/test-server.ts';
+import { Random } from '../../structures/random.ts';
+
+const MB = 2 ** 20;
+
+function thinnedOut() {
+  const server = testServer({ replays: false });
+  server.run('DEBUG POPULATE 20000 k 4000');
+  server.run('EVAL', "for i = 0, 19999 do if i % 50 > 0 then redis.call('del', 'k:' .. i) end end", 0);
+  return { ...server, arena: server.engine.keyspace.gate.store.arena };
+}
+
+test('pages that a few survivors keep go back to the system, and then compaction rests', () => {
+  const { arena, run, time } = thinnedOut();
+  const digest = run('DEBUG DIGEST');
+  expect(arena.mappedBytes).toBeGreaterThan(64 * MB);
+  time.advance(3000);
+  expect([arena.mappedBytes, run('DEBUG DIGEST')]).toEqual([5 * MB, digest]);
+  const { visits } = arena.relocations;
+  time.advance(3000);
+  expect([arena.relocations.visits, infoField(run, 'active_defrag_running')]).toEqual([visits, '0']);
+});
+
+test('nothing moves under a veto', () => {
+  const { arena, engine, time } = thinnedOut();
+  let isSaving = true;
+  engine.memory.compactionVetoes.add(() => isSaving);
+  time.advance(3000);
+  expect(arena.relocations.moves).toBe(0);
+  isSaving = false;
+  time.advance(3000);
+  expect(arena.mappedBytes).toBe(5 * MB);
+});
+
+test('commands keep compaction up with shifting sizes when the background gets no turn', () => {
+  const { engine, client } = testServer({
+    config: ['maxmemory 48mb', 'maxmemory-policy allkeys-random'],
+    replays: false,
+  });
+  engine.background.add = () => {};
+  let next = 0;
+  for (const size of [600, 5000, 50_000, 700_000, 2000]) {
+    const value = Buffer.alloc(size);
+    for (let bytes = 0; bytes < 48 * MB; bytes += size) client.send('SET', next++, value);
+  }
+  expect(engine.keyspace.gate.store.arena.touchedBytes).toBeLessThan(68 * MB);
+}, 60_000);
+
+test.each([1, 2, 3])(
+  'a write that the system refuses memory for changes nothing, seed %i',
+  (seed) => {
+    let isGenerous = true;
+    const pages = { acquire: (bytes) => (isGenerous ? Buffer.alloc(bytes) : undefined), release() {} };
+    const [tight, roomy] = [testServer({ pages }), testServer()];
+    const { arena } = tight.engine.keyspace.gate.store;
+    const random = new Random(seed);
+    const refused = new Set();
+    const write = () => {
+      const command = mixedWrite(random);
+      // These cut their batch short instead of failing, so the two servers would rightly differ.
+      if (!isGenerous && ['XREADGROUP', 'XAUTOCLAIM'].includes(command[0])) return;
+      const reply = tight.raw(...command);
+      if (reply.startsWith('-OOM')) refused.add(command[0]);
+      else expect(reply.length).toBe(roomy.raw(...command).length);
+    };
+    for (let i = 0; i < 1000; i++) write();
+    isGenerous = false;
+    const ballast = [];
+    while (arena.reserve(200_000)) ballast.push(arena.allocate(100_000));
+    for (let i = 0; i < 2500; i++) write();
+    for (const pointer of ballast) arena.free(pointer);
+
+    expect([...refused]).toEqual(expect.arrayContaining(['SET', 'HSET', 'SADD', 'ZADD', 'RPUSH', 'XADD', 'BF.MADD']));
+    expect(tight.run('DEBUG DIGEST')).toBe(roomy.run('DEBUG DIGEST'));
+  },
+  60_000,
+);

@@ -1,0 +1,154 @@
+import { compactKeyspace } from '../../keyspace/compaction.ts';
+import type { Arena } from '../../structures/arena/arena.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
+import { PAGE_BYTES } from '../../structures/arena/pointer.ts';
+import type { Engine } from '../engine.ts';
+import type { Guard } from '../guards.ts';
+import { Stopwatch } from './stopwatch.ts';
+
+export type CompactorParts = Pick<
+  Engine,
+  'background' | 'executor' | 'guards' | 'keyspace' | 'latency' | 'lifecycle' | 'memory' | 'timer'
+>;
+
+/** A pass starts once this share of the data's size, and at least so much, is wasted in one way. */
+const WASTE_SHARE = 1 / 25;
+const MIN_WASTE_BYTES = 4 * 1024 * 1024;
+/** One step is about so many visits to allocations. Copying VISIT_BYTES takes as long as one. */
+const STEP_VISITS = 512;
+const VISIT_BYTES = 256;
+const CATCH_UP_MS = 4;
+
+/**
+ * Makes resident memory follow the data. Memory is wasted as slack, the free slots of slabs, and as gaps
+ * between spans. A pass plans which spans to empty, and then walks the keyspace to move what is in them.
+ */
+export class Compactor {
+  readonly running: Stopwatch;
+  readonly #parts: CompactorParts;
+  readonly #arena: Arena;
+  #pass: Walk | undefined = undefined;
+  // What the last pass could not help, so that it is not tried again.
+  #slackFloorBytes = 0;
+  #gapFloorBytes = 0;
+  #touchedFloorBytes = 0;
+  // For pacing the pass.
+  #visitsBefore = 0;
+  #visitsPerByte = Number.POSITIVE_INFINITY;
+  #grownBeforeBytes = 0;
+
+  constructor(parts: CompactorParts) {
+    this.#parts = parts;
+    this.#arena = parts.keyspace.gate.store.arena;
+    this.running = new Stopwatch(parts.timer);
+    this.#arena.onGrowth = this.#check;
+    // A snapshot knows values by their addresses, and a loader builds them where no walk can reach.
+    parts.memory.compactionVetoes.add(() => parts.keyspace.gate.hasSnapshot || parts.lifecycle.isLoading);
+    parts.background.tick.listen(this.#check);
+  }
+
+  get isRunning(): boolean {
+    return this.#pass !== undefined;
+  }
+
+  #thresholdBytes(): number {
+    return Math.max(MIN_WASTE_BYTES, this.#arena.usedBytes * WASTE_SHARE);
+  }
+
+  #mustRest(): boolean {
+    return this.#parts.memory.compactionVetoes.isAnyRaised;
+  }
+
+  /** Starts a pass, unless one is running. It ends without a walk if the plan marks less than `minBytes`. */
+  start(minBytes = 1): void {
+    if (this.#pass) return;
+    this.#pass = this.#run(minBytes);
+    this.#grownBeforeBytes = this.#arena.grownBytes;
+    this.#visitsBefore = this.#arena.relocations.visits;
+    this.#visitsPerByte = Number.POSITIVE_INFINITY;
+    this.running.start();
+    this.#parts.guards.toggle('memory', this.#keepUp, true);
+    this.#parts.background.add(this.#step);
+  }
+
+  readonly #check = (): void => {
+    if (this.#pass) return;
+    const { usedBytes, spanBytes, touchedBytes } = this.#arena;
+    const slackBytes = spanBytes - usedBytes;
+    const gapBytes = touchedBytes - spanBytes;
+    const threshold = this.#thresholdBytes();
+    this.#slackFloorBytes = Math.min(this.#slackFloorBytes, slackBytes);
+    this.#gapFloorBytes = Math.min(this.#gapFloorBytes, gapBytes);
+    this.#touchedFloorBytes = Math.min(this.#touchedFloorBytes, touchedBytes);
+    const isWasteful =
+      slackBytes > this.#slackFloorBytes + threshold ||
+      gapBytes > this.#gapFloorBytes + threshold ||
+      // The arena grows although it has room, so its gaps are too small for what is being written.
+      (gapBytes > threshold && touchedBytes > this.#touchedFloorBytes + threshold / 4);
+    if (!isWasteful || this.#mustRest() || this.#parts.keyspace.gate.reclaimer.isBusy) return;
+    // A few survivors are worth a walk when they keep a whole page.
+    this.start(gapBytes >= PAGE_BYTES ? 1 : threshold / 4);
+  };
+
+  *#run(minBytes: number): Walk {
+    const arena = this.#arena;
+    const { movedBytes } = arena.relocations;
+    const slackBytes = arena.spanBytes - arena.usedBytes;
+    this.#slackFloorBytes = slackBytes;
+    this.#gapFloorBytes = arena.touchedBytes - arena.spanBytes;
+    const plan = yield* arena.planEvacuation();
+    if (plan.markedBytes >= minBytes) {
+      this.#visitsPerByte = plan.allocationCount / this.#thresholdBytes();
+      yield* compactKeyspace(this.#parts.keyspace);
+    }
+    // A pass that could move nothing would fare no better if it were repeated at once.
+    if (arena.relocations.movedBytes > movedBytes) this.#slackFloorBytes = slackBytes - plan.surplusBytes;
+    this.#touchedFloorBytes = arena.touchedBytes;
+  }
+
+  readonly #step = (): boolean => {
+    const pass = this.#pass;
+    if (!pass) return false;
+    if (this.#mustRest()) {
+      pass.return();
+      this.#slackFloorBytes = 0;
+      this.#gapFloorBytes = 0;
+      return this.#end();
+    }
+    const { relocations } = this.#arena;
+    const { visits, movedBytes } = relocations;
+    for (let rests = 0; rests < STEP_VISITS; rests++) {
+      if (pass.next().done) return this.#end();
+      const work = relocations.visits - visits + (relocations.movedBytes - movedBytes) / VISIT_BYTES;
+      // A step of the plan visits nothing, and takes long enough alone.
+      if (work >= STEP_VISITS || this.#visitsPerByte === Number.POSITIVE_INFINITY) break;
+    }
+    return true;
+  };
+
+  #end(): boolean {
+    this.#arena.endEvacuation();
+    this.#pass = undefined;
+    this.running.stop();
+    this.#parts.guards.toggle('memory', this.#keepUp, false);
+    return false;
+  }
+
+  /** Whether writes take memory so fast that the arena would grow by more than the threshold before the pass ends. */
+  #isBehind(): boolean {
+    const { grownBytes, relocations } = this.#arena;
+    const dueVisits = (grownBytes - this.#grownBeforeBytes) * this.#visitsPerByte;
+    return relocations.visits - this.#visitsBefore < dueVisits;
+  }
+
+  /** Refuses nothing. It is a guard so that commands pay for a pass which the background cannot finish in time. */
+  readonly #keepUp: Guard = () => {
+    const { executor, latency, timer } = this.#parts;
+    if (executor.depth > 0 || !this.#isBehind()) return undefined;
+    const startMs = timer.nowMs();
+    while (this.#step() && this.#isBehind() && timer.nowMs() - startMs < CATCH_UP_MS);
+    latency.report('active-defrag-cycle', timer.nowMs() - startMs);
+    executor.startTiming();
+    return undefined;
+  };
+}
