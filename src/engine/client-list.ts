@@ -57,7 +57,7 @@ export class ClientList {
       multi: client.transaction?.queue.length ?? -1,
       watch,
       // A running request still lies in the input, up to the line break after its last argument.
-      qbuf: Math.max(connection.unparsedBytes, runningBytes > 0 ? runningBytes + 2 : 0),
+      qbuf: Math.max(connection.waitingQueryBytes, runningBytes > 0 ? runningBytes + 2 : 0),
       'qbuf-free': query.capacity - query.length,
       'argv-mem': runningBytes,
       'multi-mem': client.transaction?.heldBytes ?? 0,
@@ -66,7 +66,7 @@ export class ClientList {
       obl: client.reply.buffer.length,
       oll: transport.unsentBytes > 0 ? 1 : 0,
       omem: transport.unsentBytes,
-      'tot-mem': connection.memoryBytes,
+      'tot-mem': connection.claimedBytes,
       events: transport.unsentBytes > 0 ? 'rw' : 'r',
       // What the client sent, rather than the queued command that EXEC has reached.
       cmd: client.transaction && client.isRunning ? 'exec' : (client.command?.name ?? 'NULL'),

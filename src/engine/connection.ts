@@ -16,6 +16,8 @@ const UNLIMITED_OUTPUT_BYTES = 16 * 1024;
 const GATHERED_READ_BYTES = 256;
 /** An idle buffer of up to this size is kept. */
 const KEPT_BUFFER_BYTES = 1024;
+/** About what the objects of one connection and its socket take. */
+const CONNECTION_BYTES = 8 * 1024;
 /** When memory is short, an empty buffer over this size is given up at once. */
 const SPARE_BUFFER_BYTES = 16 * 1024;
 
@@ -42,6 +44,7 @@ export class Connection {
   /** How much of the query buffer has been written to. The rest is not resident. */
   #touchedQueryBytes = 0;
   #countedBytes = 0;
+  #countedClaimBytes = 0;
   #peakReplySinceMs = 0;
   #isInputOver = false;
   #isPeerGone = false;
@@ -65,12 +68,22 @@ export class Connection {
     return this.client.reply.buffer.length + this.transport.unsentBytes;
   }
 
-  /** What its buffers, queued commands and interests hold. */
+  /** What it, its buffers, queued commands and interests hold. */
   get memoryBytes(): number {
     const { reply, transaction, interestBytes } = this.client;
     const queryBytes = Math.min(this.query.capacity, Math.max(this.#touchedQueryBytes, KEPT_BUFFER_BYTES));
     const inputBytes = queryBytes + this.#parser.heldBytes + (transaction?.heldBytes ?? 0);
-    return inputBytes + interestBytes + reply.buffer.capacity + this.transport.unsentBytes;
+    return CONNECTION_BYTES + inputBytes + interestBytes + reply.buffer.capacity + this.transport.unsentBytes;
+  }
+
+  /** That, and the rest of an argument which it has announced. */
+  get claimedBytes(): number {
+    return this.memoryBytes + Math.max(0, this.#parser.awaitedEnd - this.#touchedQueryBytes);
+  }
+
+  /** The input that is not parsed yet, without the part of a frame that precedes an unfinished argument. */
+  get waitingQueryBytes(): number {
+    return this.unparsedBytes - this.#parser.awaitedStart;
   }
 
   // What the transport reports.
@@ -234,9 +247,13 @@ export class Connection {
 
   /** Brings its part of the clients' total up to date. */
   countMemory(): void {
-    const bytes = this.state === 'closed' || this.client.kind === 'replica' ? 0 : this.memoryBytes;
+    const counts = this.state !== 'closed' && this.client.kind !== 'replica';
+    const bytes = counts ? this.memoryBytes : 0;
+    const claimBytes = counts && this.#parser.awaitedEnd > 0 ? this.claimedBytes : bytes;
     this.#hub.clientBytes += bytes - this.#countedBytes;
+    this.#hub.claimedBytes += claimBytes - this.#countedClaimBytes;
     this.#countedBytes = bytes;
+    this.#countedClaimBytes = claimBytes;
   }
 
   private get outputLimit(): OutputLimit {

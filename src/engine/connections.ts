@@ -54,6 +54,8 @@ export class Connections {
   tickMs = 0;
   /** The memory of all clients but replicas, each as of its last `countMemory`. */
   clientBytes = 0;
+  /** The same with what they have announced. Only `maxmemory-clients` counts that: a promise must not evict keys. */
+  claimedBytes = 0;
   /** Whether a reply buffer that is far larger than its recent peak is given up. */
   trimsReplyBuffers = true;
   /** How long that peak counts at least. */

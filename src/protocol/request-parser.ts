@@ -31,6 +31,9 @@ const PLAIN_LENGTH_DIGITS = 9;
 export class RequestParser {
   /** The command that `parse` last completed. An empty line or array gives one with no arguments. */
   args: Args;
+  /** Where in an unfinished frame the argument that it ends in starts and will end. Otherwise both are 0. */
+  awaitedStart = 0;
+  awaitedEnd = 0;
   readonly #arrayArgs = new Args();
   readonly #limits: RequestLimits;
   /** Arguments of this frame that are still to come, or 0 between frames. */
@@ -59,6 +62,8 @@ export class RequestParser {
     const { bytes } = block;
     const args = this.#arrayArgs;
     let at = start + this.#parsedBytes;
+    this.awaitedStart = 0;
+    this.awaitedEnd = 0;
     if (this.#missingArgs === 0) {
       if (bytes[start] !== ASTERISK) return this.#parseInline(block, start, end);
       at = this.#readLength(block, start, start, end, 'mbulk');
@@ -75,7 +80,11 @@ export class RequestParser {
       if (!(length >= 0 && length <= this.#limits.maxBulkBytes)) throw new ProtocolError('invalid bulk length');
       if (!authenticated && length > MAX_UNAUTHENTICATED_BULK_BYTES)
         throw new ProtocolError('unauthenticated bulk length');
-      if (end - body < length + 2) return INCOMPLETE;
+      if (end - body < length + 2) {
+        this.awaitedStart = body - start;
+        this.awaitedEnd = body - start + length;
+        return INCOMPLETE;
+      }
       args.add(body - start, body - start + length);
       at = body + length + 2;
     }

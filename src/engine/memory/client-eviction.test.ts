@@ -23,6 +23,16 @@ test('a percentage follows maxmemory, and is no limit without it', () => {
   expect(client.isClosed).toBe(true);
 });
 
+test('an argument that is only announced closes its client, and never evicts a key', () => {
+  const { run, connect } = testServer({ config: ['maxmemory 1mb', 'maxmemory-policy allkeys-lru'] });
+  const client = connect();
+  run('SET k v');
+  client.write(`*2\r\n$400000000\r\n${'x'.repeat(20_000)}`);
+  expect(run('DBSIZE')).toBe(1);
+  run('CONFIG SET maxmemory-clients 1mb');
+  expect(client.isClosed).toBe(true);
+});
+
 test('CLIENT NO-EVICT spares a client', () => {
   const { client } = testServer({ config: ['maxmemory-clients 200kb'] });
   client.run('CLIENT NO-EVICT ON');
@@ -46,7 +56,7 @@ test.each(['WATCH', 'SUBSCRIBE', 'PSUBSCRIBE', 'SSUBSCRIBE', 'CLIENT TRACKING ON
     };
     follow(client, 50);
     client.send('RESET');
-    expect(engine.memory.read().normalClientBytes).toBeLessThan(10_000);
+    expect(engine.memory.read().normalClientBytes).toBeLessThan(20_000);
     const greedy = connect();
     follow(greedy, 200);
     expect([greedy.isClosed, client.isClosed]).toEqual([true, false]);

@@ -35,11 +35,11 @@ export class ClientEviction {
 
   readonly #evict = (): void => {
     const { clientList, clock, connections, log } = this.#parts;
-    if (connections.clientBytes <= this.#limitBytes) return;
+    if (connections.claimedBytes <= this.#limitBytes) return;
     const candidates = [...connections.byId.values()].filter(isEvictable);
     for (const connection of candidates) connection.countMemory();
-    for (const connection of candidates.sort((a, b) => b.memoryBytes - a.memoryBytes)) {
-      if (connections.clientBytes <= this.#limitBytes) return;
+    for (const connection of candidates.sort((a, b) => b.claimedBytes - a.claimedBytes)) {
+      if (connections.claimedBytes <= this.#limitBytes) return;
       log('notice', `Evicting client: ${clientList.describe(connection, clock.nowMs())}`);
       this.evictedClients++;
       connection.close();
