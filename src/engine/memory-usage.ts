@@ -14,6 +14,7 @@ export interface MemoryReading {
 
 /** Clients' buffers must grow by this much before another search for spare ones. */
 const SPARE_BUFFER_BYTES = 64 * 1024;
+const SEARCHES_PER_TICK = 4;
 
 /** `used_memory`: what the arena has handed out, and what buffers hold. */
 export class MemoryUsage {
@@ -31,6 +32,7 @@ export class MemoryUsage {
   #uncountedBytes = 0;
   #searchedClientBytes = 0;
   #searchedAtMs = 0;
+  #searchesLeft = 0;
 
   constructor(arena: Arena, connections: Connections) {
     this.#arena = arena;
@@ -65,12 +67,14 @@ export class MemoryUsage {
     this.#peakBytes = Math.max(this.#peakBytes, this.countedBytes + this.#uncountedBytes);
   };
 
-  /** Frees the clients' empty buffers, so that no key is evicted for them. It looks at most once a tick. */
+  /** Frees the clients' empty buffers, so that no key is evicted for them. It looks only a few times a tick. */
   releaseSpareBuffers(): void {
     const connections = this.#connections;
     this.#searchedClientBytes = Math.min(this.#searchedClientBytes, connections.clientBytes);
     const hasGrown = connections.clientBytes > this.#searchedClientBytes + SPARE_BUFFER_BYTES;
-    if (!hasGrown || connections.tickMs === this.#searchedAtMs) return;
+    if (connections.tickMs !== this.#searchedAtMs) this.#searchesLeft = SEARCHES_PER_TICK;
+    if (!hasGrown || this.#searchesLeft === 0) return;
+    this.#searchesLeft--;
     for (const connection of connections.byId.values()) connection.releaseSpareBuffers();
     this.#searchedClientBytes = connections.clientBytes;
     this.#searchedAtMs = connections.tickMs;
