@@ -41,6 +41,7 @@ export class ClientList {
     const { client, transport, query } = connection;
     const { sub, psub, ssub, watch, user, redir } = this.fieldsOf(client);
     const runningBytes = client.isRunning ? client.call.args.byteLength : 0;
+    const sharedBytes = connection.peer?.pendingBytes ?? 0;
     const fields = {
       id: client.id,
       addr: transport.remoteAddress,
@@ -64,9 +65,9 @@ export class ClientList {
       rbs: client.reply.buffer.capacity,
       rbp: connection.peakReplyBytes,
       obl: client.reply.buffer.length,
-      oll: transport.unsentBytes > 0 ? 1 : 0,
-      omem: transport.unsentBytes,
-      'tot-mem': connection.claimedBytes,
+      oll: transport.unsentBytes + sharedBytes > 0 ? 1 : 0,
+      omem: transport.unsentBytes + sharedBytes,
+      'tot-mem': connection.claimedBytes + sharedBytes,
       events: transport.unsentBytes > 0 ? 'rw' : 'r',
       // What the client sent, rather than the queued command that EXEC has reached.
       cmd: client.transaction && client.isRunning ? 'exec' : (client.command?.name ?? 'NULL'),

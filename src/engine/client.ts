@@ -54,6 +54,8 @@ export class Client {
   blockedCallUs = 0;
   /** The `Effects.commitCount` just after its last write. */
   lastCommit = 0;
+  /** Where its last write ends in the replication stream. */
+  replicationOffset = 0;
   /** Whether one of its commands is running. */
   isRunning = false;
   /** Pushes that were held back until that command has replied. */
@@ -76,6 +78,13 @@ export class Client {
   /** Inside a transaction or a script, a blocking command answers at once instead. */
   get canBlock(): boolean {
     return this.kind === 'normal' && this.transaction === undefined;
+  }
+
+  /** Whether a test holds for a command or, if that is EXEC, for any in the queue. */
+  wouldRun(command: Command, test: (command: Command) => boolean): boolean {
+    if (test(command)) return true;
+    if (command.name !== 'exec' || !this.transaction) return false;
+    return this.transaction.queue.some((queued) => test(queued.command.asCalled(queued.args)));
   }
 
   /** Where to write a message that answers no command. It never lands in the middle of a reply. */

@@ -6,6 +6,7 @@ import type { Client } from './client.ts';
 import type { Connections } from './connections.ts';
 import type { Transport } from './host.ts';
 import type { OutputLimit } from './output-limit.ts';
+import type { PeerStream } from './peer-stream.ts';
 
 /** Past this much unsent output, a client's commands wait until it reads. */
 const BACK_PRESSURE_BYTES = 64 * 1024 * 1024;
@@ -37,6 +38,8 @@ export class Connection {
   peakReplyBytes = 0;
   /** For the send queue. */
   isQueued = false;
+  /** Set if the other end is a master or a replica. */
+  peer: PeerStream | undefined = undefined;
   readonly #hub: Connections;
   readonly #parser: RequestParser;
   #queryStart = 0;
@@ -57,7 +60,7 @@ export class Connection {
     this.transport = transport;
     this.lastActiveMs = client.createdAtMs;
     this.#hub = hub;
-    this.#parser = new RequestParser(hub.limits);
+    this.#parser = new RequestParser(client.kind === 'master' ? { maxBulkBytes: MAX_BUFFER_BYTES } : hub.limits);
   }
 
   get unparsedBytes(): number {
@@ -128,6 +131,7 @@ export class Connection {
   drained(): void {
     this.#reportMemory();
     if (this.unparsedBytes > 0 || this.#isInputOver) this.resumeSoon();
+    else if (this.peer) this.sendSoon();
   }
 
   // What the engine asks.
@@ -178,18 +182,23 @@ export class Connection {
     if (!this.#isPeerGone && this.#hub.sendQueue.holds(this)) return;
     const { buffer } = this.client.reply;
     const { length } = buffer;
-    if (length > 0 && !this.#isPeerGone) {
-      const { counters } = this.#hub.stats;
-      counters.writes++;
-      counters.outputBytes += length;
-      this.lastActiveMs = this.#hub.tickMs;
-      if (length > this.peakReplyBytes) this.peakReplyBytes = length;
-      if (this.transport.write(buffer.block.bytes, length)) buffer.release();
-    }
+    if (length > this.peakReplyBytes) this.peakReplyBytes = length;
+    if (this.peer) this.peer.send();
+    else if (length > 0 && this.write(buffer.block.bytes, length)) buffer.release();
     buffer.length = 0;
     if (this.state === 'ending') this.#retire(!this.#isPeerGone);
     else if (length > 0 && this.transport.unsentBytes === 0) this.drained();
     else this.#reportMemory();
+  }
+
+  /** Hands bytes to the transport at once, and returns whether it has kept them. */
+  write(bytes: Buffer, length: number): boolean {
+    if (this.#isPeerGone) return false;
+    const { counters } = this.#hub.stats;
+    counters.writes++;
+    counters.outputBytes += length;
+    this.lastActiveMs = this.#hub.tickMs;
+    return this.transport.write(bytes, length);
   }
 
   /** Runs no more commands, and closes after the replies so far. */
@@ -210,12 +219,14 @@ export class Connection {
     const { hardBytes, softBytes, softSeconds } = this.outputLimit;
     const { overflowed } = this.client.reply;
     if (hardBytes === 0 && softBytes === 0 && !overflowed) return false;
-    const unsentBytes = this.unsentBytes > UNLIMITED_OUTPUT_BYTES ? this.unsentBytes : 0;
+    const waitingBytes = this.peer ? this.peer.pendingBytes : this.unsentBytes;
+    const unsentBytes = waitingBytes > UNLIMITED_OUTPUT_BYTES ? waitingBytes : 0;
+    const isOverHardLimit = hardBytes > 0 && unsentBytes >= Math.max(hardBytes, this.peer?.allowedBytes ?? 0);
     const isOverSoftLimit = softBytes > 0 && unsentBytes >= softBytes;
     const nowMs = isOverSoftLimit ? this.#hub.timer.nowMs() : 0;
     this.#overSoftLimitSinceMs = isOverSoftLimit ? (this.#overSoftLimitSinceMs ?? nowMs) : undefined;
     const isTooLong = nowMs - (this.#overSoftLimitSinceMs ?? nowMs) > softSeconds * 1000;
-    if (!overflowed && !isTooLong && (hardBytes === 0 || unsentBytes < hardBytes)) return false;
+    if (!overflowed && !isTooLong && !isOverHardLimit) return false;
     this.#hub.stats.counters.outputLimitDisconnections++;
     this.#hub.closeFor(this, 'scheduled to be closed ASAP for overcoming of output buffer limits.');
     return true;
@@ -285,6 +296,7 @@ export class Connection {
         prefetchedTo = this.#hub.lookAhead.note(this.client.db.keys, block, at, end);
         this.#hub.lookAhead.fetch();
       }
+      this.peer?.frameRead(block, at, frameEnd);
       at = frameEnd;
       if (parser.args.count > 0) this.#dispatch(parser.args);
     }
@@ -350,5 +362,6 @@ export class Connection {
     this.countMemory();
     if (sendsRest) this.transport.end();
     else this.transport.destroy();
+    this.peer?.closed();
   }
 }

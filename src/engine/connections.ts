@@ -84,9 +84,8 @@ export class Connections {
   }
 
   accept(transport: Transport): Connection {
-    const client = this.#createClient('normal');
-    const connection = new Connection(client, transport, this);
-    client.connection = connection;
+    const connection = this.#open(transport, 'normal');
+    const { client } = connection;
     if (this.byId.size >= this.limits.maxClients && transport.kind !== 'memory') {
       this.stats.counters.connectionsRejected++;
       client.reply.error('ERR max number of clients reached');
@@ -96,6 +95,13 @@ export class Connections {
     this.byId.set(client.id, connection);
     this.stats.counters.connectionsReceived++;
     this.opened.emit(client);
+    return connection;
+  }
+
+  /** Takes the connection that this server has made to its master. No limit or login applies to it. */
+  adoptMaster(transport: Transport): Connection {
+    const connection = this.#open(transport, 'master');
+    this.byId.set(connection.client.id, connection);
     return connection;
   }
 
@@ -134,6 +140,12 @@ export class Connections {
   forget(connection: Connection): void {
     this.byId.delete(connection.client.id);
     this.#parked.delete(connection);
+  }
+
+  #open(transport: Transport, kind: ClientKind): Connection {
+    const client = this.#createClient(kind);
+    client.connection = new Connection(client, transport, this);
+    return client.connection;
   }
 
   readonly #resumeLater: () => void;

@@ -154,6 +154,7 @@ export class Dispatcher {
     if (mutedFrom !== NOT_MUTED && client.isMuted) client.reply.rewind(mutedFrom);
     if (!client.wait || this.#parts.blocking.isServing(client)) client.countReply();
     client.finishRunning();
+    client.connection?.peer?.commandEnded();
     const { effects } = this.#parts;
     const { commitCount } = effects;
     // Keys that a walk finds expired have nothing to do with each other, and may lie in different slots.

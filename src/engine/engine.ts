@@ -74,6 +74,8 @@ export class Engine {
   readonly clientList = new ClientList();
   /** Every feature is installed, so every command exists. */
   readonly assembled = new Signal();
+  /** A client is being sent an error, even if it is muted. */
+  readonly errorReplied = new Signal<Client, string>();
   readonly keyspace: Keyspace;
   readonly blocking: Blocking;
   readonly watches: Watches;
@@ -139,8 +141,12 @@ export class Engine {
   readonly createClient = (kind: ClientKind): Client => {
     const { effects, blocking, keyspace } = this;
     const services = { effects, blocking, time: this.#time, random: keyspace.gate.store.random, limits: this.#limits };
-    const reply = new Reply((message) => this.stats.countError(message));
-    return new Client(++this.#lastClientId, kind, keyspace.databases[0], reply, services, this.clock.nowMs());
+    const reply = new Reply((message) => {
+      this.stats.countError(message);
+      this.errorReplied.emit(client, message);
+    });
+    const client = new Client(++this.#lastClientId, kind, keyspace.databases[0], reply, services, this.clock.nowMs());
+    return client;
   };
 
   /** Closes every connection and gives back the data's memory. */

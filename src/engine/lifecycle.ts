@@ -43,12 +43,18 @@ export class Lifecycle {
   readonly #timer: Timer;
   readonly #log: Log;
   #state: 'running' | 'waiting' | 'finishing' = 'running';
+  #deadlineMs = 0;
   #cancelWait: (() => void) | undefined = undefined;
 
   constructor(pauses: Pauses, timer: Timer, log: Log) {
     this.#pauses = pauses;
     this.#timer = timer;
     this.#log = log;
+  }
+
+  /** How much longer a shutdown will wait at most, while one is waiting. */
+  get catchUpLeftMs(): number | undefined {
+    return this.#state === 'waiting' ? Math.max(0, Math.ceil(this.#deadlineMs - this.#timer.nowMs())) : undefined;
   }
 
   async startUp(): Promise<void> {
@@ -67,7 +73,8 @@ export class Lifecycle {
     this.#log('notice', 'Waiting for replicas before shutting down.');
     this.#state = 'waiting';
     this.#pauses.start('shutdown', 'write');
-    this.#waitUntil(this.#timer.nowMs() + this.catchUpTimeoutSeconds * 1000, safeOptions);
+    this.#deadlineMs = this.#timer.nowMs() + this.catchUpTimeoutSeconds * 1000;
+    this.#wait(safeOptions);
   }
 
   /** Calls off a shutdown that is still waiting, and returns whether there was one. */
@@ -82,10 +89,10 @@ export class Lifecycle {
     return this.catchUps.every((hasCaughtUp) => hasCaughtUp());
   }
 
-  #waitUntil(deadlineMs: number, options: ShutdownOptions): void {
+  #wait(options: ShutdownOptions): void {
     this.#cancelWait = this.#timer.after(CATCH_UP_POLL_MS, () => {
-      if (this.#hasCaughtUp() || this.#timer.nowMs() >= deadlineMs) void this.#finish(options);
-      else this.#waitUntil(deadlineMs, options);
+      if (this.#hasCaughtUp() || this.#timer.nowMs() >= this.#deadlineMs) void this.#finish(options);
+      else this.#wait(options);
     });
   }
 
@@ -95,7 +102,8 @@ export class Lifecycle {
     this.#pauses.start('shutdown', 'all');
     for (const step of this.shutdownSteps) {
       try {
-        await step(options);
+        const pending = step(options);
+        if (pending) await pending;
       } catch (error) {
         this.#log('warning', (error as Error).message);
         if (options.force) continue;

@@ -20,8 +20,10 @@ const SEARCHES_PER_TICK = 4;
 export class MemoryUsage {
   /** Sizes of features' buffers that count towards `maxmemory`, such as the backlog. Each is asked before every command. */
   readonly countedBuffers: (() => number)[] = [];
-  /** Sizes of those that do not, because evicting fills them: the AOF's and the replicas'. */
+  /** Sizes of those that do not, because evicting fills them: the AOF's. */
   readonly uncountedBuffers: (() => number)[] = [];
+  /** Nor do these, which are shown as the replicas'. */
+  readonly replicaBuffers: (() => number)[] = [];
   /** While one is raised, no key is evicted and no write is refused, as on a replica. */
   readonly evictionVetoes = new Vetoes();
   /** While one is raised, no allocation moves. */
@@ -46,7 +48,7 @@ export class MemoryUsage {
 
   /** Visits every client. */
   read(): MemoryReading {
-    let replicaBytes = 0;
+    let replicaBytes = sumOf(this.replicaBuffers);
     for (const connection of this.#connections.byId.values()) {
       connection.countMemory();
       if (connection.client.kind === 'replica') replicaBytes += connection.memoryBytes;

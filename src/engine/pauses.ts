@@ -1,7 +1,6 @@
 import type { Gate } from '../keyspace/gate.ts';
 import type { Blocking } from './blocking.ts';
 import type { Client } from './client.ts';
-import type { Command } from './command.ts';
 import { type Guard, type Guards, POSTPONED } from './guards.ts';
 import type { Timer } from './host.ts';
 
@@ -36,6 +35,10 @@ export class Pauses {
 
   get isActive(): boolean {
     return this.#pauses.size > 0;
+  }
+
+  isActiveFor(purpose: PausePurpose): boolean {
+    return this.#pauses.has(purpose);
   }
 
   /** A pause that is already in force for this purpose only ever gets longer and stricter. */
@@ -75,15 +78,10 @@ export class Pauses {
   readonly #guard: Guard = (client, command, args) => {
     const { connection } = client;
     if (!connection || client.kind === 'replica' || client.isMonitor) return undefined;
-    if (!this.#pausesAll && !mayChangeData(client, command)) return undefined;
+    if (!this.#pausesAll && !client.wouldRun(command, ({ hasEffects }) => hasEffects)) return undefined;
     connection.postpone(args);
     this.#postponed.add(client);
     this.#blocking.suspend(client, { timeoutMs: 0, onEnd: () => this.#postponed.delete(client) });
     return POSTPONED;
   };
-}
-
-function mayChangeData({ transaction }: Client, command: Command): boolean {
-  if (command.name !== 'exec') return command.hasEffects;
-  return transaction?.queue.some((queued) => queued.command.asCalled(queued.args).hasEffects) ?? false;
 }

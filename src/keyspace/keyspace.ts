@@ -14,16 +14,16 @@ export class Keyspace {
     this.#slotting = slotting;
     this.databases = Array.from(
       { length: databaseCount },
-      (_, index) => new Database(index, this.#newTable(), this.gate),
+      (_, index) => new Database(index, this.newTable(), this.gate),
     );
   }
 
-  /** Empties databases at once. Their memory comes back in slices. */
-  flush(databases: readonly Database[] = this.databases, isLazy = true): void {
+  /** Empties databases at once, or gives each the table at its number. Their memory comes back in slices. */
+  flush(databases: readonly Database[] = this.databases, isLazy = true, tables?: readonly KeyTable[]): void {
     for (const db of databases) {
       const old = db.keys;
-      db.keys = this.#newTable();
-      this.gate.dirty += old.size;
+      db.keys = tables?.[db.index] ?? this.newTable();
+      this.gate.dirty += old.size + db.keys.size;
       this.gate.reclaimer.reclaimTable(old, isLazy);
       this.gate.databaseReplaced.emit(db.index);
     }
@@ -39,7 +39,8 @@ export class Keyspace {
     this.gate.databaseReplaced.emit(b.index);
   }
 
-  #newTable(): KeyTable {
+  /** One that belongs to no database yet. */
+  newTable(): KeyTable {
     return new KeyTable(this.gate.store.arena, this.#slotting);
   }
 }

@@ -27,6 +27,8 @@ export class Persistence implements Feature {
   aofWaits!: AofWaits;
   /** A server without a disk has none, and still makes and loads snapshots for replication. */
   storage: Storage | undefined = undefined;
+  /** Whether another feature's snapshot is running that Redis would count as a background save. */
+  isMakingOtherDump = (): boolean => false;
   readonly #scripting: Scripting;
   readonly #disk: Disk | undefined;
 
@@ -79,6 +81,7 @@ export class Persistence implements Feature {
       ...loading.fields(),
       ...snapshots.fields(),
       ...dumpFields(storage, keyspace.gate.dirty, startMs),
+      ...(this.isMakingOtherDump() && { rdb_bgsave_in_progress: 1 }),
       ...aofFields(storage),
     }));
     info.add('Memory', () => ({ mem_aof_buffer: storage?.aof.appender?.buffer.capacity ?? 0 }));

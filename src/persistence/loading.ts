@@ -31,6 +31,9 @@ export type LoadingParts = Pick<
   'blocking' | 'clock' | 'config' | 'guards' | 'keyspace' | 'lifecycle' | 'log' | 'timer'
 >;
 
+/** What clients feel of a load. A replica loads beside its old data, and can go on serving that, openly or not. */
+export type LoadingMode = 'blocking' | 'async' | 'unseen';
+
 const LOADING = 'LOADING Redis is loading the dataset in memory';
 const MAX_PIECE_BYTES = 512 * 1024;
 /** How long decoding keeps clients from their answers at a time. */
@@ -47,6 +50,8 @@ export class Loading {
   readonly aux = new Map<string, string>();
   /** What the server started from. An AOF's commands are later than the AUX fields of its base. */
   source: 'dump' | 'aof' | undefined = undefined;
+  /** The annotation, without its "#", that the AOF ended with, if it ended with one. */
+  lastAnnotation: string | undefined = undefined;
   /** A replica says no, since only its master's DEL removes a key. */
   dropsExpiredKeys: () => boolean = () => true;
   /** An expired key was left out: its database and its name. */
@@ -55,6 +60,7 @@ export class Loading {
   readonly #parts: LoadingParts;
   readonly #libraries: Libraries;
   #counts = { loaded: 0, expired: 0 };
+  #isAsync = false;
   #loadedBytes = 0;
   #startMs = 0;
   #reportedMs = 0;
@@ -72,8 +78,8 @@ export class Loading {
     return Math.min(MAX_PIECE_BYTES, Number(this.#parts.config.of(loadingProcessEventsIntervalBytes).value));
   }
 
-  begin(totalBytes = 0): void {
-    this.#switch(true);
+  begin(totalBytes = 0, mode: LoadingMode = 'blocking'): void {
+    this.enter(mode);
     this.totalBytes = totalBytes;
     this.#loadedBytes = 0;
     this.#counts = { loaded: 0, expired: 0 };
@@ -81,8 +87,17 @@ export class Loading {
     this.#reportedMs = this.#parts.timer.nowMs();
   }
 
+  enter(mode: LoadingMode): void {
+    const { blocking, guards, lifecycle } = this.#parts;
+    this.isActive = blocking.isResting = mode === 'blocking';
+    this.#isAsync = mode === 'async';
+    lifecycle.isLoading = mode !== 'unseen';
+    guards.toggle('loading', refuseWhileLoading, this.isActive);
+    guards.toggle('loading', refuseWhileLoadingAsync, this.#isAsync);
+  }
+
   end(): void {
-    this.#switch(false);
+    this.enter('unseen');
     this.ended.emit();
   }
 
@@ -150,8 +165,8 @@ export class Loading {
     const leftBytes = Math.max(0, this.totalBytes - this.#loadedBytes);
     return {
       loading: this.isActive ? 1 : 0,
-      async_loading: 0,
-      ...(this.isActive && {
+      async_loading: this.#isAsync ? 1 : 0,
+      ...((this.isActive || this.#isAsync) && {
         loading_start_time: Math.floor(this.#startMs / 1000),
         loading_total_bytes: this.totalBytes,
         loading_rdb_used_mem: Number(this.aux.get('used-mem')) || 0,
@@ -166,12 +181,6 @@ export class Loading {
 
   #percent(): number {
     return this.totalBytes === 0 ? 0 : (100 * this.#loadedBytes) / this.totalBytes;
-  }
-
-  #switch(isActive: boolean): void {
-    const { blocking, guards, lifecycle } = this.#parts;
-    this.isActive = lifecycle.isLoading = blocking.isResting = isActive;
-    guards.toggle('loading', refuseWhileLoading, isActive);
   }
 
   #createLoader({
@@ -222,6 +231,8 @@ export class Loading {
 
 const refuseWhileLoading: Guard = (client, command) => {
   if (client.kind === 'loader') return undefined;
-  const queue = command.name === 'exec' ? client.transaction?.queue : undefined;
-  return command.has('loading') && !queue?.some((queued) => !queued.command.has('loading')) ? undefined : LOADING;
+  return client.wouldRun(command, (called) => !called.has('loading')) ? LOADING : undefined;
 };
+
+const refuseWhileLoadingAsync: Guard = (client, command) =>
+  client.wouldRun(command, (called) => called.has('no_async_loading')) ? LOADING : undefined;

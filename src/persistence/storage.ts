@@ -3,6 +3,7 @@ import { ConfigError } from '../engine/config/setting-types.ts';
 import { dir } from '../engine/core-settings.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { ShutdownOptions } from '../engine/lifecycle.ts';
+import { Signal } from '../keyspace/signal.ts';
 import { Aof } from './aof/aof.ts';
 import { Rewriter } from './aof/rewriter.ts';
 import type { Disk } from './disk.ts';
@@ -20,6 +21,8 @@ export class Storage {
   readonly saver: Saver;
   readonly aof: Aof;
   readonly rewriter: Rewriter;
+  /** Writes have begun to be refused with this error, or have ceased to be. */
+  readonly faultChanged = new Signal<string | undefined>();
   readonly #engine: Pick<Engine, 'config' | 'executor' | 'log'>;
   readonly #loading: Loading;
 

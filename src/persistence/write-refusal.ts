@@ -9,21 +9,23 @@ const SAVE_FAILED =
 /** Answers writes with MISCONF while the disk fails. PING gets it too, so that health checks notice. */
 export function refuseWritesOnFaults(
   { config, guards }: Pick<Engine, 'config' | 'guards'>,
-  { aof, saver }: Storage,
+  { aof, saver, faultChanged }: Storage,
 ): void {
   let refusal: string | undefined;
   const guard: Guard = (client, command) => {
     if (client.mustBeObeyed) return undefined;
-    if (command.isWrite || (command.name === 'ping' && client.kind !== 'script')) return refusal;
-    const queue = command.name === 'exec' ? client.transaction?.queue : undefined;
-    return queue?.some((queued) => queued.command.asCalled(queued.args).isWrite) ? refusal : undefined;
+    if (command.name === 'ping' && client.kind !== 'script') return refusal;
+    return client.wouldRun(command, ({ isWrite }) => isWrite) ? refusal : undefined;
   };
   const stopsWrites = config.of(stopWritesOnBgsaveError);
   const update = (): void => {
     const wasRefusing = refusal !== undefined;
     if (saver.record.status === 'err' && stopsWrites.value && saver.hasSavePoints) refusal = SAVE_FAILED;
     else refusal = aof.fault === undefined ? undefined : `MISCONF Errors writing to the AOF file: ${aof.fault}`;
-    if (wasRefusing !== (refusal !== undefined)) guards.toggle('disk', guard, !wasRefusing);
+    if (wasRefusing !== (refusal !== undefined)) {
+      guards.toggle('disk', guard, !wasRefusing);
+      faultChanged.emit(refusal);
+    }
   };
   aof.changed.listen(update);
   saver.ended.listen(update);

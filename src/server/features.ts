@@ -33,7 +33,7 @@ import type { Services } from '../engine/host.ts';
 import type { Disk } from '../persistence/disk.ts';
 import { Persistence } from '../persistence/feature.ts';
 import { systemServices } from '../platform/system-services.ts';
-import { replicationSettings } from '../replication/settings.ts';
+import { Replication } from '../replication/feature.ts';
 import { Scripting } from '../scripting/feature.ts';
 import { notASentinel } from '../sentinel/directive.ts';
 import { inertSettings } from './inert-settings.ts';
@@ -43,6 +43,7 @@ import { processInfo } from './process-info.ts';
 export function createFeatures(services: Services = systemServices(), disk?: Disk): Feature[] {
   const scripting = new Scripting();
   const persistence = new Persistence(scripting, disk);
+  const replication = new Replication(services, persistence, scripting);
   return [
     connectionCommands,
     clientCommands,
@@ -75,7 +76,7 @@ export function createFeatures(services: Services = systemServices(), disk?: Dis
     inertSettings,
     memoryLimits,
     persistence,
-    replicationSettings,
+    replication,
     notASentinel,
     clusterSettings,
     // These two look up the commands of all the others.

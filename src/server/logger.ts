@@ -4,6 +4,7 @@ import { atPlace } from '../engine/config/directive.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
 import type { Log, LogLevel } from '../engine/host.ts';
 import { describeSystemError } from '../platform/system-error.ts';
+import { replicaof } from '../replication/settings.ts';
 import { inDirectory } from './directory.ts';
 import { logfile, loglevel } from './process-settings.ts';
 
@@ -20,11 +21,12 @@ export function createLog(config: Config, sink: LogSink | undefined): Log {
   const write = config.of(logfile).value === '' ? sink : openLogFile(config);
   const threshold = config.of(loglevel);
   return (level, message) => {
-    if (LEVELS.indexOf(level) >= LEVELS.indexOf(threshold.value)) write?.(formatLogLine(new Date(), level, message));
+    if (LEVELS.indexOf(level) < LEVELS.indexOf(threshold.value)) return;
+    write?.(formatLogLine(new Date(), config.of(replicaof)?.value ? 'S' : 'M', level, message));
   };
 }
 
-export function formatLogLine(time: Date, level: LogLevel, message: string): string {
+export function formatLogLine(time: Date, role: string, level: LogLevel, message: string): string {
   const pad = (value: number, width = 2): string => String(value).padStart(width, '0');
   const day = `${pad(time.getDate())} ${MONTHS[time.getMonth()]} ${time.getFullYear()}`;
   const clock = `${pad(time.getHours())}:${pad(time.getMinutes())}:${pad(time.getSeconds())}.${pad(time.getMilliseconds(), 3)}`;
@@ -32,7 +34,7 @@ export function formatLogLine(time: Date, level: LogLevel, message: string): str
   const text = message
     .slice(0, MAX_MESSAGE_CHARS)
     .replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
-  return `${process.pid}:M ${day} ${clock} ${MARKS[level]} ${text}`;
+  return `${process.pid}:${role} ${day} ${clock} ${MARKS[level]} ${text}`;
 }
 
 /** The file is opened for each line, so that it can be rotated without telling the server. */

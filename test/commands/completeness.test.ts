@@ -4,7 +4,6 @@ import { REDIS_COMMANDS } from './redis-commands.ts';
 
 /** A container stands for its subcommands too. */
 const NOT_BUILT = {
-  replication: 'failover psync replconf replicaof role slaveof sync wait',
   cluster: 'asking cluster migrate readonly readwrite',
 };
 

@@ -6,7 +6,6 @@ import { clusterSection } from './info/cluster.ts';
 import { infoCommand } from './info/command.ts';
 import { commandStatsSection } from './info/command-stats.ts';
 import { memorySection } from './info/memory.ts';
-import { replicationSection } from './info/replication.ts';
 import { statsSections } from './info/stats.ts';
 import { latencyHistograms } from './latency/histograms.ts';
 import { latencySpikes } from './latency/spikes.ts';
@@ -21,7 +20,6 @@ const PARTS: readonly Feature[] = [
   clientsSection,
   memorySection,
   statsSections,
-  replicationSection,
   commandStatsSection,
   clusterSection,
   latencySpikes,

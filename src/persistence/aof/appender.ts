@@ -85,6 +85,13 @@ export class Appender implements EffectSink {
     this.#parts.onChange();
   }
 
+  /** Logs a line that is no command, and syncs it. */
+  annotate(text: string): void {
+    this.buffer.appendText(`#${text}\r\n`);
+    if (this.syncError === undefined) this.#write();
+    this.flushAndSync();
+  }
+
   /** Whatever the policy. Returns whether all is on disk. */
   flushAndSync(): boolean {
     this.flush();

@@ -86,7 +86,10 @@ export class Replay {
 
   #skipAnnotation(): number {
     const line = this.leftover.subarray(this.#at, this.#at + MAX_ANNOTATION_BYTES);
-    if (line.includes(LF)) return this.#at + line.indexOf(LF) + 1;
+    if (line.includes(LF)) {
+      this.#parts.loading.lastAnnotation = line.toString('latin1', 1, line.indexOf(LF)).trimEnd();
+      return this.#at + line.indexOf(LF) + 1;
+    }
     return line.length < MAX_ANNOTATION_BYTES ? INCOMPLETE : this.#refuse('an annotation has no end');
   }
 
@@ -109,6 +112,7 @@ export class Replay {
     const client = this.#client;
     const { buffer } = client.reply;
     buffer.length = 0;
+    this.#parts.loading.lastAnnotation = undefined;
     this.#parts.dispatcher.dispatch(client, args);
     if (buffer.length > 0 && buffer.block.bytes[0] === MINUS && !client.isRunning) this.#judgeError(args);
   }

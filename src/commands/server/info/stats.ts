@@ -1,32 +1,14 @@
 import type { Feature } from '../../../engine/engine.ts';
-import type { Counters } from '../../../engine/stats.ts';
 import { quote } from '../../../protocol/words.ts';
-import { RecentValues } from './recent-values.ts';
-
-const RATE_SAMPLES = 16;
-/** A little under the default tick, so that every tick takes a sample. */
-const RATE_PERIOD_MS = 90;
+import { followRate } from './rate.ts';
 
 export const statsSections: Feature = {
-  install({ background, info, keyspace: { gate }, log, stats, timer }) {
-    const followRate = (totalOf: (counters: Counters) => number): RecentValues => {
-      const perSecond = new RecentValues(RATE_SAMPLES);
-      let lastTotal = 0;
-      let lastMs = timer.nowMs();
-      background.every(RATE_PERIOD_MS, () => {
-        const [total, nowMs] = [totalOf(stats.counters), timer.nowMs()];
-        perSecond.add(((total - lastTotal) * 1000) / (nowMs - lastMs));
-        [lastTotal, lastMs] = [total, nowMs];
-      });
-      stats.wasReset.listen(() => {
-        perSecond.clear();
-        lastTotal = 0;
-      });
-      return perSecond;
-    };
-    const commandRate = followRate((counters) => counters.commandsProcessed);
-    const inputRate = followRate((counters) => counters.inputBytes);
-    const outputRate = followRate((counters) => counters.outputBytes);
+  install(engine) {
+    const { info, log, stats } = engine;
+    const { gate } = engine.keyspace;
+    const commandRate = followRate(engine, () => stats.counters.commandsProcessed);
+    const inputRate = followRate(engine, () => stats.counters.inputBytes);
+    const outputRate = followRate(engine, () => stats.counters.outputBytes);
 
     info.add('Stats', () => {
       const { counters } = stats;

@@ -1,0 +1,45 @@
+import { ANY_DATABASE, type EffectSink, TO_REPLICAS } from '../../engine/effects.ts';
+import type { Executor } from '../../engine/executor.ts';
+import { type CommandPart, encodeCommand } from '../../protocol/encode-command.ts';
+import { Slice } from '../../protocol/slice.ts';
+import type { History } from '../history.ts';
+
+/** Writes a master's effects into its history. A replica has no use for it: it passes on its master's own bytes. */
+export class Producer implements EffectSink {
+  readonly target = TO_REPLICAS;
+  readonly #history: History;
+  readonly #executor: Executor;
+  readonly #selects: Slice[] = [];
+  #selected = ANY_DATABASE;
+
+  constructor(history: History, executor: Executor) {
+    this.#history = history;
+    this.#executor = executor;
+  }
+
+  /** Has the next write name its database, for a reader that starts here. */
+  selectAgain(): void {
+    this.#selected = ANY_DATABASE;
+  }
+
+  accept(dbIndex: number, command: Slice): void {
+    this.#append(dbIndex, command);
+    const { caller } = this.#executor;
+    if (caller) caller.replicationOffset = this.#history.offset;
+  }
+
+  /** Sends a command that is for the replicas alone. */
+  send(parts: readonly CommandPart[], dbIndex = ANY_DATABASE): void {
+    this.#append(dbIndex, Slice.of(encodeCommand(parts)));
+  }
+
+  #append(dbIndex: number, { block, start, end }: Slice): void {
+    if (dbIndex !== ANY_DATABASE && dbIndex !== this.#selected) {
+      this.#selected = dbIndex;
+      this.#history.dbIndex = dbIndex;
+      this.#selects[dbIndex] ??= Slice.of(encodeCommand(['SELECT', dbIndex]));
+      this.#append(ANY_DATABASE, this.#selects[dbIndex]);
+    }
+    this.#history.append(block, start, end);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Storage } from '../../persistence/storage.ts';
+
+/** Holds a whole snapshot for replicas that must be told its size first. */
+export interface Spool {
+  /** A promise asks for no more until it resolves. */
+  write(chunk: Buffer): Promise<unknown> | undefined;
+  /** Nothing more is written. */
+  finish(): Promise<void>;
+  /** Gives the contents from the start, in pieces that are the caller's. */
+  pieces(): AsyncIterable<Buffer> | Iterable<Buffer>;
+  close(): void;
+}
+
+const PIECE_BYTES = 256 * 1024;
+
+/** For a server that touches no file. */
+export function memorySpool(): Spool {
+  const chunks: Buffer[] = [];
+  return { write: (chunk) => void chunks.push(chunk), finish: async () => {}, pieces: () => chunks, close() {} };
+}
+
+/** The file loses its name as soon as it is open, so nothing is left behind however the server ends. */
+export function fileSpool({ disk, dump }: Storage): Spool {
+  const writer = dump.createTemporary('sync');
+  let reader: ReturnType<typeof disk.open>;
+  try {
+    reader = disk.open(writer.path, 'read');
+    disk.remove(writer.path);
+  } catch (error) {
+    writer.discard();
+    throw error;
+  }
+  return {
+    write: (chunk) => writer.write(chunk),
+    finish: () => writer.finish(),
+    async *pieces() {
+      for (let position = 0; ; ) {
+        const piece = Buffer.allocUnsafeSlow(PIECE_BYTES);
+        const count = await reader.read(piece, position);
+        if (count === 0) return;
+        position += count;
+        yield piece.subarray(0, count);
+      }
+    },
+    close() {
+      writer.discard();
+      void reader.close();
+    },
+  };
+}

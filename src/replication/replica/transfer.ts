@@ -1,0 +1,140 @@
+import type { Engine } from '../../engine/engine.ts';
+import type { Link } from '../../engine/host.ts';
+import type { KeyTable } from '../../keyspace/key-table.ts';
+import type { Loading } from '../../persistence/loading.ts';
+import type { Storage } from '../../persistence/storage.ts';
+import { CommandError } from '../../protocol/command-error.ts';
+import type { Libraries } from '../../scripting/libraries.ts';
+import { replDisklessLoad, replicaLazyFlush } from '../settings.ts';
+import type { Framing } from './handshake.ts';
+import { IncomingSnapshot } from './incoming-snapshot.ts';
+
+export interface TransferParts extends Pick<Engine, 'background' | 'config' | 'keyspace' | 'log' | 'pauses' | 'timer'> {
+  readonly loading: Loading;
+  readonly libraries: Libraries;
+  readonly storage: Storage | undefined;
+}
+
+export interface TransferOwner {
+  failed(message: string, isCutOff: boolean): void;
+  /** The data is the snapshot's now. The stream goes on in that database, with these bytes. */
+  loaded(dbIndex: number, following: Buffer): void;
+}
+
+const SHUTDOWN_POLL_MS = 100;
+
+/**
+ * A full sync on the replica. The snapshot is loaded as it arrives, beside the old data, whose place it takes
+ * only once it is whole and sound.
+ */
+export class Transfer {
+  /** 0 if the master did not say. */
+  readonly sizeBytes: number;
+  readonly #incoming: IncomingSnapshot;
+  readonly #parts: TransferParts;
+  readonly #owner: TransferOwner;
+  readonly #tables: KeyTable[];
+  readonly #sources: string[] = [];
+  /** Clients are told LOADING only once the whole snapshot is here, as where Redis goes through a file. */
+  readonly #refusesLate: boolean;
+  #isOver = false;
+
+  constructor(framing: Framing, isSameHistory: boolean, socket: Link, parts: TransferParts, owner: TransferOwner) {
+    const { config, keyspace, loading, log, timer } = parts;
+    const mode = config.of(replDisklessLoad).value;
+    const isEmpty = keyspace.databases.every(({ keys }) => keys.size === 0);
+    this.sizeBytes = 'sizeBytes' in framing ? framing.sizeBytes : 0;
+    this.#incoming = new IncomingSnapshot(framing, socket);
+    this.#parts = parts;
+    this.#owner = owner;
+    this.#tables = keyspace.databases.map(() => keyspace.newTable());
+    this.#refusesLate = mode === 'disabled' || (mode === 'on-empty-db' && !isEmpty);
+    log('notice', 'MASTER <-> REPLICA sync: Loading DB in memory');
+    loading.begin(
+      this.sizeBytes,
+      this.#refusesLate ? 'unseen' : mode === 'swapdb' && isSameHistory ? 'async' : 'blocking',
+    );
+    this.#load().then(
+      (dbIndex) => parts.background.add(() => this.#finish(dbIndex)),
+      (error) => timer.soon(() => this.#discard(error.message)),
+    );
+  }
+
+  get receivedBytes(): number {
+    return this.#incoming.receivedBytes;
+  }
+
+  /** Whether the wait is for the loader, and not for the master. */
+  get isBehind(): boolean {
+    return this.#incoming.isBacklogged;
+  }
+
+  push(bytes: Buffer): void {
+    this.#incoming.push(bytes);
+    if (this.#refusesLate && this.#incoming.isComplete) this.#parts.loading.enter('blocking');
+  }
+
+  /** The connection has ended. A snapshot that is all here is loaded nevertheless. */
+  cutOff(cause: string): void {
+    if (!this.#incoming.isComplete) this.#fail(`it ends after ${this.receivedBytes} bytes (${cause})`, true);
+  }
+
+  abandon(): void {
+    if (this.#isOver) return;
+    this.#isOver = true;
+    this.#incoming.fail(new Error('It was abandoned'));
+    this.#parts.loading.end();
+  }
+
+  /** Resolves to the database that the stream has selected. */
+  async #load(): Promise<number> {
+    const { loading } = this.#parts;
+    const { offset } = await loading.loadRdb(this.#incoming.read, {
+      dropsExpired: false,
+      tables: this.#tables,
+      onFunctionLibrary: (source) => this.#sources.push(source),
+    });
+    const dbIndex = Math.max(0, Number(loading.aux.get('repl-stream-db') ?? 0));
+    if (!this.#tables[dbIndex])
+      throw new Error(`the stream is in database ${dbIndex}, which this server does not have`);
+    while (await this.#incoming.read());
+    if (offset !== this.#incoming.rdbBytes) throw new Error('it does not end where the master said');
+    return dbIndex;
+  }
+
+  #finish(dbIndex: number): false {
+    const { background, config, keyspace, libraries, loading, log, pauses, storage } = this.#parts;
+    if (this.#isOver) return this.#discard('It was abandoned');
+    // A shutdown may be saving the old data.
+    if (pauses.isActiveFor('shutdown')) {
+      background.after(SHUTDOWN_POLL_MS, () => this.#finish(dbIndex));
+      return false;
+    }
+    try {
+      libraries.load(this.#sources, 'flush');
+    } catch (error) {
+      if (error instanceof CommandError) return this.#discard(`a function library fails to load (${error.message})`);
+      throw error;
+    }
+    this.#isOver = true;
+    log('notice', 'MASTER <-> REPLICA sync: Swapping active DB with loaded DB');
+    storage?.saver.cancel();
+    keyspace.flush(keyspace.databases, config.of(replicaLazyFlush).value, this.#tables);
+    if (storage && storage.aof.state !== 'off') storage.rewriter.startAof();
+    loading.end();
+    this.#owner.loaded(dbIndex, Buffer.concat(this.#incoming.following));
+    return false;
+  }
+
+  #discard(reason: string): false {
+    for (const table of this.#tables) this.#parts.keyspace.gate.reclaimer.reclaimTable(table);
+    this.#fail(reason, false);
+    return false;
+  }
+
+  #fail(reason: string, isCutOff: boolean): void {
+    if (this.#isOver) return;
+    const failure = 'Failed trying to load the MASTER synchronization DB, and keeping the old data.';
+    this.#owner.failed(`${failure} Internal error in RDB reading: ${reason}`, isCutOff);
+  }
+}
