@@ -10,7 +10,8 @@ type Row = [string, number, string[], number, number, number, string[], string[]
 /** What Redis changed between 7.0 and 7.4. Against 7.4, nothing is excused. */
 const CHANGED_AFTER_7_0: Record<string, string> = {
   arity: 'command|getkeys command|getkeysandflags zrank zrevrank',
-  flags: 'wait blmove blpop brpop brpoplpush bzpopmax bzpopmin',
+  flags: 'blmove blpop brpop brpoplpush bzpopmax bzpopmin wait',
+  categories: 'wait',
   tips: 'acl|deluser acl|save acl|setuser client|setname config|resetstat config|rewrite latency|reset msetnx randomkey scan',
   keySpecs: 'sinterstore',
   since: 'client|pause',
