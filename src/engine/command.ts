@@ -104,6 +104,7 @@ export class Command {
   readonly arity: number;
   readonly run: ((call: Call) => void | Hold) | undefined;
   readonly isWrite: boolean;
+  readonly isNoScript: boolean;
   /** Whether its changes are propagated as the command itself, unless it says otherwise. */
   readonly hasEffects: boolean;
   readonly keySpecs: readonly KeySpec[];
@@ -120,6 +121,7 @@ export class Command {
     this.arity = spec.arity;
     this.run = spec.run;
     this.isWrite = this.has('write');
+    this.isNoScript = this.has('noscript');
     this.hasEffects = this.isWrite || this.has('may_replicate');
     this.keySpecs = [spec.keys ?? []].flat();
   }

@@ -101,7 +101,7 @@ export class ScriptClient {
 
   #refusal(command: Command): string | undefined {
     if (!command.accepts(this.#args.count)) return 'ERR Wrong number of args calling Redis command from script';
-    if (command.has('noscript') && !this.allowsAnyCommand) return 'ERR This Redis command is not allowed from script';
+    if (command.isNoScript && !this.allowsAnyCommand) return 'ERR This Redis command is not allowed from script';
     const isForbiddenWrite = this.#isReadOnly && command.hasEffects;
     if (this.#parts.guards.onlyProtects && !isForbiddenWrite) return undefined;
     const denial = this.#ask('acl', command);
