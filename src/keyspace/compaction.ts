@@ -19,8 +19,7 @@ export function* compactKeyspace({ databases, gate }: Keyspace): Walk {
   // SWAPDB hands a table to another database, and a flush to the reclaimer.
   for (const keys of databases.map((db) => db.keys)) {
     let owner = databases.find((db) => db.keys === keys);
-    // Nothing may move while a snapshot has a value frozen, so that ends the pass.
-    for (const walk = compactTable(keys, gate.store); owner && !gate.store.arena.watcher && !walk.next().done; ) {
+    for (const walk = compactTable(keys, gate.store); owner && !walk.next().done; ) {
       yield;
       if (owner.keys !== keys) owner = databases.find((db) => db.keys === keys);
     }

@@ -39,8 +39,8 @@ export class CommandFormat implements SnapshotFormat {
     if (!isCompact(value)) return writeAllPieces(value, writer);
     if (value instanceof Hash) value.forEach((field, text, atMs) => void writer.hashField(field, text, atMs));
     else if (value instanceof SortedSetValue) value.forEach((member, score) => void writer.scoredMember(member, score));
-    else if (value instanceof SetValue || value instanceof ListValue)
-      value.forEach((member) => void writer.setMember(member));
+    else if (value instanceof SetValue) value.forEach((member) => void writer.setMember(member));
+    else if (value instanceof ListValue) value.forEach((element) => void writer.listElement(element));
     writer.finish();
   }
 

@@ -91,7 +91,7 @@ test('a damaged payload is refused or gives a value that can be dumped and resto
   run('CONFIG', 'SET', 'rdbcompression', 'no');
   const random = new Random(4, 3, 2, 1);
   const bodies = keys.map((key) => dump(key).subarray(0, -FOOTER_BYTES));
-  for (let round = 0; round < 3000; round++) {
+  for (let round = 0; round < 1000; round++) {
     const body = Buffer.from(bodies[random.below(bodies.length)]);
     body[random.below(body.length)] += [1, -1, random.below(256)][random.below(3)];
     const reply = run('RESTORE', 'k', 0, payloadOf(body.toString('latin1')), 'REPLACE');

@@ -21,6 +21,8 @@ import type { PieceWriter } from './format.ts';
 
 // A value that can grow huge is made of pieces: the buckets of a hash table, or a sequence of allocations.
 
+const ENCODINGS_WITH_PIECES: ReadonlySet<string> = new Set(['raw', 'hashtable', 'skiplist', 'quicklist', 'stream']);
+
 /** One allocation of a list, stream, string or Bloom filter. */
 export interface Piece {
   pointer: Pointer;
@@ -30,7 +32,7 @@ export interface Piece {
 
 /** Whether a collection is one listpack or intset, or a string is in its key's entry. It has no pieces then. */
 export function isCompact({ encoding }: Value): boolean {
-  return !['raw', 'hashtable', 'skiplist', 'quicklist', 'stream'].includes(encoding);
+  return !ENCODINGS_WITH_PIECES.has(encoding);
 }
 
 /** The hash table behind a value, or NULL. */

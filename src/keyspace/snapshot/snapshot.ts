@@ -83,7 +83,7 @@ export class Snapshot {
   }
 
   /**
-   * Works for about a millisecond at most, and returns the next bytes, which are the caller's to keep:
+   * Works for a few milliseconds at most, and returns the next bytes, which are the caller's to keep:
    * mostly 64 KB or so, but maybe none. To pace by key, give `maxKeys` and watch `savedKeys`.
    */
   take(maxKeys = Number.POSITIVE_INFINITY): Buffer {

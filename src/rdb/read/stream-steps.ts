@@ -44,7 +44,7 @@ export function* streamSteps(input: RdbInput, rdbType: number, sink: ValueSink):
     // The first ID, which follows from the entries.
     if (hasCounts) input.id();
     const maxDeletedId = hasCounts ? input.id() : StreamId.MIN;
-    const entriesAdded = hasCounts ? deltaFrom(0, input.unsigned()) : length;
+    const entriesAdded = hasCounts ? deltaFrom(0, input.unsigned()) : liveCount;
     groupCount = input.length();
     // Redis 5 could miscount, and later versions pass the wrong length on, so the entries decide.
     demand(length === 0 || lastMasterId, 'stream has a length but no entries');

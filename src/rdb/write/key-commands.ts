@@ -61,6 +61,10 @@ export class KeyCommands implements PieceWriter {
     this.#add(member);
   }
 
+  listElement(element: Slice): void {
+    this.#add(element);
+  }
+
   scoredMember(member: Slice, score: number): void {
     this.#add(this.#buffers.score.of(score), member);
   }
