@@ -86,8 +86,9 @@ export class Aof {
 
   /** The files no longer follow the data. */
   leave(state: 'off' | 'awaitingBase'): void {
-    if (this.state === 'on') this.appender?.flushAndSync();
+    const wasOn = this.state === 'on';
     this.state = state;
+    if (wasOn) this.appender?.flushAndSync();
     this.appendTo(undefined);
     if (state === 'off') {
       // Those writes will never be logged, so they must never be acknowledged.

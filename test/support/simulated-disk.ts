@@ -1,0 +1,144 @@
+import { basename, dirname } from 'node:path';
+import { type Disk, DiskError, type DiskFile, LockedError } from '../../src/persistence/disk.ts';
+
+/** Contents are replaced, never changed, so that a crash's image can share them. */
+interface Inode {
+  bytes: Buffer;
+  synced: Buffer;
+}
+
+/** What survives besides what was synced: everything, as after `kill -9`; nothing; only names; or half of the bytes. */
+export const CRASHES = ['kill', 'power', 'power, names kept', 'power, torn'] as const;
+export type Crash = (typeof CRASHES)[number];
+
+export type Change = 'create' | 'write' | 'sync' | 'rename' | 'remove' | 'truncate' | 'sync-directory';
+
+const NO_BYTES = Buffer.alloc(0);
+
+/** A file system in memory that knows what is durable. Directories are entries too. */
+export class SimulatedDisk implements Disk {
+  readonly processId = 1;
+  /** Called before each change, which it may refuse by throwing a DiskError. */
+  beforeChange: (change: Change, path: string) => void = () => {};
+  /** Writes take what fits, and then fail. */
+  freeBytes = Number.POSITIVE_INFINITY;
+  readonly #names = new Map<string, Inode>();
+  readonly #durableNames = new Map<string, Inode>();
+  readonly #locked = new Set<string>();
+
+  /** The disk as the next start would find it. */
+  after(crash: Crash): SimulatedDisk {
+    const disk = new SimulatedDisk();
+    const names = crash === 'power' ? this.#durableNames : this.#names;
+    for (const [path, { bytes, synced }] of names) {
+      const torn = bytes.subarray(0, (synced.length + bytes.length) >> 1);
+      const isReachable = names.has(dirname(path)) || dirname(dirname(path)) === '/';
+      if (isReachable) disk.put(path, crash === 'kill' ? bytes : crash === 'power, torn' ? torn : synced);
+    }
+    return disk;
+  }
+
+  put(path: string, contents: Buffer | string): void {
+    const bytes = typeof contents === 'string' ? Buffer.from(contents, 'latin1') : contents;
+    const inode = { bytes, synced: bytes };
+    this.#names.set(path, inode);
+    this.#durableNames.set(path, inode);
+  }
+
+  /** Every file's contents, by path. */
+  contents(): Record<string, string> {
+    return Object.fromEntries(Array.from(this.#names.keys(), (path) => [path, this.readText(path)]));
+  }
+
+  open(path: string, mode: 'read' | 'create' | 'append'): DiskFile {
+    if (mode === 'create') {
+      this.beforeChange('create', path);
+      this.#names.set(path, { bytes: NO_BYTES, synced: NO_BYTES });
+    }
+    const inode = this.#inode(path);
+    const writeNow = (bytes: Buffer, start: number, end: number) => {
+      this.beforeChange('write', path);
+      const count = Math.min(end - start, this.freeBytes);
+      if (this.freeBytes === 0) throw new DiskError('No space left on device');
+      this.freeBytes -= count;
+      inode.bytes = Buffer.concat([inode.bytes, bytes.subarray(start, start + count)]);
+      return count;
+    };
+    const syncNow = () => {
+      this.beforeChange('sync', path);
+      inode.synced = inode.bytes;
+    };
+    return {
+      writeNow,
+      syncNow,
+      write: (bytes) =>
+        later(() => {
+          for (let at = 0; at < bytes.length; ) at += writeNow(bytes, at, bytes.length);
+        }),
+      read: (target, position) => later(() => inode.bytes.subarray(position).copy(target)),
+      sync: () => later(syncNow),
+      close: async () => {},
+    };
+  }
+
+  sizeOf(path: string): number | undefined {
+    return this.#names.get(path)?.bytes.length;
+  }
+
+  readText(path: string): string {
+    return this.#inode(path).bytes.toString('latin1');
+  }
+
+  list(directory: string): string[] {
+    return [...this.#names.keys()].filter((path) => dirname(path) === directory).map((path) => basename(path));
+  }
+
+  makeDirectory(path: string): void {
+    if (!this.#names.has(path)) this.open(path, 'create');
+  }
+
+  truncate(path: string, size: number): void {
+    this.beforeChange('truncate', path);
+    const inode = this.#inode(path);
+    inode.bytes = inode.synced = inode.bytes.subarray(0, size);
+  }
+
+  rename(from: string, to: string): void {
+    this.beforeChange('rename', to);
+    this.#names.set(to, this.#inode(from));
+    this.#names.delete(from);
+  }
+
+  remove(path: string): void {
+    this.beforeChange('remove', path);
+    this.#names.delete(path);
+  }
+
+  syncDirectoryNow(directory: string): void {
+    this.beforeChange('sync-directory', directory);
+    for (const path of this.#durableNames.keys()) if (dirname(path) === directory) this.#durableNames.delete(path);
+    for (const [path, inode] of this.#names) if (dirname(path) === directory) this.#durableNames.set(path, inode);
+  }
+
+  syncDirectory(directory: string): Promise<void> {
+    return later(() => this.syncDirectoryNow(directory));
+  }
+
+  async lock(path: string): Promise<() => Promise<void>> {
+    if (this.#locked.has(path)) throw new LockedError('Another server is using it');
+    this.#locked.add(path);
+    return async () => void this.#locked.delete(path);
+  }
+
+  async close(): Promise<void> {}
+
+  #inode(path: string): Inode {
+    const inode = this.#names.get(path);
+    if (!inode) throw new DiskError('No such file or directory');
+    return inode;
+  }
+}
+
+function later<T>(work: () => T): Promise<T> {
+  return Promise.resolve().then(work);
+}
