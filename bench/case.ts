@@ -18,6 +18,9 @@ export interface Figures {
   residentMb?: number;
   longestPauseMs?: number;
   hitPercent?: number;
+  durationMs?: number;
+  /** The peak, over the resident memory before. */
+  addedMemoryPercent?: number;
 }
 
 interface Named {

@@ -8,6 +8,8 @@ const COLUMNS: { figure: keyof Figures; title: string; decimals: number }[] = [
   { figure: 'residentMb', title: 'resident MB', decimals: 0 },
   { figure: 'longestPauseMs', title: 'longest pause ms', decimals: 1 },
   { figure: 'hitPercent', title: 'hits %', decimals: 1 },
+  { figure: 'durationMs', title: 'duration ms', decimals: 0 },
+  { figure: 'addedMemoryPercent', title: 'added memory %', decimals: 1 },
 ];
 const NAME_WIDTH = 18;
 const CELL_WIDTH = 22;

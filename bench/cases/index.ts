@@ -4,6 +4,7 @@ import { evictionCases } from './eviction.ts';
 import { freeingCases } from './freeing.ts';
 import { memoryCases } from './memory.ts';
 import { pauseCase } from './pause.ts';
+import { persistenceCases } from './persistence.ts';
 import { publishCase } from './publish.ts';
 import { scriptCases } from './scripts.ts';
 import { specialTypeCases } from './special-types.ts';
@@ -19,4 +20,5 @@ export const CASES: readonly Case[] = [
   ...evictionCases,
   ...freeingCases,
   pauseCase,
+  ...persistenceCases,
 ];
