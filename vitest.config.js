@@ -16,7 +16,7 @@ export default defineConfig({
         test: {
           name: 'io-threads',
           include: ['src/server/create-server.test.ts', 'test/**/*.test.ts'],
-          exclude: ['test/{commands,docs,lua,support}/**', 'test/{inspect,io-threads}.test.ts'],
+          exclude: ['test/{commands,docs,lua,support}/**', 'test/{compatibility,inspect,io-threads}.test.ts'],
           env: { TEST_IO_THREADS: '2' },
         },
       },

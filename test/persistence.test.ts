@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { createServer } from '../src/index.ts';
 import type { RedisConnection } from '../src/platform/redis-connection.ts';
@@ -8,8 +9,6 @@ import { describeWithRedis } from './support/interop.ts';
 import { readInfo } from './support/replies.ts';
 import { scratchDirectory } from './support/scratch-directory.ts';
 import { type Executable, REDIS, RESPITE, ServerProcess } from './support/server-process.ts';
-
-const TIMEOUT_MS = 60_000;
 
 async function start(executable: Executable, dir: string, ...args: string[]) {
   // A config file keeps the server's own defaults in force.
@@ -24,9 +23,7 @@ async function text(connection: RedisConnection, ...command: string[]): Promise<
   return String('value' in reply ? reply.value : '');
 }
 
-test('under default settings, kill -9 in the middle of writes, saves and rewrites loses nothing acknowledged', {
-  timeout: TIMEOUT_MS,
-}, async () => {
+test('under default settings, kill -9 in the middle of writes, saves and rewrites loses nothing acknowledged', async () => {
   const dir = scratchDirectory();
   const acknowledged = [0, 0, 0, 0];
   for (let round = 0; round < 6; round++) {
@@ -84,6 +81,19 @@ test('close() waits for an AOF that has just been turned on', async () => {
   await again.close();
 });
 
+test('close() during a command that holds the engine still saves', async () => {
+  const options = { dir: scratchDirectory(), config: { appendonly: false, 'rdb-key-save-delay': 50_000 } };
+  const server = await createServer(options);
+  await server.call('SET', 'k', 'v');
+  const saved = server.call('SAVE');
+  await setImmediate();
+  await server.close();
+  expect(await saved).toBe('OK');
+  const again = await createServer(options);
+  expect(await again.call('GET', 'k')).toBe('v');
+  await again.close();
+});
+
 async function writeEveryType(connection: RedisConnection, prefix: string): Promise<void> {
   const many = Array.from({ length: 600 }, (_, i) => String(i * 7));
   const lines = ['SET s v EX 9999', 'XADD x * f v', 'SADD few a b', 'PFADD p a', 'INCRBYFLOAT f 0.1', 'SPOP few'];
@@ -107,7 +117,7 @@ describeWithRedis('files move between respite and Redis', () => {
     ['respite', 'no'],
     ['Redis', 'yes'],
     ['Redis', 'no'],
-  ])('from %s, with aof-use-rdb-preamble %s', { timeout: TIMEOUT_MS }, async (source, preamble) => {
+  ])('from %s, with aof-use-rdb-preamble %s', async (source, preamble) => {
     const [writer, reader] = source === 'respite' ? [RESPITE, REDIS] : [REDIS, RESPITE];
     const dir = scratchDirectory();
     const options = ['--aof-use-rdb-preamble', preamble, '--aof-timestamp-enabled', 'yes'];

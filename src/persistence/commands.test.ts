@@ -119,3 +119,11 @@ test("WAITAOF waits for the fsync of its own client's writes", async () => {
   server.connect().run('CONFIG SET appendonly no');
   expect(server.client.read().slice(2)).toEqual([[0, 0], expect.any(Error)]);
 });
+
+test('no save point starts a second save during the last one before an exit', async () => {
+  const server = await startedServer(['save 1 1', 'rdb-key-save-delay 2000000']);
+  server.client.write('SET k v\r\nSHUTDOWN\r\n');
+  await server.advance(2500);
+  expect(server.info('rdb_saves')).toBe(1);
+  expect((await startedServer(['appendonly no'], server.disk.after('power'))).run('GET k')).toBe('v');
+});

@@ -50,13 +50,13 @@ export class DumpFile {
     await this.#locks.hold(this.path);
     const directory = dirname(this.path);
     for (const name of this.#disk.list(directory))
-      if (/^temp-\d+(?:\.sync)?(.*)$/s.exec(name)?.[1] === this.#temporarySuffix)
+      if (/^temp-\d+(?:\.sync)?(.*)$/s.exec(name)?.[1] === this.#temporarySuffix())
         this.#disk.remove(join(directory, name));
   }
 
   /** A file to `install` later: one for saving, and one for what a master sends. */
   createTemporary(purpose: 'save' | 'sync' = 'save'): SnapshotFile {
-    const name = `temp-${this.#disk.processId}${purpose === 'sync' ? '.sync' : ''}${this.#temporarySuffix}`;
+    const name = `temp-${this.#disk.processId}${purpose === 'sync' ? '.sync' : ''}${this.#temporarySuffix()}`;
     const syncsAsItGoes = this.#config.of(rdbSaveIncrementalFsync).value;
     return new SnapshotFile(this.#disk, join(dirname(this.path), name), syncsAsItGoes);
   }
@@ -95,7 +95,7 @@ export class DumpFile {
     return this.exists && !this.#readNote(aof, this.path).includes(await this.#fingerprintOf(this.path));
   }
 
-  get #temporarySuffix(): string {
+  #temporarySuffix(): string {
     const name = basename(this.path);
     return name === dbfilename.default ? '.rdb' : `-${name}`;
   }
@@ -107,7 +107,7 @@ export class DumpFile {
   }
 
   async #note(path: string, update: (known: string[]) => string[], aof = this.liveAof()): Promise<void> {
-    if (!aof || dirname(aof.directory) !== dirname(path)) return;
+    if (!aof || dirname(aof.directory) !== dirname(path) || this.#disk.sizeOf(aof.directory) === undefined) return;
     await replaceFile(this.#disk, notePath(aof, path), `${update(this.#readNote(aof, path)).join('\n')}\n`);
   }
 

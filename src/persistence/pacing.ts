@@ -21,10 +21,10 @@ export class KeyDelay {
 
   /** How many keys may pass before the next wait. */
   get keysPerWait(): number {
-    return this.delayUs === 0 ? Number.POSITIVE_INFINITY : Math.ceil(1 / this.#msPerKey);
+    return this.delayUs === 0 ? Number.POSITIVE_INFINITY : Math.ceil(1 / this.#msPerKey());
   }
 
-  get #msPerKey(): number {
+  #msPerKey(): number {
     return (this.delayUs < 0 ? -1 / this.delayUs : this.delayUs) / 1000;
   }
 
@@ -41,7 +41,7 @@ export class KeyDelay {
     this.#owedKeys = 0;
     return new Promise((resolve) => {
       const check = (): void => {
-        const leftMs = startMs + keys * this.#msPerKey - this.#timer.nowMs();
+        const leftMs = startMs + keys * this.#msPerKey() - this.#timer.nowMs();
         if (leftMs <= 0 || isOver()) resolve();
         else this.#timer.after(Math.min(leftMs, RECHECK_MS), check);
       };

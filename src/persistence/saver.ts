@@ -39,6 +39,11 @@ export class Saver {
     return this.#parts.config.of(save).value.length > 0;
   }
 
+  /** The server's tick goes on during the last save before an exit, and must not start another. */
+  #isSaving(): boolean {
+    return this.#job !== undefined || this.#file !== undefined;
+  }
+
   /** The data was just loaded, and is on disk as it is. */
   forgetChanges(): void {
     this.#dirtyAtSave = this.#parts.keyspace.gate.dirty;
@@ -46,7 +51,8 @@ export class Saver {
 
   checkSavePoints(): void {
     const { clock, config, log, snapshots } = this.#parts;
-    if (this.#job || snapshots.isBusy || (this.record.status === 'err' && this.record.msSinceEnd < RETRY_MS)) return;
+    if (this.#isSaving() || snapshots.isBusy || (this.record.status === 'err' && this.record.msSinceEnd < RETRY_MS))
+      return;
     const ageMs = clock.nowMs() - this.lastSaveMs;
     const point = config
       .of(save)
@@ -58,7 +64,7 @@ export class Saver {
 
   /** Starts as soon as no other snapshot runs. */
   saveInBackground(): void {
-    if (this.#job) return;
+    if (this.#isSaving()) return;
     const { dump, keyspace, log, snapshots } = this.#parts;
     let file: SnapshotFile;
     let dirty = 0;

@@ -41,7 +41,7 @@ class SystemFile implements DiskFile {
 
   writeNow(bytes: Buffer, start: number, end: number): number {
     try {
-      return fs.writeSync(this.#openFd, bytes, start, end - start);
+      return fs.writeSync(this.#openFd(), bytes, start, end - start);
     } catch (error) {
       fail(error);
     }
@@ -49,19 +49,19 @@ class SystemFile implements DiskFile {
 
   async write(bytes: Buffer): Promise<void> {
     for (let at = 0; at < bytes.length; )
-      at += (await this.#track(write(this.#openFd, bytes, at, bytes.length - at, null))).bytesWritten;
+      at += (await this.#track(write(this.#openFd(), bytes, at, bytes.length - at, null))).bytesWritten;
   }
 
   async read(target: Buffer, position: number): Promise<number> {
-    return (await this.#track(read(this.#openFd, target, 0, target.length, position))).bytesRead;
+    return (await this.#track(read(this.#openFd(), target, 0, target.length, position))).bytesRead;
   }
 
   syncNow(): void {
-    attempt(() => fs.fdatasyncSync(this.#openFd));
+    attempt(() => fs.fdatasyncSync(this.#openFd()));
   }
 
   async sync(): Promise<void> {
-    await this.#track(fdatasync(this.#openFd));
+    await this.#track(fdatasync(this.#openFd()));
   }
 
   close(): Promise<void> {
@@ -71,7 +71,7 @@ class SystemFile implements DiskFile {
     return this.#closing;
   }
 
-  get #openFd(): number {
+  #openFd(): number {
     if (this.#closing) throw new DiskError('The file is closed');
     return this.#fd;
   }

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
 import type { Timer } from '../../src/engine/host.ts';
 import { Persistence } from '../../src/persistence/feature.ts';
 import { splitWords } from '../../src/protocol/words.ts';
@@ -37,6 +38,7 @@ export function diskServer(lines: string[] = [], disk = new SimulatedDisk()) {
     seed: [1, 2, 3, 4, 5],
     pages: recycledPages,
   });
+  onTestFinished(() => engine.close());
   const client = new TestClient(engine, time);
 
   /** Lets the disk and the loop do all they can without time passing. */

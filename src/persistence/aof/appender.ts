@@ -124,14 +124,13 @@ export class Appender implements EffectSink {
   setAlarm(): void {
     const { policy, timer } = this.#parts;
     if (this.#cancelAlarm || this.#isClosed || this.syncError !== undefined) return;
-    const needsSync = policy.fsync !== 'no' && this.#syncedBytes < this.writtenBytes && !this.#syncing;
-    if (!needsSync && this.writeError === undefined) return;
+    if (!this.#needsSync() && this.writeError === undefined) return;
     const dueInMs = (): number => this.#lastSyncMs + SYNC_PERIOD_MS - timer.nowMs();
     const isPolling = this.writeError !== undefined || policy.isResting();
     this.#cancelAlarm = timer.after(isPolling ? RETRY_MS : dueInMs(), () => {
       this.#cancelAlarm = undefined;
       this.flush();
-      if (needsSync && !this.#isClosed && !policy.isResting() && dueInMs() <= 1) void this.sync();
+      if (this.#needsSync() && !policy.isResting() && dueInMs() <= 1) void this.sync();
       this.setAlarm();
     });
   }
@@ -141,6 +140,10 @@ export class Appender implements EffectSink {
     this.#cancelAlarm?.();
     this.#parts.effects.detach(this);
     void this.#file.close();
+  }
+
+  #needsSync(): boolean {
+    return this.#parts.policy.fsync !== 'no' && this.#syncedBytes < this.writtenBytes && !this.#syncing;
   }
 
   #stamp(): void {

@@ -121,21 +121,21 @@ export class Replay {
   #judgeError(args: Args): void {
     const { command, reply } = this.#client;
     const name = quote(args.text(0).slice(0, 128)).slice(1, -1);
-    if (!command) throw new Error(`Unknown command '${name}' reading the append only file ${this.#place}`);
+    if (!command) throw new Error(`Unknown command '${name}' reading the append only file ${this.#place()}`);
     const error = reply.buffer.contents().toString().slice(1).trimEnd();
-    const report = `The command '${name}' failed reading the append only file ${this.#place}: ${error}`;
+    const report = `The command '${name}' failed reading the append only file ${this.#place()}: ${error}`;
     const isFatal = !command.accepts(args.count) || command.name === 'select' || /^(OOM|EXECABORT) /.test(error);
     if (isFatal) throw new Error(report);
     if (this.#errorCount++ < MAX_LOGGED_ERRORS) this.#parts.log('warning', `== CRITICAL == ${report}`);
   }
 
-  get #place(): string {
+  #place(): string {
     return `${this.#path} at offset ${this.#inputOffset + this.#at}`;
   }
 
   #refuse(cause: string): never {
     throw new Error(
-      `Bad file format reading the append only file ${this.#place}: ${cause}. Make a backup of the AOF, then use redis-check-aof --fix on its manifest.`,
+      `Bad file format reading the append only file ${this.#place()}: ${cause}. Make a backup of the AOF, then use redis-check-aof --fix on its manifest.`,
     );
   }
 }

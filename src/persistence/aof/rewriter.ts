@@ -74,7 +74,7 @@ export class Rewriter {
   /** Gives a server that is starting its first base. */
   async writeFirstBase(): Promise<void> {
     const { aof, dump, log, snapshots } = this.#parts;
-    const format = this.#format;
+    const format = this.#format();
     const file = this.#createBase(format);
     await snapshots.writeNow(SNAPSHOT_KINDS[format], (chunk) => file.write(chunk));
     await file.finish();
@@ -86,7 +86,7 @@ export class Rewriter {
   /** Starts as soon as no other snapshot runs. */
   request(): void {
     if (this.#job) return;
-    const format = this.#format;
+    const format = this.#format();
     const job: SnapshotConsumer = {
       kind: SNAPSHOT_KINDS[format],
       start: () => this.#start(format),
@@ -119,7 +119,7 @@ export class Rewriter {
     if (!this.#parts.config.of(settings.aofDisableAutoGc).value) this.#parts.aof.files.removeHistory();
   }
 
-  get #format(): BaseFormat {
+  #format(): BaseFormat {
     return this.#parts.config.of(settings.aofUseRdbPreamble).value ? 'rdb' : 'aof';
   }
 
@@ -164,10 +164,8 @@ export class Rewriter {
     const { aof, disk, log } = this.#parts;
     const { files } = aof;
     this.record.start();
-    if (aof.state !== 'on') {
-      files.makeDirectory();
-      files.readManifest();
-    }
+    files.makeDirectory();
+    if (aof.state !== 'on') files.readManifest();
     this.#createBase(format);
     if (aof.state === 'awaitingBase') aof.appendTo(disk.open(files.temporaryIncrementPath, 'create'));
     if (aof.state === 'on') {

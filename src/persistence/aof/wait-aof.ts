@@ -54,12 +54,12 @@ export class AofWaits {
   readonly recheck = (): void => {
     if (this.#waiting.size === 0) return;
     for (const [client, wanted] of this.#waiting) {
-      if (wanted.local > 0 && this.#isOff) this.#blocking.abandon(client, AOF_IS_OFF.message);
+      if (wanted.local > 0 && this.#isOff()) this.#blocking.abandon(client, AOF_IS_OFF.message);
       else if (this.#isMet(client, wanted)) this.#blocking.abandon(client);
     }
   };
 
-  get #isOff(): boolean {
+  #isOff(): boolean {
     return !this.#aof || this.#aof.state === 'off';
   }
 
@@ -68,7 +68,7 @@ export class AofWaits {
     const wanted = { local: args.integerIn(1, 0, 1), replicas: args.integerIn(2, 0, INT64_MAX, NOT_POSITIVE) };
     const timeoutMs = timeoutFromMilliseconds(call, 3);
     this.replicas?.requireMaster();
-    if (wanted.local > 0 && this.#isOff) throw AOF_IS_OFF;
+    if (wanted.local > 0 && this.#isOff()) throw AOF_IS_OFF;
     const answer = (reply: Reply): void => {
       reply.array(2);
       for (const count of this.#counts(client)) reply.integer(count);
