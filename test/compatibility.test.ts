@@ -35,7 +35,8 @@ function ask({ client, time }: ReturnType<typeof testServer>, words: string[]): 
 }
 
 function wordsOf(line: string, isBinary = false): string[] {
-  return isBinary ? line.split(' ').flatMap((word) => splitWords(`"${word}"`) ?? []) : (splitWords(line) ?? []);
+  const quoted = isBinary ? line.replace(/"[^"]*"|[^ ]+/g, (word) => (word[0] === '"' ? word : `"${word}"`)) : line;
+  return splitWords(quoted) ?? [];
 }
 
 function comparable(reply: Plain, options: CompatibilityCase): Plain {
