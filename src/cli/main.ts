@@ -1,8 +1,14 @@
 #!/usr/bin/env node
 import './small-nursery.ts';
 import { runClient } from './client/run-client.ts';
+import { runInspect } from './inspect/run-inspect.ts';
 import { serve } from './serve.ts';
+
+const SUBCOMMANDS = new Map([
+  ['cli', runClient],
+  ['inspect', runInspect],
+]);
 
 const argv = process.argv.slice(2);
 
-process.exitCode = await (argv[0] === 'cli' ? runClient(argv.slice(1)) : serve(argv));
+process.exitCode = await (SUBCOMMANDS.get(argv[0])?.(argv.slice(1)) ?? serve(argv));

@@ -22,6 +22,7 @@ import { announceReady, findSupervisor } from './supervisor.ts';
 const USAGE = `Usage: respite [/path/to/redis.conf] [--directive value ...] [-]
        respite /path/to/sentinel.conf --sentinel
        respite cli [options] [command [arg ...]]
+       respite inspect [options] <dump.rdb | redis://host>
        respite -v | --version
        respite -h | --help
 

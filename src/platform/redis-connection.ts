@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
+import { addAbortSignal } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
 import { type CommandPart, encodeCommand } from '../protocol/encode-command.ts';
 import { ReplyParser, type RespValue } from '../protocol/reply-parser.ts';
@@ -37,13 +38,15 @@ export class RedisConnection {
     socket.on('end', () => this.#fail(new Error('Server closed the connection')));
   }
 
-  static async open(endpoint: Endpoint): Promise<RedisConnection> {
+  /** The signal ends the attempt, or later the connection. */
+  static async open(endpoint: Endpoint, signal?: AbortSignal): Promise<RedisConnection> {
     const address =
       'path' in endpoint ? { path: endpoint.path } : { port: endpoint.port, host: endpoint.host ?? '127.0.0.1' };
     const servername = address.host && !isIP(address.host) ? address.host : undefined;
     const socket = endpoint.tls
       ? (await import('node:tls')).connect({ ...address, servername, ...endpoint.tls })
       : connect(address);
+    if (signal) addAbortSignal(signal, socket);
     await once(socket, endpoint.tls ? 'secureConnect' : 'connect');
     return new RedisConnection(socket.setNoDelay());
   }

@@ -1,7 +1,7 @@
-import { getSystemErrorMap } from 'node:util';
-import { type Endpoint, RedisConnection } from '../../platform/redis-connection.ts';
+import type { Endpoint, RedisConnection } from '../../platform/redis-connection.ts';
 import type { CommandPart } from '../../protocol/encode-command.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';
+import { addressOf, connectTo } from './endpoint.ts';
 import type { ClientOptions } from './options.ts';
 
 /** A connection and what has been set up on it, so that a new one can take its place. Words are latin1. */
@@ -24,13 +24,7 @@ export class Session {
 
   get prompt(): string {
     if (!this.#connection?.isOpen) return 'not connected> ';
-    return `${this.address}${this.#db === 0 ? '' : `[${this.#db}]`}${this.#queued ? '(TX)' : ''}> `;
-  }
-
-  private get address(): string {
-    if ('path' in this.#endpoint) return this.#endpoint.path;
-    const { host, port } = this.#endpoint;
-    return host?.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+    return `${addressOf(this.#endpoint)}${this.#db === 0 ? '' : `[${this.#db}]`}${this.#queued ? '(TX)' : ''}> `;
   }
 
   /** The connection, opened anew if it was lost. */
@@ -41,14 +35,14 @@ export class Session {
       this.#endTransaction();
       throw new Error('The connection was lost, and its transaction with it; the command was not sent');
     }
-    this.#connection = await this.#open();
+    this.#connection = await connectTo(this.#endpoint);
     await this.#setUp(this.#connection);
     return this.#connection;
   }
 
   /** Asks on a connection of its own, where no transaction is disturbed. */
   async askAside(...commands: string[][]): Promise<RespValue[]> {
-    const connection = await this.#open();
+    const connection = await connectTo(this.#endpoint);
     try {
       if (this.#credentials.length > 0) await connection.send(['AUTH', ...this.#credentials]);
       return await Promise.all(commands.map((command) => connection.call(...command)));
@@ -99,16 +93,6 @@ export class Session {
   #endTransaction(): void {
     this.#queued = undefined;
     this.#watching = false;
-  }
-
-  async #open(): Promise<RedisConnection> {
-    try {
-      return await RedisConnection.open(this.#endpoint);
-    } catch (error) {
-      const { errno = 0, message, code } = error as NodeJS.ErrnoException;
-      const cause = getSystemErrorMap().get(errno)?.[1] ?? (message.trim() || code);
-      throw new Error(`Could not connect to ${this.address}: ${cause}`);
-    }
   }
 
   async #setUp(connection: RedisConnection): Promise<void> {

@@ -1,0 +1,29 @@
+/** Only this much of a name is kept, so that memory does not depend on the names. */
+export const MAX_NAME_BYTES = 1024;
+
+export interface KeyFacts {
+  readonly db: number;
+  readonly name: Buffer;
+  /** As TYPE gives it. */
+  readonly type: string;
+  /** A string's bytes or a collection's elements. A module's type has no length. */
+  readonly length: number | null;
+  readonly memoryBytes: number;
+  readonly expiresAtMs: number | null;
+}
+
+export interface KeyListener {
+  /** Comes before any key, with the moment that the data is from. */
+  takenAt(timeMs: number): void;
+  key(facts: KeyFacts): void;
+  /** Takes a share from 0 to 1. */
+  progress(share: number): void;
+}
+
+/** A dump or a live server. */
+export interface KeySource {
+  /** Holds no password. */
+  readonly name: string;
+  readonly memory: 'estimated' | 'measured';
+  read(listener: KeyListener): Promise<void>;
+}

@@ -1,0 +1,74 @@
+import { type BigKey, BigKeys, type Thresholds } from './big-keys.ts';
+import { type ExpiryReport, ExpiryTimes } from './expiry-times.ts';
+import type { KeySource } from './key-source.ts';
+import { nameText } from './name-text.ts';
+import { Prefixes, type PrefixRule, type PrefixUsage, type Usage } from './prefixes.ts';
+
+export interface ReportOptions {
+  readonly thresholds: Thresholds;
+  readonly prefixRule: PrefixRule;
+  /** How many big keys and prefixes are listed. */
+  readonly top: number;
+}
+
+/** What every format shows, and the JSON format exactly. All of its text is printable. */
+export interface Report extends Usage {
+  readonly source: string;
+  readonly takenAt: string;
+  readonly memory: KeySource['memory'];
+  readonly databases: (Usage & { readonly db: number })[];
+  readonly types: (Usage & { readonly type: string })[];
+  readonly prefixes: { readonly largest: PrefixUsage[]; readonly others: Usage; readonly maxErrorBytes: number };
+  readonly bigKeys: { readonly thresholds: Thresholds; readonly count: number; readonly largest: BigKey[] };
+  readonly expiry: ExpiryReport;
+}
+
+/** Reads every key once, and keeps only totals and the largest. */
+export async function buildReport(
+  source: KeySource,
+  { thresholds, prefixRule, top }: ReportOptions,
+  onProgress: (share: number, keys: number) => void,
+): Promise<Report> {
+  const [databases, types] = [new Map<number, Usage>(), new Map<string, Usage>()];
+  const [bigKeys, prefixes, expiryTimes] = [new BigKeys(thresholds, top), new Prefixes(prefixRule), new ExpiryTimes()];
+  const total = { keys: 0, memoryBytes: 0 };
+  let takenAtMs = 0;
+  await source.read({
+    takenAt(timeMs) {
+      takenAtMs = timeMs;
+    },
+    key(facts) {
+      for (const usage of [total, usageOf(databases, facts.db), usageOf(types, facts.type)]) {
+        usage.keys++;
+        usage.memoryBytes += facts.memoryBytes;
+      }
+      bigKeys.add(facts);
+      prefixes.add(facts.name, facts.memoryBytes);
+      if (facts.expiresAtMs !== null) expiryTimes.add(facts.expiresAtMs - takenAtMs);
+    },
+    progress: (share) => onProgress(share, total.keys),
+  });
+  const largest = prefixes.largest(top);
+  const rest = (figure: keyof Usage): number => largest.reduce((left, usage) => left - usage[figure], total[figure]);
+  return {
+    source: nameText(Buffer.from(source.name)),
+    takenAt: new Date(takenAtMs).toISOString(),
+    memory: source.memory,
+    ...total,
+    databases: Array.from(databases, ([db, usage]) => ({ db, ...usage })).sort((a, b) => a.db - b.db),
+    types: Array.from(types, ([type, usage]) => ({ type, ...usage })).sort((a, b) => b.memoryBytes - a.memoryBytes),
+    prefixes: {
+      largest,
+      others: { keys: rest('keys'), memoryBytes: rest('memoryBytes') },
+      maxErrorBytes: prefixes.maxErrorBytes,
+    },
+    bigKeys: { thresholds, count: bigKeys.count, largest: bigKeys.largest() },
+    expiry: expiryTimes.report(),
+  };
+}
+
+function usageOf<Group>(groups: Map<Group, Usage>, group: Group): Usage {
+  const usage = groups.get(group) ?? { keys: 0, memoryBytes: 0 };
+  if (usage.keys === 0) groups.set(group, usage);
+  return usage;
+}
