@@ -198,8 +198,8 @@ test.skipIf(!existsSync(SHARED_DUMPS))(
         takenAt() {},
         progress() {},
         key({ expiresAtMs }) {
- if ((expiresAtMs ?? Infinity) > Date.now()) live++;
-},
+          if ((expiresAtMs ?? Infinity) > Date.now()) live++;
+        },
       });
       expect(live, file).toBe(keys);
     }
