@@ -51,6 +51,7 @@ export class Connection {
   #peakReplySinceMs = 0;
   #isInputOver = false;
   #isPeerGone = false;
+  #wasPushedTo = false;
   #overSoftLimitSinceMs: number | undefined = undefined;
   /** A command that a guard put off, to be dispatched before any other. */
   #postponed: Args | undefined = undefined;
@@ -173,6 +174,7 @@ export class Connection {
 
   /** The same for pushes, which go after the replies that clients are waiting for. */
   pushSoon(): void {
+    this.#wasPushedTo = true;
     if (!this.isQueued) this.#hub.sendQueue.addBehind(this);
   }
 
@@ -239,8 +241,10 @@ export class Connection {
     const { trimsReplyBuffers, replyPeakLifeMs, tickMs } = this.#hub;
     const isOversized = buffer.capacity > Math.max(KEPT_BUFFER_BYTES, this.peakReplyBytes * 4);
     if (trimsReplyBuffers && buffer.length === 0 && isOversized) buffer.release();
-    if (this.query.length === 0 && this.query.capacity > Math.max(KEPT_BUFFER_BYTES, this.#peakQueryBytes * 4))
-      this.#releaseQuery();
+    if (this.query.length === 0 && this.query.capacity > Math.max(KEPT_BUFFER_BYTES, this.#peakQueryBytes * 4)) {
+      this.query.release();
+      this.#touchedQueryBytes = 0;
+    }
     if (this.unparsedBytes === 0) this.#parser.forget();
     this.#peakQueryBytes = 0;
     if (Math.abs(tickMs - this.#peakReplySinceMs) < replyPeakLifeMs) return;
@@ -248,11 +252,12 @@ export class Connection {
     this.#peakReplySinceMs = tickMs;
   }
 
-  /** Gives up the buffers that are large and empty. */
-  releaseSpareBuffers(): void {
+  /** Gives up a large, empty buffer that pushes have grown. One that replies use would only be needed again. */
+  releaseSpareBuffer(): void {
     const { buffer } = this.client.reply;
-    if (buffer.length === 0 && buffer.capacity > SPARE_BUFFER_BYTES) buffer.release();
-    if (this.query.length === 0 && this.query.capacity > SPARE_BUFFER_BYTES) this.#releaseQuery();
+    if (!this.#wasPushedTo || buffer.length > 0 || buffer.capacity <= SPARE_BUFFER_BYTES) return;
+    this.#wasPushedTo = false;
+    buffer.release();
     this.countMemory();
   }
 
@@ -276,11 +281,6 @@ export class Connection {
   #reportMemory(): void {
     this.countMemory();
     this.#hub.buffersCounted.emit();
-  }
-
-  #releaseQuery(): void {
-    this.query.release();
-    this.#touchedQueryBytes = 0;
   }
 
   /** Dispatches the whole frames in a range while the client can run, and returns where it stopped. */

@@ -69,7 +69,7 @@ export class MemoryUsage {
     this.#peakBytes = Math.max(this.#peakBytes, this.countedBytes + this.#uncountedBytes);
   };
 
-  /** Frees the clients' empty buffers, so that no key is evicted for them. It looks only a few times a tick. */
+  /** Frees the buffers that evictions' own notifications leave, lest they cause more. It looks only a few times a tick. */
   releaseSpareBuffers(): void {
     const connections = this.#connections;
     this.#searchedClientBytes = Math.min(this.#searchedClientBytes, connections.clientBytes);
@@ -77,7 +77,7 @@ export class MemoryUsage {
     if (connections.tickMs !== this.#searchedAtMs) this.#searchesLeft = SEARCHES_PER_TICK;
     if (!hasGrown || this.#searchesLeft === 0) return;
     this.#searchesLeft--;
-    for (const connection of connections.byId.values()) connection.releaseSpareBuffers();
+    for (const connection of connections.byId.values()) connection.releaseSpareBuffer();
     this.#searchedClientBytes = connections.clientBytes;
     this.#searchedAtMs = connections.tickMs;
   }

@@ -75,7 +75,7 @@ export class Persistence implements Feature {
     lifecycle.startUpSteps.push(() => startUp(storage, loader));
   }
 
-  #report({ info, keyspace, stats }: Engine, startMs: number): void {
+  #report({ info, keyspace, memory, stats }: Engine, startMs: number): void {
     const { loading, snapshots, storage } = this;
     info.add('Persistence', () => ({
       ...loading.fields(),
@@ -84,7 +84,9 @@ export class Persistence implements Feature {
       ...(this.isMakingOtherDump() && { rdb_bgsave_in_progress: 1 }),
       ...aofFields(storage),
     }));
-    info.add('Memory', () => ({ mem_aof_buffer: storage?.aof.appender?.buffer.capacity ?? 0 }));
+    const aofBufferBytes = (): number => storage?.aof.appender?.buffer.capacity ?? 0;
+    memory.uncountedBuffers.push(aofBufferBytes);
+    info.add('Memory', () => ({ mem_aof_buffer: aofBufferBytes() }));
     info.add('Stats', () => ({ total_forks: snapshots.startCount, latest_fork_usec: snapshots.lastStartUs }));
     stats.wasReset.listen(() => {
       snapshots.startCount = 0;

@@ -68,6 +68,14 @@ export function append(arena: Arena, chain: Pointer, hash: number, entry: Pointe
   arena.setInt(bucket, COUNT, count + 1);
 }
 
+/** Reads from each of one bucket's entries, so that their cache misses overlap. */
+export function touchEntries(arena: Arena, bucket: Pointer): void {
+  let sum = 0;
+  for (let slot = arena.getInt(bucket, COUNT) - 1; slot >= 0; slot--)
+    sum ^= arena.getInt(arena.getPointer(bucket, ENTRIES + slot), 0);
+  arena.touched = sum;
+}
+
 /** Keeps the first `length` entries. */
 export function truncate(arena: Arena, chain: Pointer, length: number): void {
   const last = holding(arena, chain, length - 1);

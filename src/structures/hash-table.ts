@@ -158,6 +158,7 @@ export function compact(arena: Arena, table: Pointer, cursor: number, relocate: 
   if (cursor % SEGMENT_BUCKETS === 0 && cursor < arena.getInt(table, BUCKET_COUNT))
     arena.relocateAt(arena.relocateAt(table, DIRECTORY), cursor >> SEGMENT_BITS);
   for (let bucket = chainFor(arena, table, cursor); ; bucket = arena.relocateAt(bucket, OVERFLOW)) {
+    buckets.touchEntries(arena, bucket);
     for (let word = ENTRIES + arena.getInt(bucket, COUNT) - 1; word >= ENTRIES; word--) {
       const entry = arena.getPointer(bucket, word);
       const moved = relocate(entry);

@@ -17,7 +17,11 @@ const MIN_WASTE_BYTES = 4 * 1024 * 1024;
 /** One step is about so many visits to allocations. Copying VISIT_BYTES takes as long as one. */
 const STEP_VISITS = 512;
 const VISIT_BYTES = 256;
-const CATCH_UP_MS = 4;
+/** A walk over few allocations is cheap, and need not wait for the writes that a long one is spread over. */
+const MIN_VISITS_PER_BYTE = 1 / 128;
+/** How long a command may work on a pass that is behind, and on one that writes have outrun altogether. */
+const CATCH_UP_MS = 2;
+const MAX_CATCH_UP_MS = 20;
 
 /**
  * Makes resident memory follow the data. Memory is wasted as slack, the free slots of slabs, and as gaps
@@ -98,11 +102,14 @@ export class Compactor {
     this.#gapFloorBytes = arena.touchedBytes - arena.spanBytes;
     const plan = yield* arena.planEvacuation();
     if (plan.markedBytes >= minBytes) {
-      this.#visitsPerByte = plan.allocationCount / this.#thresholdBytes();
+      this.#visitsPerByte = Math.max(MIN_VISITS_PER_BYTE, plan.allocationCount / this.#thresholdBytes());
       yield* compactKeyspace(this.#parts.keyspace);
     }
     // A pass that could move nothing would fare no better if it were repeated at once.
-    if (arena.relocations.movedBytes > movedBytes) this.#slackFloorBytes = slackBytes - plan.surplusBytes;
+    const passBytes = arena.relocations.movedBytes - movedBytes;
+    if (passBytes > 0) this.#slackFloorBytes = slackBytes - plan.surplusBytes;
+    // One that moved much has opened new gaps, which may add up to a page.
+    if (passBytes > this.#thresholdBytes() / 4) this.#gapFloorBytes = Math.min(this.#gapFloorBytes, PAGE_BYTES);
     this.#touchedFloorBytes = arena.touchedBytes;
   }
 
@@ -146,7 +153,9 @@ export class Compactor {
     const { executor, latency, timer } = this.#parts;
     if (executor.depth > 0 || !this.#isBehind()) return undefined;
     const startMs = timer.nowMs();
-    while (this.#step() && this.#isBehind() && timer.nowMs() - startMs < CATCH_UP_MS);
+    const isOutrun = this.#arena.grownBytes - this.#grownBeforeBytes > this.#thresholdBytes();
+    const endMs = startMs + (isOutrun ? MAX_CATCH_UP_MS : CATCH_UP_MS);
+    while (this.#step() && this.#isBehind() && timer.nowMs() < endMs);
     latency.report('active-defrag-cycle', timer.nowMs() - startMs);
     executor.startTiming();
     return undefined;

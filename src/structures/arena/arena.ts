@@ -33,6 +33,8 @@ export class Arena {
   usedBytes = 0;
   /** Set while a snapshot has a huge value frozen. */
   watcher: ChangeWatcher | undefined;
+  /** Takes the result of reads that only warm the cache, so that the compiler keeps them. */
+  touched = 0;
   /** All the spans that allocations have ever needed. */
   grownBytes = 0;
   /** Called after an allocation has needed a span. It must not allocate. */
@@ -138,12 +140,11 @@ export class Arena {
   relocate(pointer: Pointer): Pointer {
     this.relocations.visits++;
     const span = this.#pages.spanAt(pointer);
-    if (!span.isEvacuating || (span.sizeClass === WHOLE && !this.#pages.findBelow(span))) return pointer;
+    if (!span.isEvacuating) return pointer;
     const bytes = span.slotBytes;
-    const moved = this.#tryAllocate(bytes);
-    if (moved === NULL) return pointer;
-    this.copy(pointer, moved, bytes);
-    this.free(pointer);
+    const moved =
+      span.sizeClass === WHOLE && !this.#pages.findBelow(span) ? this.#slide(span) : this.#move(pointer, bytes);
+    if (moved === pointer) return pointer;
     this.relocations.moves++;
     this.relocations.movedBytes += bytes;
     return moved;
@@ -304,6 +305,23 @@ export class Arena {
     slab.freshSlot = slab.pointer;
     this.#openSlabs.add(sizeClass, slab);
     return slab;
+  }
+
+  #move(pointer: Pointer, bytes: number): Pointer {
+    const moved = this.#tryAllocate(bytes);
+    if (moved === NULL) return pointer;
+    this.copy(pointer, moved, bytes);
+    this.free(pointer);
+    return moved;
+  }
+
+  #slide(span: Span): Pointer {
+    const { pointer } = span;
+    if (!this.#pages.canSlide(span)) return pointer;
+    this.#pages.slide(span);
+    this.#headroomBytes = -1;
+    this.copy(pointer, span.pointer, span.bytes);
+    return span.pointer;
   }
 
   #leave(span: Span, pointer: Pointer): void {

@@ -17,7 +17,8 @@ export class EvacuationPlan {
 /**
  * Chooses the spans to empty, from the highest down: a slab whose contents fit into the other slabs of
  * its class, and any span that fits into a gap below it. What moves only ever fills a hole, so the
- * copying is bounded by the waste, and the free space ends up in one piece at the top.
+ * copying is bounded by the waste, and the free space ends up in one piece at the top. A large allocation
+ * that fits no gap slides into the one next to it.
  */
 export function* planEvacuation(pages: Pages, mark: (span: Span) => void): Walk<EvacuationPlan> {
   const plan = new EvacuationPlan();
@@ -40,8 +41,12 @@ export function* planEvacuation(pages: Pages, mark: (span: Span) => void): Walk<
           plan.surplusBytes += span.bytes;
         } else {
           const gap = pages.findBelow(span);
-          if (!gap) continue;
-          gaps.add(pages.take(gap, span.chunkCount, WHOLE));
+          if (gap) gaps.add(pages.take(gap, span.chunkCount, WHOLE));
+          else if (!pages.canSlide(span)) {
+            // A gap may reach it yet, when the one below it slides.
+            if (span.sizeClass === WHOLE) mark(span);
+            continue;
+          }
         }
         plan.markedBytes += span.bytes;
         mark(span);

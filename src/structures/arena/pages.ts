@@ -1,7 +1,7 @@
 import { Block, EMPTY_BLOCK } from '../../protocol/block.ts';
 import { Page } from './page.ts';
 import { byteOffset, MAX_PAGES, PAGE_BYTES, type Pointer, pageOf } from './pointer.ts';
-import { CHUNK_BITS, CHUNK_BYTES, FREE, Span } from './span.ts';
+import { CHUNK_BITS, CHUNK_BYTES, FREE, Span, WHOLE } from './span.ts';
 
 /** Where pages come from and go back to. */
 export interface PageSource {
@@ -13,6 +13,7 @@ export interface PageSource {
 const PAGE_CHUNKS = PAGE_BYTES / CHUNK_BYTES;
 /** An arena starts small, because tests run hundreds. Only full-size pages reliably go back to the system. */
 const STARTER_PAGE_BYTES = [1 << 20, 4 << 20];
+const MAX_COPY_PER_GAP = 32;
 const NO_CLASSES = new Int8Array(0);
 const NO_WORDS = new Int32Array(0);
 const NO_DOUBLES = new Float64Array(0);
@@ -69,6 +70,19 @@ export class Pages {
       if (span) return span;
     }
     return undefined;
+  }
+
+  /** Whether the gap just below a large allocation is worth the copying that closes it. */
+  canSlide({ page, firstChunk, chunkCount, sizeClass }: Span): boolean {
+    const below = firstChunk > 0 && sizeClass === WHOLE ? this.#spans[page][firstChunk - 1] : undefined;
+    return below?.sizeClass === FREE && below.chunkCount * MAX_COPY_PER_GAP >= chunkCount;
+  }
+
+  /** Moves a span to the start of the gap below it, which joins the gap above. The caller moves the contents. */
+  slide(span: Span): void {
+    const { chunkCount } = span;
+    this.give(span);
+    this.take(span, chunkCount, WHOLE);
   }
 
   /** Puts the start of a span that was just found to use. */
