@@ -19,6 +19,9 @@ const GATHERED_READ_BYTES = 256;
 const KEPT_BUFFER_BYTES = 1024;
 /** About what the objects of one connection and its socket take. */
 const CONNECTION_BYTES = 8 * 1024;
+/** Room is made for this much of an argument before it arrives, and for what may be read along with its end. */
+const MAX_ANNOUNCED_BYTES = 16 * 1024 * 1024;
+const READ_AHEAD_BYTES = 64 * 1024;
 /** When memory is short, an empty buffer over this size is given up at once. */
 const SPARE_BUFFER_BYTES = 16 * 1024;
 
@@ -339,6 +342,10 @@ export class Connection {
 
   #keep(block: Block, start: number, end: number): void {
     if (this.state !== 'open' || this.#enforceQueryLimit(end - start)) return;
+    // Growing to an argument's size in one step leaves no trail of smaller buffers for the collector.
+    const awaitedBytes = this.#queryStart + this.#parser.awaitedEnd - this.query.length;
+    if (awaitedBytes > READ_AHEAD_BYTES && this.query.length + end - start > this.query.capacity)
+      this.query.reserve(Math.min(awaitedBytes + READ_AHEAD_BYTES, MAX_ANNOUNCED_BYTES));
     this.query.appendRange(block, start, end);
     this.#peakQueryBytes = Math.max(this.#peakQueryBytes, this.query.length);
     this.#touchedQueryBytes = Math.max(this.#touchedQueryBytes, this.query.length);
