@@ -14,6 +14,9 @@ export type ClientKind = 'normal' | 'replica' | 'master' | 'script' | 'loader';
 /** About what the objects around one followed name take. */
 const INTEREST_OVERHEAD_BYTES = 512;
 
+export const NO_SLOT = -1;
+export const ANY_SLOT = -2;
+
 /** The state that commands see and change for one caller. Its bytes come and go through a Connection. */
 export class Client {
   readonly id: number;
@@ -40,6 +43,12 @@ export class Client {
   isNoEvict = false;
   /** Its commands leave keys' access times alone. */
   isNoTouch = false;
+  /** In a cluster: the slot of its request's keys. A script is held to one, unless it has ANY_SLOT. */
+  slot = NO_SLOT;
+  /** ASKING holds until that many more requests have ended, a transaction counting as one. */
+  askingRequests = 0;
+  /** It has sent READONLY. */
+  readsFromReplica = false;
   /** Channels, patterns and shard channels together. */
   subscriptionCount = 0;
   /** About what its subscriptions, watched keys and tracking prefixes take. */
@@ -103,6 +112,7 @@ export class Client {
 
   /** A request has had its reply, or would have if the client were not muted. */
   countReply(): void {
+    if (this.askingRequests > 0 && !this.transaction) this.askingRequests--;
     if (this.repliesToSkip > 0 && --this.repliesToSkip === 0) this.isMuted = false;
   }
 

@@ -1,6 +1,6 @@
 import type { Args } from '../protocol/args.ts';
 import type { Call } from './call.ts';
-import { type KeyReference, type KeySpec, keysBySpecs } from './key-spec.ts';
+import { fixedKeyRanges, type KeyRange, type KeyReference, type KeySpec, keysBySpecs } from './key-spec.ts';
 import type { LatencyHistogram } from './latency-histogram.ts';
 
 /** Redis's command flags. The last four are not shown by COMMAND. */
@@ -108,6 +108,8 @@ export class Command {
   /** Whether its changes are propagated as the command itself, unless it says otherwise. */
   readonly hasEffects: boolean;
   readonly keySpecs: readonly KeySpec[];
+  /** Where they tell the keys' places outright: a way to those that allocates nothing. */
+  readonly keyRanges: readonly KeyRange[] | undefined;
   parent: Command | undefined = undefined;
   readonly subcommands: Command[] = [];
   stats = new CommandStats();
@@ -124,6 +126,7 @@ export class Command {
     this.isNoScript = this.has('noscript');
     this.hasEffects = this.isWrite || this.has('may_replicate');
     this.keySpecs = [spec.keys ?? []].flat();
+    this.keyRanges = fixedKeyRanges(this.keySpecs);
   }
 
   has(flag: CommandFlag): boolean {

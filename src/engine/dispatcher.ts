@@ -35,6 +35,8 @@ interface Holding {
 }
 
 const NOT_MUTED = -1;
+/** A client acts on these, so EXEC gives them as they are. */
+const REDIRECTION = /^(MOVED|ASK|TRYAGAIN|CROSSSLOT|CLUSTERDOWN) /;
 
 /**
  * The pipeline that every request passes: lookup, arity, guards, the MULTI queue, execution, and then
@@ -147,6 +149,7 @@ export class Dispatcher {
     if (client.transaction) client.transaction.isAborted = true;
     if (command?.name !== 'exec') return client.reply.error(error);
     this.transactionAborted.emit(client);
+    if (REDIRECTION.test(error)) return client.reply.error(error);
     client.reply.error(`EXECABORT Transaction discarded because of: ${error.replace(/^ERR /, '')}`);
   }
 

@@ -22,7 +22,7 @@ import { Dispatcher } from './dispatcher.ts';
 import { Effects } from './effects.ts';
 import { Executor } from './executor.ts';
 import { Guards } from './guards.ts';
-import type { Clock, Log, Timer } from './host.ts';
+import type { Clock, Log, PeerPort, Timer } from './host.ts';
 import { Info } from './info.ts';
 import { LatencyMonitor } from './latency-monitor.ts';
 import { Lifecycle } from './lifecycle.ts';
@@ -54,6 +54,8 @@ export interface Feature {
   readonly directives?: readonly DirectiveSpec[];
   /** Directives that come before the user's, where a setting's usual default does not suit the feature. */
   readonly presets?: readonly (readonly string[])[];
+  /** Asked before the engine is made: how the keys are to be divided, if they are. */
+  slotting?(config: Config): Slotting | undefined;
   install?(engine: Engine): void;
 }
 
@@ -72,6 +74,8 @@ export class Engine {
   readonly stats = new Stats();
   readonly effects = new Effects();
   readonly clientList = new ClientList();
+  /** The ports that features listen on for other servers. */
+  readonly peerPorts: PeerPort[] = [];
   /** Every feature is installed, so every command exists. */
   readonly assembled = new Signal();
   /** A client is being sent an error, even if it is muted. */

@@ -66,7 +66,7 @@ export interface LinkListener {
   closed(cause: string): void;
 }
 
-/** An outgoing connection. What is written before it is made waits, and its addresses are known once it is. */
+/** A connection with another server. What is written before it is made waits, and its addresses are known once it is. */
 export interface Link extends Transport {
   /** The IP address of this end. */
   readonly localHost: string;
@@ -80,6 +80,15 @@ export interface Dialer {
   connect(destination: Destination, listener: LinkListener): Link;
   /** Looks up a host name, and tells its IP address later, or nothing if it has none. */
   resolve(host: string, done: (address: string | undefined) => void): void;
+}
+
+/** A port on which a feature is reached by other servers, at every address of `bind`. */
+export interface PeerPort {
+  /** A server that picks a free port for its clients picks one for this too, unless it is set. */
+  readonly setting: { value: number };
+  port(): number;
+  isTls(): boolean;
+  accept(link: Link): LinkListener;
 }
 
 /** What features use of the machine, besides the engine's own clock, timer and log. */

@@ -53,6 +53,23 @@ export function countedKeys(index: number, ...flags: KeyFlag[]): KeySpec {
   return { flags, begin: { type: 'index', index }, find: { type: 'keynum', countOffset: 0, firstKey: 1, step: 1 } };
 }
 
+/** Keys from `first` to `last`, which counts from the end if negative. */
+export interface KeyRange {
+  readonly first: number;
+  readonly last: number;
+  readonly step: number;
+}
+
+/** Where the keys are, if that depends on nothing but the number of arguments. */
+export function fixedKeyRanges(specs: readonly KeySpec[]): KeyRange[] | undefined {
+  const ranges: KeyRange[] = [];
+  for (const { begin, find } of specs) {
+    if (begin.type !== 'index' || find.type !== 'range' || find.limit !== 0) return undefined;
+    ranges.push({ first: begin.index, last: find.lastKey + (find.lastKey < 0 ? 0 : begin.index), step: find.step });
+  }
+  return ranges;
+}
+
 /** The keys that specs describe, or undefined if the arguments don't fit them. */
 export function keysBySpecs(specs: readonly KeySpec[], args: Args): KeyReference[] | undefined {
   const keys: KeyReference[] = [];

@@ -267,6 +267,16 @@ export class Database {
     return true;
   }
 
+  /** Like `delete`, without a keyspace event. */
+  deleteQuietly(key: Slice): boolean {
+    const value = this.editAny(key);
+    if (!value) return false;
+    this.#gate.dirty++;
+    this.detach(value);
+    this.#gate.keyChanged.emit(this.index, key, value.cell.keyHash);
+    return true;
+  }
+
   // Expiry
 
   /** When the key expires, in Unix milliseconds. */

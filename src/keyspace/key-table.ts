@@ -31,10 +31,11 @@ export class KeyTable {
   /** The snapshot mark of every key, but for those that the keeper has yet to save. */
   mark = false;
   keeper: TableKeeper | undefined;
+  /** Only a node of a cluster has one. */
+  readonly slotting: Slotting | undefined;
   readonly ttls: TtlIndex;
   readonly fieldTtls: FieldTtlIndex;
   readonly #arena: Arena;
-  readonly #slotting: Slotting | undefined;
   /** NULL until a slot gets its first key. */
   readonly #tables: Pointer[];
   readonly #groupSizes: number[];
@@ -45,7 +46,7 @@ export class KeyTable {
     this.ttls = new TtlIndex(arena);
     this.fieldTtls = new FieldTtlIndex(arena);
     this.#arena = arena;
-    this.#slotting = slotting;
+    this.slotting = slotting;
     this.#tables = new Array(slotCount).fill(NULL);
     this.#groupSizes = new Array(((slotCount - 1) >> GROUP_BITS) + 1).fill(0);
   }
@@ -61,9 +62,21 @@ export class KeyTable {
     return this.#tables[slot] === NULL ? 0 : hashTable.size(this.#arena, this.#tables[slot]);
   }
 
+  /** Copies of up to `limit` of a slot's keys, expired ones too. */
+  keysInSlot(slot: number, limit: number): Slice[] {
+    const keys: Slice[] = [];
+    const wanted = Math.min(limit, this.sizeOfSlot(slot));
+    const visit = (entry: Pointer): void => {
+      if (keys.length < wanted) keys.push(keyEntry.key(this.#arena, entry, this.#key).copy());
+    };
+    for (let cursor = 0; keys.length < wanted; )
+      cursor = hashTable.scan(this.#arena, this.#tables[slot], cursor, visit);
+    return keys;
+  }
+
   /** The hash table that a key belongs in, or NULL if that has never had a key. */
   tableFor(key: Slice): Pointer {
-    return this.#tables[this.#slotting ? this.#slotting.slotOf(key) : 0];
+    return this.#tables[this.slotting ? this.slotting.slotOf(key) : 0];
   }
 
   find(key: Slice, hash: number): Pointer {
@@ -154,6 +167,6 @@ export class KeyTable {
   }
 
   #slotOf(entry: Pointer): number {
-    return this.#slotting ? this.#slotting.slotOf(keyEntry.key(this.#arena, entry, this.#key)) : 0;
+    return this.slotting ? this.slotting.slotOf(keyEntry.key(this.#arena, entry, this.#key)) : 0;
   }
 }

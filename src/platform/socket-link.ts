@@ -5,7 +5,7 @@ import { descriptorOf } from './socket-handle.ts';
 import { addressesOf } from './socket-transport.ts';
 import { describeSystemError } from './system-error.ts';
 
-/** An outgoing connection, which exists before its socket does. */
+/** A connection with another server. An outgoing one exists before its socket does. */
 export class SocketLink implements Link {
   readonly kind: 'tcp' | 'tls';
   remoteAddress = '';
@@ -39,6 +39,14 @@ export class SocketLink implements Link {
     socket.on('error', (error) => this.fail(error instanceof AggregateError ? error.errors[0] : error));
     socket.on('close', () => this.fail(new Error('Connection closed by peer')));
     if (this.#isPaused) socket.pause();
+  }
+
+  /** Takes a socket that another server has opened. */
+  adoptAccepted(socket: Socket): void {
+    this.adopt(socket);
+    this.#connected(socket);
+    socket.allowHalfOpen = false;
+    socket.resume();
   }
 
   fail(error: unknown): void {

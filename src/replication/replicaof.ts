@@ -18,7 +18,8 @@ export function replicaofCommands(
     since: '5.0.0',
     arity: 3,
     flags: ['admin', 'noscript', 'stale', 'no_async_loading'],
-    run({ args, client, reply }) {
+    run({ args, client, db, reply }) {
+      if (db.keys.slotting) throw new CommandError('ERR REPLICAOF not allowed in cluster mode.');
       if (failover.state !== 'no-failover') throw new CommandError('ERR REPLICAOF not allowed while failing over.');
       const origin = `user request from '${connections.describe(client)}'`;
       if (args.is(1, 'no') && args.is(2, 'one')) {

@@ -94,6 +94,8 @@ export class Runner implements LuaHost {
 
   /** Runs a script and replies. Returns a Hold if it has not ended yet. */
   run(call: Call, script: Script, isReadOnly: boolean, main: LuaFunction, args?: readonly Value[]): Hold | undefined {
+    if (call.db.keys.slotting && script.flags?.has('no-cluster') && !call.client.mustBeObeyed)
+      throw new CommandError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
     if (isReadOnly && script.flags && !script.flags.has('no-writes')) {
       throw new CommandError('ERR Can not execute a script with write flag using *_ro command.');
     }

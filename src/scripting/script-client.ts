@@ -1,4 +1,4 @@
-import type { Client } from '../engine/client.ts';
+import { ANY_SLOT, type Client } from '../engine/client.ts';
 import type { Command, Hold } from '../engine/command.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { GuardStage } from '../engine/guards.ts';
@@ -41,6 +41,7 @@ export class ScriptClient {
     this.#mustBeObeyed = caller.mustBeObeyed;
     client.db = caller.db;
     client.isNoTouch = caller.isNoTouch;
+    client.slot = !flags || flags.has('allow-cross-slot-keys') ? ANY_SLOT : caller.slot;
     client.reply.protocol = 2;
     this.hasWritten = false;
     this.#isReadOnly = isReadOnly || flags?.has('no-writes') === true;

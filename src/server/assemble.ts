@@ -26,7 +26,8 @@ export function createConfig(features: readonly Feature[]): Config {
 
 /** A running engine with every feature installed, not yet joined to any socket. */
 export function assembleEngine(features: readonly Feature[], options: EngineOptions): Engine {
-  const engine = new Engine(options);
+  const [slotting] = features.flatMap((feature) => feature.slotting?.(options.config) ?? []);
+  const engine = new Engine({ ...options, slotting });
   for (const feature of features) feature.install?.(engine);
   engine.assembled.emit();
   engine.background.start();

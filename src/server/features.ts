@@ -1,4 +1,4 @@
-import { clusterSettings } from '../cluster/settings.ts';
+import { Cluster } from '../cluster/feature.ts';
 import { accessControl } from '../commands/acl/feature.ts';
 import { bitmapCommands } from '../commands/bitmaps/feature.ts';
 import { bloomCommands } from '../commands/bloom/feature.ts';
@@ -78,7 +78,7 @@ export function createFeatures(services: Services = systemServices(), disk?: Dis
     persistence,
     replication,
     notASentinel,
-    clusterSettings,
+    new Cluster(services, persistence, replication),
     // These two look up the commands of all the others.
     protection,
     renamedCommands,

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import type { Config } from '../engine/config/config.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
-import type { Connections } from '../engine/connections.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { Log } from '../engine/host.ts';
-import { port, tlsPort } from '../engine/peer-settings.ts';
+import { port, tlsCluster, tlsPort } from '../engine/peer-settings.ts';
 import { ClientSockets } from '../platform/client-sockets.ts';
 import type { EventLoop } from '../platform/event-loop.ts';
 import { ioThreads } from '../platform/io-threads/settings.ts';
@@ -14,10 +14,13 @@ import { describeSystemError, errorCode } from '../platform/system-error.ts';
 import { createTlsAcceptor, type TlsAcceptor } from '../platform/tls-acceptor.ts';
 import { inDirectory } from './directory.ts';
 import { bind, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
+import { PeerSockets } from './peer-sockets.ts';
 import { HANDSHAKE_SETTINGS, readTlsOptions } from './tls-settings.ts';
 
 interface Endpoint {
-  readonly kind: 'tcp' | 'tls';
+  readonly kind: 'tcp' | 'tls' | 'peer';
+  /** Who takes the connections of other servers. */
+  readonly peers?: PeerSockets;
   /** As `bind` spells it. */
   readonly address: string;
   readonly port: number;
@@ -44,6 +47,7 @@ export class Network {
   readonly #sockets: ClientSockets;
   /** If there are I/O threads, they have the plain TCP listeners and their clients. */
   readonly #threads: ThreadPool | undefined;
+  readonly #peers: readonly PeerSockets[];
   readonly #log: Log;
   readonly #listeners = new Map<string, { readonly kind: Endpoint['kind']; readonly listener: PortListener }>();
   /** The plain sockets under TLS, which the engine does not know of until their handshake ends. */
@@ -52,11 +56,16 @@ export class Network {
   #acceptTls: TlsAcceptor | undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
 
-  constructor(config: Config, loop: EventLoop, connections: Connections, log: Log) {
+  constructor(
+    config: Config,
+    loop: EventLoop,
+    { connections, log, peerPorts }: Pick<Engine, 'connections' | 'log' | 'peerPorts'>,
+  ) {
     const accept = connections.accept.bind(connections);
     const threadCount = config.of(ioThreads).value - 1;
     this.#config = config;
     this.#sockets = new ClientSockets(loop, accept);
+    this.#peers = peerPorts.map((peerPort) => new PeerSockets(peerPort, loop));
     this.#log = log;
     if (threadCount > 0) {
       const { stats } = connections;
@@ -69,8 +78,8 @@ export class Network {
       this.#change(this.#loadTls(), 'Unable to update TLS configuration. Check server logs.');
     config.of(port).onChange(listenOnPort);
     config.of(bind).onChange(() => this.#change(this.#listenOnPorts(), 'Failed to bind to specified addresses.'));
-    for (const spec of [tlsPort, ...HANDSHAKE_SETTINGS]) config.of(spec).onChange(reloadTls);
-    config.of(tlsPort).onChange(listenOnPort);
+    for (const spec of [tlsPort, tlsCluster, ...HANDSHAKE_SETTINGS]) config.of(spec).onChange(reloadTls);
+    for (const spec of [tlsPort, tlsCluster]) config.of<unknown>(spec).onChange(listenOnPort);
   }
 
   /** The kinds of connection that can be made now. */
@@ -82,8 +91,11 @@ export class Network {
   /** With `picksPort`, a `port` of 0 stands for a free one instead of none. */
   async listen(picksPort: boolean): Promise<void> {
     const [address] = this.#config.of(bind).value;
-    if (picksPort && this.#config.of(port).value === 0 && address)
+    if (picksPort && this.#config.of(port).value === 0 && address) {
       this.#config.of(port).value = (await this.#open({ kind: 'tcp', address, port: 0 }))?.port ?? 0;
+      for (const peers of this.#peers)
+        peers.port.setting.value ||= (await this.#open({ kind: 'peer', peers, address, port: 0 }))?.port ?? 0;
+    }
     await this.#loadTls();
     await this.#listenOnPorts();
     await this.#listenOnPath();
@@ -92,7 +104,7 @@ export class Network {
 
   async close(): Promise<void> {
     await this.#lastChange;
-    this.#sockets.destroyAll();
+    for (const sockets of [this.#sockets, ...this.#peers]) sockets.destroyAll();
     for (const socket of this.#encrypted) socket.destroy();
     const listeners = [...Array.from(this.#listeners.values(), ({ listener }) => listener), this.#unixListener];
     await Promise.all(listeners.map((listener) => listener?.close()));
@@ -105,8 +117,9 @@ export class Network {
   }
 
   async #loadTls(): Promise<void> {
-    if (this.#config.of(tlsPort).value === 0) return;
     try {
+      for (const peers of this.#peers) await peers.loadTls(this.#config, this.#log);
+      if (this.#config.of(tlsPort).value === 0) return;
       this.#acceptTls = await createTlsAcceptor(readTlsOptions(this.#config), {
         onSecured: (socket) => this.#sockets.adopt(socket, addressesOf(socket, 'tls')),
         onFailure: (cause) => this.#log('verbose', `Error accepting a client connection: ${cause}`),
@@ -122,6 +135,7 @@ export class Network {
     const ports = [
       { kind: 'tcp', port: config.of(port).value },
       { kind: 'tls', port: config.of(tlsPort).value },
+      ...this.#peers.map((peers) => ({ kind: 'peer', peers, port: peers.port.port() }) as const),
     ] as const;
     const wanted = ports.flatMap((each) =>
       each.port === 0 ? [] : config.of(bind).value.map((address) => ({ ...each, address })),
@@ -139,7 +153,7 @@ export class Network {
   async #open(endpoint: Endpoint): Promise<PortListener | undefined> {
     const { kind, address, port } = endpoint;
     try {
-      const options = this.#options((socket) => this.#accept(socket, kind));
+      const options = this.#options((socket) => this.#accept(socket, endpoint));
       const listener = await (kind === 'tcp' && this.#threads
         ? this.#threads.listen(hostOf(address), port, options.backlog)
         : Listener.onPort(hostOf(address), port, options));
@@ -153,9 +167,10 @@ export class Network {
     }
   }
 
-  #accept(socket: Socket, kind: Endpoint['kind']): void {
+  #accept(socket: Socket, { kind, peers }: Endpoint): void {
     const idleSeconds = this.#config.of(tcpKeepalive).value;
     if (idleSeconds > 0) socket.setKeepAlive(true, idleSeconds * 1000);
+    if (peers) return peers.accept(socket);
     if (kind === 'tcp') return this.#sockets.adopt(socket, addressesOf(socket, kind));
     if (!this.#acceptTls) return void socket.destroy();
     this.#encrypted.add(socket);

@@ -41,7 +41,7 @@ export const processInfo = ({ randomBytes }: Services): Feature => ({
         redis_version: REDIS_VERSION,
         server_name: 'respite',
         respite_version: RESPITE_VERSION,
-        redis_mode: 'standalone',
+        redis_mode: keyspace.databases[0].keys.slotting ? 'cluster' : 'standalone',
         os: `${type()} ${release()} ${machine()}`,
         arch_bits: /64|s390x/.test(process.arch) ? 64 : 32,
         multiplexing_api: 'libuv',

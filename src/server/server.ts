@@ -60,7 +60,7 @@ export class Server {
       throw error;
     }
     const { connections, lifecycle } = this.engine;
-    this.#network = new Network(config, loop, connections, log);
+    this.#network = new Network(config, loop, this.engine);
     // SHUTDOWN is still running when it says so, and the replies of this turn have yet to leave.
     lifecycle.exiting.listen(() =>
       loop.soon(() => {

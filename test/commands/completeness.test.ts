@@ -4,7 +4,7 @@ import { REDIS_COMMANDS } from './redis-commands.ts';
 
 /** A container stands for its subcommands too. */
 const NOT_BUILT = {
-  cluster: 'asking cluster migrate readonly readwrite',
+  cluster: 'migrate',
 };
 
 test("the list is Redis 7.4's 250 commands, 379 with subcommands", () => {

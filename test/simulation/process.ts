@@ -58,6 +58,7 @@ export class SimulatedProcess implements SocketOwner {
       }),
     );
     this.#listen(config.of(port).value);
+    for (const peerPort of this.engine.peerPorts) network.listen(this, peerPort.port(), peerPort.accept);
     lifecycle.startUp().catch((error) =>
       timer.soon(() => {
         throw error;

@@ -1,7 +1,7 @@
 import { command } from '../../engine/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { CommandError, wrongArity } from '../../protocol/command-error.ts';
-import { databaseAt } from '../keys/database-argument.ts';
+import { databaseAt, databaseIndexAt, refuseInCluster } from '../keys/database-argument.ts';
 
 const ping = command({
   name: 'ping',
@@ -54,6 +54,7 @@ export const connectionCommands: Feature = {
       arity: 2,
       flags: ['loading', 'stale', 'fast'],
       run({ args, client, reply }) {
+        if (databaseIndexAt(args, 1) !== 0) refuseInCluster(client.db, 'SELECT');
         client.db = databaseAt(databases, args, 1);
         reply.ok();
       },

@@ -4,6 +4,11 @@ import { CommandError } from '../../protocol/command-error.ts';
 
 const NO_SUCH_DATABASE = new CommandError('ERR DB index is out of range');
 
+/** A node of a cluster has only database 0. */
+export function refuseInCluster({ keys }: Database, commandName: string): void {
+  if (keys.slotting) throw new CommandError(`ERR ${commandName} is not allowed in cluster mode`);
+}
+
 /** A database's number, before it is known to exist. */
 export function databaseIndexAt(args: Args, index: number, error?: CommandError): number {
   return args.integerIn(index, -(2 ** 31), 2 ** 31 - 1, error);

@@ -9,7 +9,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Database } from '../../keyspace/database.ts';
 import type { Reclaimer } from '../../keyspace/reclaimer.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
-import { databaseIndexAt, databaseNumbered } from './database-argument.ts';
+import { databaseIndexAt, databaseNumbered, refuseInCluster } from './database-argument.ts';
 
 export const lazyUserFlush = setting({
   name: 'lazyfree-lazy-user-flush',
@@ -90,7 +90,8 @@ export function databaseCommands({ background, config, keyspace, lifecycle }: Da
     arity: 3,
     flags: ['write', 'fast'],
     categories: ['keyspace', 'dangerous'],
-    run({ args, reply }) {
+    run({ args, db, reply }) {
+      refuseInCluster(db, 'SWAPDB');
       const first = databaseIndexAt(args, 1, new CommandError('ERR invalid first DB index'));
       const second = databaseIndexAt(args, 2, new CommandError('ERR invalid second DB index'));
       keyspace.swap(databaseNumbered(keyspace.databases, first), databaseNumbered(keyspace.databases, second));

@@ -6,7 +6,7 @@ import { CommandError, NO_SUCH_KEY, SYNTAX_ERROR } from '../../protocol/command-
 import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Value } from '../../values/value.ts';
-import { databaseAt } from './database-argument.ts';
+import { databaseAt, refuseInCluster } from './database-argument.ts';
 
 const SAME_OBJECT = new CommandError('ERR source and destination objects are the same');
 
@@ -69,6 +69,7 @@ export function movingCommands(databases: readonly Database[]): CommandSpec[] {
     keys: firstKey('RW', 'access', 'update'),
     run(call) {
       const { args, db, reply } = call;
+      refuseInCluster(db, 'MOVE');
       const target = databaseAt(databases, args, 2);
       if (target === db) throw SAME_OBJECT;
       const value = db.editAny(args.at(1));

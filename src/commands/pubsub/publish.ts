@@ -1,3 +1,4 @@
+import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
 import { TO_REPLICAS } from '../../engine/effects.ts';
 import { firstKey } from '../../engine/key-spec.ts';
@@ -7,6 +8,11 @@ const FLAGS = ['pubsub', 'loading', 'stale', 'fast', 'may_replicate'] as const;
 
 /** Replicas get a message for their own subscribers. It changes no data, so the AOF does not. */
 export function publishCommands(pubsub: PubSub): CommandSpec[] {
+  const passOn = (kind: 'channel' | 'shard', { args, effects }: Call): void => {
+    if (pubsub.relay) pubsub.relay(kind, args.at(1), args.at(2));
+    else effects.verbatim(args, TO_REPLICAS);
+  };
+
   const publish = command({
     name: 'publish',
     summary: 'Send a message to the subscribers of a channel.',
@@ -14,8 +20,9 @@ export function publishCommands(pubsub: PubSub): CommandSpec[] {
     since: '2.0.0',
     arity: 3,
     flags: FLAGS,
-    run({ args, effects, reply }) {
-      effects.verbatim(args, TO_REPLICAS);
+    run(call) {
+      const { args, reply } = call;
+      passOn('channel', call);
       reply.integer(pubsub.publish(args.at(1), args.at(2)));
     },
   });
@@ -28,8 +35,9 @@ export function publishCommands(pubsub: PubSub): CommandSpec[] {
     arity: 3,
     flags: FLAGS,
     keys: firstKey('not_key'),
-    run({ args, effects, reply }) {
-      effects.verbatim(args, TO_REPLICAS);
+    run(call) {
+      const { args, reply } = call;
+      passOn('shard', call);
       reply.integer(pubsub.publishToShard(args.at(1), args.at(2)));
     },
   });

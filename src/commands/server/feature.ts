@@ -2,7 +2,6 @@ import type { Feature } from '../../engine/engine.ts';
 import { commandIntrospection } from './command/feature.ts';
 import { serverDebugging } from './debug-server.ts';
 import { clientsSection } from './info/clients.ts';
-import { clusterSection } from './info/cluster.ts';
 import { infoCommand } from './info/command.ts';
 import { commandStatsSection } from './info/command-stats.ts';
 import { memorySection } from './info/memory.ts';
@@ -21,7 +20,6 @@ const PARTS: readonly Feature[] = [
   memorySection,
   statsSections,
   commandStatsSection,
-  clusterSection,
   latencySpikes,
   latencyHistograms,
   slowlog,

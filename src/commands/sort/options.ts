@@ -4,6 +4,9 @@ import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { Pattern } from './pattern.ts';
 
+/** A hash tag that ends before any wildcard, so that all the pattern's keys share it. */
+const FIXED_HASH_TAG = /^[^*?[\\{]*\{[^*?[\\}]+\}/;
+
 export class SortOptions {
   /** False after a BY that names no keys, such as "nosort". */
   sorts = true;
@@ -34,10 +37,10 @@ export function sortOptionsOf(call: Call, mayStore: boolean): SortOptions {
       options.storeIndex = ++i;
     } else if (args.is(i, 'by') && following >= 1) {
       options.by = new Pattern(args.at(++i));
-      if (options.by.namesKeys) requireEveryKey(call, 'BY');
+      if (options.by.namesKeys) requireAccess(call, 'BY', i);
       else options.sorts = false;
     } else if (args.is(i, 'get') && following >= 1) {
-      requireEveryKey(call, 'GET');
+      requireAccess(call, 'GET', i + 1);
       options.gets.push(new Pattern(args.at(++i)));
     } else {
       throw SYNTAX_ERROR;
@@ -57,8 +60,16 @@ export function sortKeysIn(args: Args): KeyReference[] {
   return keys;
 }
 
-/** The keys that a pattern reads are not among the arguments, where the ACL would have checked them. */
-function requireEveryKey({ args, client }: Call, option: string): void {
+/** The keys that a pattern reads are not among the arguments, where routing and the ACL would have checked them. */
+function requireAccess({ args, client, db }: Call, option: string, patternIndex: number): void {
+  const { slotting } = db.keys;
+  const isInSlot = (): boolean =>
+    FIXED_HASH_TAG.test(args.text(patternIndex)) &&
+    slotting?.slotOf(args.at(patternIndex)) === slotting?.slotOf(args.at(1));
+  if (slotting && !isInSlot())
+    throw new CommandError(
+      `ERR ${option} option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.`,
+    );
   if (client.user && client.command && !client.user.readsEveryKeyIn(client.command, args))
     throw new CommandError(`ERR ${option} option of SORT denied due to insufficient ACL permissions.`);
 }

@@ -24,6 +24,8 @@ export class PubSub {
   readonly subscribers = new Set<Client>();
   /** The first subscriber has come, or the last has gone. */
   readonly audienceChanged = new Signal();
+  /** Carries clients' messages to other servers, in place of replication. */
+  relay: ((kind: 'channel' | 'shard', channel: Slice, message: Slice) => void) | undefined = undefined;
   /** A message is encoded here once, and copied to each subscriber. */
   readonly #encoded = new Reply();
 

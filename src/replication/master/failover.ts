@@ -70,7 +70,9 @@ export class Failover {
     });
   }
 
-  #run({ args, reply }: Call): void {
+  #run({ args, db, reply }: Call): void {
+    if (db.keys.slotting)
+      throw new CommandError('ERR FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.');
     if (args.count === 2 && args.is(1, 'abort')) {
       if (this.state === 'no-failover') throw new CommandError('ERR No failover in progress.');
       this.#end('Failover manually aborted');

@@ -1,0 +1,51 @@
+import type { Call } from '../../engine/call.ts';
+import type { CommandFlag, CommandSpec } from '../../engine/command.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Args } from '../../protocol/args.ts';
+import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
+import type { Bus } from '../bus/bus.ts';
+import type { ClusterNode } from '../bus/node.ts';
+import type { Endpoints } from '../routing/endpoints.ts';
+import { SLOT_COUNT } from '../slots.ts';
+
+export const ADMIN: readonly CommandFlag[] = ['admin', 'stale', 'no_async_loading'];
+export const VARYING_OUTPUT = ['nondeterministic_output'];
+export const DISABLED = new CommandError('ERR This instance has cluster support disabled');
+
+const INVALID_SLOT = new CommandError('ERR Invalid or out of range slot');
+
+/** What the commands work on. */
+export interface ClusterParts extends Pick<Engine, 'keyspace'> {
+  readonly bus: Bus;
+  readonly endpoints: Endpoints;
+}
+
+/** A command that every server knows, and only a node of a cluster runs. */
+export interface ClusterCommand extends Omit<CommandSpec, 'run'> {
+  run(call: Call, cluster: ClusterParts): void;
+}
+
+export function bindCommand(spec: ClusterCommand, cluster: ClusterParts | undefined): CommandSpec {
+  return {
+    ...spec,
+    run(call) {
+      if (!cluster) throw DISABLED;
+      spec.run(call, cluster);
+      if (spec.flags.includes('admin')) cluster.bus.settle();
+    },
+  };
+}
+
+export function slotAt(args: Args, index: number): number {
+  return args.integerIn(index, 0, SLOT_COUNT - 1, INVALID_SLOT);
+}
+
+export function nodeAt({ topology }: Bus, args: Args, index: number, complaint = 'Unknown node'): ClusterNode {
+  const node = topology.find(args.text(index));
+  if (!node) throw new CommandError(`ERR ${complaint} ${args.text(index)}`);
+  return node;
+}
+
+export function limitArguments(args: Args, maxCount: number): void {
+  if (args.count > maxCount) throw subcommandSyntaxError('cluster', args.text(1));
+}

@@ -1,0 +1,40 @@
+import type { ClusterCommand } from './cluster-command.ts';
+
+const asking: ClusterCommand = {
+  name: 'asking',
+  summary: 'Have the next command served by a node that is still importing its slot.',
+  since: '3.0.0',
+  arity: 1,
+  flags: ['fast'],
+  categories: ['connection'],
+  run({ client, reply }) {
+    // This request is one of the two.
+    client.askingRequests = client.transaction ? 1 : 2;
+    reply.ok();
+  },
+};
+
+const readonly: ClusterCommand = {
+  name: 'readonly',
+  summary: "Have a replica serve this connection's reads instead of redirecting them.",
+  since: '3.0.0',
+  arity: 1,
+  flags: ['loading', 'stale', 'fast'],
+  categories: ['connection'],
+  run({ client, reply }) {
+    client.readsFromReplica = true;
+    reply.ok();
+  },
+};
+
+const readwrite: ClusterCommand = {
+  ...readonly,
+  name: 'readwrite',
+  summary: 'Undo READONLY.',
+  run({ client, reply }) {
+    client.readsFromReplica = false;
+    reply.ok();
+  },
+};
+
+export const CONNECTION_COMMANDS = [asking, readonly, readwrite];

@@ -1,0 +1,93 @@
+import type { Config } from '../engine/config/config.ts';
+import { atPlace } from '../engine/config/directive.ts';
+import { ConfigError } from '../engine/config/setting-types.ts';
+import { databases } from '../engine/core-settings.ts';
+import type { Engine, Feature } from '../engine/engine.ts';
+import type { Services } from '../engine/host.ts';
+import type { Slotting } from '../keyspace/key-table.ts';
+import type { Persistence } from '../persistence/feature.ts';
+import type { Replication } from '../replication/feature.ts';
+import { replicaof } from '../replication/settings.ts';
+import { bindCommand } from './commands/cluster-command.ts';
+import { CONNECTION_COMMANDS } from './commands/connection.ts';
+import { debugCommands } from './commands/debug.ts';
+import { EPOCH_COMMANDS } from './commands/epochs.ts';
+import { KEY_COMMANDS } from './commands/keys.ts';
+import { MEMBERSHIP_COMMANDS } from './commands/membership.ts';
+import { NODE_REPORT_COMMANDS } from './commands/node-reports.ts';
+import { setslot } from './commands/setslot.ts';
+import { ASSIGNMENT_COMMANDS } from './commands/slot-assignment.ts';
+import { SLOT_REPORT_COMMANDS } from './commands/slot-reports.ts';
+import { Member } from './member.ts';
+import { busPortOf } from './own-settings.ts';
+import { KeySlots } from './routing/key-slots.ts';
+import { CLUSTER_SETTINGS, clusterEnabled } from './settings.ts';
+
+const COMMANDS = [
+  ...CONNECTION_COMMANDS,
+  ...KEY_COMMANDS,
+  ...ASSIGNMENT_COMMANDS,
+  setslot,
+  ...MEMBERSHIP_COMMANDS,
+  ...EPOCH_COMMANDS,
+  ...NODE_REPORT_COMMANDS,
+  ...SLOT_REPORT_COMMANDS,
+];
+
+/** Redis Cluster. A server that is in none gets only the commands' refusals, and pays nothing for it. */
+export class Cluster implements Feature {
+  readonly settings = CLUSTER_SETTINGS;
+  /** Set by the installation, in cluster mode. */
+  member: Member | undefined = undefined;
+  readonly #services: Services;
+  readonly #persistence: Persistence;
+  readonly #replication: Replication;
+  #keySlots: KeySlots | undefined;
+
+  constructor(services: Services, persistence: Persistence, replication: Replication) {
+    this.#services = services;
+    this.#persistence = persistence;
+    this.#replication = replication;
+  }
+
+  slotting(config: Config): Slotting | undefined {
+    if (!config.of(clusterEnabled).value) return undefined;
+    atPlace(config.of(replicaof).place, () => {
+      if (config.of(replicaof).value) throw new ConfigError('replicaof directive not allowed in cluster mode');
+    });
+    if (busPortOf(config) > 65_535)
+      throw new Error(
+        'The cluster bus is on port + 10000, so the port must be 55535 or less, unless cluster-port is set.',
+      );
+    config.of(databases).value = 1;
+    this.#keySlots = new KeySlots();
+    return this.#keySlots;
+  }
+
+  install(engine: Engine): void {
+    const { commands, debug, info } = engine;
+    const keySlots = this.#keySlots;
+    const parts = { services: this.#services, replication: this.#replication, disk: this.#persistence.storage?.disk };
+    const member = keySlots && new Member(engine, { ...parts, keySlots });
+    this.member = member;
+    commands.add('cluster', [
+      {
+        name: 'cluster',
+        summary: 'Inspect and change the cluster.',
+        since: '3.0.0',
+        helpSince: '5.0.0',
+        arity: -2,
+        flags: [],
+        isContainer: true,
+      },
+      ...COMMANDS.map((spec) => bindCommand(spec, member)),
+    ]);
+    debug.add(...debugCommands(member));
+    const sockets = member?.network.sockets ?? new Set();
+    info.add('Clients', () => ({ cluster_connections: sockets.size }));
+    info.add('Memory', () => ({
+      mem_cluster_links: [...sockets].reduce((sum, { unsentBytes, framer }) => sum + unsentBytes + framer.heldBytes, 0),
+    }));
+    info.add('Cluster', () => ({ cluster_enabled: member ? 1 : 0 }));
+  }
+}

@@ -1,0 +1,73 @@
+import type { Config } from '../engine/config/config.ts';
+import type { SettingSpec } from '../engine/config/setting.ts';
+import { port, tlsCluster, tlsPort } from '../engine/peer-settings.ts';
+import { replPingReplicaPeriod } from '../replication/settings.ts';
+import type { Bus } from './bus/bus.ts';
+import { BusSettings } from './bus/host.ts';
+import { asIpAddress } from './bus/names.ts';
+import { BUS_PORT_OFFSET } from './nodes-conf.ts';
+import * as settings from './settings.ts';
+
+const DESCRIBING_SETTINGS: readonly SettingSpec[] = [
+  port,
+  tlsPort,
+  tlsCluster,
+  settings.announceIp,
+  settings.announcePort,
+  settings.announceTlsPort,
+  settings.announceBusPort,
+  settings.announceHostname,
+  settings.announceHumanNodename,
+  settings.replicaNoFailover,
+];
+
+/** The port that the bus listens on. */
+export function busPortOf(config: Config): number {
+  const clientPort = config.of(config.of(tlsCluster).value ? tlsPort : port).value;
+  return config.of(settings.busPort).value || clientPort + BUS_PORT_OFFSET;
+}
+
+/** Settings for the bus that follow the configuration. */
+export function busSettingsOf(config: Config): BusSettings {
+  const own = new BusSettings();
+  const followSize = (
+    spec: SettingSpec<number | bigint>,
+    field: 'nodeTimeoutMs' | 'pingIntervalMs' | 'maxUnsentBytes',
+  ): void =>
+    config.of(spec).follow((value) => {
+      own[field] = Number(value);
+    });
+  followSize(settings.nodeTimeout, 'nodeTimeoutMs');
+  followSize(settings.pingInterval, 'pingIntervalMs');
+  followSize(settings.linkSendbufLimit, 'maxUnsentBytes');
+  config.of(settings.requireFullCoverage).bind(own, 'requiresFullCoverage');
+  config.of(settings.allowReplicaMigration).bind(own, 'allowsReplicaMigration');
+  config.of(settings.migrationBarrier).bind(own, 'migrationBarrier');
+  config.of(settings.replicaValidityFactor).bind(own, 'replicaValidityFactor');
+  config.of(replPingReplicaPeriod).bind(own, 'replicaPingPeriodSeconds');
+  return own;
+}
+
+/** Keeps what a node tells of itself in step with its configuration, from the moment that its ports are known. */
+export function describeMyself(config: Config, { host, topology, heartbeats }: Bus): void {
+  const { myself } = topology;
+  const value = <T>(spec: SettingSpec<T>): T => config.of(spec).value;
+  const update = (): void => {
+    const announcedIp = asIpAddress(value(settings.announceIp)) ?? '';
+    myself.address = {
+      // Without one to announce, the address is learned from the next ping.
+      ip: announcedIp === host.settings.announcedIp ? myself.address.ip : announcedIp,
+      tcpPort: value(settings.announcePort) || value(port),
+      tlsPort: value(settings.announceTlsPort) || value(tlsPort),
+      busPort: value(settings.announceBusPort) || busPortOf(config),
+    };
+    host.settings.announcedIp = announcedIp;
+    myself.hostname = value(settings.announceHostname);
+    myself.humanName = value(settings.announceHumanNodename);
+    myself.neverFailsOver = value(settings.replicaNoFailover);
+    topology.isUnsaved = true;
+    heartbeats.announceSoon('all');
+  };
+  for (const spec of DESCRIBING_SETTINGS) config.of(spec).onChange(update);
+  update();
+}

@@ -1,0 +1,160 @@
+import { ANY_SLOT, type Client, NO_SLOT } from '../../engine/client.ts';
+import type { Command } from '../../engine/command.ts';
+import type { Engine } from '../../engine/engine.ts';
+import type { Guard } from '../../engine/guards.ts';
+import type { QueuedCommand } from '../../engine/transaction.ts';
+import type { Args } from '../../protocol/args.ts';
+import type { Availability } from '../bus/availability.ts';
+import type { Bus } from '../bus/bus.ts';
+import type { ClusterNode } from '../bus/node.ts';
+import type { SlotMap } from '../bus/slot-map.ts';
+import { allowPubsubshardWhenDown, allowReadsWhenDown } from '../settings.ts';
+import type { Endpoints } from './endpoints.ts';
+import type { KeySlots } from './key-slots.ts';
+
+export const CLUSTER_DOWN = 'CLUSTERDOWN The cluster is down';
+export const UNSERVED = 'CLUSTERDOWN Hash slot not served';
+const READS_ONLY = 'CLUSTERDOWN The cluster is down and only accepts read commands';
+const CROSS_SLOT = "CROSSSLOT Keys in request don't hash to the same slot";
+const TRY_AGAIN = 'TRYAGAIN Multiple keys request during rehashing of slot';
+
+/** What a script is told instead, since it cannot follow a redirection. */
+const SCRIPT_ERRORS = new Map([
+  [CLUSTER_DOWN, 'ERR Script attempted to execute a command while the cluster is down'],
+  [READS_ONLY, 'ERR Script attempted to execute a write command while the cluster is down and readonly'],
+  [UNSERVED, 'ERR Script attempted to access a slot not served'],
+]);
+
+/** Decides whether this node serves a request, and if not, where the client should go. */
+export class Router {
+  readonly #engine: Pick<Engine, 'config' | 'executor'>;
+  readonly #myself: ClusterNode;
+  readonly #slots: SlotMap;
+  readonly #availability: Availability;
+  readonly #keySlots: KeySlots;
+  readonly #endpoints: Endpoints;
+  /** The slot of the request's first key, and whether any other key has a different one. */
+  #slot = NO_SLOT;
+  #isCrossSlot = false;
+
+  constructor(engine: Pick<Engine, 'config' | 'executor'>, bus: Bus, keySlots: KeySlots, endpoints: Endpoints) {
+    this.#engine = engine;
+    this.#myself = bus.topology.myself;
+    this.#slots = bus.topology.slots;
+    this.#availability = bus.availability;
+    this.#keySlots = keySlots;
+    this.#endpoints = endpoints;
+  }
+
+  readonly guard: Guard = (client, command, args) => {
+    this.#keySlots.forget();
+    if (client.kind === 'script') return this.#routeInScript(client, command, args);
+    if (client.mustBeObeyed) return undefined;
+    const refusal = this.#route(client, command, args);
+    client.slot = this.#slot;
+    return refusal;
+  };
+
+  #routeInScript(script: Client, command: Command, args: Args): string | undefined {
+    const caller = this.#engine.executor.caller as Client;
+    if (caller.mustBeObeyed) return undefined;
+    const refusal = this.#route(caller, command, args);
+    if (refusal === CROSS_SLOT)
+      return `ERR Command '${command.name}' in script attempted to access keys that don't hash to the same slot`;
+    if (refusal === TRY_AGAIN)
+      return `ERR Unable to execute multiple keys command '${command.name}' in script because undeclared keys were accessed during rehashing of the slot`;
+    if (refusal)
+      return SCRIPT_ERRORS.get(refusal) ?? 'ERR Script attempted to access a non local key in a cluster node';
+    if (this.#slot === NO_SLOT || script.slot === ANY_SLOT) return undefined;
+    if (script.slot === NO_SLOT) script.slot = this.#slot;
+    return script.slot === this.#slot
+      ? undefined
+      : 'ERR Script attempted to access keys that do not hash to the same slot';
+  }
+
+  #route(client: Client, command: Command, args: Args): string | undefined {
+    const queue = client.transaction && command.name === 'exec' ? client.transaction.queue : undefined;
+    this.#slot = NO_SLOT;
+    this.#isCrossSlot = false;
+    if (queue) for (const queued of queue) this.#noteKeys(queued.command, queued.args);
+    else this.#noteKeys(command, args);
+    const slot = this.#slot;
+    if (slot === NO_SLOT) return undefined;
+    const owner = this.#slots.ownerOf(slot);
+    if (!owner) return UNSERVED;
+    if (this.#isCrossSlot) return CROSS_SLOT;
+    if (owner === this.#myself && this.#availability.isUp && !this.#slots.isMigrating(slot)) return undefined;
+    return this.#routeWithCare(client, command, queue ?? [{ command, args }], owner);
+  }
+
+  #noteKeys(command: Command, args: Args): void {
+    const { keyRanges } = command;
+    if (!keyRanges) {
+      for (const { index } of command.keysIn(args) ?? []) this.#noteKey(args, index);
+      return;
+    }
+    for (let i = 0; i < keyRanges.length; i++) {
+      const { first, last, step } = keyRanges[i];
+      const end = last < 0 ? args.count + last : Math.min(last, args.count - 1);
+      for (let index = first; index <= end; index += step) this.#noteKey(args, index);
+    }
+  }
+
+  #noteKey(args: Args, index: number): void {
+    const slot = this.#keySlots.remember(args.at(index));
+    if (this.#slot === NO_SLOT) this.#slot = slot;
+    else if (slot !== this.#slot) this.#isCrossSlot = true;
+  }
+
+  /** For a slot that is another's or on the move, or a cluster that is down. */
+  #routeWithCare(
+    client: Client,
+    command: Command,
+    calls: readonly QueuedCommand[],
+    owner: ClusterNode,
+  ): string | undefined {
+    const slot = this.#slot;
+    const isWrite = calls.some((call) => call.command.asCalled(call.args).isWrite);
+    const isChannel = calls.some((call) => namesChannels(call.command));
+    const outage = this.#availability.isUp ? undefined : this.#refusalWhileDown(isWrite, isChannel);
+    if (outage) return outage;
+
+    const target = owner === this.#myself ? this.#slots.migratingTo.get(slot) : undefined;
+    const isImporting = owner !== this.#myself && this.#slots.importingFrom.has(slot);
+    if ((target || isImporting) && command.name === 'migrate') return undefined;
+    if (target) {
+      const { present, missing } = countKeys(client, calls);
+      if (missing === 0) return undefined;
+      return present > 0 ? TRY_AGAIN : this.#endpoints.redirect('ASK', slot, target, client);
+    }
+    if (isImporting && (client.askingRequests > 0 || command.has('asking'))) {
+      const { present, missing } = countKeys(client, calls);
+      return missing > 0 && present + missing > 1 ? TRY_AGAIN : undefined;
+    }
+    if (owner === this.#myself) return undefined;
+    if (owner === this.#myself.master && (client.readsFromReplica || isChannel) && !isWrite) return undefined;
+    return this.#endpoints.redirect('MOVED', slot, owner, client);
+  }
+
+  #refusalWhileDown(isWrite: boolean, isChannel: boolean): string | undefined {
+    const { config } = this.#engine;
+    if (isChannel && !isWrite) return config.of(allowPubsubshardWhenDown).value ? undefined : CLUSTER_DOWN;
+    if (!config.of(allowReadsWhenDown).value) return CLUSTER_DOWN;
+    return isWrite ? READS_ONLY : undefined;
+  }
+}
+
+function namesChannels({ keySpecs }: Command): boolean {
+  return keySpecs.some(({ flags }) => flags.includes('not_key'));
+}
+
+/** Counts distinct keys. A shard channel stays with its slot's owner until the migration ends. */
+function countKeys({ db }: Client, calls: readonly QueuedCommand[]): { present: number; missing: number } {
+  const [present, missing] = [new Set<string>(), new Set<string>()];
+  for (const { command, args } of calls) {
+    if (namesChannels(command)) continue;
+    for (const { index } of command.keysIn(args) ?? [])
+      (db.holds(args.at(index)) ? present : missing).add(args.text(index));
+  }
+  return { present: present.size, missing: missing.size };
+}

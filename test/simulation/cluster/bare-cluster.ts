@@ -1,0 +1,101 @@
+import type { ClusterNode } from '../../../src/cluster/bus/node.ts';
+import type { Packet } from '../../../src/cluster/bus/packet.ts';
+import { SLOT_COUNT } from '../../../src/cluster/slots.ts';
+import { Signal } from '../../../src/keyspace/signal.ts';
+import type { Simulation } from '../simulation.ts';
+import { BareNode } from './bare-node.ts';
+
+export interface BareClusterOptions {
+  readonly masterCount: number;
+  readonly replicaCount: number;
+  readonly nodeTimeoutMs: number;
+  /** Whether nodes write their nodes.conf, without which they cannot restart. */
+  readonly isDurable: boolean;
+}
+
+/** Bare nodes on a simulation's time and network, and what an operator does with them. */
+export class BareCluster {
+  readonly simulation: Simulation;
+  readonly options: BareClusterOptions;
+  readonly nodes: BareNode[];
+  readonly byIp: Map<string, BareNode>;
+  readonly packetSent = new Signal<Packet>();
+  /** A node has taken a step and settled. */
+  readonly stepped = new Signal<BareNode>();
+
+  constructor(simulation: Simulation, options: BareClusterOptions) {
+    this.simulation = simulation;
+    this.options = options;
+    this.nodes = Array.from({ length: options.masterCount + options.replicaCount }, (_, i) => new BareNode(this, i));
+    this.byIp = new Map(this.nodes.map((node) => [node.ip, node]));
+  }
+
+  get masters(): BareNode[] {
+    return this.nodes.filter((node) => node.isUp && node.myself.isVoter);
+  }
+
+  /** Does what `redis-cli --cluster create` does. Without `numbersEpochs` the nodes start with one epoch. */
+  async form(numbersEpochs: boolean, timeoutMs: number): Promise<void> {
+    const { nodes, simulation } = this;
+    const { masterCount } = this.options;
+    for (const [index, node] of nodes.entries()) {
+      const { topology, membership } = node.bus;
+      const boundary = (nth: number) => Math.round((Math.min(nth, masterCount) * SLOT_COUNT) / masterCount);
+      node.run(() => {
+        for (let slot = boundary(index); slot < boundary(index + 1); slot++)
+          topology.slots.assign(slot, topology.myself);
+        if (numbersEpochs) topology.setConfigEpoch(topology.myself, BigInt(index + 1));
+        if (index > 0) membership.startHandshake(nodes[0].address, true);
+      });
+    }
+    await this.untilAgreed(timeoutMs);
+    for (const [index, node] of nodes.slice(masterCount).entries())
+      node.run(() => node.bus.roles.follow(viewOf(nodes[index % masterCount], node)));
+    await this.untilAgreed(timeoutMs);
+    simulation.note('the cluster has formed');
+  }
+
+  /** Moves a slot as SETSLOT does, telling only the two nodes concerned. */
+  moveSlot(slot: number, source: BareNode, target: BareNode): void {
+    target.run(() => {
+      target.bus.topology.slots.importingFrom.set(slot, viewOf(source, target));
+      target.bus.claims.handOver(slot, target.myself);
+    });
+    source.run(() => source.bus.claims.handOver(slot, viewOf(target, source)));
+  }
+
+  async untilAgreed(timeoutMs: number): Promise<void> {
+    await this.simulation
+      .until('all nodes agree', timeoutMs, () => this.#disagreement() === undefined)
+      .catch((error: Error) => Promise.reject(new Error(`${error.message}: ${this.#disagreement()}`)));
+  }
+
+  /** What keeps the running nodes from all being up, and from seeing each other as each sees itself. */
+  #disagreement(): string | undefined {
+    const running = this.nodes.filter((node) => node.isUp);
+    const epochs = this.masters.map(({ myself }) => myself.configEpoch);
+    if (new Set(epochs).size < epochs.length) return 'two masters share an epoch';
+    const down = running.find(({ bus }) => !bus.availability.isUp);
+    if (down) return `${down.name} takes the cluster to be down`;
+    for (const node of running) {
+      const { myself, bus } = node;
+      if (myself.master?.isReplica) return `${node.name} follows a replica`;
+      const ranges = bus.topology.slots.rangesOf(myself);
+      for (const observer of running) {
+        const { topology } = observer.bus;
+        const view = topology.find(myself.id);
+        const isTrue =
+          view?.health === 'ok' &&
+          view.master?.id === myself.master?.id &&
+          (!myself.isVoter || view.configEpoch === myself.configEpoch) &&
+          topology.slots.ownsExactly(view, ranges);
+        if (!isTrue) return `${observer.name} is wrong about ${node.name}`;
+      }
+    }
+    return undefined;
+  }
+}
+
+function viewOf(node: BareNode, observer: BareNode): ClusterNode {
+  return observer.bus.topology.find(node.myself.id) as ClusterNode;
+}
