@@ -45,7 +45,7 @@ export class Heartbeats {
       if (outbound?.state === 'open' && !handshake) this.send(outbound, 'pong');
   }
 
-  /** Announces on the next tick, so that a run of changes costs one packet. */
+  /** Pings on the next tick, so that a run of changes costs one packet. */
   announceSoon(audience: 'some' | 'all'): void {
     this.#newsAudience = Math.max(this.#newsAudience, audience === 'all' ? Number.POSITIVE_INFINITY : NEWS_FANOUT);
   }
@@ -56,7 +56,7 @@ export class Heartbeats {
     const staleBeforeMs = this.#host.nowMs() - (pingIntervalMs || nodeTimeoutMs / 2);
     if (++this.#tickCount % TICKS_PER_RANDOM_PING === 0) this.#pingOneAtRandom();
     for (const node of nodes) if (node.pingSentAtMs === 0 && node.pongReceivedAtMs < staleBeforeMs) this.ping(node);
-    if (this.#newsAudience > 0) this.announce(this.#sample(this.#newsAudience, (node) => node.outbound !== undefined));
+    for (const node of this.#sample(this.#newsAudience, (each) => each.outbound?.state === 'open')) this.ping(node);
     this.#newsAudience = 0;
   }
 

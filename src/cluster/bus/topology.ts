@@ -74,7 +74,8 @@ export class Topology {
     node.master = master;
     this.touch();
     if (!master) return;
-    master.replicas = [...master.replicas, node];
+    // In the same order on every node, so that all give clients the same answer.
+    master.replicas = [...master.replicas, node].sort((a, b) => (a.id < b.id ? -1 : 1));
     master.wantsReplica = true;
     node.shardId = master.shardId;
   }
