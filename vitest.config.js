@@ -1,5 +1,15 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 import { bundleImport } from './build/bundle-import.js';
+
+/** The test files that start a listening server. */
+function socketTests() {
+  const pathOf = (file) => new URL(file, import.meta.url);
+  return ['src', 'test']
+    .flatMap((root) => readdirSync(pathOf(root), { recursive: true }).map((name) => `${root}/${name}`))
+    .filter((file) => file.endsWith('.test.ts'))
+    .filter((file) => /\/(server-process|embedded-server)\.ts'/.test(readFileSync(pathOf(file), 'utf8')));
+}
 
 export default defineConfig({
   plugins: [bundleImport()],
@@ -15,8 +25,8 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'io-threads',
-          include: ['src/server/create-server.test.ts', 'test/**/*.test.ts'],
-          exclude: ['test/{commands,docs,lua,support}/**', 'test/{compatibility,inspect,io-threads}.test.ts'],
+          include: socketTests(),
+          exclude: ['test/{commands,support}/**', 'test/{inspect,io-threads}.test.ts'],
           env: { TEST_IO_THREADS: '2' },
         },
       },

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createServer } from '../../src/index.ts';
+import { createServer } from '../support/embedded-server.ts';
 import { plain } from '../support/replies.ts';
 import { RESPITE, ServerProcess } from '../support/server-process.ts';
 

@@ -31,9 +31,8 @@ const START_ATTEMPTS = 3;
 const LOG_TIMEOUT_MS = 30_000;
 const STOP_TIMEOUT_MS = 15_000;
 
-export function startRespite(options: StartOptions = {}): Promise<ServerProcess> {
-  const mode = IO_THREADS === '1' ? [] : ['--io-threads', IO_THREADS];
-  return ServerProcess.start(RESPITE, { ...options, args: [...mode, ...(options.args ?? [])] });
+export function startRespite(options?: StartOptions): Promise<ServerProcess> {
+  return ServerProcess.start(RESPITE, options);
 }
 
 export function startRedis(options?: StartOptions): Promise<ServerProcess> {
@@ -67,6 +66,7 @@ export class ServerProcess {
     this.dir = dir ?? mkdtempSync(join(tmpdir(), 'respite-'));
     const place = ['--bind', '127.0.0.1', '--port', String(port), '--dir', this.dir];
     const defaults = configFile ? [configFile, ...place] : [...place, '--save', '', '--appendonly', 'no'];
+    if (IO_THREADS !== '1' && leading.includes(RESPITE[1])) defaults.push('--io-threads', IO_THREADS);
     // Redis sorts text by the locale, which differs between machines.
     const env = { ...process.env, LC_ALL: 'C' };
     const child = spawn(program, [...leading, ...defaults, ...args], { env, stdio: ['ignore', 'pipe', 'pipe'] });
