@@ -88,7 +88,8 @@ export const replicaReadOnly = setting({
 
 export const replicaLazyFlush = setting({
   name: 'replica-lazy-flush',
-  summary: 'Whether a replica frees its old data in the background.',
+  summary: 'A replica always frees its old data in the background.',
+  isInert: true,
   type: yesNo,
   default: false,
   aliases: ['slave-lazy-flush'],

@@ -23,6 +23,19 @@ test('pages that a few survivors keep go back to the system, and then compaction
   expect([arena.relocations.visits, infoField(run, 'active_defrag_running')]).toEqual([visits, '0']);
 });
 
+test('a page that is mostly idle is exchanged for an untouched one', () => {
+  const { engine, run, time } = testServer({ replays: false });
+  const { arena } = engine.keyspace.gate.store;
+  run('DEBUG POPULATE 200 large 50000');
+  run('SELECT 1');
+  run('DEBUG POPULATE 5000 small 4000');
+  run('FLUSHDB');
+  const digest = run('DEBUG DIGEST');
+  expect(arena.touchedBytes).toBeGreaterThan(28 * MB);
+  time.advance(3000);
+  expect([arena.touchedBytes < 12 * MB, run('DEBUG DIGEST')]).toEqual([true, digest]);
+});
+
 test('nothing moves under a veto', () => {
   const { arena, engine, time } = thinnedOut();
   let isSaving = true;

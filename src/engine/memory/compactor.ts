@@ -22,6 +22,8 @@ const MIN_VISITS_PER_BYTE = 1 / 128;
 /** How long a command may work on a pass that is behind, and on one that writes have outrun altogether. */
 const CATCH_UP_MS = 2;
 const MAX_CATCH_UP_MS = 20;
+/** The youngest page is renewed only after so many ticks without growth, or writes would just touch the new one. */
+const CALM_TICKS = 3;
 
 /**
  * Makes resident memory follow the data. Memory is wasted as slack, the free slots of slabs, and as gaps
@@ -36,6 +38,11 @@ export class Compactor {
   #slackFloorBytes = 0;
   #gapFloorBytes = 0;
   #touchedFloorBytes = 0;
+  /** The arena's size at the last renewal, which is not repeated if it gained nothing. */
+  #renewedTouchedBytes = 0;
+  // For noticing that the arena has come to rest.
+  #seenGrownBytes = 0;
+  #calmTicks = 0;
   // For pacing the pass.
   #visitsBefore = 0;
   #visitsPerByte = Number.POSITIVE_INFINITY;
@@ -48,7 +55,7 @@ export class Compactor {
     this.#arena.onGrowth = this.#check;
     // A snapshot knows values by their addresses, and a loader builds them where no walk can reach.
     parts.memory.compactionVetoes.add(() => parts.keyspace.gate.hasSnapshot || parts.lifecycle.isLoading);
-    parts.background.tick.listen(this.#check);
+    parts.background.tick.listen(this.#onTick);
   }
 
   get isRunning(): boolean {
@@ -64,15 +71,30 @@ export class Compactor {
   }
 
   /** Starts a pass, unless one is running. It ends without a walk if the plan marks less than `minBytes`. */
-  start(minBytes = 1): void {
+  start(minBytes = 1, renews = false): void {
     if (this.#pass) return;
-    this.#pass = this.#run(minBytes);
+    this.#pass = this.#run(minBytes, renews);
     this.#grownBeforeBytes = this.#arena.grownBytes;
     this.#visitsBefore = this.#arena.relocations.visits;
     this.#visitsPerByte = Number.POSITIVE_INFINITY;
     this.running.start();
     this.#parts.guards.toggle('memory', this.#keepUp, true);
     this.#parts.background.add(this.#step);
+  }
+
+  readonly #onTick = (): void => {
+    const { grownBytes, touchedBytes, youngestIdleBytes } = this.#arena;
+    this.#calmTicks = grownBytes === this.#seenGrownBytes ? this.#calmTicks + 1 : 0;
+    this.#seenGrownBytes = grownBytes;
+    this.#check();
+    if (this.#pass || this.#calmTicks < CALM_TICKS || youngestIdleBytes <= this.#thresholdBytes()) return;
+    if (touchedBytes === this.#renewedTouchedBytes || !this.#mayStart()) return;
+    this.#renewedTouchedBytes = touchedBytes;
+    this.start(1, true);
+  };
+
+  #mayStart(): boolean {
+    return !this.#mustRest() && !this.#parts.keyspace.gate.reclaimer.isBusy;
   }
 
   readonly #check = (): void => {
@@ -89,18 +111,18 @@ export class Compactor {
       gapBytes > this.#gapFloorBytes + threshold ||
       // The arena grows although it has room, so its gaps are too small for what is being written.
       (gapBytes > threshold && touchedBytes > this.#touchedFloorBytes + threshold / 4);
-    if (!isWasteful || this.#mustRest() || this.#parts.keyspace.gate.reclaimer.isBusy) return;
+    if (!isWasteful || !this.#mayStart()) return;
     // A few survivors are worth a walk when they keep a whole page.
     this.start(gapBytes >= PAGE_BYTES ? 1 : threshold / 4);
   };
 
-  *#run(minBytes: number): Walk {
+  *#run(minBytes: number, renews: boolean): Walk {
     const arena = this.#arena;
     const { movedBytes } = arena.relocations;
     const slackBytes = arena.spanBytes - arena.usedBytes;
     this.#slackFloorBytes = slackBytes;
     this.#gapFloorBytes = arena.touchedBytes - arena.spanBytes;
-    const plan = yield* arena.planEvacuation();
+    const plan = yield* arena.planEvacuation(renews);
     if (plan.markedBytes >= minBytes) {
       this.#visitsPerByte = Math.max(MIN_VISITS_PER_BYTE, plan.allocationCount / this.#thresholdBytes());
       yield* compactKeyspace(this.#parts.keyspace);

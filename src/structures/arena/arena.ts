@@ -75,6 +75,11 @@ export class Arena {
     return this.#pages.takenBytes;
   }
 
+  /** What `planEvacuation` can gain by renewing the youngest page. */
+  get youngestIdleBytes(): number {
+    return this.#pages.youngestIdleBytes;
+  }
+
   allocate(bytes: number): Pointer {
     const pointer = this.#tryAllocate(bytes);
     if (pointer === NULL) throw new OutOfMemoryError(`cannot allocate ${bytes} bytes`);
@@ -120,9 +125,13 @@ export class Arena {
     return moved;
   }
 
-  /** Marks the spans whose emptying would make the arena compact. Their allocations move with `relocate`. */
-  planEvacuation(): Walk<EvacuationPlan> {
+  /**
+   * Marks the spans whose emptying would make the arena compact. Their allocations move with `relocate`.
+   * Only whole pages can go back to the system, so `renews` has the youngest exchanged for an untouched one.
+   */
+  planEvacuation(renews = false): Walk<EvacuationPlan> {
     this.#closeEmptySlabs();
+    if (renews && this.youngestIdleBytes > 0) this.#pages.divided[this.#pages.divided.length - 1].isRetiring = true;
     this.#headroomBytes = -1;
     return planEvacuation(this.#pages, (span) => {
       if (span.sizeClass !== WHOLE && span.usedSlots < span.slotCount) this.#openSlabs.remove(span.sizeClass, span);
@@ -143,7 +152,9 @@ export class Arena {
     if (!span.isEvacuating) return pointer;
     const bytes = span.slotBytes;
     const moved =
-      span.sizeClass === WHOLE && !this.#pages.findBelow(span) ? this.#slide(span) : this.#move(pointer, bytes);
+      span.sizeClass === WHOLE && !this.#pages.isRetiring(span) && !this.#pages.findBelow(span)
+        ? this.#slide(span)
+        : this.#move(pointer, bytes);
     if (moved === pointer) return pointer;
     this.relocations.moves++;
     this.relocations.movedBytes += bytes;
@@ -165,6 +176,7 @@ export class Arena {
       if (span.sizeClass !== WHOLE && span.usedSlots < span.slotCount) this.#openSlabs.add(span.sizeClass, span);
     }
     this.#evacuating.clear();
+    for (const page of this.#pages.divided) page.isRetiring &&= page.isEmpty;
   }
 
   /** A new allocation with the first `bytes` of another. */

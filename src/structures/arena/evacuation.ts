@@ -42,7 +42,7 @@ export function* planEvacuation(pages: Pages, mark: (span: Span) => void): Walk<
         } else {
           const gap = pages.findBelow(span);
           if (gap) gaps.add(pages.take(gap, span.chunkCount, WHOLE));
-          else if (!pages.canSlide(span)) {
+          else if (!page.isRetiring && !pages.canSlide(span)) {
             // A gap may reach it yet, when the one below it slides.
             if (span.sizeClass === WHOLE) mark(span);
             continue;

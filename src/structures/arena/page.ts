@@ -9,6 +9,9 @@ export class Page {
   readonly spans: Span[];
   /** How far it has ever been used. */
   touchedChunks = 0;
+  takenChunks = 0;
+  /** It hands out nothing, because it is being exchanged for a fresh one. */
+  isRetiring = false;
   /** A tournament tree. The leaf of a free span's first chunk holds its length, and a node the longest below it. */
   readonly #longest: Uint16Array;
 
@@ -19,7 +22,7 @@ export class Page {
   }
 
   get isEmpty(): boolean {
-    return this.#longest[1] === this.spans.length;
+    return this.takenChunks === 0;
   }
 
   get touchedBytes(): number {
@@ -28,7 +31,7 @@ export class Page {
 
   findFree(chunkCount: number): Span | undefined {
     const longest = this.#longest;
-    if (longest[1] < chunkCount) return undefined;
+    if (longest[1] < chunkCount || this.isRetiring) return undefined;
     let node = 1;
     while (node < this.spans.length) node = longest[node * 2] >= chunkCount ? node * 2 : node * 2 + 1;
     return this.spans[node - this.spans.length];
@@ -40,6 +43,7 @@ export class Page {
     this.#setFree(span.firstChunk, 0);
     if (span.chunkCount > chunkCount) this.#addFree(new Span(span.page, end, span.chunkCount - chunkCount));
     span.chunkCount = chunkCount;
+    this.takenChunks += chunkCount;
     if (sizeClass === WHOLE) this.#markEnds(span);
     else this.spans.fill(span, span.firstChunk, end);
     this.touchedChunks = Math.max(this.touchedChunks, end);
@@ -47,6 +51,7 @@ export class Page {
 
   /** Takes back a span, and joins it with its free neighbours. */
   give(span: Span): void {
+    this.takenChunks -= span.chunkCount;
     const end = span.firstChunk + span.chunkCount;
     if (end < this.spans.length) this.#absorb(span, this.spans[end]);
     if (span.firstChunk > 0) this.#absorb(span, this.spans[span.firstChunk - 1]);

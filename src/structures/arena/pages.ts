@@ -44,6 +44,18 @@ export class Pages {
     this.#source = source;
   }
 
+  /** What is resident but free in the youngest page, if that is one which can go back to the system. */
+  get youngestIdleBytes(): number {
+    const page = this.divided.at(-1);
+    return page?.spans.length === PAGE_CHUNKS && !page.isEmpty
+      ? (page.touchedChunks - page.takenChunks) * CHUNK_BYTES
+      : 0;
+  }
+
+  isRetiring({ page }: Span): boolean {
+    return this.#byIndex[page]?.isRetiring === true;
+  }
+
   spanAt(pointer: Pointer): Span {
     return this.#spans[pageOf(pointer)][byteOffset(pointer) >> CHUNK_BITS];
   }
