@@ -64,9 +64,13 @@ function describeFailure(error: unknown): string {
 
 async function run(args: ServerArguments): Promise<number> {
   const services = systemServices();
+  const disk = new SystemDisk();
   const features = args.isSentinel
-    ? createSentinelFeatures({ ...services, programs: systemPrograms, halt: (exitCode) => process.exit(exitCode) })
-    : createFeatures(services, new SystemDisk());
+    ? createSentinelFeatures(
+        { ...services, programs: systemPrograms, halt: (exitCode) => process.exit(exitCode) },
+        disk,
+      )
+    : createFeatures(services, disk);
   const config = createConfig(features);
   const stdinText = args.readsStdin ? (await buffer(process.stdin)).toString('latin1') : '';
   load(config, args, stdinText);

@@ -91,10 +91,17 @@ export interface PeerPort {
   accept(link: Link): LinkListener;
 }
 
+/** What the whole process has taken of the machine. */
+export interface ProcessUsage {
+  residentBytes(): number;
+  cpuUs(): { readonly system: number; readonly user: number };
+}
+
 /** What features use of the machine, besides the engine's own clock, timer and log. */
 export interface Services {
   readonly textFiles: TextFiles;
   readonly dialer: Dialer;
+  readonly usage: ProcessUsage;
   /** Unguessable bytes, for run IDs and the like. */
   randomBytes(count: number): Buffer;
 }

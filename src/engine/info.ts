@@ -21,7 +21,11 @@ export class Info {
   }
 
   field(section: InfoSection, name: string): InfoFields[string] | undefined {
-    return this.#fieldsOf(section)[name];
+    for (const source of this.#sources.get(section)?.toReversed() ?? []) {
+      const value = source()[name];
+      if (value !== undefined) return value;
+    }
+    return undefined;
   }
 
   /** Takes section names in lower case, or "default", "all" or "everything". */
@@ -36,13 +40,19 @@ export class Info {
       .join('\r\n');
   }
 
-  #fieldsOf(section: InfoSection): InfoFields {
-    return Object.assign({}, ...(this.#sources.get(section) ?? []).map((source) => source()));
-  }
-
   #renderSection(section: InfoSection): string {
-    const fields = Object.entries(this.#fieldsOf(section));
-    const lines = [`# ${section}`, ...fields.map(([name, value]) => `${name}:${value}`.replace(/[\r\n]/g, '_'))];
-    return `${lines.join('\r\n')}\r\n`;
+    const values = new Map<string, InfoFields[string]>();
+    for (const source of this.#sources.get(section) ?? []) {
+      const fields = source();
+      for (const name in fields) values.set(name, fields[name]);
+    }
+    let text = `# ${section}\r\n`;
+    for (const [name, value] of values)
+      text += `${oneLine(name)}:${typeof value === 'string' ? oneLine(value) : value}\r\n`;
+    return text;
   }
+}
+
+function oneLine(text: string): string {
+  return text.includes('\n') || text.includes('\r') ? text.replace(/[\r\n]/g, '_') : text;
 }

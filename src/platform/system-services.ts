@@ -9,5 +9,6 @@ export interface SystemServices extends Services {
 
 /** One server's use of this machine. */
 export function systemServices(): SystemServices {
-  return { textFiles: systemTextFiles, dialer: new SocketDialer(), randomBytes };
+  const usage = { residentBytes: process.memoryUsage.rss, cpuUs: process.cpuUsage };
+  return { textFiles: systemTextFiles, dialer: new SocketDialer(), usage, randomBytes };
 }

@@ -12,6 +12,8 @@ import { ioThreads } from '../platform/io-threads/settings.ts';
 import { bind, unixsocket } from './network-settings.ts';
 
 const RUN_ID_BYTES = 20;
+const SYSTEM_NAME = `${type()} ${release()} ${machine()}`;
+const SYSTEM_MEMORY_BYTES = totalmem();
 
 function listenerFields(config: Config): InfoFields {
   const addresses = config
@@ -30,7 +32,7 @@ function listenerFields(config: Config): InfoFields {
 }
 
 /** What INFO says of the process. For an embedded server, memory and CPU time are the whole application's. */
-export const processInfo = ({ randomBytes }: Services): Feature => ({
+export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
   install({ clock, config, info, keyspace, memory, timer }) {
     const runId = randomBytes(RUN_ID_BYTES).toString('hex');
     const startedAtMs = timer.nowMs();
@@ -42,7 +44,7 @@ export const processInfo = ({ randomBytes }: Services): Feature => ({
         server_name: 'respite',
         respite_version: RESPITE_VERSION,
         redis_mode: keyspace.databases[0].keys.slotting ? 'cluster' : 'standalone',
-        os: `${type()} ${release()} ${machine()}`,
+        os: SYSTEM_NAME,
         arch_bits: /64|s390x/.test(process.arch) ? 64 : 32,
         multiplexing_api: 'libuv',
         node_version: process.versions.node,
@@ -63,20 +65,20 @@ export const processInfo = ({ randomBytes }: Services): Feature => ({
     });
 
     info.add('Memory', () => {
-      const residentBytes = process.memoryUsage.rss();
+      const residentBytes = usage.residentBytes();
       const { usedBytes } = memory.read();
       return {
         used_memory_rss: residentBytes,
         used_memory_rss_human: humanBytes(residentBytes),
-        total_system_memory: totalmem(),
-        total_system_memory_human: humanBytes(totalmem()),
+        total_system_memory: SYSTEM_MEMORY_BYTES,
+        total_system_memory_human: humanBytes(SYSTEM_MEMORY_BYTES),
         mem_fragmentation_ratio: (residentBytes / Math.max(1, usedBytes)).toFixed(2),
         mem_fragmentation_bytes: residentBytes - usedBytes,
       };
     });
 
     info.add('CPU', () => {
-      const { system, user } = process.cpuUsage();
+      const { system, user } = usage.cpuUs();
       const seconds = (microseconds: number): string => (microseconds / 1e6).toFixed(6);
       return {
         used_cpu_sys: seconds(system),

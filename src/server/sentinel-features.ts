@@ -10,14 +10,18 @@ import { statsSections } from '../commands/server/info/stats.ts';
 import { shutdown } from '../commands/server/shutdown.ts';
 import { clientSideCaching } from '../commands/tracking/feature.ts';
 import type { Feature } from '../engine/engine.ts';
+import type { Disk } from '../persistence/disk.ts';
 import { sentinel, sentinelRestrictions } from '../sentinel/feature.ts';
 import type { SentinelServices } from '../sentinel/host.ts';
 import { createFeatures } from './features.ts';
 import { processInfo } from './process-info.ts';
 
-/** What a sentinel is made of. It accepts every setting of a data server, but nothing that keeps data is installed. */
-export function createSentinelFeatures(services: SentinelServices): Feature[] {
-  const declarations = createFeatures(services).map(({ settings, directives }) => ({ settings, directives }));
+/**
+ * What a sentinel is made of. It accepts every setting that a data server with this disk would,
+ * but nothing that keeps data is installed.
+ */
+export function createSentinelFeatures(services: SentinelServices, disk: Disk): Feature[] {
+  const declarations = createFeatures(services, disk).map(({ settings, directives }) => ({ settings, directives }));
   const installed = [
     sentinelRestrictions,
     connectionCommands,

@@ -1,3 +1,4 @@
+import { CRASHES } from '../support/simulated-disk.ts';
 import type { Machine } from './machine.ts';
 import type { Simulation } from './simulation.ts';
 
@@ -29,13 +30,15 @@ export const FAULTS: Record<FaultName, Fault> = {
     return () => machine.start();
   },
 
-  /** A crash of which nobody is told. */
+  /** A crash of which nobody is told, and which may lose what was not synced. */
   powerCut(simulation, machines) {
     const machine = simulation.pick(machines);
     const reconnect = isolate(simulation, [machine]);
-    const restart = FAULTS.crash(simulation, [machine]);
+    const kind = simulation.pick(CRASHES);
+    simulation.note(`fault: crash ${machine.name} (${kind})`);
+    machine.crash(kind);
     return () => {
-      restart();
+      machine.start();
       reconnect();
     };
   },

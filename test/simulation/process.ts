@@ -13,13 +13,15 @@ const START_OF_TIME_MS = Date.UTC(2030, 0, 1);
 /** Work takes a little time, so that a loop which waits for the timer ends. */
 const TURN_MS = 0.01;
 const TIMER_READ_MS = 0.001;
+/** The real figures would make INFO differ from run to run. */
+const NO_USAGE = { residentBytes: () => 0, cpuUs: () => ({ system: 0, user: 0 }) };
 
 export interface ProcessParts {
   readonly host: string;
   readonly network: Network;
   readonly log: Log;
   /** The services that outlive a process. */
-  readonly storage: Omit<Services, 'dialer' | 'randomBytes'>;
+  readonly storage: Omit<Services, 'dialer' | 'randomBytes' | 'usage'>;
   createFeatures(services: Services): Feature[];
   /** The engine has shut down by itself. */
   onExit(): void;
@@ -39,9 +41,10 @@ export class SimulatedProcess implements SocketOwner {
     this.host = host;
     this.#network = network;
     const randomBytes = (count: number) => Buffer.from(Array.from({ length: count }, () => random.below(256)));
-    const features = createFeatures({ ...storage, dialer: this.#createDialer(), randomBytes });
+    const features = createFeatures({ ...storage, dialer: this.#createDialer(), randomBytes, usage: NO_USAGE });
     const config = createConfig(features);
     config.file = CONFIG_FILE;
+    config.load(['dir', '/']);
     new ConfigLoader(config).loadText(storage.textFiles.read(CONFIG_FILE), CONFIG_FILE);
     const clock: Clock = {
       nowMs: () => START_OF_TIME_MS + Math.floor(time.nowMs),

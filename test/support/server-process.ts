@@ -88,7 +88,7 @@ export class ServerProcess {
     for (let attempt = 1; ; attempt++) {
       const server = new ServerProcess(executable, options.port ?? (await freePort()), options);
       try {
-        await server.waitForLog(/ready to accept/i);
+        await server.waitForLog(/ready to accept|Sentinel ID is/i);
         return server;
       } catch (error) {
         await server.stop('SIGKILL');

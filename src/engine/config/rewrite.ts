@@ -14,8 +14,13 @@ export function rewriteConfig(config: Config, content: string, writesDefaults = 
   const lines = splitConfig(content);
   const output = lines.map(({ text }) => [text]);
   const additions: string[] = [];
-  const indexesOf = (...names: string[]): number[] =>
-    lines.flatMap(({ words }, index) => (names.includes(words?.[0]?.toLowerCase() ?? '') ? [index] : []));
+  const indexesByName = new Map<string, number[]>();
+  for (const [index, { words }] of lines.entries()) {
+    const word = words?.[0]?.toLowerCase() ?? '';
+    const name = config.byName.get(word)?.spec.name ?? word;
+    if (!indexesByName.get(name)?.push(index)) indexesByName.set(name, [index]);
+  }
+  const indexesOf = (name: string): number[] => indexesByName.get(name) ?? [];
   const replace = (indexes: readonly number[], name: string, values: readonly string[][]): void => {
     const texts = values.map((words) => [name, ...words.map(spell)].join(' '));
     for (const [nth, index] of indexes.entries())
@@ -25,13 +30,14 @@ export function rewriteConfig(config: Config, content: string, writesDefaults = 
 
   const hasIncludes = indexesOf('include').length > 0;
   for (const setting of config.settings) {
-    const { name, aliases = [], type, default: defaultValue } = setting.spec;
-    const indexes = indexesOf(name, ...aliases);
+    const { name, type, default: defaultValue } = setting.spec;
+    const indexes = indexesOf(name);
     // An included file may give it a value too, which must be overridden even by the default, and never added to.
     const mayBeIncluded = hasIncludes && setting.isSet;
     const startsOver = mayBeIncluded && type.accumulate !== undefined && setting.format() !== '';
     if (indexes.length === 1 && !startsOver && isStillTrue(lines[indexes[0]], setting)) continue;
-    const isNeeded = indexes.length > 0 || mayBeIncluded || setting.format() !== type.format(defaultValue);
+    const isDefault = setting.value === defaultValue || setting.format() === type.format(defaultValue);
+    const isNeeded = indexes.length > 0 || mayBeIncluded || !isDefault;
     if (isNeeded || writesDefaults) replace(indexes, name, [...(startsOver ? [['']] : []), ...linesOf(setting)]);
   }
   for (const { spec, rewrite } of config.directives.values())

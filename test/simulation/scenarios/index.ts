@@ -1,9 +1,11 @@
 import type { Scenario } from '../simulation.ts';
 import { clusterBus } from './cluster-bus.ts';
 import { pipelining } from './pipelining.ts';
+import { sentinel } from './sentinel.ts';
 
 /** Each scenario, and how many seeds of it the test suite runs. */
 export const SCENARIOS: Record<string, { readonly run: Scenario; readonly testedSeeds: number }> = {
   'cluster-bus': { run: clusterBus, testedSeeds: 40 },
   pipelining: { run: pipelining, testedSeeds: 30 },
+  sentinel: { run: sentinel, testedSeeds: 300 },
 };

@@ -1,0 +1,40 @@
+import { afterEach, expect, test, vi } from 'vitest';
+import { Ballot } from '../../src/sentinel/ballot.ts';
+import { DataNode } from '../../src/sentinel/data-node.ts';
+import { Group } from '../../src/sentinel/group.ts';
+import { sentinel } from './scenarios/sentinel.ts';
+import { SimulationFailure, simulate } from './simulation.ts';
+
+const MAX_SEEDS = 500;
+
+afterEach(() => void vi.restoreAllMocks());
+
+async function firstFailure(): Promise<SimulationFailure> {
+  for (let seed = 1; seed <= MAX_SEEDS; seed++) {
+    const outcome = await simulate(sentinel, seed).catch((error) => error);
+    if (outcome instanceof SimulationFailure) return outcome;
+  }
+  throw new Error(`${MAX_SEEDS} seeds did not find the bug`);
+}
+
+test('the simulator catches a sentinel that votes twice in an epoch, and replays it', async () => {
+  vi.spyOn(Ballot.prototype, 'isOpenIn').mockImplementation(function (this: Ballot, epoch) {
+    return epoch >= this.epoch;
+  });
+  const { message, seed, trace } = await firstFailure();
+  expect(message).toMatch(/voted twice in epoch/);
+  await expect(simulate(sentinel, seed)).rejects.toMatchObject({ message, trace });
+});
+
+test('it catches an election that needs no majority', async () => {
+  vi.spyOn(Group.prototype, 'majority', 'get').mockReturnValue(1);
+  expect((await firstFailure()).message).toMatch(/epoch \d+ has two leaders/);
+});
+
+test('it catches sentinels that leave the old master a master', async () => {
+  const { replicate } = DataNode.prototype;
+  vi.spyOn(DataNode.prototype, 'replicate').mockImplementation(function (this: DataNode, master) {
+    if (this.report.role === 'slave') replicate.call(this, master);
+  });
+  expect((await firstFailure()).message).toMatch(/not true that all agree on one master/);
+});
