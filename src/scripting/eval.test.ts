@@ -184,3 +184,10 @@ test('redis.log writes one line', () => {
   evaluate('redis.log(redis.LOG_WARNING, "a\\nb", 2)');
   expect(log).toContain('a b 2');
 });
+
+test('a script that was meant for the debugger is not run', () => {
+  const { run, evaluate } = scriptServer();
+  run('SCRIPT DEBUG YES');
+  expect(evaluate('redis.call("set", "k", 1)')).toEqual([expect.stringContaining('no Lua debugger'), '<endsession>']);
+  expect(evaluate('return redis.call("exists", "k")')).toBe(0);
+});

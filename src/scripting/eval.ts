@@ -5,6 +5,7 @@ import { Field, type Table } from '../lua/table.ts';
 import { type LuaFunction, NO_VALUES } from '../lua/values.ts';
 import type { Args } from '../protocol/args.ts';
 import { CommandError } from '../protocol/command-error.ts';
+import type { DebugRequests } from './debug-requests.ts';
 import { asCommandError } from './lua-failures.ts';
 import type { Runner } from './runner.ts';
 import { keysAndArguments, readKeyCount } from './script-arguments.ts';
@@ -31,11 +32,17 @@ export function runningCommand(
   };
 }
 
-export function evalCommands(runner: Runner, cache: ScriptCache, isReadOnly: boolean): CommandSpec[] {
+export function evalCommands(
+  runner: Runner,
+  cache: ScriptCache,
+  debugRequests: DebugRequests,
+  isReadOnly: boolean,
+): CommandSpec[] {
   const since = isReadOnly ? '7.0.0' : '2.6.0';
   const what = isReadOnly ? 'a Lua script that only reads' : 'a Lua script';
 
   function evaluate(call: Call, script: CachedScript, keyCount: number): Hold | undefined {
+    if (debugRequests.refuses(call)) return undefined;
     cache.touch(script);
     return runner.run(call, script, isReadOnly, instantiate(script, call.args, keyCount));
   }

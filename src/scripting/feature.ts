@@ -5,6 +5,7 @@ import type { DebugSpec } from '../engine/debug-table.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
 import type { InfoFields } from '../engine/info.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
+import { DebugRequests } from './debug-requests.ts';
 import { evalCommands } from './eval.ts';
 import { fcallCommand } from './fcall.ts';
 import { functionCommands, functionContainer } from './function-commands.ts';
@@ -36,14 +37,17 @@ export class Scripting implements Feature {
     const runner = new Runner({ commands, createClient, dispatcher, effects, executor, guards, log, timer });
     const cache = new ScriptCache(runner);
     const libraries = new Libraries(() => new LibraryLoader(runner, log));
+    const debugRequests = new DebugRequests();
     this.libraries = libraries;
+    engine.connections.clientReset.listen(debugRequests.forget);
     config.of(busyReplyThreshold).bind(runner, 'busyThresholdMs');
     commands.add('scripting', [
       ...[false, true].flatMap((isReadOnly) => [
-        ...evalCommands(runner, cache, isReadOnly),
+        ...evalCommands(runner, cache, debugRequests, isReadOnly),
         fcallCommand(runner, libraries, isReadOnly),
       ]),
       ...scriptCommands(runner, cache),
+      debugRequests.command,
       functionContainer,
       ...functionCommands(libraries, engine.keyspace.gate),
       ...functionTransfer(libraries, engine.keyspace.gate, () => config.byName.get('rdbcompression')?.value !== false),

@@ -77,19 +77,6 @@ export function scriptCommands(runner: Runner, cache: ScriptCache): CommandSpec[
         reply.ok();
       },
     }),
-    command({
-      name: 'script|debug',
-      summary: 'Accepts only NO: there is no Lua debugger.',
-      syntax: 'YES | SYNC | NO',
-      since: '3.2.0',
-      arity: 3,
-      flags: ['noscript'],
-      run({ args, reply }) {
-        if (args.is(2, 'no')) return reply.ok();
-        const isMode = args.is(2, 'yes') || args.is(2, 'sync');
-        throw new CommandError(isMode ? 'ERR the Lua debugger is not supported' : 'ERR Use SCRIPT DEBUG YES/SYNC/NO');
-      },
-    }),
     killCommand(runner, 'SCRIPT', since),
   ];
 }
