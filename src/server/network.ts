@@ -102,12 +102,17 @@ export class Network {
     if (this.kinds.length === 0) throw new Error('Configured to not listen anywhere, exiting.');
   }
 
+  /** Refuses new connections at once, and resolves when the old ones have ended. */
+  async stopListening(): Promise<void> {
+    const listeners = [...Array.from(this.#listeners.values(), ({ listener }) => listener), this.#unixListener];
+    await Promise.all(listeners.map((listener) => listener?.close()));
+  }
+
   async close(): Promise<void> {
     await this.#lastChange;
     for (const sockets of [this.#sockets, ...this.#peers]) sockets.destroyAll();
     for (const socket of this.#encrypted) socket.destroy();
-    const listeners = [...Array.from(this.#listeners.values(), ({ listener }) => listener), this.#unixListener];
-    await Promise.all(listeners.map((listener) => listener?.close()));
+    await this.stopListening();
     await this.#threads?.stop();
   }
 

@@ -92,6 +92,8 @@ export class Server {
     if (!this.#isClosing) {
       this.#isClosing = true;
       this.loop.close();
+      // First, so that a client which sees its connection end and tries again is refused.
+      void this.#network.stopListening();
       const closingSteps = this.engine.lifecycle.closingSteps.map((step) => step());
       let failure = error;
       try {
