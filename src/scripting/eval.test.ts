@@ -61,15 +61,16 @@ test.each([
   expect(scriptServer().evaluate(source)).toEqual(failure(message, source));
 });
 
-test('an error is counted once, and fails the script only if it is not caught', () => {
+test('an error is counted once, and fails the script only if it reaches the client', () => {
   const { run, evaluate } = scriptServer();
   evaluate('redis.call("select", 99)');
   expect(evaluate('redis.pcall("get") return select(2, pcall(redis.call, "select", 99))')).toBe(
     'ERR DB index is out of range',
   );
   evaluate('redis.pcall("get")');
-  expect(run('INFO errorstats')).toMatch('errorstat_ERR:count=4');
-  expect(run('INFO commandstats')).toMatch(/cmdstat_eval:calls=3,.*failed_calls=1\r/);
+  evaluate('return redis.pcall("get")');
+  expect(run('INFO errorstats')).toMatch('errorstat_ERR:count=5');
+  expect(run('INFO commandstats')).toMatch(/cmdstat_eval:calls=4,.*failed_calls=2\r/);
 });
 
 test("a script's effects leave as one transaction, even if it then fails", () => {

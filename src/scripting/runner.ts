@@ -146,7 +146,9 @@ export class Runner implements LuaHost {
     }
     if (outcome === SUSPENDED) return false;
     this.#end(run);
-    writeResult(run.call.reply, first(outcome), this.scriptClient.client.reply.protocol);
+    const result = first(outcome);
+    writeResult(run.call.reply, result, this.scriptClient.client.reply.protocol);
+    countIfRelayed(run.call, result);
     return true;
   }
 
@@ -196,6 +198,10 @@ export class Runner implements LuaHost {
 function replyWithFailure({ script, call }: Run, { value, position }: LuaError): void {
   const where = position ? `${position.chunkName}:${position.line}` : '=[C]:-1';
   writeError(call.reply, `${errorMessage(value)} script: ${script.name}, on ${where}.`, value);
-  // The executor knows a failed call by a newly counted error, and there is none.
-  if (isCounted(value) && call.client.command) call.client.command.stats.failedCalls++;
+  countIfRelayed(call, value);
+}
+
+/** The executor knows a failed call by a newly counted error, and one that a command gave is not new. */
+function countIfRelayed({ client: { command } }: Call, error: Value): void {
+  if (command && isCounted(error)) command.stats.failedCalls++;
 }
