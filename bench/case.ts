@@ -4,6 +4,8 @@ import type { ServerProcess } from '../test/support/server-process.ts';
 /** One of the two servers, as a case sees it. */
 export interface Target {
   server: ServerProcess;
+  /** Starts another server of the same program, which ends with the case. */
+  startPeer(args: readonly string[]): Promise<ServerProcess>;
   connection: RedisConnection;
   /** A count of keys or requests, made smaller under --quick. */
   scaled(count: number): number;

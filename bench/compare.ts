@@ -19,11 +19,16 @@ export async function compare(benchCase: Case, plan: Plan): Promise<Figures[]> {
       const server = await ServerProcess.start(executable, { args: benchCase.serverArgs });
       servers.push(server);
       const scaled = (count: number): number => Math.ceil(count * plan.scale);
-      const target = { server, connection: await server.connect(), scaled };
+      const startPeer = async (args: readonly string[]): Promise<ServerProcess> => {
+        const peer = await ServerProcess.start(executable, { args });
+        servers.push(peer);
+        return peer;
+      };
+      const target = { server, connection: await server.connect(), scaled, startPeer };
       targets.push(target);
       if ('measure' in benchCase) {
         figures.push(await benchCase.measure(target));
-        await server.stop('SIGKILL');
+        await Promise.all(servers.splice(0).map((each) => each.stop('SIGKILL')));
       }
     }
     return 'measure' in benchCase ? figures : await takeTurns(benchCase, targets, plan.rounds);

@@ -6,6 +6,7 @@ import { memoryCases } from './memory.ts';
 import { pauseCase } from './pause.ts';
 import { persistenceCases } from './persistence.ts';
 import { publishCase } from './publish.ts';
+import { replicationCases } from './replication.ts';
 import { scriptCases } from './scripts.ts';
 import { specialTypeCases } from './special-types.ts';
 import { stringCases } from './strings.ts';
@@ -21,4 +22,5 @@ export const CASES: readonly Case[] = [
   ...freeingCases,
   pauseCase,
   ...persistenceCases,
+  ...replicationCases,
 ];

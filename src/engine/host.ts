@@ -34,6 +34,8 @@ export interface Transport {
   readonly unsentBytes: number;
   /** Sends the first `length` bytes. Returns true if it has kept the buffer, which the caller must then never reuse. */
   write(bytes: Buffer, length: number): boolean;
+  /** Lets the system hold back small writes in order to merge them, where it can. */
+  mergeSmallWrites?(): void;
   /** Closes once everything is sent. */
   end(): void;
   /** Closes now. */

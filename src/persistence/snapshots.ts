@@ -34,6 +34,8 @@ interface Run {
   /** Those that have asked for a rest. */
   readonly stalled: Set<SnapshotConsumer>;
   isDelayed: boolean;
+  /** The keys that the delay has counted. Those that writes have saved count too. */
+  pacedKeys: number;
 }
 
 /** The copies that writes cause may take this share of the data's memory, or at least so many bytes. */
@@ -173,6 +175,7 @@ export class Snapshots {
       consumers,
       stalled: new Set(),
       isDelayed: false,
+      pacedKeys: 0,
     };
     this.startCount++;
     this.peakCopiedBytes = 0;
@@ -184,23 +187,30 @@ export class Snapshots {
   readonly #step = (): boolean => {
     const run = this.#run;
     if (!run || run.stalled.size > 0 || (run.isDelayed && !this.#pausesWriters)) return false;
-    const [chunk, keys] = this.#take(run.snapshot);
+    if (!this.#pausesWriters && this.#restIfDue(run)) return false;
+    const [chunk] = this.#take(run.snapshot);
     if (chunk.length > 0) for (const consumer of run.consumers) this.#feed(run, consumer, chunk);
     if (this.#run !== run) return false;
     if (run.snapshot.isDone) {
       this.#stop();
       for (const consumer of run.consumers) consumer.end();
-    } else if (!run.isDelayed && this.#delay.count(keys)) {
-      run.isDelayed = true;
-      void this.#delay
-        .wait(() => this.#run !== run)
-        .then(() => {
-          run.isDelayed = false;
-          this.#parts.background.add(this.#step);
-        });
     }
     return true;
   };
+
+  #restIfDue(run: Run): boolean {
+    const keys = run.snapshot.savedKeys - run.pacedKeys;
+    run.pacedKeys += keys;
+    if (!this.#delay.count(keys)) return false;
+    run.isDelayed = true;
+    void this.#delay
+      .wait(() => this.#run !== run)
+      .then(() => {
+        run.isDelayed = false;
+        this.#parts.background.add(this.#step);
+      });
+    return true;
+  }
 
   #feed(run: Run, consumer: SnapshotConsumer, chunk: Buffer): void {
     const { background, timer } = this.#parts;

@@ -58,6 +58,10 @@ export class SocketTransport implements Transport {
     return keepsBuffer;
   }
 
+  mergeSmallWrites(): void {
+    this.#socket.setNoDelay(false);
+  }
+
   end(): void {
     this.#socket.destroySoon();
   }

@@ -47,7 +47,7 @@ export class Role {
    * replica until now, to take over, and tells how it answered.
    */
   follow(master: Address, onHandOver?: (isAccepted: boolean) => void): void {
-    const { blocking, config, executor, upstream } = this.#parts;
+    const { blocking, executor, upstream } = this.#parts;
     // The master's writes would serve them, and they would change what must stay a copy.
     for (const client of [...blocking.clients]) {
       if (!client.wait?.onTimeout) continue;
@@ -55,7 +55,7 @@ export class Role {
       client.connection?.end();
     }
     if (!this.master && executor.depth > 0) this.#watchTransaction();
-    config.of(replicaof).value = master;
+    this.#configure(master);
     upstream.follow(master, onHandOver);
     this.#routeEffects();
   }
@@ -63,8 +63,8 @@ export class Role {
   /** Becomes a master, which those who shared its history can follow without a full sync. */
   promote(): void {
     if (!this.master) return;
-    const { config, history, replicas, timer, upstream } = this.#parts;
-    config.of(replicaof).value = undefined;
+    const { history, replicas, timer, upstream } = this.#parts;
+    this.#configure(undefined);
     upstream.stop();
     history.branch();
     replicas.disconnectAll();
@@ -79,6 +79,13 @@ export class Role {
     // It may have gone on after that save, and what it writes now is not what it wrote then.
     if (this.master) upstream.canResume = true;
     else history.branch();
+  }
+
+  /** CONFIG GET and REWRITE, the log and the OOM score all go by the setting. */
+  #configure(master: Address | undefined): void {
+    const setting = this.#parts.config.of(replicaof);
+    setting.value = master;
+    setting.apply().next();
   }
 
   readonly #routeEffects = (): void => {

@@ -88,8 +88,12 @@ export const replicaReadOnly = setting({
 
 export const replicaLazyFlush = setting({
   name: 'replica-lazy-flush',
+<<<<<<< HEAD
   summary: 'A replica always frees its old data in the background.',
   isInert: true,
+=======
+  summary: 'Whether the old data that a full sync replaces counts as lazily freed.',
+>>>>>>> 4e3c82c (Test replication against Redis, in simulation and through a split brain)
   type: yesNo,
   default: false,
   aliases: ['slave-lazy-flush'],
@@ -200,16 +204,17 @@ export const replDisklessSyncMaxReplicas = setting({
 
 export const replDisklessLoad = setting({
   name: 'repl-diskless-load',
-  summary: 'When a replica loads straight from the socket.',
+  summary: 'What clients see during a full sync. The snapshot is always loaded from the socket.',
   type: oneOf('disabled', 'on-empty-db', 'swapdb'),
   default: 'disabled',
 });
 
 export const rdbDelSyncFiles = setting({
   name: 'rdb-del-sync-files',
-  summary: 'Whether a snapshot made only for a sync is deleted.',
+  summary: 'A sync never leaves a file behind.',
   type: yesNo,
   default: false,
+  isInert: true,
 });
 
 export const propagationErrorBehavior = setting({

@@ -93,7 +93,7 @@ const oomScores: SettingType<readonly number[]> = {
 
 export const oomScoreAdjValues = setting({
   name: 'oom-score-adj-values',
-  summary: 'That score for a master, a replica and a child process. respite uses the first.',
+  summary: 'That score for a master, a replica and a child process. respite has no children.',
   type: oomScores,
   default: [0, 200, 800],
 });

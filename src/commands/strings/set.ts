@@ -68,7 +68,8 @@ function setExpiring({ args, db, effects }: Call, bytes: Slice, expiresAtMs: Int
   db.setExpiry(string, expiresAtMs);
   db.changed(string, 'set');
   db.notify(string, 'expire', 'g');
-  if (effects.isHeard) effects.instead('SET', args.at(1), bytes, 'PXAT', expiresAtMs);
+  const isAsPropagated = args.count === 5 && args.is(3, 'pxat');
+  if (effects.isHeard && !isAsPropagated) effects.instead('SET', args.at(1), bytes, 'PXAT', expiresAtMs);
 }
 
 function setWithOptions(call: Call): void {

@@ -90,6 +90,8 @@ export class FullSyncs {
     if (sized.length === 0) return;
     this.#sized = new SizedSnapshot(sized, storage ? () => fileSpool(storage) : memorySpool, this.#deliveryParts);
     snapshots.request(this.#sized);
+    // A sync through the disk also counts as a save, from the same snapshot.
+    if (!config.of(replDisklessSync).value && storage?.saver.hasSavePoints) storage.saver.saveInBackground();
   };
 
   #announce(replica: Replica, offset: number): void {

@@ -22,7 +22,7 @@ export class Introduction {
 /** As INFO names them. A replica waits for a snapshot, is sent one that is on disk, or has all of it. */
 export type ReplicaState = 'wait_bgsave' | 'send_bulk' | 'online';
 
-export interface ReplicaParts extends Pick<Engine, 'connections' | 'guards' | 'log' | 'timer'> {
+export interface ReplicaParts extends Pick<Engine, 'config' | 'connections' | 'guards' | 'log' | 'timer'> {
   readonly counters: SyncCounters;
 }
 

@@ -3,6 +3,7 @@ import type { Connection } from '../../engine/connection.ts';
 import type { Guard } from '../../engine/guards.ts';
 import { Signal } from '../../keyspace/signal.ts';
 import type { History } from '../history.ts';
+import { replDisableTcpNodelay } from '../settings.ts';
 import { Introduction, Replica, type ReplicaParts } from './replica.ts';
 
 const keepOffTheKeyspace: Guard = (client, command) =>
@@ -45,6 +46,7 @@ export class Replicas {
     const replica = new Replica(connection, this.introductionOf(connection.client), sendsAcks, this.#parts);
     connection.client.kind = 'replica';
     connection.peer = replica;
+    if (this.#parts.config.of(replDisableTcpNodelay).value) connection.transport.mergeSmallWrites?.();
     this.all = [...this.all, replica];
     this.#parts.guards.toggle('role', keepOffTheKeyspace, true);
     replica.gone.listen(() => {

@@ -1,6 +1,7 @@
 import type { Scenario } from '../simulation.ts';
 import { clusterBus } from './cluster-bus.ts';
 import { pipelining } from './pipelining.ts';
+import { replication } from './replication.ts';
 import { sentinel } from './sentinel.ts';
 
 /** Each scenario, and how many seeds of it the test suite runs. */
@@ -8,4 +9,5 @@ export const SCENARIOS: Record<string, { readonly run: Scenario; readonly tested
   'cluster-bus': { run: clusterBus, testedSeeds: 40 },
   pipelining: { run: pipelining, testedSeeds: 30 },
   sentinel: { run: sentinel, testedSeeds: 300 },
+  replication: { run: replication, testedSeeds: 100 },
 };
