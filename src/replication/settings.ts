@@ -88,12 +88,8 @@ export const replicaReadOnly = setting({
 
 export const replicaLazyFlush = setting({
   name: 'replica-lazy-flush',
-<<<<<<< HEAD
   summary: 'A replica always frees its old data in the background.',
   isInert: true,
-=======
-  summary: 'Whether the old data that a full sync replaces counts as lazily freed.',
->>>>>>> 4e3c82c (Test replication against Redis, in simulation and through a split brain)
   type: yesNo,
   default: false,
   aliases: ['slave-lazy-flush'],
