@@ -74,6 +74,7 @@ export class Member {
       newId: () => services.randomBytes(ID_BYTES / 2).toString('hex'),
       dial: (address, link) => this.network.dial(address, link),
       save: () => file.write(this.bus.topology),
+      saveSoon: () => file.writeSoon(this.bus.topology),
     };
   }
 
@@ -99,11 +100,12 @@ export class Member {
     });
   }
 
-  async #start({ background, config }: Engine, file: NodesFile): Promise<void> {
+  async #start({ background, config, lifecycle }: Engine, file: NodesFile): Promise<void> {
     await file.claim();
     describeMyself(config, this.bus);
     this.bus.settle();
     this.network.start();
+    lifecycle.shutdownSteps.push(() => file.flush(this.bus.topology));
     background.every(TICK_PERIOD_MS, () => this.bus.tick());
   }
 
@@ -122,7 +124,7 @@ export class Member {
       host.log('notice', `I have keys for slot ${slot}, but the slot is ${remedy}.`);
       if (owner) slots.importingFrom.set(slot, owner);
       else slots.assign(slot, myself);
-      topology.touch();
+      topology.touch(myself);
     }
     this.bus.settle();
   }

@@ -4,18 +4,28 @@ import type { Engine } from '../engine/engine.ts';
 import { tlsCluster } from '../engine/peer-settings.ts';
 import type { Disk } from '../persistence/disk.ts';
 import { Locks } from '../persistence/locks.ts';
-import { replaceFileNow } from '../persistence/small-files.ts';
+import { replaceFileNow, temporaryPath } from '../persistence/small-files.ts';
 import type { Topology } from './bus/topology.ts';
 import { formatNodesConf, parseNodesConf } from './nodes-conf.ts';
 import { configFile } from './settings.ts';
 
+export type NodesFileParts = Pick<Engine, 'config' | 'lifecycle' | 'log' | 'timer'>;
+
+/** Changes are gathered for this long, so that a burst of gossip costs one write. */
+const GATHERING_MS = 100;
+
 /** A node's nodes.conf. A server without a disk has none, and is a new node at every start. */
 export class NodesFile {
-  readonly #engine: Pick<Engine, 'config' | 'lifecycle' | 'log'>;
+  readonly #engine: NodesFileParts;
   readonly #disk: Disk | undefined;
   readonly #path: string;
+  /** What is waiting to be written in the background. */
+  #pending: Topology | undefined;
+  #isWriting = false;
+  /** A background write gives way to any that was made while it waited for the disk. */
+  #writeCount = 0;
 
-  constructor(engine: Pick<Engine, 'config' | 'lifecycle' | 'log'>, disk: Disk | undefined) {
+  constructor(engine: NodesFileParts, disk: Disk | undefined) {
     this.#engine = engine;
     this.#disk = disk;
     this.#path = resolve(engine.config.of(dir).value, engine.config.of(configFile).value);
@@ -44,7 +54,47 @@ export class NodesFile {
     try {
       if (this.#disk) replaceFileNow(this.#disk, this.#path, formatNodesConf(topology));
     } catch (cause) {
-      throw new Error(`Can't update the cluster config file ${this.#path}: ${(cause as Error).message}`, { cause });
+      throw new Error(this.#describeFailure(cause), { cause });
     }
+    this.#pending = undefined;
+    this.#writeCount++;
+  }
+
+  writeSoon(topology: Topology): void {
+    const disk = this.#disk;
+    this.#pending = topology;
+    if (!disk || this.#isWriting) return;
+    this.#isWriting = true;
+    this.#engine.timer.after(GATHERING_MS, async () => {
+      await this.#writePending(disk).catch((cause) => this.#engine.log('warning', this.#describeFailure(cause)));
+      this.#isWriting = false;
+      if (this.#pending) this.writeSoon(this.#pending);
+    });
+  }
+
+  /** Writes now what would have been written soon. */
+  flush(topology: Topology): void {
+    if (this.#isWriting) this.write(topology);
+  }
+
+  async #writePending(disk: Disk): Promise<void> {
+    if (!this.#pending) return;
+    const text = formatNodesConf(this.#pending);
+    const writeCount = this.#writeCount;
+    const draftPath = `${temporaryPath(this.#path)}.next`;
+    this.#pending = undefined;
+    const file = disk.open(draftPath, 'create');
+    try {
+      await file.write(Buffer.from(text, 'latin1'));
+      await file.sync();
+    } finally {
+      await file.close();
+    }
+    if (writeCount === this.#writeCount) disk.rename(draftPath, this.#path);
+    else disk.remove(draftPath);
+  }
+
+  #describeFailure(cause: unknown): string {
+    return `Can't update the cluster config file ${this.#path}: ${(cause as Error).message}`;
   }
 }

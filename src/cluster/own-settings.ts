@@ -65,7 +65,7 @@ export function describeMyself(config: Config, { host, topology, heartbeats }: B
     myself.hostname = value(settings.announceHostname);
     myself.humanName = value(settings.announceHumanNodename);
     myself.neverFailsOver = value(settings.replicaNoFailover);
-    topology.isUnsaved = true;
+    topology.touch(myself);
     heartbeats.announceSoon('all');
   };
   for (const spec of DESCRIBING_SETTINGS) config.of(spec).onChange(update);

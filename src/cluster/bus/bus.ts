@@ -123,13 +123,13 @@ export class Bus implements BusCore {
     this.#updateAvailability();
   }
 
-  /** Draws the consequences of what has changed, and makes it durable. */
+  /** Draws the consequences of what has changed, and makes this node's promises durable. */
   settle(): void {
     const { topology } = this;
     if (this.#settledVersion !== topology.routingVersion) this.#updateAvailability();
-    if (!topology.isUnsaved) return;
-    this.host.save();
-    topology.isUnsaved = false;
+    if (topology.hasUnsavedPromise) this.host.save();
+    else if (topology.isUnsaved) this.host.saveSoon();
+    topology.isUnsaved = topology.hasUnsavedPromise = false;
   }
 
   #updateAvailability(): void {

@@ -4,10 +4,13 @@ import type { ClusterNode } from './node.ts';
 /** Both in node timeouts. */
 const REPORT_LIFETIME = 2;
 const TIME_TO_BE_REPLACED = 2;
+/** Ticks are further apart than this only if the process has stood still. */
+const STALL_MS = 250;
 
 /** Suspects a node that has been silent for the node timeout, and declares it failed once most masters do. */
 export class FailureDetector {
   readonly #core: BusCore;
+  #lastTickMs = 0;
 
   constructor(core: BusCore) {
     this.#core = core;
@@ -16,6 +19,9 @@ export class FailureDetector {
   tick(): void {
     const { host, topology, links } = this.#core;
     const nowMs = host.nowMs();
+    // After a stall of its own, this node has yet to read what came meanwhile.
+    const listenedUntilMs = nowMs - this.#lastTickMs > STALL_MS ? this.#lastTickMs : nowMs;
+    this.#lastTickMs = nowMs;
     const { nodeTimeoutMs } = host.settings;
     for (const node of topology.nodes) {
       if (node.handshake || node === topology.myself) continue;
@@ -23,7 +29,7 @@ export class FailureDetector {
       if (node.isLost) node.pingSentAtMs ||= nowMs;
       if (node.pingSentAtMs === 0) continue;
       // Any packet shows life: a pong may be queued behind a flood of messages.
-      const silenceMs = nowMs - Math.max(node.pingSentAtMs, node.heardAtMs);
+      const silenceMs = listenedUntilMs - Math.max(node.pingSentAtMs, node.heardAtMs);
       const linkAgeMs = nowMs - (node.outbound?.createdAtMs ?? nowMs);
       // It may be only the connection that is broken.
       if (silenceMs > nodeTimeoutMs / 2 && linkAgeMs > nodeTimeoutMs) links.close(node.outbound);

@@ -61,4 +61,6 @@ export interface BusHost {
   dial(address: Address, link: Link): Wire;
   /** Makes the topology durable, or throws. */
   save(): void;
+  /** Does the same before long, without keeping anything waiting. */
+  saveSoon(): void;
 }

@@ -56,6 +56,8 @@ export class Membership {
       this.remove(node);
     } else {
       node.handshake = undefined;
+      // A MEET does not tell what kind of port it names.
+      node.address = { ...node.address, tcpPort: header.address.tcpPort, tlsPort: header.address.tlsPort };
       topology.rename(node, header.senderId);
       heartbeats.announceSoon('some');
       host.log('verbose', `Handshake with node ${node.id} completed.`);

@@ -16,9 +16,9 @@ export class SlotMap {
   readonly disowned = new Set<number>();
   assignedCount = 0;
   readonly #ownerBySlot = new Array<ClusterNode | undefined>(SLOT_COUNT).fill(undefined);
-  readonly #onChange: () => void;
+  readonly #onChange: (owner: ClusterNode) => void;
 
-  constructor(onChange: () => void) {
+  constructor(onChange: (owner: ClusterNode) => void) {
     this.#onChange = onChange;
   }
 
@@ -41,7 +41,6 @@ export class SlotMap {
     this.#ownerBySlot[slot] = owner;
     if (previous) this.#count(previous, -1);
     if (owner) this.#count(owner, 1);
-    this.#onChange();
   }
 
   /** Gives all of a node's slots to another, or to nobody. */
@@ -92,6 +91,7 @@ export class SlotMap {
     node.slotCount += change;
     node.cachedRanges = undefined;
     this.assignedCount += change;
+    this.#onChange(node);
     if (node.slotCount === 0) this.owners.delete(node);
     else if (node.slotCount === 1) this.owners.add(node);
   }

@@ -5,13 +5,15 @@ import { SlotMap } from './slot-map.ts';
 export class Topology {
   readonly myself: ClusterNode;
   readonly nodes: ClusterNode[] = [];
-  readonly slots = new SlotMap(() => this.touch());
+  readonly slots = new SlotMap((node) => this.touch(node));
   readonly suspects = new Set<ClusterNode>();
   /** The cluster's logical clock: the highest epoch that this node has heard of. */
   currentEpoch = 0n;
   lastVoteEpoch = 0n;
   /** Set by whoever changes what nodes.conf holds. */
   isUnsaved = false;
+  /** The change binds this node: it is to its vote, epoch, role or slots. What it has only heard, it can hear again. */
+  hasUnsavedPromise = false;
   /** Rises whenever a slot's owner, a role or a node's health changes. */
   routingVersion = 0;
   readonly #byId = new Map<string, ClusterNode>();
@@ -53,7 +55,7 @@ export class Topology {
     this.suspects.delete(node);
     this.nodes.splice(this.nodes.indexOf(node), 1);
     this.#byId.delete(node.id);
-    if (!node.handshake) this.touch();
+    if (!node.handshake) this.touch(node);
   }
 
   makeMaster(node: ClusterNode): void {
@@ -61,7 +63,7 @@ export class Topology {
     node.wantsReplica = node.master !== undefined;
     node.isReplica = false;
     this.#leaveMaster(node);
-    this.touch();
+    this.touch(node);
   }
 
   /** A master that is not known yet leaves the replica without one. */
@@ -72,7 +74,7 @@ export class Topology {
     node.isReplica = true;
     node.wantsReplica = false;
     node.master = master;
-    this.touch();
+    this.touch(node);
     if (!master) return;
     // In the same order on every node, so that all give clients the same answer.
     master.replicas = [...master.replicas, node].sort((a, b) => (a.id < b.id ? -1 : 1));
@@ -97,7 +99,7 @@ export class Topology {
 
   setConfigEpoch(node: ClusterNode, epoch: bigint): void {
     node.configEpoch = epoch;
-    this.isUnsaved = true;
+    this.touch(node);
     this.witnessEpoch(epoch);
   }
 
@@ -107,9 +109,10 @@ export class Topology {
     this.isUnsaved = true;
   }
 
-  /** Notes a change to where keys are served. */
-  touch(): void {
+  /** Notes a change to what a node serves. */
+  touch(node: ClusterNode): void {
     this.isUnsaved = true;
+    this.hasUnsavedPromise ||= node === this.myself;
     this.routingVersion++;
   }
 

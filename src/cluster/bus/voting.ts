@@ -22,7 +22,7 @@ export class Voting {
     const objection = this.objectionTo(candidate, request);
     if (objection) return host.log('warning', `Failover auth denied to ${candidate}: ${objection}`);
     topology.lastVoteEpoch = topology.currentEpoch;
-    topology.isUnsaved = true;
+    topology.hasUnsavedPromise = true;
     this.#votedAtMs.set(candidate.shardMaster, host.nowMs());
     links.send(candidate.outbound, { type: 'auth-ack' });
     host.log('notice', `Failover auth granted to ${candidate} for epoch ${topology.currentEpoch}`);

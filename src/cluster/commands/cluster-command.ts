@@ -31,7 +31,10 @@ export function bindCommand(spec: ClusterCommand, cluster: ClusterParts | undefi
     run(call) {
       if (!cluster) throw DISABLED;
       spec.run(call, cluster);
-      if (spec.flags.includes('admin')) cluster.bus.settle();
+      if (!spec.flags.includes('admin')) return;
+      // What an operator is told is done must outlast a crash.
+      cluster.bus.topology.hasUnsavedPromise ||= cluster.bus.topology.isUnsaved;
+      cluster.bus.settle();
     },
   };
 }

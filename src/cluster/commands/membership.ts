@@ -103,7 +103,7 @@ const reset: ClusterCommand = {
     topology.slots.closeSlots();
     bus.bans.clear();
     if (isHard) becomeNewNode(bus);
-    topology.touch();
+    topology.touch(myself);
     reply.ok();
   },
 };

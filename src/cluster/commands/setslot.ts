@@ -44,7 +44,7 @@ export const setslot: ClusterCommand = {
     } else {
       throw new CommandError('ERR Invalid CLUSTER SETSLOT action or number of arguments. Try CLUSTER HELP');
     }
-    bus.topology.touch();
+    bus.topology.touch(myself);
     reply.ok();
   },
 };

@@ -62,7 +62,7 @@ export class Router {
     if (refusal === CROSS_SLOT)
       return `ERR Command '${command.name}' in script attempted to access keys that don't hash to the same slot`;
     if (refusal === TRY_AGAIN)
-      return `ERR Unable to execute multiple keys command '${command.name}' in script because undeclared keys were accessed during rehashing of the slot`;
+      return `ERR Unable to execute command '${command.name}' in script because undeclared keys were accessed during rehashing of the slot`;
     if (refusal)
       return SCRIPT_ERRORS.get(refusal) ?? 'ERR Script attempted to access a non local key in a cluster node';
     if (this.#slot === NO_SLOT || script.slot === ANY_SLOT) return undefined;

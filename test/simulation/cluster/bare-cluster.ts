@@ -3,6 +3,7 @@ import type { Packet } from '../../../src/cluster/bus/packet.ts';
 import { SLOT_COUNT } from '../../../src/cluster/slots.ts';
 import { Signal } from '../../../src/keyspace/signal.ts';
 import type { Simulation } from '../simulation.ts';
+import { disagreement } from './agreement.ts';
 import { BareNode } from './bare-node.ts';
 
 export interface BareClusterOptions {
@@ -70,29 +71,8 @@ export class BareCluster {
       .catch((error: Error) => Promise.reject(new Error(`${error.message}: ${this.#disagreement()}`)));
   }
 
-  /** What keeps the running nodes from all being up, and from seeing each other as each sees itself. */
   #disagreement(): string | undefined {
-    const running = this.nodes.filter((node) => node.isUp);
-    const epochs = this.masters.map(({ myself }) => myself.configEpoch);
-    if (new Set(epochs).size < epochs.length) return 'two masters share an epoch';
-    const down = running.find(({ bus }) => !bus.availability.isUp);
-    if (down) return `${down.name} takes the cluster to be down`;
-    for (const node of running) {
-      const { myself, bus } = node;
-      if (myself.master?.isReplica) return `${node.name} follows a replica`;
-      const ranges = bus.topology.slots.rangesOf(myself);
-      for (const observer of running) {
-        const { topology } = observer.bus;
-        const view = topology.find(myself.id);
-        const isTrue =
-          view?.health === 'ok' &&
-          view.master?.id === myself.master?.id &&
-          (!myself.isVoter || view.configEpoch === myself.configEpoch) &&
-          topology.slots.ownsExactly(view, ranges);
-        if (!isTrue) return `${observer.name} is wrong about ${node.name}`;
-      }
-    }
-    return undefined;
+    return disagreement(this.nodes.filter((node) => node.isUp));
   }
 }
 

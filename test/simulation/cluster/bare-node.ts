@@ -12,6 +12,7 @@ import type { BareCluster } from './bare-cluster.ts';
 import { BareDataset } from './bare-dataset.ts';
 import { BareWire } from './bare-wire.ts';
 
+const SLOWEST_SAVE_MS = 1000;
 const START_OF_TIME_MS = Date.UTC(2030, 0, 1);
 
 /** A node that is only the bus's state machine and its nodes.conf, so that a thousand fit in one process. */
@@ -27,6 +28,8 @@ export class BareNode implements BusHost {
   bus: Bus;
   isUp = true;
   #nodesConf = '';
+  /** The run of the node whose background save is under way. */
+  #savingBus: Bus | undefined;
   /** While it is paused, what it has yet to notice. */
   #backlog: (() => void)[] | undefined;
 
@@ -72,6 +75,16 @@ export class BareNode implements BusHost {
 
   save(): void {
     if (this.cluster.options.isDurable) this.#nodesConf = formatNodesConf(this.bus.topology);
+  }
+
+  saveSoon(): void {
+    const { bus } = this;
+    if (this.#savingBus === bus) return;
+    this.#savingBus = bus;
+    this.simulation.time.after(this.random.below(SLOWEST_SAVE_MS), () => {
+      if (this.#savingBus === bus) this.#savingBus = undefined;
+      if (this.isUp && this.bus === bus) this.save();
+    });
   }
 
   sent(packet: Packet): void {

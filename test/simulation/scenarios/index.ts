@@ -1,4 +1,5 @@
 import type { Scenario } from '../simulation.ts';
+import { cluster } from './cluster.ts';
 import { clusterBus } from './cluster-bus.ts';
 import { pipelining } from './pipelining.ts';
 import { replication } from './replication.ts';
@@ -6,6 +7,7 @@ import { sentinel } from './sentinel.ts';
 
 /** Each scenario, and how many seeds of it the test suite runs. */
 export const SCENARIOS: Record<string, { readonly run: Scenario; readonly testedSeeds: number }> = {
+  cluster: { run: cluster, testedSeeds: 8 },
   'cluster-bus': { run: clusterBus, testedSeeds: 40 },
   pipelining: { run: pipelining, testedSeeds: 30 },
   sentinel: { run: sentinel, testedSeeds: 300 },
