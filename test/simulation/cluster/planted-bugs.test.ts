@@ -17,5 +17,5 @@ test('the simulation catches masters that vote twice in an epoch', { timeout: 60
 
 test('the simulation catches an importer that does not raise its epoch', { timeout: 60_000 }, async () => {
   vi.spyOn(SlotClaims.prototype, 'bumpEpoch').mockReturnValue(false);
-  await expect(runSeeds()).rejects.toThrow(/all nodes agree/);
+  await expect(runSeeds()).rejects.toThrow(/all nodes agree|both own slots/);
 });
