@@ -17,6 +17,9 @@ export type EvictionPolicy = (typeof EVICTION_POLICIES)[number];
 
 type Criterion = 'lru' | 'lfu' | 'ttl' | 'random' | 'none';
 
+/** Samples are taken this many at a time, for several evictions, so that their cache misses overlap. */
+const BATCH_KEYS = 20;
+
 /** Chooses the keys that a `maxmemory-policy` gives up. */
 export class Victims {
   /** `maxmemory-samples`. */
@@ -26,6 +29,9 @@ export class Victims {
   readonly #pool = new CandidatePool();
   /** For each database, where its next samples are taken. */
   readonly #cursors: number[];
+  /** For each database, the samples that were taken ahead. */
+  readonly #credits: number[];
+  readonly #batch: Pointer[] = [];
   readonly #key = new Slice();
   #criterion: Criterion = 'none';
   #isVolatileOnly = false;
@@ -36,6 +42,7 @@ export class Victims {
     this.#gate = gate;
     this.#databases = databases;
     this.#cursors = databases.map(() => 0);
+    this.#credits = databases.map(() => 0);
     this.#db = databases[0];
   }
 
@@ -46,6 +53,7 @@ export class Victims {
     this.#gate.access.countsFrequency = criterion === 'lfu';
     this.#gate.access.evictsByIdleTime = criterion === 'lru';
     this.#pool.clear();
+    this.#credits.fill(0);
   }
 
   /** Evicts one key through the write gate. Returns false if the policy allows none. */
@@ -74,7 +82,7 @@ export class Victims {
   }
 
   #bestEntry(): Pointer {
-    while (this.#sampleAll()) {
+    for (let isPoolSpent = false; this.#sampleAll(isPoolSpent); isPoolSpent = true) {
       for (let candidate = this.#pool.take(); candidate; candidate = this.#pool.take()) {
         const key = candidate.name.contents();
         this.#db = this.#databases[candidate.dbIndex];
@@ -89,34 +97,44 @@ export class Victims {
   }
 
   /** Returns whether there was any key to sample. */
-  #sampleAll(): boolean {
+  #sampleAll(isPoolSpent: boolean): boolean {
     const databases = this.#databases;
     let found = false;
     for (let index = 0; index < databases.length; index++) {
       const count = this.#countIn(databases[index]);
-      if (count > 0) this.#sample(databases[index], count);
-      found ||= count > 0;
+      if (count === 0) continue;
+      found = true;
+      if (isPoolSpent || this.#credits[index] < this.samples) this.#sample(databases[index], count);
+      this.#credits[index] = Math.max(0, this.#credits[index] - this.samples);
     }
     return found;
   }
 
   #sample(db: Database, count: number): void {
     const { keys, index } = db;
-    const wanted = Math.min(this.samples, count);
+    const { arena, random } = this.#gate.store;
+    const batch = this.#batch;
+    const wanted = Math.min(Math.max(this.samples, BATCH_KEYS), count);
     this.#db = db;
     this.#sampled = 0;
     while (this.#sampled < wanted) {
-      // A cursor that goes round the table sees each key once in a round, and gets several for one cache miss.
-      if (!this.#isVolatileOnly) this.#cursors[index] = keys.scan(this.#cursors[index], this.#offer);
-      else this.#offer(keys.ttls.entryAt(wanted === count ? this.#sampled : this.#gate.store.random.below(count)));
+      // A cursor that goes round the table sees each key once in a round, and gets several from one bucket.
+      if (!this.#isVolatileOnly) this.#cursors[index] = keys.scan(this.#cursors[index], this.#collect);
+      else this.#collect(keys.ttls.entryAt(wanted === count ? this.#sampled : random.below(count)));
     }
+    const sampled = this.#sampled;
+    let sum = 0;
+    for (let i = 0; i < sampled; i++) sum ^= keyEntry.access(arena, batch[i]);
+    arena.touched = sum;
+    for (let i = 0; i < sampled; i++) {
+      const score = this.#scoreOf(batch[i]);
+      if (this.#pool.accepts(score)) this.#pool.add(index, keyEntry.key(arena, batch[i], this.#key), score);
+    }
+    this.#credits[index] += sampled;
   }
 
-  readonly #offer = (entry: Pointer): void => {
-    this.#sampled++;
-    const score = this.#scoreOf(entry);
-    if (this.#pool.accepts(score))
-      this.#pool.add(this.#db.index, keyEntry.key(this.#gate.store.arena, entry, this.#key), score);
+  readonly #collect = (entry: Pointer): void => {
+    this.#batch[this.#sampled++] = entry;
   };
 
   #scoreOf(entry: Pointer): number {
