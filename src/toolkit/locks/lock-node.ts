@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { EvictionGuard } from '../redis/eviction-guard.ts';
+import type { Link } from '../redis/link.ts';
+import { CLOCK, essentialScript, SERIES } from '../redis/script.ts';
+
+/** One try at one lock. */
+export interface Bid {
+  readonly keys: readonly [lock: string, counter: string];
+  readonly owner: string;
+  readonly ttlMs: number;
+}
+
+// A client that reconnects sends its unanswered commands again, so the owner may find its own lock.
+const ACQUIRE = essentialScript(
+  CLOCK,
+  SERIES,
+  `if redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) or redis.call('GET', KEYS[1]) == ARGV[1] then
+    return nextOf(KEYS[2])
+  end
+  return 0`,
+);
+const IF_OWNER = `if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end`;
+const RENEW = essentialScript(IF_OWNER, `return redis.call('PEXPIRE', KEYS[1], ARGV[2])`);
+const RELEASE = essentialScript(IF_OWNER, `return redis.call('DEL', KEYS[1])`);
+const RAISE = essentialScript(
+  IF_OWNER,
+  `if (tonumber(redis.call('GET', KEYS[2])) or 0) < tonumber(ARGV[2]) then redis.call('SET', KEYS[2], ARGV[2]) end
+  return 1`,
+);
+
+/**
+ * Counters never expire, so one for each name would pile up for ever. Names share 256 of them instead, and a lock
+ * has its counter's hash tag so that both are in one cluster slot.
+ */
+export function keysOfLock(name: string): Bid['keys'] {
+  const tag = createHash('sha1').update(name).digest('hex').slice(0, 2);
+  return [`lock:{${tag}}:${name}`, `fence:{${tag}}`];
+}
+
+/** One master's part in a lock. Each step answers 0 for no. */
+export class LockNode {
+  readonly guard: EvictionGuard;
+  readonly #link: Link;
+
+  constructor(link: Link, acceptEviction?: boolean) {
+    this.#link = link;
+    this.guard = new EvictionGuard(link, 'locks and their fencing counters', acceptEviction);
+  }
+
+  /** Answers with this node's next token. */
+  async acquire({ keys, owner, ttlMs }: Bid): Promise<number> {
+    await this.guard.check();
+    return Number(await this.#link.run(ACQUIRE, keys, [owner, ttlMs]));
+  }
+
+  async raiseCounter({ keys, owner }: Bid, token: number): Promise<number> {
+    return Number(await this.#link.run(RAISE, keys, [owner, token]));
+  }
+
+  async renew({ keys, owner, ttlMs }: Bid): Promise<number> {
+    return Number(await this.#link.run(RENEW, [keys[0]], [owner, ttlMs]));
+  }
+
+  async release({ keys, owner }: Bid): Promise<number> {
+    return Number(await this.#link.runWhole(RELEASE, [keys[0]], [owner]));
+  }
+}

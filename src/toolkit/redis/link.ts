@@ -1,0 +1,89 @@
+import { RedisUnreachableError } from '../errors.ts';
+import { messageOf } from '../report.ts';
+import type { RedisClient } from './clients.ts';
+import { Deadlines } from './deadlines.ts';
+import type { Driver, SendToNode, Word } from './driver.ts';
+import { embeddedDriver } from './embedded-driver.ts';
+import { ioredisDriver } from './ioredis-driver.ts';
+import { nodeRedisDriver } from './node-redis-driver.ts';
+import type { Script } from './script.ts';
+
+type Argument = Word | number;
+
+const DEFAULT_TIMEOUT_MS = 2000;
+/** An error reply starts with a code in capitals, and a client's own errors do not. */
+const ERROR_REPLY = /^[A-Z]{3,} /;
+const PASSING_STATE = /^(LOADING|BUSY|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|NOREPLICAS) /;
+
+/** The user's client as the toolkit uses it: with a time limit on each command, and one error for an outage. */
+export class Link {
+  readonly driver: Driver;
+  readonly #deadlines: Deadlines;
+
+  constructor(client: RedisClient, timeoutMs = DEFAULT_TIMEOUT_MS) {
+    this.driver = driverFor(client);
+    this.#deadlines = new Deadlines(timeoutMs);
+  }
+
+  /** Runs a command whose first argument is its one key. */
+  call<Reply>(name: string, key: string, ...args: Argument[]): Promise<Reply> {
+    const routed = this.driver.key(key);
+    return this.#send(routed, args.length === 0 ? [name, routed] : [name, routed, ...args.map(toWord)]);
+  }
+
+  getMany(keys: readonly string[]): Promise<(string | null)[]> {
+    if (this.driver.isCluster) return Promise.all(keys.map((key) => this.call<string | null>('get', key)));
+    const routed = keys.map((key) => this.driver.key(key));
+    return this.#send(routed[0], ['mget', ...routed]);
+  }
+
+  /** Runs a script whose keys share a slot. */
+  async run<Reply>(script: Script, keys: readonly Word[], args: readonly Argument[] = []): Promise<Reply> {
+    try {
+      return await this.#evaluate('evalsha', script.sha, keys, args);
+    } catch (error) {
+      if (!messageOf(error).startsWith('NOSCRIPT')) throw error;
+      return this.runWhole(script, keys, args);
+    }
+  }
+
+  /** Sends the script's source, so that it takes effect even if it arrives after the time limit. */
+  runWhole<Reply>(script: Script, keys: readonly Word[], args: readonly Argument[]): Promise<Reply> {
+    return this.#evaluate('eval', script.source, keys, args);
+  }
+
+  async masters(): Promise<SendToNode[]> {
+    const masters = await this.#deadlines.race(this.driver.masters(), classify);
+    if (masters.length === 0) throw new RedisUnreachableError('The cluster client is not connected');
+    return masters.map((send) => (command) => this.#deadlines.race(send(command), classify));
+  }
+
+  #evaluate<Reply>(name: string, body: string, keys: readonly Word[], args: readonly Argument[]): Promise<Reply> {
+    const routed = keys.map((key) => this.driver.key(key));
+    return this.#send(routed[0], [name, body, String(keys.length), ...routed, ...args.map(toWord)]);
+  }
+
+  #send<Reply>(key: Word, command: Word[]): Promise<Reply> {
+    return this.#deadlines.race(this.driver.send(key, command) as Promise<Reply>, classify);
+  }
+}
+
+function driverFor(client: RedisClient): Driver {
+  if (typeof client === 'object' && client !== null) {
+    if ('call' in client) return 'isCluster' in client ? ioredisDriver(client) : embeddedDriver(client);
+    if ('sendCommand' in client) return nodeRedisDriver(client);
+  }
+  const hint = (client as unknown) instanceof Promise ? ': await it first' : '';
+  throw new TypeError(`redis must be an ioredis or node-redis client, or an embedded server${hint}`);
+}
+
+/** Numbers here are counts and milliseconds, and Redis takes no fraction of either. */
+function toWord(argument: Argument): Word {
+  return typeof argument === 'number' ? String(Math.ceil(argument)) : argument;
+}
+
+function classify(error: unknown): unknown {
+  const message = messageOf(error);
+  if (ERROR_REPLY.test(message) && !PASSING_STATE.test(message)) return error;
+  return new RedisUnreachableError(`Redis is unreachable: ${message}`, { cause: error });
+}

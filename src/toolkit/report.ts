@@ -1,0 +1,23 @@
+import { format } from 'node:util';
+
+export type Report = (error: unknown) => void;
+
+const WARNING_GAP_MS = 60_000;
+
+/** Where errors go that have no caller: to `onError`, or else to a process warning, at most one a minute. */
+export function reporter(owner: string, onError: ((error: unknown) => unknown) | undefined): Report {
+  let quietUntil = 0;
+  const warn: Report = (error) => {
+    if (performance.now() < quietUntil) return;
+    quietUntil = performance.now() + WARNING_GAP_MS;
+    process.emitWarning(`${owner}: ${messageOf(error)}`, 'RespiteToolkitWarning');
+  };
+  if (!onError) return warn;
+  return (error) => void (async () => onError(error))().catch(warn);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message || error.name : format('%s', error);
+}
+
+export function ignore(): void {}
