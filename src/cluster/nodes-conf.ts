@@ -51,7 +51,7 @@ function formatLine({ myself, slots }: Topology, node: ClusterNode, address: str
   return [
     node.id,
     address,
-    [...FLAG_NAMES].flatMap(([name, flag]) => (flags & flag ? [name] : [])).join(),
+    [...FLAG_NAMES.keys()].filter((name) => flags & (FLAG_NAMES.get(name) ?? 0)).join(),
     node.master?.id ?? '-',
     node.pingSentAtMs,
     node.pongReceivedAtMs,

@@ -60,8 +60,10 @@ export class ServedDataset implements Dataset {
 
   /** The keys live on elsewhere, so subscribers to keyspace events hear of no deletion. */
   dropSlot(slot: number): void {
-    const { dispatcher, effects, keyspace } = this.#parts;
+    const { dispatcher, effects, keyspace, lifecycle } = this.#parts;
     const [db] = keyspace.databases;
+    // Half-loaded data is left alone. What it has of the slot is accounted for when the load ends.
+    if (lifecycle.isLoading) return;
     while (db.keys.sizeOfSlot(slot) > 0) {
       for (const key of db.keys.keysInSlot(slot, DROPPED_KEYS_PER_BATCH)) {
         if (db.deleteQuietly(key)) effects.also(db.index, ['DEL', key]);

@@ -89,16 +89,14 @@ export class SlotClaims {
     const { shardMaster } = myself;
     const lost: number[] = [];
     let heldCount = 0;
-    for (const slot of slotsIn(ranges)) {
-      const owner = slots.ownerOf(slot);
-      if (owner !== claimant) {
-        // An import is ended by whoever began it.
-        if (slots.importingFrom.has(slot)) continue;
-        if (owner && owner.configEpoch >= epoch && !slots.disowned.has(slot)) continue;
-        if (owner === shardMaster) lost.push(slot);
+    for (const [first, last] of ranges) {
+      for (let slot = first; slot <= last; slot++) {
+        const owner = slots.ownerOf(slot);
+        if (owner !== claimant && !slots.yieldsTo(slot, epoch)) continue;
+        if (owner === shardMaster && owner !== claimant) lost.push(slot);
+        slots.assign(slot, claimant);
+        heldCount++;
       }
-      slots.assign(slot, claimant);
-      heldCount++;
     }
     if (heldCount < claimant.slotCount) this.#markDisowned(claimant, ranges);
     if (lost.length === 0) return;

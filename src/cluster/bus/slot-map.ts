@@ -34,6 +34,13 @@ export class SlotMap {
     return this.#ownerBySlot[slot];
   }
 
+  /** Whether a claim with this config epoch wins the slot. An import is ended only by whoever began it. */
+  yieldsTo(slot: number, epoch: bigint): boolean {
+    if (this.importingFrom.size > 0 && this.importingFrom.has(slot)) return false;
+    const owner = this.#ownerBySlot[slot];
+    return !owner || owner.configEpoch < epoch || (this.disowned.size > 0 && this.disowned.has(slot));
+  }
+
   assign(slot: number, owner: ClusterNode | undefined): void {
     const previous = this.#ownerBySlot[slot];
     if (this.disowned.size > 0) this.disowned.delete(slot);

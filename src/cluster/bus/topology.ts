@@ -12,7 +12,10 @@ export class Topology {
   lastVoteEpoch = 0n;
   /** Set by whoever changes what nodes.conf holds. */
   isUnsaved = false;
-  /** The change binds this node: it is to its vote, epoch, role or slots. What it has only heard, it can hear again. */
+  /**
+   * The change binds this node: it is to its vote, epoch, role or slots, or to the members that it would
+   * turn to after a restart. From those it can hear everything else again.
+   */
   hasUnsavedPromise = false;
   /** Rises whenever a slot's owner, a role or a node's health changes. */
   routingVersion = 0;
@@ -35,7 +38,7 @@ export class Topology {
   add(node: ClusterNode): void {
     this.nodes.push(node);
     this.#byId.set(node.id, node);
-    this.isUnsaved ||= !node.handshake;
+    this.hasUnsavedPromise ||= !node.handshake;
   }
 
   rename(node: ClusterNode, id: string): void {
@@ -43,7 +46,7 @@ export class Topology {
     this.#byId.set(id, node);
     node.id = id;
     node.shardId = id;
-    this.isUnsaved = true;
+    this.hasUnsavedPromise = true;
   }
 
   remove(node: ClusterNode): void {

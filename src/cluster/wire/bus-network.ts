@@ -11,6 +11,8 @@ export type BusNetworkParts = Pick<Engine, 'config' | 'connections' | 'dispatche
 
 /** The protocol bears the loss of any packet, so those beyond this many are dropped. */
 const MAX_WAITING_PACKETS = 10_000;
+/** A stranger is sent only pongs, so one that leaves this much unread is no node. */
+const MAX_UNSENT_TO_STRANGER_BYTES = 8 * 2 ** 20;
 
 /** Joins the bus to sockets: bytes become packets, and packets leave once what they tell of is on disk. */
 export class BusNetwork {
@@ -85,6 +87,7 @@ export class BusNetwork {
       this.#parts.log('warning', `Bad packet from ${remoteIp} on the cluster bus: ${error.message}. Closing its link.`);
       this.#bus().links.close(link);
     }
+    if (!link.node && link.wire.unsentBytes > MAX_UNSENT_TO_STRANGER_BYTES) this.#bus().links.close(link);
     this.#parts.connections.sendQueue.schedule();
   }
 
