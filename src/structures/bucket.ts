@@ -52,10 +52,13 @@ export function positionOf(arena: Arena, chain: Pointer, entry: Pointer): number
   throw new Error('the entry is not in its hash table');
 }
 
-export function append(arena: Arena, chain: Pointer, hash: number, entry: Pointer): void {
+/** Returns how many entries the chain had. */
+export function append(arena: Arena, chain: Pointer, hash: number, entry: Pointer): number {
   let bucket = chain;
-  while (overflowOf(arena, bucket) !== NULL) bucket = overflowOf(arena, bucket);
+  let position = 0;
+  for (; overflowOf(arena, bucket) !== NULL; position += SLOTS) bucket = overflowOf(arena, bucket);
   let count = arena.getInt(bucket, COUNT);
+  position += count;
   if (count === SLOTS) {
     const overflow = arena.allocate(BUCKET_BYTES);
     clear(arena, overflow);
@@ -66,6 +69,7 @@ export function append(arena: Arena, chain: Pointer, hash: number, entry: Pointe
   arena.setInt(bucket, HASHES + count, hash);
   arena.setPointer(bucket, ENTRIES + count, entry);
   arena.setInt(bucket, COUNT, count + 1);
+  return position;
 }
 
 /** Reads from each of one bucket's entries, so that their cache misses overlap. */

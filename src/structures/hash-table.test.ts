@@ -87,6 +87,27 @@ test('a scan of a table at rest sees each entry once, whatever the size', () => 
   }
 });
 
+test("keys that come in another table's scan order do not pile up in a few buckets", () => {
+  const [source, copy] = [stringSet(), stringSet()];
+  const names = [];
+  for (let i = 0; i < 40_000; i++) source.add(`${i}`);
+  let cursor = 0;
+  do cursor = hashTable.scan(source.arena, source.table, cursor, (entry) => names.push(source.nameOf(entry)));
+  while (cursor !== 0);
+  for (const name of names.slice(0, 4000)) copy.add(name);
+  let usedBuckets = 0;
+  do {
+    let isUsed = false;
+    cursor = hashTable.scan(copy.arena, copy.table, cursor, () => {
+      isUsed = true;
+    });
+    if (isUsed) usedBuckets++;
+  } while (cursor !== 0);
+  expect(4000 / usedBuckets).toBeLessThan(25);
+  for (const name of names.slice(1, 4000)) copy.delete(name);
+  expect(hashTable.overheadBytes(copy.arena, copy.table)).toBeLessThan(200);
+});
+
 test('sampling is fair', () => {
   const set = stringSet();
   const random = new Random(3);

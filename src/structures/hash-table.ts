@@ -27,6 +27,9 @@ const SEGMENT_BUCKETS = 1 << SEGMENT_BITS;
 /** Mean entries in a bucket. */
 const SPLIT_LOAD = 5;
 const MERGE_LOAD = 2;
+/** Chance alone hardly ever makes a chain this long. */
+const CROWDED_CHAIN = 24;
+const MAX_RESIZE_STEPS = 8;
 
 export type EntryVisitor = (entry: Pointer) => void;
 
@@ -81,10 +84,16 @@ export function likelyEntry(arena: Arena, bucket: Pointer, hash: number): Pointe
 
 /** Adds an entry whose key is not in the table yet. */
 export function add(arena: Arena, table: Pointer, entry: Pointer, hash: number): void {
-  buckets.append(arena, chainFor(arena, table, hash), hash, entry);
+  const position = buckets.append(arena, chainFor(arena, table, hash), hash, entry);
   const newSize = size(arena, table) + 1;
   arena.setInt(table, SIZE, newSize);
-  if (newSize > arena.getInt(table, BUCKET_COUNT) * SPLIT_LOAD && canResize(arena, table)) split(arena, table);
+  if (position >= CROWDED_CHAIN) {
+    // Keys that come in the order of a larger table's scan share their low bits, and would pile up in
+    // a few buckets until this table is as large. So it grows ahead of them.
+    for (let i = 0; i < MAX_RESIZE_STEPS && canResize(arena, table); i++) split(arena, table);
+  } else if (newSize > arena.getInt(table, BUCKET_COUNT) * SPLIT_LOAD && canResize(arena, table)) {
+    split(arena, table);
+  }
 }
 
 /** Takes an entry out. Its owner frees it. */
@@ -96,7 +105,9 @@ export function remove(arena: Arena, table: Pointer, entry: Pointer, hash: numbe
   buckets.truncate(arena, chain, last);
   const newSize = size(arena, table) - 1;
   arena.setInt(table, SIZE, newSize);
-  if (newSize < (arena.getInt(table, BUCKET_COUNT) - 1) * MERGE_LOAD && canResize(arena, table)) merge(arena, table);
+  for (let i = 0; i < MAX_RESIZE_STEPS && newSize < (arena.getInt(table, BUCKET_COUNT) - 1) * MERGE_LOAD; i++) {
+    if (canResize(arena, table)) merge(arena, table);
+  }
 }
 
 /** Puts an entry with the same key in another's place. The old one may already be freed. */
