@@ -73,7 +73,7 @@ export class Backlog {
 
   /** The memory that only slow readers keep it from giving up. */
   get excessBytes(): number {
-    return Math.max(0, this.memoryBytes - this.sizeBytes - 2 * this.#newest.capacity);
+    return Math.max(0, this.memoryBytes - this.sizeBytes - this.#newest.capacity);
   }
 
   append(block: Block, start: number, end: number): void {
