@@ -7,7 +7,8 @@ import type { ServerOptions } from '../src/index.ts';
 import { RedisConnection } from '../src/platform/redis-connection.ts';
 import { createServer } from './support/embedded-server.ts';
 import { scratchDirectory } from './support/scratch-directory.ts';
-import { freePort } from './support/server-process.ts';
+import { ask, eventually, SentinelProcesses } from './support/sentinel-processes.ts';
+import { freePort, RESPITE } from './support/server-process.ts';
 
 /** A server that shows the certificate "server" and trusts "client". Both are self-signed, as is "stranger". */
 async function tlsServer(config: ServerOptions['config'] = {}) {
@@ -52,6 +53,25 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('TLS (needs open
     expect(await echo('client')).toBe('hi');
     await server.call('CONFIG', 'SET', 'tls-key-file', 'stranger.key', 'tls-cert-file', 'stranger.crt');
     expect(await echo('client', { ca: read('stranger.crt') })).toBe('hi');
+  });
+
+  test('a sentinel shows its client certificate, and talks only to a master that it trusts', async () => {
+    const { server, dir } = await tlsServer();
+    const all = new SentinelProcesses();
+    onTestFinished(() => all.stop());
+    const [, tlsPort] = (await server.call('CONFIG', 'GET', 'tls-port')) as string[];
+    const watcher = (trusted: string) =>
+      all.addSentinel(RESPITE, [
+        ...['loglevel debug', 'tls-replication yes', `tls-ca-cert-file ${dir}/${trusted}.crt`],
+        ...[`tls-client-cert-file ${dir}/client.crt`, `tls-client-key-file ${dir}/client.key`],
+        `sentinel monitor main 127.0.0.1 ${tlsPort} 1`,
+      ]);
+    const hasInfo = async (sentinel: { port: number }) =>
+      String(await ask(sentinel, 'SENTINEL', 'INFO-CACHE', 'main')).includes('role:master');
+    const [trusting, wary] = [await watcher('server'), await watcher('stranger')];
+    await eventually('the master has answered', () => hasInfo(trusting));
+    await wary.waitForLog(/Lost the connection .* certificate/);
+    expect(await hasInfo(wary)).toBe(false);
   });
 
   test('authorities may come from a hashed directory', async () => {

@@ -1,6 +1,7 @@
 import type { Case } from '../case.ts';
 import { collectionCases } from './collections.ts';
 import { evictionCases } from './eviction.ts';
+import { failoverCase } from './failover.ts';
 import { freeingCases } from './freeing.ts';
 import { memoryCases } from './memory.ts';
 import { pauseCase } from './pause.ts';
@@ -21,6 +22,7 @@ export const CASES: readonly Case[] = [
   ...evictionCases,
   ...freeingCases,
   pauseCase,
+  failoverCase,
   ...persistenceCases,
   ...replicationCases,
 ];

@@ -79,7 +79,13 @@ async function run(args: ServerArguments): Promise<number> {
 
   // Whoever reads the log may go away, and the server stays.
   process.stdout.on('error', () => {});
-  const server = new Server({ features, services, config, logSink: (line) => process.stdout.write(`${line}\n`) });
+  const server = new Server({
+    features,
+    services,
+    config,
+    isSentinel: args.isSentinel,
+    logSink: (line) => process.stdout.write(`${line}\n`),
+  });
   const { info, lifecycle, log } = server.engine;
   info.add('Server', () => ({ process_supervised: supervisor }));
   followTitle(config, String(info.field('Server', 'redis_mode')));

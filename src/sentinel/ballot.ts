@@ -2,14 +2,14 @@ import type { Group } from './group.ts';
 import { NEVER } from './timings.ts';
 
 /** Sentinels that voted together must not all stand at the same moment next time. */
-const MAX_STAGGER_MS = 1000;
+export const MAX_STAGGER_MS = 1000;
 
 /** This sentinel's vote on who may fail one master over. It has one in each epoch, even across a crash. */
 export class Ballot {
   /** Unknown after a restart, since only the epoch is saved. */
   leader: string | undefined = undefined;
   epoch = 0n;
-  /** When it last voted, for itself or another, plus a random delay. */
+  /** When it last voted, for itself or another, plus a random delay. It does not stand for a while after. */
   castAtMs = NEVER;
   readonly #group: Group;
 
@@ -38,14 +38,8 @@ export class Ballot {
       return false;
     }
     this.leader = candidate;
-    this.rest();
+    this.castAtMs = self.timer.nowMs() + self.random.below(MAX_STAGGER_MS);
     return true;
-  }
-
-  /** Keeps this sentinel from standing while the failover that it voted for may be under way. */
-  rest(): void {
-    const { timer, random } = this.#group.self;
-    this.castAtMs = timer.nowMs() + random.below(MAX_STAGGER_MS);
   }
 
   /** Reports the vote just cast. */

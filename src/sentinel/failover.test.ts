@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { isolate } from '../../test/simulation/faults.ts';
 import type { Machine } from '../../test/simulation/machine.ts';
 import { type Layout, roleOf, SentinelDeployment } from '../../test/simulation/sentinel-deployment.ts';
@@ -66,6 +66,21 @@ test('a minority that reaches its quorum still cannot fail over', () =>
     await simulation.sleep(10_000);
     expect(events).toContain('-failover-abort-not-elected');
     expect(nodes.map(roleOf)).toEqual(['master', 'slave', 'slave']);
+  }));
+
+test('a sentinel that cannot save never leads, and does not keep the others from it', () =>
+  withDeployment({ quorum: 1 }, async (deployment) => {
+    const [sentinel] = deployment.sentinels;
+    // It notices first, so it is the first to ask for votes.
+    await sentinel.call('SENTINEL', 'SET', 'main', 'down-after-milliseconds', 200);
+    vi.spyOn(sentinel.files, 'set').mockImplementation(() => {
+      throw new Error('No space left on device');
+    });
+    const events = eventsOf(sentinel);
+    deployment.nodes[0].crash();
+    await deployment.settled();
+    expect(events).toContain('+config-update-from');
+    expect(events).not.toContain('+vote-for-leader');
   }));
 
 test('a sentinel that was stalled judges nobody until its TILT is over', () =>

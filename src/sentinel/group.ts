@@ -1,5 +1,5 @@
 import type { LogLevel } from '../engine/host.ts';
-import { Ballot } from './ballot.ts';
+import { Ballot, MAX_STAGGER_MS } from './ballot.ts';
 import { DataNode } from './data-node.ts';
 import type { Directory } from './directory.ts';
 import { Failover } from './failover.ts';
@@ -74,14 +74,17 @@ export class Group {
   /** Stands for leader in a new epoch, unless its vote for itself cannot be saved. */
   startFailover(isForced: boolean): boolean {
     const { ballot, self } = this;
-    if (!ballot.cast(self.id, self.epoch + 1n)) {
-      ballot.rest();
+    const epoch = self.epoch + 1n;
+    // Others may stand too until they are asked, and split the vote, so the requests do not wait for the disk.
+    if (this.master.isDown) for (const peer of this.peers) peer.ask(epoch);
+    if (!ballot.cast(self.id, epoch)) {
+      // Those who voted for it now rest, and must get their turn before it asks again.
+      ballot.castAtMs = self.timer.nowMs() + 2 * this.options['failover-timeout'] + MAX_STAGGER_MS;
       return false;
     }
-    this.failover = new Failover(this, ballot.epoch, isForced);
+    this.failover = new Failover(this, epoch, isForced);
     this.master.tell('warning', '+try-failover');
     ballot.announce();
-    if (this.master.isDown) for (const peer of this.peers) peer.ask();
     for (const replica of this.replicas) replica.askForReport();
     return true;
   }

@@ -39,16 +39,16 @@ export class Peer extends Instance {
   consult(nowMs: number): void {
     const periodMs = this.group.self.timings['ask-period'];
     if (nowMs - this.#answeredAtMs > periodMs * ANSWER_LIFE_PERIODS) this.forgetAnswer();
-    if (this.group.master.isDown && nowMs - this.#askedAtMs >= periodMs) this.ask();
+    if (this.group.master.isDown && nowMs - this.#askedAtMs >= periodMs) this.ask(this.group.failover?.epoch);
   }
 
-  /** Asks whether the master is down, and during an election for its vote. */
-  ask(): void {
-    const { failover, master, self } = this.group;
+  /** Asks whether the master is down, and for its vote if given an epoch in which this sentinel stands. */
+  ask(epoch: bigint | undefined): void {
+    const { master, self } = this.group;
     this.#askedAtMs = this.contact.hasRoom ? self.timer.nowMs() : NEVER;
     if (!this.contact.hasRoom) return;
     const address = [self.names.shown(master.address), String(master.address.port)];
-    const candidacy = failover ? [String(failover.epoch), self.id] : [String(self.epoch), '*'];
+    const candidacy = epoch === undefined ? [String(self.epoch), '*'] : [String(epoch), self.id];
     this.send(['SENTINEL', 'is-master-down-by-addr', ...address, ...candidacy], (reply) => {
       // The answer is about the master of that time.
       if (this.group.master === master) this.#takeAnswer(reply);

@@ -17,12 +17,13 @@ const MONTHS = ['Jan', 'Feb', 'Mar', 'Apr', 'May', 'Jun', 'Jul', 'Aug', 'Sep', '
 const MAX_MESSAGE_CHARS = 4096;
 
 /** Logs in Redis's format: to `logfile` if there is one, and otherwise to `sink`. */
-export function createLog(config: Config, sink: LogSink | undefined): Log {
+export function createLog(config: Config, sink: LogSink | undefined, isSentinel = false): Log {
   const write = config.of(logfile).value === '' ? sink : openLogFile(config);
   const threshold = config.of(loglevel);
   return (level, message) => {
     if (LEVELS.indexOf(level) < LEVELS.indexOf(threshold.value)) return;
-    write?.(formatLogLine(new Date(), config.of(replicaof)?.value ? 'S' : 'M', level, message));
+    const role = isSentinel ? 'X' : config.of(replicaof)?.value ? 'S' : 'M';
+    write?.(formatLogLine(new Date(), role, level, message));
   };
 }
 

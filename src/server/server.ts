@@ -23,6 +23,8 @@ export interface ServerParts {
   readonly logSink: LogSink | undefined;
   /** Takes a `port` of 0 to mean a free one. */
   readonly picksPort?: boolean;
+  /** Its log lines say so. */
+  readonly isSentinel?: boolean;
 }
 
 /** An engine joined to Node: what both the executable and `createServer` run. */
@@ -39,9 +41,9 @@ export class Server {
   #isClosing = false;
 
   /** Throws if a feature finds a mistake in the configuration. */
-  constructor({ features, services, config, logSink, picksPort = false }: ServerParts) {
+  constructor({ features, services, config, logSink, picksPort = false, isSentinel }: ServerParts) {
     followDirectory(config);
-    const log = createLog(config, logSink);
+    const log = createLog(config, logSink, isSentinel);
     const loop = new EventLoop((error) => this.#crash(error));
     const seed = getRandomValues(new Int32Array(5));
     const clock = new SystemClock();

@@ -7,6 +7,13 @@ const USAGE = `Usage: npm run simulate -- <scenario> <count>         runs seeds 
 
 Scenarios: ${Object.keys(SCENARIOS).join(', ')}`;
 
+const PROGRESS_SEEDS = 500;
+
+function report(name: string, runs: number, failures: number): void {
+  const { user, system } = process.cpuUsage();
+  console.log(`${name}: ${runs - failures} of ${runs} seeds held, in ${((user + system) / 1e6).toFixed(1)} s of CPU`);
+}
+
 async function main([name = '', seeds = '']: string[]): Promise<number> {
   const match = /^(?:seed=(\d+)|(?:(\d+)-)?(\d+))$/.exec(seeds);
   if (!match || !Object.hasOwn(SCENARIOS, name)) {
@@ -17,6 +24,7 @@ async function main([name = '', seeds = '']: string[]): Promise<number> {
   let runs = 0;
   let failures = 0;
   for (let seed = Number(first); seed <= Number(last); seed++, runs++) {
+    if (runs > 0 && runs % PROGRESS_SEEDS === 0) report(name, runs, failures);
     try {
       const trace = await simulate(SCENARIOS[name].run, seed);
       if (replayed) console.log(trace.join('\n'));
@@ -27,8 +35,7 @@ async function main([name = '', seeds = '']: string[]): Promise<number> {
       else console.log(`${error.message}\n  npm run simulate -- ${name} seed=${seed}`);
     }
   }
-  const { user, system } = process.cpuUsage();
-  console.log(`${name}: ${runs - failures} of ${runs} seeds held, in ${((user + system) / 1e6).toFixed(1)} s of CPU`);
+  report(name, runs, failures);
   return failures === 0 ? 0 : 1;
 }
 

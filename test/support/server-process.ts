@@ -50,6 +50,7 @@ export async function freePort(): Promise<number> {
 
 /** A running respite or Redis. */
 export class ServerProcess {
+  readonly executable: Executable;
   readonly port: number;
   readonly dir: string;
   /** Resolves to the exit code, or to null if a signal ended the process. */
@@ -60,7 +61,9 @@ export class ServerProcess {
   readonly #ownsDir: boolean;
   readonly #connections: RedisConnection[] = [];
 
-  private constructor([program, ...leading]: Executable, port: number, { args = [], configFile, dir }: StartOptions) {
+  private constructor(executable: Executable, port: number, { args = [], configFile, dir }: StartOptions) {
+    const [program, ...leading] = executable;
+    this.executable = executable;
     this.port = port;
     this.#ownsDir = dir === undefined;
     this.dir = dir ?? mkdtempSync(join(tmpdir(), 'respite-'));
