@@ -171,6 +171,18 @@ describe('under the default persistence', () => {
     expect(await nextMaster.info()).toMatchObject({ sync_full: '0', sync_partial_ok: '1' });
   });
 
+  test('a replica that is stopped just after a full sync finishes its AOF first', async () => {
+    const master = await start(RESPITE);
+    const options = { dir: scratchDirectory(), args: ['--appendonly', 'yes'] };
+    const replica = await start(RESPITE, options);
+    await master.call('DEBUG', 'POPULATE', 20);
+    await replica.call('CONFIG', 'SET', 'rdb-key-save-delay', 100_000);
+    await follow(replica, master);
+    await expectCopies(master, replica);
+    expect(await replica.server.stop()).toBe(0);
+    expect(await (await start(RESPITE, options)).call('DBSIZE')).toBe(20);
+  });
+
   test("a position from an earlier shutdown is not trusted after a crash, and the replica's AOF has what WAITAOF counted", async () => {
     const { master, replica, replicaPlace } = await pair();
     await replica.server.stop();

@@ -25,6 +25,8 @@ export class Storage {
   readonly faultChanged = new Signal<string | undefined>();
   readonly #engine: Pick<Engine, 'config' | 'executor' | 'log'>;
   readonly #loading: Loading;
+  /** Nobody asked for such an AOF's first rewrite, so a shutdown waits for it instead of failing. */
+  #isAofFromSync = false;
 
   constructor(engine: Engine, disk: Disk, snapshots: Snapshots, loading: Loading) {
     const { background, clock, config, connections, effects, executor, keyspace, latency, lifecycle, log, timer } =
@@ -58,6 +60,14 @@ export class Storage {
     });
   }
 
+  /** A full sync has replaced the data, so the files are out of date. */
+  startOver(): void {
+    this.saver.cancel();
+    if (this.aof.state === 'off') return;
+    this.#isAofFromSync = true;
+    this.rewriter.startAof();
+  }
+
   #followSettings(): void {
     const { config, log } = this.#engine;
     const { aof, rewriter } = this;
@@ -81,6 +91,7 @@ export class Storage {
     });
     if (this.#engine.executor.depth > 1)
       this.#engine.log('notice', 'AOF was enabled during a transaction. An AOF background was scheduled to start.');
+    this.#isAofFromSync = false;
     this.rewriter.startAof();
   }
 
@@ -95,10 +106,10 @@ export class Storage {
     })();
   }
 
-  readonly #finishAof = async ({ isPatient }: ShutdownOptions): Promise<void> => {
+  readonly #finishAof = async ({ force, isPatient }: ShutdownOptions): Promise<void> => {
     const { aof, rewriter, saver } = this;
     saver.cancel();
-    if (aof.state === 'awaitingBase' && isPatient) {
+    if (aof.state === 'awaitingBase' && (isPatient || (this.#isAofFromSync && !force))) {
       rewriter.request();
       await new Promise<void>((resolve) => rewriter.ended.listen(resolve));
     }

@@ -69,6 +69,15 @@ test('commands in the same read as a sized snapshot are applied', () =>
     expect(await replica.call('GET', 'new')).toBe('value!');
   }, 1));
 
+test('a stream that has filled the queue behind a slow load flows again after it', () =>
+  simulate(async (simulation) => {
+    const { master, replica, rdb } = await scriptedMaster(simulation, 'key-load-delay 500000');
+    await master.send(sized(rdb) + resp(`SET big ${'x'.repeat(17_000_000)}`));
+    await master.send(resp('SET after 1'));
+    await simulation.sleep(2000);
+    expect(await replica.call('GET', 'after')).toBe('1');
+  }, 1));
+
 const BAD_SYNCS: Record<string, (rdb: string, source: Machine) => string | Promise<string>> = {
   'is cut off': (rdb) => sized(rdb).slice(0, -3),
   'is cut off in its mark': (rdb) => marked(rdb).slice(0, -1),

@@ -175,6 +175,7 @@ export class MasterLink {
     connection.client.db = keyspace.databases[history.dbIndex] ?? keyspace.databases[0];
     this.stream = new MasterStream(connection, this.#parts, () => this.#owner.ended(true));
     this.state = 'connected';
+    this.#socket.resume();
     this.lastHeardMs = timer.nowMs();
     this.#owner.connected(this.#sendsAcks);
     if (this.#sendsAcks) this.stream.acknowledge();

@@ -5,7 +5,7 @@ import type { Loading } from '../../persistence/loading.ts';
 import type { Storage } from '../../persistence/storage.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Libraries } from '../../scripting/libraries.ts';
-import { replDisklessLoad, replicaLazyFlush } from '../settings.ts';
+import { replDisklessLoad } from '../settings.ts';
 import type { Framing } from './handshake.ts';
 import { IncomingSnapshot } from './incoming-snapshot.ts';
 
@@ -103,7 +103,7 @@ export class Transfer {
   }
 
   #finish(dbIndex: number): false {
-    const { background, config, keyspace, libraries, loading, log, pauses, storage } = this.#parts;
+    const { background, keyspace, libraries, loading, log, pauses, storage } = this.#parts;
     if (this.#isOver) return this.#discard('It was abandoned');
     // A shutdown may be saving the old data.
     if (pauses.isActiveFor('shutdown')) {
@@ -118,9 +118,8 @@ export class Transfer {
     }
     this.#isOver = true;
     log('notice', 'MASTER <-> REPLICA sync: Swapping active DB with loaded DB');
-    storage?.saver.cancel();
-    keyspace.flush(keyspace.databases, config.of(replicaLazyFlush).value, this.#tables);
-    if (storage && storage.aof.state !== 'off') storage.rewriter.startAof();
+    keyspace.flush(keyspace.databases, true, this.#tables);
+    storage?.startOver();
     loading.end();
     this.#owner.loaded(dbIndex, Buffer.concat(this.#incoming.following));
     return false;
