@@ -41,7 +41,7 @@ export class FailureDetector {
   answered(node: ClusterNode): void {
     const { host, topology } = this.#core;
     node.pongReceivedAtMs = host.nowMs();
-    node.pingSentAtMs = 0;
+    node.pingSentAtMs = node.redialAtMs = 0;
     if (node.health === 'ok') return;
     if (node.health === 'failed') {
       // A master's replicas get their chance to replace it, or a flapping one would keep its slots for ever.

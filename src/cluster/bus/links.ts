@@ -3,6 +3,8 @@ import type { ClusterNode } from './node.ts';
 import { type Body, type Header, NodeFlag, type PacketType } from './packet.ts';
 import type { Topology } from './topology.ts';
 
+const MAX_REDIAL_PAUSE_MS = 1000;
+
 /** Each node dials every other. Requests leave on the link that it made, and pongs come back on the same. */
 export class Link {
   readonly isInbound: boolean;
@@ -44,6 +46,8 @@ export class Links {
     node.outbound.node = node;
     // A node that refuses the connection is as silent as one that ignores a ping.
     node.pingSentAtMs ||= nowMs;
+    const longestPauseMs = Math.min(MAX_REDIAL_PAUSE_MS, this.#host.settings.nodeTimeoutMs / 4);
+    node.redialAtMs = nowMs + Math.min(nowMs - node.pingSentAtMs, longestPauseMs);
   }
 
   /** A node that has dialled again will not use its earlier link. */
@@ -51,6 +55,7 @@ export class Links {
     this.close(node.inbound);
     node.inbound = link;
     link.node = node;
+    node.redialAtMs = 0;
   }
 
   close(link: Link | undefined): void {
@@ -66,7 +71,7 @@ export class Links {
       this.#enforceLimit(node.outbound);
       this.#enforceLimit(node.inbound);
     }
-    if (!node.outbound && !node.isLost) this.dial(node);
+    if (!node.outbound && !node.isLost && node.redialAtMs <= this.#host.nowMs()) this.dial(node);
   }
 
   /** Without a link, the packet is lost. */

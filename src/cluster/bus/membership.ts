@@ -71,6 +71,7 @@ export class Membership {
     if (isSameAddress(node.address, address) || !asIpAddress(address.ip)) return;
     node.address = address;
     node.isLost = false;
+    node.redialAtMs = 0;
     topology.isUnsaved = true;
     links.close(node.outbound);
     host.log('notice', `Address updated for node ${node}, now ${address.ip}:${address.tcpPort || address.tlsPort}`);

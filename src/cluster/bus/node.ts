@@ -42,6 +42,8 @@ export class ClusterNode {
   failureReports: Map<ClusterNode, number> | undefined = undefined;
   outbound: Link | undefined = undefined;
   inbound: Link | undefined = undefined;
+  /** A silent node is dialled less and less often, until it dials this one. */
+  redialAtMs = 0;
   /** When the oldest ping that is still unanswered was sent. */
   pingSentAtMs = 0;
   pongReceivedAtMs = 0;
