@@ -55,7 +55,7 @@ export function createFeatures(services: Services = systemServices(), disk?: Dis
     debugCommands,
     keyCommands,
     expiry,
-    dumpCommands,
+    dumpCommands(services.dialer),
     stringCommands,
     bitmapCommands,
     bloomCommands,

@@ -2,8 +2,9 @@ import { expect, onTestFinished } from 'vitest';
 import { EffectLog } from '../../src/engine/effect-log.ts';
 import { TO_AOF } from '../../src/engine/effects.ts';
 import type { Engine, Feature } from '../../src/engine/engine.ts';
-import type { Transport } from '../../src/engine/host.ts';
+import type { Dialer, Transport } from '../../src/engine/host.ts';
 import { digestDatabases } from '../../src/keyspace/digest.ts';
+import { systemServices } from '../../src/platform/system-services.ts';
 import { ReplyParser } from '../../src/protocol/reply-parser.ts';
 import { splitWords } from '../../src/protocol/words.ts';
 import { assembleEngine, createConfig } from '../../src/server/assemble.ts';
@@ -18,6 +19,8 @@ export interface TestServerOptions {
   config?: string[];
   features?: Feature[];
   pages?: PageSource;
+  /** Stands in for the network, for commands that connect to other servers. */
+  dialer?: Dialer;
   /** Turn off for a test that changes data without effects, as DEBUG POPULATE does. */
   replays?: boolean;
 }
@@ -66,7 +69,11 @@ export function testServer(options: TestServerOptions = {}) {
 }
 
 function createEngine(options: TestServerOptions, time: ManualTime, log: string[], seed: number): Engine {
-  const features = [...createFeatures(), ...(options.features ?? [])];
+  const services = systemServices();
+  const features = [
+    ...createFeatures({ ...services, dialer: options.dialer ?? services.dialer }),
+    ...(options.features ?? []),
+  ];
   const config = createConfig(features);
   config.load(['enable-debug-command', 'yes']);
   for (const line of options.config ?? []) config.load(splitWords(line) as string[]);

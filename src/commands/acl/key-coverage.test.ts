@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Draw, KINDS } from '../../../test/differential/draw.ts';
 import { GENERATORS } from '../../../test/differential/families/index.ts';
+import { scriptedTarget } from '../../../test/support/scripted-target.ts';
 import { testServer } from '../../../test/support/test-server.ts';
 import { command } from '../../engine/command.ts';
 import { firstKey } from '../../engine/key-spec.ts';
@@ -36,6 +37,8 @@ function argumentsFromSyntax(syntax, draw) {
   }
   const wordFor = (word) => {
     if (/^(key|source|destination)$/.test(word)) return draw.key();
+    if (word === '""') return '';
+    if (word === 'host') return '127.0.0.1';
     return /^[a-z]/.test(word) ? draw.pick([1, 1, 0.5]) : word;
   };
   return text.split(' ').filter(Boolean).map(wordFor);
@@ -51,7 +54,7 @@ function sampleCall({ name, spec: { syntax = '' } }, draw) {
 
 /** Runs calls, each on a connection of its own, and sees which keys they look up and which they change. */
 function observedServer(features) {
-  const server = testServer({ features, replays: false });
+  const server = testServer({ features, replays: false, dialer: scriptedTarget(() => '+OK\r\n').dialer });
   const { executor, keyspace } = server.engine;
   const opened = new Set();
   const changed = new Set();
@@ -115,15 +118,24 @@ function findFaults(features, isWanted = (_name) => true) {
   );
   return subjects.flatMap((subject) => {
     if (WHOLE_DATABASE.includes(subject.name)) return [];
-    const reachesOut = /\bhost\b/.test(subject.spec.syntax ?? '');
-    const faults = reachesOut ? ['connects to a host, and needs a test of its own'] : faultsOf(subject, server);
-    return faults.map((fault) => `${subject.name} ${fault}`.replace(/\S+:\d/, 'a key'));
+    return faultsOf(subject, server).map((fault) => `${subject.name} ${fault}`.replace(/\S+:\d/, 'a key'));
   });
 }
 
 test('every command is checked by ACL on every key that it touches', { timeout: 60_000 }, () => {
   expect(findFaults([])).toEqual([]);
 });
+
+test.each(['KEYS', 'AUTH keys KEYS', 'AUTH2 keys keys COPY KEYS', 'KEYS keys', 'KEYS auth'])(
+  'MIGRATE is checked on the keys after %s',
+  (options) => {
+    const { callAs, fill } = observedServer([]);
+    const words = ['MIGRATE', '127.0.0.1', '1', '', '0', '1', ...options.split(' '), 'list:0', 'set:0'];
+    fill();
+    for (const key of ['list:0', 'set:0']) expect(callAs(allBut(key, words), words).isRefused).toBe(true);
+    expect(callAs(['~*'], words).opened).toEqual(expect.arrayContaining(['list:0', 'set:0']));
+  },
+);
 
 test('a command that hides a key, or a write, from ACL is named', () => {
   const common = {

@@ -1,16 +1,21 @@
 import { command } from '../../engine/command.ts';
 import type { Feature } from '../../engine/engine.ts';
+import type { Dialer } from '../../engine/host.ts';
 import { firstKey } from '../../engine/key-spec.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { Compressor } from '../../rdb/lzf.ts';
 import { dumpValue } from '../../rdb/payload.ts';
 import type { Value } from '../../values/value.ts';
 import { debugObject } from './debug-object.ts';
+import { migrateCommand } from './migrate.ts';
 import { restoreCommand } from './restore.ts';
+import { TargetLinks } from './target-links.ts';
 
-/** The commands that serialize one value. */
-export const dumpCommands: Feature = {
-  install({ commands, config, debug, keyspace: { gate } }) {
+const PRUNE_PERIOD_MS = 1000;
+
+/** The commands that serialize values, and move them to other servers. */
+export const dumpCommands = (dialer: Dialer): Feature => ({
+  install({ background, commands, config, debug, info, keyspace: { gate }, timer }) {
     const isOn = (settingName: string): boolean => config.byName.get(settingName)?.value === true;
     let compressor: Compressor | undefined;
     const serialize = (value: Value): Slice => {
@@ -37,7 +42,16 @@ export const dumpCommands: Feature = {
       dump: serialize,
       deleteCommand: () => (isOn('lazyfree-lazy-server-del') ? 'UNLINK' : 'DEL'),
     });
-    commands.add('generic', [dump, restore]);
+    const links = new TargetLinks(dialer, timer);
+    const migrate = migrateCommand({
+      links,
+      dump: serialize,
+      isTls: () => isOn('tls-cluster'),
+      isCluster: () => isOn('cluster-enabled'),
+    });
+    background.every(PRUNE_PERIOD_MS, () => links.prune());
+    info.add('Stats', () => ({ migrate_cached_sockets: links.openCount }));
+    commands.add('generic', [dump, restore, migrate]);
     commands.add('server', [
       command({
         ...restore,
@@ -49,4 +63,4 @@ export const dumpCommands: Feature = {
     ]);
     debug.add(debugObject(serialize));
   },
-};
+});
