@@ -33,7 +33,7 @@ test('every reader gets exactly the stream, and bytes that a transport keeps nev
       expect(kept.every(([bytes, offset]) => isStream(bytes, offset))).toBe(true);
       for (const reader of readers) backlog.close(reader);
       backlog.trim();
-      expect(backlog.excessBytes).toBe(0);
+      expect(backlog.memoryBytes).toBeLessThanOrEqual(2 * SIZE_BYTES);
     }),
     { seed: 1, numRuns: 200 },
   );

@@ -71,11 +71,6 @@ export class Backlog {
     return this.#newest.startOffset + this.#newest.length;
   }
 
-  /** The memory that only slow readers keep it from giving up. */
-  get excessBytes(): number {
-    return Math.max(0, this.memoryBytes - this.sizeBytes - this.#newest.capacity);
-  }
-
   append(block: Block, start: number, end: number): void {
     for (let at = start; at < end; ) {
       const chunk = this.#newest.length < this.#newest.capacity ? this.#newest : this.#grow();

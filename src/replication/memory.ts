@@ -14,7 +14,7 @@ export interface MemoryParts extends Pick<Engine, 'config' | 'info' | 'memory'> 
 export function accountForMemory({ config, history, info, memory, replicas, upstream }: MemoryParts): void {
   const totalBytes = (): number => history.backlog?.memoryBytes ?? 0;
   // What slow replicas keep beyond the backlog's size must evict nothing, since each eviction adds a DEL to it.
-  const laggingBytes = (): number => (replicas.all.length > 0 ? (history.backlog?.excessBytes ?? 0) : 0);
+  const laggingBytes = (): number => (replicas.all.length > 0 ? Math.max(0, totalBytes() - history.backlogBytes) : 0);
   memory.countedBuffers.push(() => totalBytes() - laggingBytes());
   memory.replicaBuffers.push(laggingBytes);
   info.add('Memory', () => ({

@@ -1,7 +1,9 @@
 import { afterEach, expect, test, vi } from 'vitest';
+import { History } from '../../src/replication/history.ts';
 import { Ballot } from '../../src/sentinel/ballot.ts';
 import { DataNode } from '../../src/sentinel/data-node.ts';
 import { Group } from '../../src/sentinel/group.ts';
+import { replication } from './scenarios/replication.ts';
 import { sentinel } from './scenarios/sentinel.ts';
 import { SimulationFailure, simulate } from './simulation.ts';
 
@@ -9,9 +11,9 @@ const MAX_SEEDS = 500;
 
 afterEach(() => void vi.restoreAllMocks());
 
-async function firstFailure(): Promise<SimulationFailure> {
+async function firstFailure(scenario = sentinel): Promise<SimulationFailure> {
   for (let seed = 1; seed <= MAX_SEEDS; seed++) {
-    const outcome = await simulate(sentinel, seed).catch((error) => error);
+    const outcome = await simulate(scenario, seed).catch((error) => error);
     if (outcome instanceof SimulationFailure) return outcome;
   }
   throw new Error(`${MAX_SEEDS} seeds did not find the bug`);
@@ -37,4 +39,15 @@ test('it catches sentinels that leave the old master a master', async () => {
     if (this.report.role === 'slave') replicate.call(this, master);
   });
   expect((await firstFailure()).message).toMatch(/not true that all agree on one master/);
+});
+
+test('it catches a promoted replica that lets the old master resume past their shared history', async () => {
+  const { branch } = History.prototype;
+  vi.spyOn(History.prototype, 'branch').mockImplementation(function (this: History, id) {
+    branch.call(this, id);
+    this.previousIdLimit = Number.POSITIVE_INFINITY;
+  });
+  expect((await firstFailure(replication)).message).toMatch(
+    /differs from another|other data|propagated command failed/,
+  );
 });
