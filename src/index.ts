@@ -1,3 +1,4 @@
 export type { CommandPart } from './protocol/encode-command.ts';
-export { type ConfigValue, createServer, type EmbeddedServer, type ServerOptions } from './server/create-server.ts';
+export { createServer } from './server/create-server.ts';
+export type * from './server/embedding/api.ts';
 export type { ReplyValue } from './server/reply-value.ts';

@@ -11,6 +11,8 @@ const SLICE_MS = 1;
 export class Background {
   /** Fires `hz` times a second. */
   readonly tick = new Signal();
+  /** A test has moved the clock, and expects whatever is now due to have happened. */
+  readonly timeJumped = new Signal();
   hz = 10;
   /** Stops the tick's listeners, for tests. */
   isTickPaused = false;
@@ -68,6 +70,12 @@ export class Background {
     if (this.#isScheduled || this.#jobs.size === 0) return;
     this.#isScheduled = true;
     this.#timer.soon(this.#runSlice);
+  };
+
+  /** Between commands, after the clock was moved. */
+  readonly catchUpWithTime = (): void => {
+    this.timeJumped.emit();
+    this.#afterWork();
   };
 
   close(): void {

@@ -195,8 +195,10 @@ export class Engine {
       gate.access.tick(connections.tickMs);
     };
     readClock();
-    background.tick.listen(readClock);
-    background.tick.listen(blocking.expire);
+    for (const signal of [background.tick, background.timeJumped]) {
+      signal.listen(readClock);
+      signal.listen(blocking.expire);
+    }
     const trimPage = (): boolean => gate.store.arena.trimPage();
     background.every(TRIM_PERIOD_MS, () => {
       background.add(trimPage);

@@ -15,6 +15,7 @@ const STAGES = [
   'mode',
   'loading',
   'pause',
+  'fault',
 ] as const;
 
 export type GuardStage = (typeof STAGES)[number];

@@ -1,3 +1,4 @@
+import { Random } from '../structures/random.ts';
 import type { Database } from './database.ts';
 import type { Keyspace } from './keyspace.ts';
 
@@ -19,6 +20,8 @@ export class ActiveExpiry {
   readonly averageTtlMs: number[];
   readonly #keyspace: Keyspace;
   readonly #afterEachKey: () => void;
+  /** Its own, since when it runs is up to the timer, and a seeded server's choices must not depend on that. */
+  readonly #random = new Random();
   #nextDatabase = 0;
 
   constructor(keyspace: Keyspace, afterEachKey: () => void) {
@@ -42,6 +45,22 @@ export class ActiveExpiry {
     return true;
   }
 
+  /** Deletes all that is due at once, keys in their last millisecond included. */
+  sweep(): void {
+    const { databases, gate } = this.#keyspace;
+    if (gate.expiryMode !== 'delete') return;
+    const { nowMs } = gate.time;
+    for (const db of databases) {
+      const { ttls } = db.keys;
+      for (let index = ttls.size - 1; index >= 0; index--) {
+        if (ttls.timeAt(index) > nowMs) continue;
+        db.drop(ttls.entryAt(index), 'expired');
+        this.#afterEachKey();
+      }
+      while (db.fieldExpiry.purgeNext(BATCH_FIELDS)) this.#afterEachKey();
+    }
+  }
+
   /** Gives keys and hash fields a turn each. Returns whether either has more that is worth deleting now. */
   #workOn(db: Database): boolean {
     const hasStaleKeys = this.#sample(db) > ACCEPTABLE_STALE_PERCENT - (this.effort - 1);
@@ -59,14 +78,14 @@ export class ActiveExpiry {
       this.averageTtlMs[db.index] = 0;
       return 0;
     }
-    const { store, time } = this.#keyspace.gate;
+    const { time } = this.#keyspace.gate;
     const { nowMs } = time;
     const count = Math.min(ttls.size, SAMPLE_KEYS + (SAMPLE_KEYS / 4) * (this.effort - 1));
     const takesAll = count === ttls.size;
     let stale = 0;
     let liveTtlMs = 0;
     for (let i = count - 1; i >= 0; i--) {
-      const index = takesAll ? i : store.random.below(ttls.size);
+      const index = takesAll ? i : this.#random.below(ttls.size);
       const ttlMs = Number(ttls.timeAt(index)) - nowMs;
       if (ttlMs >= 0) {
         liveTtlMs += ttlMs;

@@ -1,6 +1,8 @@
 import { performance } from 'node:perf_hooks';
-import { clearTimeout, setImmediate, setTimeout } from 'node:timers';
 import type { Timer } from '../engine/host.ts';
+import { clearTimeout, setImmediate, setInterval, setTimeout } from './real-timers.ts';
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** One server's share of Node's event loop. What its tasks throw goes to `onError`, not to the host process. */
 export class EventLoop implements Timer {
@@ -38,6 +40,11 @@ export class EventLoop implements Timer {
       this.#timeouts.delete(timeout);
       clearTimeout(timeout);
     };
+  }
+
+  /** Until it closes, as a listening socket would. */
+  keepProcessAlive(): void {
+    this.#timeouts.add(setInterval(() => {}, MAX_TIMER_MS));
   }
 
   /** Runs a task now, unless the server has closed. */

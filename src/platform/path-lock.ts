@@ -4,8 +4,8 @@ import { readdirSync, realpathSync, rmSync, symlinkSync, unlinkSync } from 'node
 import { connect, createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { LockedError } from '../persistence/disk.ts';
+import { delay } from './real-timers.ts';
 import { errorCode } from './system-error.ts';
 
 // Node has no flock, but a listening socket also ends with its process. Each contender listens on a socket of its

@@ -3,8 +3,8 @@ import { command } from '../engine/command.ts';
 import type { Feature } from '../engine/engine.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from './assemble.ts';
+import { InProcessClient } from './embedding/in-process-client.ts';
 import { createFeatures } from './features.ts';
-import { InProcessClient } from './in-process-client.ts';
 import { Server } from './server.ts';
 
 function serverWith(feature: Feature) {
@@ -20,7 +20,7 @@ function serverWith(feature: Feature) {
     config.load(line);
   const log: string[] = [];
   return {
-    server: new Server({ features, services, config, logSink: (line) => log.push(line), picksPort: true }),
+    server: new Server({ features, services, config, logSink: (line) => log.push(line), listens: 'on-free-port' }),
     log,
   };
 }

@@ -1,6 +1,6 @@
-import { getRandomValues } from 'node:crypto';
 import type { Config } from '../engine/config/config.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
+import type { Clock } from '../engine/host.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { EventLoop } from '../platform/event-loop.ts';
 import type { SocketDialer } from '../platform/socket-dialer.ts';
@@ -21,11 +21,16 @@ export interface ServerParts {
   readonly config: Config;
   /** Where the log goes without a `logfile`. */
   readonly logSink: LogSink | undefined;
-  /** Takes a `port` of 0 to mean a free one. */
-  readonly picksPort?: boolean;
+  /** 'on-free-port' takes a `port` of 0 to mean a free one. */
+  readonly listens?: 'as-configured' | 'on-free-port' | 'nowhere';
+  readonly clock?: Clock;
+  /** As the engine takes it. By default it is unguessable. */
+  readonly seed?: ArrayLike<number>;
   /** Its log lines say so. */
   readonly isSentinel?: boolean;
 }
+
+const SEED_BYTES = 20;
 
 /** An engine joined to Node: what both the executable and `createServer` run. */
 export class Server {
@@ -35,21 +40,23 @@ export class Server {
   readonly closed: Promise<Error | undefined>;
   readonly #network: Network;
   readonly #dialer: SocketDialer;
-  readonly #picksPort: boolean;
+  readonly #listens: ServerParts['listens'];
   #onClosed: (error: Error | undefined) => void = () => {};
   #listening: Promise<void> | undefined;
   #isClosing = false;
 
   /** Throws if a feature finds a mistake in the configuration. */
-  constructor({ features, services, config, logSink, picksPort = false, isSentinel }: ServerParts) {
+  constructor({ features, services, config, logSink, listens, isSentinel, ...parts }: ServerParts) {
     followDirectory(config);
     const log = createLog(config, logSink, isSentinel);
     const loop = new EventLoop((error) => this.#crash(error));
-    const seed = getRandomValues(new Int32Array(5));
-    const clock = new SystemClock();
+    const {
+      clock = new SystemClock(),
+      seed = new Int32Array(Uint8Array.from(services.randomBytes(SEED_BYTES)).buffer),
+    } = parts;
     log('notice', `respite ${RESPITE_VERSION} (Redis ${REDIS_VERSION}) is starting, PID: ${process.pid}`);
     this.loop = loop;
-    this.#picksPort = picksPort;
+    this.#listens = listens;
     this.#dialer = services.dialer;
     startDialer(services.dialer, loop, config);
     this.closed = new Promise((resolve) => {
@@ -76,7 +83,8 @@ export class Server {
   async start(): Promise<void> {
     const { log, lifecycle } = this.engine;
     try {
-      this.#listening = this.#network.listen(this.#picksPort);
+      if (this.#listens === 'nowhere') this.loop.keepProcessAlive();
+      else this.#listening = this.#network.listen(this.#listens === 'on-free-port');
       await this.#listening;
       log('notice', 'Server initialized');
       const failure = await Promise.race([lifecycle.startUp(), this.closed]);

@@ -4,10 +4,17 @@ const WORD = 2 ** 32;
 export class Random {
   // Kept in a typed array so that V8 never boxes the state.
   readonly #state = new Int32Array(4);
+  readonly #seed: readonly number[];
 
   /** The same seed words, up to three, give the same sequence. */
   constructor(...seed: number[]) {
-    this.#state.set(seed);
+    this.#seed = seed;
+    this.restart();
+  }
+
+  /** Begins its sequence again. */
+  restart(): void {
+    this.#state.fill(0).set(this.#seed);
     for (let i = 0; i < 16; i++) this.int32();
   }
 

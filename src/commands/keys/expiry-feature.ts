@@ -67,6 +67,9 @@ export const expiry: Feature = {
     const active = new ActiveExpiry(keyspace, () => dispatcher.settle(false));
     const cycle = new ExpiryCycle(active, timer, (delayMs, work) => background.after(delayMs, work));
     background.tick.listen(cycle.runSlice);
+    background.timeJumped.listen(() => {
+      if (cycle.isEnabled) active.sweep();
+    });
     cycle.sliceEnded.listen((elapsedMs) => latency.report('expire-cycle', elapsedMs));
     config.of(activeExpireEffort).bind(active, 'effort');
     config.of(lazyfreeLazyExpire).follow((isLazy) => {

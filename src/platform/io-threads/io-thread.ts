@@ -52,8 +52,8 @@ export class IoThread {
       },
       onRoom: () => loop.run(() => this.#sendWaiting()),
       wakePeer: () => worker.postMessage(null),
-      // The send queue writes all of a turn's replies in one task.
-      afterTurn: process.nextTick,
+      // The send queue writes all of a turn's replies in one task. A test runner may have replaced `nextTick`.
+      afterTurn: (task) => void Promise.resolve().then(task),
     });
     this.#parts = parts;
     this.#worker = worker;

@@ -1,4 +1,5 @@
 // Only as much of each client as tells it from the others, so that no client's package or version is needed.
+import type { Duplex } from 'node:stream';
 
 /** ioredis: a `Redis`, with or without sentinels, or a `Cluster`. */
 export interface IoredisClient {
@@ -14,7 +15,7 @@ export interface NodeRedisClient {
 
 /** What respite's `createServer` returns. */
 export interface EmbeddedClient {
-  readonly url: string;
+  connect(): Duplex;
   call(...command: (string | Buffer)[]): Promise<unknown>;
 }
 

@@ -1,4 +1,3 @@
-import { connect } from 'node:net';
 import { ignore } from '../report.ts';
 import type { EmbeddedClient } from './clients.ts';
 import type { Driver, SendToNode } from './driver.ts';
@@ -13,8 +12,7 @@ export function embeddedDriver(server: EmbeddedClient): Driver {
     masters: async () => [send],
     listen(channel, wake) {
       // `call` cannot subscribe. Any bytes on this socket are reason to wake, so it needs no parser.
-      const { hostname, port } = new URL(server.url);
-      const socket = connect(Number(port), hostname.replace(/^\[|\]$/g, ''));
+      const socket = server.connect();
       socket.on('error', ignore).on('data', wake);
       send(['config', 'get', 'requirepass']).then((setting) => {
         const password = Object.values(setting as object).at(-1);

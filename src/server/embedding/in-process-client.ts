@@ -1,9 +1,9 @@
-import type { Connection } from '../engine/connection.ts';
-import type { Transport } from '../engine/host.ts';
-import { Block } from '../protocol/block.ts';
-import { type CommandPart, encodeCommand } from '../protocol/encode-command.ts';
-import { ReplyParser, type RespValue } from '../protocol/reply-parser.ts';
-import type { Server } from './server.ts';
+import type { Connection } from '../../engine/connection.ts';
+import type { Transport } from '../../engine/host.ts';
+import { Block } from '../../protocol/block.ts';
+import { type CommandPart, encodeCommand } from '../../protocol/encode-command.ts';
+import { ReplyParser, type RespValue } from '../../protocol/reply-parser.ts';
+import type { Server } from '../server.ts';
 
 interface Caller {
   resolve(reply: RespValue): void;
@@ -59,7 +59,7 @@ export class InProcessClient {
     if (command.length === 0) throw new TypeError('A command needs a name');
     const [name, subcommand] = command;
     if (STREAMING_COMMAND.test(typeof subcommand === 'string' ? `${name} ${subcommand.slice(0, 8)}` : `${name}`))
-      throw new Error(`${name} does not answer with one reply: use a client connected to the server's url`);
+      throw new Error(`${name} does not answer with one reply: use a client, or connect()`);
     const request = encodeCommand(command);
     // The caller may be a log listener, in the middle of another command.
     await undefined;

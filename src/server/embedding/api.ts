@@ -1,0 +1,103 @@
+// The types that users of `createServer` see. They import no internals, so the package ships few declarations.
+import type { Duplex } from 'node:stream';
+import type { CommandPart } from '../../protocol/encode-command.ts';
+import type { ReplyValue } from '../reply-value.ts';
+
+/** A directive's value. A boolean stands for yes or no, and a list repeats the directive. */
+export type ConfigValue = string | number | bigint | boolean | readonly string[];
+
+export interface ServerOptions {
+  /** By default, or if 0, a free one. */
+  readonly port?: number;
+  /** With false the server opens no socket, and is reached through `connect`, `ioredisOptions` and `call`. */
+  readonly listen?: boolean;
+  /** Where the server keeps its data, durably. It is created if need be. Without it, no data touches the disk. */
+  readonly dir?: string;
+  /** Directives of redis.conf, such as `{ requirepass: 'secret', databases: 4 }`. */
+  readonly config?: Readonly<Record<string, ConfigValue | undefined>>;
+  /** Takes each line of the log. Without this or a `logfile`, nothing is logged. */
+  readonly log?: (line: string) => void;
+  /** 'real', the default, ignores fake timers. 'frozen' stands still until moved. 'fake-timers' follows the global `Date`. */
+  readonly clock?: 'real' | 'frozen' | 'fake-timers';
+  /** An integer that makes random choices and the order of keys repeatable. For tests only: it also fixes the hash function. */
+  readonly seed?: number;
+}
+
+/** The time of TTLs, stream IDs, TIME, idle times and blocking timeouts. */
+export interface ServerClock {
+  /** In Unix milliseconds. */
+  now(): number;
+  /** Moves time on. Keys that are due expire, and blocked commands time out, before it returns. */
+  advance(ms: number): void;
+  /** Moves to a date or to Unix milliseconds, in either direction. */
+  set(time: Date | number): void;
+  freeze(): void;
+  /** Lets time run on from where it stands. */
+  unfreeze(): void;
+}
+
+/** A command's first words, each a glob, as in 'GET' or 'SET user:*'; or a test of all its words, the first in upper case. */
+export type CommandMatcher = string | ((words: string[]) => boolean);
+
+export interface FaultOptions {
+  /** How many commands it strikes. By default all, until it is removed. */
+  readonly times?: number;
+}
+
+export interface Fault extends Disposable {
+  /** How many commands it has struck. */
+  readonly hits: number;
+  remove(): void;
+}
+
+/** Trouble for clients, on demand. A command meets the oldest fault that matches it. */
+export interface Faults {
+  /** Answers with an error, such as 'LOADING try later', in place of running the command. */
+  fail(match: CommandMatcher, options?: FaultOptions & { readonly error?: string }): Fault;
+  /** Keeps the command, and those behind it on its connection, waiting for some real time. */
+  delay(match: CommandMatcher, delayMs: number, options?: FaultOptions): Fault;
+  /** Closes the connection without a reply: 'before' the command runs, by default, or 'after'. */
+  drop(match: CommandMatcher, options?: FaultOptions & { readonly when?: 'before' | 'after' }): Fault;
+  /** Closes every client's connection now, and returns how many. */
+  dropConnections(): number;
+  /** Removes all faults, and lets delayed commands go on. */
+  clear(): void;
+}
+
+/** A server's data, functions, settings and clock at one moment. It can be restored any number of times. */
+export interface Checkpoint {
+  readonly sizeBytes: number;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: ioredis wants a class with private members, which no other type matches.
+type IoredisConnector = any;
+
+export interface IoredisOptions {
+  readonly Connector: new (options: unknown) => IoredisConnector;
+}
+
+export interface EmbeddedServer extends AsyncDisposable {
+  /** 0 with `listen: false`. */
+  readonly port: number;
+  /** For any client, as in `redis://127.0.0.1:6379`. With `listen: false` there is none, and reading it throws. */
+  readonly url: string;
+  /** For `new Redis(server.ioredisOptions)`, which then uses no socket. */
+  readonly ioredisOptions: IoredisOptions;
+  readonly clock: ServerClock;
+  readonly faults: Faults;
+  /** Resolves once the server has closed for any reason, to the error that stopped it if one did. */
+  readonly closed: Promise<Error | undefined>;
+  /** Runs a command without a socket or a password. Strings are UTF-8, and an error reply rejects. */
+  call(...command: CommandPart[]): Promise<ReplyValue>;
+  /** Like `call`, but gives bulk strings as bytes. */
+  callBuffer(...command: CommandPart[]): Promise<ReplyValue<Buffer>>;
+  /** Opens a client's connection inside this process: RESP goes in and comes out. */
+  connect(): Duplex;
+  checkpoint(): Promise<Checkpoint>;
+  /** Goes back to a checkpoint of this server, and clears the faults. Clients stay connected. */
+  restore(checkpoint: Checkpoint): Promise<void>;
+  /** Like `restore`, to no data and the settings and clock that the server started with. */
+  reset(): Promise<void>;
+  /** Shuts down and disconnects all clients. Rejects, closed all the same, if something could not be saved. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,110 @@
+import type { Config } from '../../engine/config/config.ts';
+import type { Feature } from '../../engine/engine.ts';
+import { port } from '../../engine/peer-settings.ts';
+import { MovableClock } from '../../platform/movable-clock.ts';
+import type { CommandPart } from '../../protocol/encode-command.ts';
+import { Scripting } from '../../scripting/feature.ts';
+import { Random } from '../../structures/random.ts';
+import { hostOf } from '../network.ts';
+import { bind } from '../network-settings.ts';
+import { type ReplyValue, toReplyValue } from '../reply-value.ts';
+import { Server, type ServerParts } from '../server.ts';
+import type { EmbeddedServer, ServerOptions } from './api.ts';
+import { Checkpoints } from './checkpoints.ts';
+import { FaultInjector } from './faults.ts';
+import { InProcessClient } from './in-process-client.ts';
+import { InProcessStream } from './in-process-stream.ts';
+import { ioredisOptions } from './ioredis-adapter.ts';
+import { controlClock, followFakeTimers } from './time-travel.ts';
+
+export interface Embedding {
+  readonly server: Server;
+  /** What the application gets. */
+  readonly handle: EmbeddedServer;
+}
+
+/** Starts a server for an application, from features whose settings are loaded. */
+export async function embed(
+  parts: Pick<ServerParts, 'config' | 'features' | 'services'>,
+  options: ServerOptions,
+): Promise<Embedding> {
+  const clock = new MovableClock(options.clock === 'fake-timers');
+  if (options.clock === 'frozen') clock.moveTo(clock.nowMs(), true);
+  const seed = options.seed === undefined ? undefined : seedWords(options.seed);
+  const server = new Server({
+    ...parts,
+    clock,
+    seed,
+    logSink: options.log,
+    listens: options.listen === false ? 'nowhere' : 'on-free-port',
+  });
+  if (options.clock === 'fake-timers') followFakeTimers(clock, server.engine, server.loop);
+  await server.start();
+  return { server, handle: createHandle(server, clock, parts.features) };
+}
+
+function seedWords(seed: number): number[] {
+  const random = new Random(seed | 0, Math.floor(seed / 2 ** 32));
+  return Array.from({ length: 5 }, () => random.int32());
+}
+
+function createHandle(server: Server, clock: MovableClock, features: readonly Feature[]): EmbeddedServer {
+  const { engine, loop } = server;
+  const client = new InProcessClient(server);
+  const faults = new FaultInjector(engine);
+  const checkpoints = new Checkpoints(server, clock, features.find((each) => each instanceof Scripting)?.libraries);
+  let streamCount = 0;
+  const connect = (): InProcessStream => new InProcessStream(server, ++streamCount);
+  const call = async <Bulk>(command: CommandPart[], decode: (bytes: Buffer) => Bulk): Promise<ReplyValue<Bulk>> => {
+    const value = toReplyValue(await client.send(command), decode);
+    if (value instanceof Error) throw value;
+    return value;
+  };
+  const close = (): Promise<void> => shutDown(server);
+  return {
+    get port() {
+      return engine.config.of(port).value;
+    },
+    get url() {
+      return urlOf(engine.config);
+    },
+    ioredisOptions: ioredisOptions(connect),
+    clock: controlClock(clock, engine, loop),
+    faults,
+    closed: server.closed,
+    call: (...command) => call(command, String),
+    callBuffer: (...command) => call(command, (bytes) => bytes),
+    connect,
+    checkpoint: () => checkpoints.take(),
+    restore: (checkpoint) => checkpoints.restore(checkpoint).then(() => faults.clear()),
+    reset: () => checkpoints.reset().then(() => faults.clear()),
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}
+
+function urlOf(config: Config): string {
+  if (config.of(port).value === 0) throw new Error('The server listens on no port: use connect() or ioredisOptions');
+  const bound = hostOf(config.of(bind).value[0] ?? '*');
+  const host = bound === '0.0.0.0' ? '127.0.0.1' : bound === '::' ? '::1' : bound;
+  return `redis://${host.includes(':') ? `[${host}]` : host}:${config.of(port).value}`;
+}
+
+async function shutDown(server: Server): Promise<void> {
+  const { dispatcher, lifecycle } = server.engine;
+  const refused = new Promise<'refused'>((resolve) => lifecycle.shutdownFailed.listen(() => resolve('refused')));
+  // A command that holds the engine is waited for, unless it is a busy script: that may never end, and what it has
+  // half done must not be saved.
+  const begin = (): void => {
+    if (dispatcher.isHeld && !dispatcher.busyError) return;
+    dispatcher.reopened.unlisten(beginSoon);
+    lifecycle.shutDown({ now: true, isPatient: !dispatcher.isHeld, save: dispatcher.isHeld ? false : undefined });
+  };
+  const beginSoon = (): void => server.loop.soon(begin);
+  dispatcher.reopened.listen(beginSoon);
+  beginSoon();
+  if ((await Promise.race([server.closed, refused])) !== 'refused') return;
+  const error = new Error('The server closed without finishing its shutdown: its log has the cause');
+  await server.close(error);
+  throw error;
+}

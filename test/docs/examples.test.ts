@@ -1,0 +1,39 @@
+import { execFile } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { transformSync } from 'esbuild';
+import { test } from 'vitest';
+
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+/** In these pages, each `ts` or `js` block is a whole program that must end by itself, without an error. */
+const PAGES = ['README.md', 'docs/embedding.md', 'docs/testing.md'].filter((page) => existsSync(join(ROOT, page)));
+
+const examples = PAGES.flatMap((page) => {
+  const text = readFileSync(join(ROOT, page), 'utf8');
+  return Array.from(text.matchAll(/^```[tj]s\r?\n(.*?)^```/gms), ({ 1: code, index }) => ({
+    place: `${page}:${text.slice(0, index).split('\n').length}`,
+    code,
+  }));
+});
+
+/** The file that an example goes in, and Node's arguments to run it. */
+function runnerFor(code) {
+  const inPackage = (path) => join(ROOT, 'node_modules', path);
+  if (code.includes("from 'vitest'")) return ['example.test.mjs', inPackage('vitest/vitest.mjs'), 'run'];
+  if (/\bjest\./.test(code)) return ['example.test.cjs', inPackage('jest/bin/jest.js'), '--config={"transform":{}}'];
+  const file = code.includes('require(') ? 'example.cjs' : 'example.mjs';
+  return [file, file];
+}
+
+test.for(examples)('the example at $place runs', { timeout: 120_000 }, async ({ code }, { onTestFinished }) => {
+  // Inside the package, the name 'respite' means the package itself, as built.
+  mkdirSync(join(ROOT, '.cache'), { recursive: true });
+  const cwd = mkdtempSync(join(ROOT, '.cache', 'example-'));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  const [file, ...args] = runnerFor(code);
+  writeFileSync(join(cwd, file), transformSync(code, { loader: 'ts', target: 'node20' }).code);
+  writeFileSync(join(cwd, 'vitest.config.js'), 'export default {};');
+  await promisify(execFile)(process.execPath, args, { cwd, timeout: 110_000 });
+});
