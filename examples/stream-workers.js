@@ -8,7 +8,17 @@ await redis.call('XADD', 'orders', '*', 'item', 'tea');
 await redis.call('XADD', 'orders', '*', 'item', 'scones');
 
 async function take(worker) {
-  const [[, [entry]]] = await redis.call('XREADGROUP', 'GROUP', 'packers', worker, 'COUNT', 1, 'STREAMS', 'orders', '>');
+  const [[, [entry]]] = await redis.call(
+    'XREADGROUP',
+    'GROUP',
+    'packers',
+    worker,
+    'COUNT',
+    1,
+    'STREAMS',
+    'orders',
+    '>',
+  );
   return entry;
 }
 

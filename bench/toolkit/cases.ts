@@ -11,7 +11,13 @@ export type Table = string[][];
 const Redlock: new (clients: Redis[]) => { lock(name: string, ttlMs: number): Promise<{ unlock(): Promise<void> }> } =
   createRequire(import.meta.url)('redlock');
 
-const USER = { id: 42, name: 'Ada Lovelace', email: 'ada@example.com', roles: ['admin', 'author'], bio: 'x'.repeat(120) };
+const USER = {
+  id: 42,
+  name: 'Ada Lovelace',
+  email: 'ada@example.com',
+  roles: ['admin', 'author'],
+  bio: 'x'.repeat(120),
+};
 const IDS = Array.from({ length: 100 }, (_, id) => String(id));
 const LOAD_MS = 100;
 
@@ -87,7 +93,17 @@ async function queue([url]: string[], scale: number): Promise<Table[]> {
   await worker.close();
   for (const client of clients) client.disconnect();
   const figures = [0.5, 0.99, 1].map((share) => percentile(lateness, share).toFixed(1));
-  return [[['lateness of delayed jobs', 'p50 ms', 'p99 ms', 'worst ms'], ['respite/toolkit', ...figures]]];
+  return [
+    [
+      ['lateness of delayed jobs', 'p50 ms', 'p99 ms', 'worst ms'],
+      ['respite/toolkit', ...figures],
+    ],
+  ];
 }
 
-export const CASES: Record<string, (urls: string[], scale: number) => Promise<Table[]>> = { hits, stampede, locks, queue };
+export const CASES: Record<string, (urls: string[], scale: number) => Promise<Table[]>> = {
+  hits,
+  stampede,
+  locks,
+  queue,
+};

@@ -21,7 +21,10 @@ export async function compareRates(operations: Operation[], count: number, calle
       rounds.push(await runRound(operation, count, callers));
   }
   const median = (rounds: Rate[], figure: keyof Rate): number =>
-    percentile(rounds.map((rate) => rate[figure]), 0.5);
+    percentile(
+      rounds.map((rate) => rate[figure]),
+      0.5,
+    );
   return turns.map(({ rounds }) => ({ perSecond: median(rounds, 'perSecond'), cpuUs: median(rounds, 'cpuUs') }));
 }
 

@@ -9,7 +9,7 @@ const root = new URL('../../', import.meta.url);
 const read = (path) => readFileSync(new URL(path, root), 'utf8');
 const filesIn = (folder) => readdirSync(new URL(folder, root)).map((name) => folder + name);
 
-let server;
+let server: ServerProcess;
 beforeAll(async () => {
   server = await ServerProcess.start(RESPITE);
 });
@@ -40,7 +40,7 @@ test.concurrent.each(blocks)('example %i of %s prints what it says', (_, __, cod
 
 test("the built toolkit has none of the server's code, and imports only Node's modules", () => {
   const bundle = read('dist/toolkit.js');
-  const folders = [...bundle.matchAll(/^\/\/#region (\w+\/\w+)/gm)].map(([, folder]) => folder);
+  const folders = [...bundle.matchAll(/^\/\/(?:#region)? (src\/\w+)/gm)].map(([, folder]) => folder);
   expect(new Set(folders)).toEqual(new Set(['src/toolkit']));
   expect(bundle.match(/^import .* from "(?!node:).*/gm)).toBeNull();
 });

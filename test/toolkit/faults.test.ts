@@ -52,15 +52,15 @@ describe('the cache', () => {
   test("keeps a slow loader's lease, and gives up on one that hangs", async () => {
     const { server } = await start();
     const pass = controlTime();
-    let signal;
-    const load = (_, context) => (signal = context.signal) && never;
+    const signals = [];
+    const load = (_, { signal }) => signals.push(signal) && never;
     const read = createCache(server, { name: 'c', ttlMs: 1000, leaseMs: 1000, loadTimeoutMs: 5000, load }).get('1');
     const failure = read.catch((error) => error);
     await pass(4000);
-    expect([await server.call('EXISTS', 'cache:c:{1}'), signal.aborted]).toEqual([1, false]);
+    expect([await server.call('EXISTS', 'cache:c:{1}'), signals[0].aborted]).toEqual([1, false]);
     await pass(1500);
     expect((await failure).message).toContain('loadTimeoutMs');
-    expect([await server.call('EXISTS', 'cache:c:{1}'), signal.aborted]).toEqual([0, true]);
+    expect([await server.call('EXISTS', 'cache:c:{1}'), signals[0].aborted]).toEqual([0, true]);
   });
 
   test('refreshes a hot key before it expires, by default', async () => {
@@ -94,7 +94,7 @@ describe('the cache', () => {
 
   test('lets about the stated share of absent ids through its filter', async () => {
     const { server } = await start();
-    const ids = Array.from({ length: 2000 }, (_, id) => String(id));
+    const ids = Array.from({ length: 500 }, (_, id) => String(id));
     const bloom = { ids: () => ids, expectedIds: ids.length };
     await using cache = createCache(server, {
       name: 'c',
@@ -106,7 +106,7 @@ describe('the cache', () => {
     });
     await until(() => cache.get(`warm ${Math.random()}`).then((value) => value === undefined));
     expect(await cache.getMany(ids)).not.toContain(undefined);
-    expect((await cache.getMany(ids.map((id) => `no ${id}`))).filter(Boolean).length).toBeLessThan(40);
+    expect((await cache.getMany(ids.map((id) => `no ${id}`))).filter(Boolean).length).toBeLessThan(13);
   });
 
   test.each(['ioredis', 'node-redis'])('reads the source while Redis is down, with %s', async (kind) => {

@@ -6,14 +6,14 @@ import { REDIS, RESPITE } from '../support/server-process.ts';
 import { bigKeysSuite } from './big-keys-suite.ts';
 import { bloomSuite } from './bloom-suite.ts';
 import { cacheSuite } from './cache-suite.ts';
-import { cluster, sentinel, standalone } from './deployments.ts';
+import { type Connected, cluster, sentinel, standalone } from './deployments.ts';
 import { timeoutMs, until } from './fixtures.ts';
 import { lockSuite } from './lock-suite.ts';
 import { queueSuite } from './queue-suite.ts';
 import { writeSuite } from './write-suite.ts';
 
 function wholeSuite(connect) {
-  let connected;
+  let connected: Connected;
   beforeAll(async () => {
     connected = await connect();
   });

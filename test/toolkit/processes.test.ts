@@ -1,5 +1,6 @@
 import { fork } from 'node:child_process';
 import { on } from 'node:events';
+import type { Redis } from 'ioredis';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import {
   createCache,
@@ -16,8 +17,8 @@ import { timeoutMs, uniqueName, until } from './fixtures.ts';
 
 function acrossProcesses(executable) {
   const children = [];
-  let deployment;
-  let redis;
+  let deployment: Awaited<ReturnType<typeof standalone>>;
+  let redis: Redis;
   beforeAll(async () => {
     deployment = await standalone(executable);
     ({ redis } = await deployment.connect('ioredis'));
