@@ -49,3 +49,11 @@ test('slow readers share one copy, which goes with the last of them', () => {
   backlog.close(second);
   expect(backlog.memoryBytes).toBeLessThanOrEqual(2 * SIZE_BYTES);
 });
+
+test('a backlog that is made smaller keeps no more than it would have from the start', () => {
+  const backlog = new Backlog(0, 1024 * 1024);
+  backlog.append(stream, 0, 100);
+  backlog.resize(16 * 1024);
+  backlog.append(stream, 100, 100_000);
+  expect(backlog.endOffset - backlog.startOffset).toBeLessThanOrEqual(3 * 16 * 1024);
+});

@@ -71,6 +71,14 @@ export class Backlog {
     return this.#newest.startOffset + this.#newest.length;
   }
 
+  /** A smaller size takes a new chunk at once, or the old large one would hold more than is now wanted. */
+  resize(sizeBytes: number): void {
+    const shrinks = sizeBytes < this.sizeBytes;
+    this.sizeBytes = sizeBytes;
+    if (shrinks) this.#grow();
+    this.trim();
+  }
+
   append(block: Block, start: number, end: number): void {
     for (let at = start; at < end; ) {
       const chunk = this.#newest.length < this.#newest.capacity ? this.#newest : this.#grow();

@@ -54,9 +54,7 @@ export class History implements Position {
 
   set backlogBytes(bytes: number) {
     this.#backlogBytes = bytes;
-    if (!this.backlog) return;
-    this.backlog.sizeBytes = bytes;
-    this.backlog.trim();
+    this.backlog?.resize(bytes);
   }
 
   newId(): string {

@@ -2,6 +2,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Link } from '../../engine/host.ts';
 import type { KeyTable } from '../../keyspace/key-table.ts';
 import type { Loading } from '../../persistence/loading.ts';
+import { loadingProcessEventsIntervalBytes } from '../../persistence/settings.ts';
 import type { Storage } from '../../persistence/storage.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Libraries } from '../../scripting/libraries.ts';
@@ -71,7 +72,10 @@ export class Transfer {
 
   push(bytes: Buffer): void {
     this.#incoming.push(bytes);
-    if (this.#refusesLate && this.#incoming.isComplete) this.#parts.loading.enter('blocking');
+    const { config, loading } = this.#parts;
+    // Redis loads a small snapshot between two commands, so that no client sees it happen.
+    const isLarge = this.receivedBytes >= config.of(loadingProcessEventsIntervalBytes).value;
+    if (this.#refusesLate && this.#incoming.isComplete && isLarge) loading.enter('blocking');
   }
 
   /** The connection has ended. A snapshot that is all here is loaded nevertheless. */
