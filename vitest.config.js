@@ -26,7 +26,10 @@ export default defineConfig({
         test: {
           name: 'io-threads',
           include: socketTests(),
-          exclude: ['test/{commands,support,toolkit}/**', 'test/{inspect,io-threads}.test.ts'],
+          exclude: [
+            'test/{commands,support,toolkit}/**',
+            'test/{inspect,io-threads,cluster/create,cluster/start,docs/cluster}.test.ts',
+          ],
           env: { TEST_IO_THREADS: '2' },
         },
       },

@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import './small-nursery.ts';
 import { runClient } from './client/run-client.ts';
+import { runCluster } from './cluster/run-cluster.ts';
 import { runInspect } from './inspect/run-inspect.ts';
 import { serve } from './serve.ts';
 
 const SUBCOMMANDS = new Map([
   ['cli', runClient],
+  ['cluster', runCluster],
   ['inspect', runInspect],
 ]);
 

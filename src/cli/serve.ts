@@ -13,7 +13,7 @@ import { createFeatures } from '../server/features.ts';
 import { daemonize, logfile } from '../server/process-settings.ts';
 import { createSentinelFeatures } from '../server/sentinel-features.ts';
 import { Server } from '../server/server.ts';
-import { isDaemon, reportStart, startDaemon } from './daemon.ts';
+import { followParent, isDaemon, reportStart, startDaemon } from './daemon.ts';
 import { followOomScore } from './oom-score.ts';
 import { followTitle, writePidFile } from './process-identity.ts';
 import { parseServerArguments, type ServerArguments } from './server-arguments.ts';
@@ -22,6 +22,7 @@ import { announceReady, findSupervisor } from './supervisor.ts';
 const USAGE = `Usage: respite [/path/to/redis.conf] [--directive value ...] [-]
        respite /path/to/sentinel.conf --sentinel
        respite cli [options] [command [arg ...]]
+       respite cluster start | create [options]
        respite inspect [options] <dump.rdb | redis://host>
        respite -v | --version
        respite -h | --help
@@ -101,6 +102,7 @@ async function run(args: ServerArguments): Promise<number> {
     throw error;
   }
   reportStart();
+  followParent();
   announceReady(supervisor, log);
   if (await server.closed) return 1;
   log('warning', 'Redis is now ready to exit, bye bye...');

@@ -39,9 +39,9 @@ export function startRedis(options?: StartOptions): Promise<ServerProcess> {
   return ServerProcess.start(REDIS, options);
 }
 
-/** A loopback port that was free a moment ago. */
-export async function freePort(): Promise<number> {
-  const listener = createServer().listen(0, '127.0.0.1');
+/** A loopback port that was free a moment ago. Given one, it rejects unless that one was. */
+export async function freePort(wanted = 0): Promise<number> {
+  const listener = createServer().listen(wanted, '127.0.0.1');
   await once(listener, 'listening');
   const { port } = listener.address() as AddressInfo;
   await once(listener.close(), 'close');

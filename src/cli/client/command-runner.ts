@@ -4,11 +4,14 @@ import type { RespValue } from '../../protocol/reply-parser.ts';
 import { CommandHelp } from './command-help.ts';
 import type { ClientOptions } from './options.ts';
 import type { Output } from './output.ts';
+import { redirectionIn } from './redirection.ts';
 import type { Session } from './session.ts';
 import type { TypedCommand } from './typed-command.ts';
 
 const SUBSCRIBES = /^[ps]?subscribe$/;
 const UNSUBSCRIBES = /^[ps]?unsubscribe$/;
+/** Nodes that disagree can pass a client back and forth. */
+const MAX_REDIRECTIONS = 16;
 
 /** Runs commands and prints what comes back. None is ever sent twice: a lost one may have run. */
 export class CommandRunner {
@@ -16,13 +19,15 @@ export class CommandRunner {
   readonly #output: Output;
   readonly #intervalMs: number;
   readonly #stopOnError: boolean;
+  readonly #followsRedirections: boolean;
   #help: CommandHelp | undefined;
 
-  constructor(session: Session, output: Output, options: Pick<ClientOptions, 'intervalMs' | 'stopOnError'>) {
+  constructor(session: Session, output: Output, options: ClientOptions) {
     this.#session = session;
     this.#output = output;
     this.#intervalMs = options.intervalMs;
     this.#stopOnError = options.stopOnError;
+    this.#followsRedirections = options.followsRedirections;
   }
 
   /** Rejects if the connection fails, if `signal` interrupts it, or under `stopOnError` at an error reply. */
@@ -44,7 +49,7 @@ export class CommandRunner {
     return this.#help;
   }
 
-  async #exchange(connection: RedisConnection, words: readonly string[]): Promise<void> {
+  async #exchange(connection: RedisConnection, words: readonly string[], redirections = 0): Promise<void> {
     const name = words[0].toLowerCase();
     connection.write(words.map((word) => Buffer.from(word, 'latin1')));
     // A server that shuts down answers by closing the connection.
@@ -52,6 +57,15 @@ export class CommandRunner {
       if (name !== 'shutdown') throw error;
     });
     if (!reply) return;
+    // On another connection the command would run outside its transaction.
+    const mayFollow = this.#followsRedirections && redirections < MAX_REDIRECTIONS && !this.#session.isInTransaction;
+    const redirection = mayFollow && redirectionIn(reply);
+    if (redirection) {
+      const { slot, host, port } = redirection;
+      if (process.stdout.isTTY)
+        await this.#output.write(`-> Redirected to slot [${slot}] located at ${host}:${port}\n`);
+      return this.#exchange(await this.#session.follow(redirection), words, redirections + 1);
+    }
     if (reply.type === 'error' && this.#stopOnError) throw new Error(Buffer.from(reply.value, 'latin1').toString());
     const accepted = reply.type !== 'error' && reply.value !== 'QUEUED';
     const listens = accepted && (name === 'monitor' || SUBSCRIBES.test(name));

@@ -15,6 +15,7 @@ Runs one command, the commands on standard input, or a prompt.
   --user <name>      ACL user, who needs a password too
   --no-auth-warning  Do not warn about a password on the command line
   -n <db>            Database number
+  -c                 Follow a cluster's MOVED and ASK redirections
   -2, -3             Speak RESP2 (the default) or RESP3
   -x                 Read the last argument from standard input
   -r <count>         Repeat the command; -1 repeats it for ever
@@ -39,6 +40,7 @@ export interface ClientOptions {
   warnOfPassword: boolean;
   db: number;
   resp3: boolean;
+  followsRedirections: boolean;
   /** Undefined leaves the choice to where the output goes. */
   raw: boolean | undefined;
   lastArgumentFromStdin: boolean;
@@ -52,7 +54,7 @@ export interface ClientOptions {
 type Given = Map<string, string>;
 
 const WITH_VALUE = ['h', 'p', 's', 'u', 'a', 'n', 'r', 'i', 'pass', 'user', 'cacert', 'cert', 'key', 'sni'];
-const SWITCHES = ['2', '3', 'x', 'e', 'raw', 'no-raw', 'tls', 'insecure', 'no-auth-warning', 'help'];
+const SWITCHES = ['2', '3', 'c', 'x', 'e', 'raw', 'no-raw', 'tls', 'insecure', 'no-auth-warning', 'help'];
 const MAX_INTERVAL_SECONDS = 2 ** 31 / 1000 - 1;
 
 /** Reads redis-cli's options. Throws an error that names the one at fault. */
@@ -63,14 +65,15 @@ export function parseClientOptions(argv: string[], env: NodeJS.ProcessEnv): Clie
   if (given.has('x') && command.length === 0) throw new Error('-x needs a command');
   const seconds = Number(given.get('i') ?? 0);
   if (!(seconds >= 0 && seconds <= MAX_INTERVAL_SECONDS)) throw new Error(`Invalid interval: '${given.get('i')}'`);
-  const repeat = integer(given.get('r') ?? '1', 'repeat count', -Infinity, Infinity);
+  const repeat = parseInteger(given.get('r') ?? '1', 'repeat count', -Infinity, Infinity);
   return {
     endpoint: endpointOf(given),
     user: given.get('user'),
     password,
     warnOfPassword: given.has('a') && !given.has('no-auth-warning'),
-    db: integer(given.get('n') ?? '0', 'database number', 0, 2 ** 31 - 1),
+    db: parseInteger(given.get('n') ?? '0', 'database number', 0, 2 ** 31 - 1),
     resp3: given.has('3'),
+    followsRedirections: given.has('c'),
     raw: given.has('no-raw') ? false : given.has('raw') || undefined,
     lastArgumentFromStdin: given.has('x'),
     repeat: repeat < 0 ? Infinity : repeat,
@@ -119,7 +122,7 @@ function endpointOf(given: Given): Endpoint {
   const path = given.get('s');
   const tls = tlsOf(given);
   if (path !== undefined) return { path, tls };
-  return { host: given.get('h') ?? '127.0.0.1', port: integer(given.get('p') ?? '6379', 'port', 1, 65535), tls };
+  return { host: given.get('h') ?? '127.0.0.1', port: parseInteger(given.get('p') ?? '6379', 'port', 1, 65535), tls };
 }
 
 function tlsOf(given: Given): ConnectionOptions | undefined {
@@ -136,7 +139,7 @@ function tlsOf(given: Given): ConnectionOptions | undefined {
   return { ca, cert, key, rejectUnauthorized: !given.has('insecure'), ...(servername && { servername }) };
 }
 
-function integer(text: string, meaning: string, min: number, max: number): number {
+export function parseInteger(text: string, meaning: string, min: number, max: number): number {
   const value = Number(text);
   if (!/^-?\d+$/.test(text) || value < min || value > max) throw new Error(`Invalid ${meaning}: '${text}'`);
   return value;

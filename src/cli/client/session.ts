@@ -3,10 +3,11 @@ import type { CommandPart } from '../../protocol/encode-command.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';
 import { addressOf, connectTo } from './endpoint.ts';
 import type { ClientOptions } from './options.ts';
+import type { Redirection } from './redirection.ts';
 
 /** A connection and what has been set up on it, so that a new one can take its place. Words are latin1. */
 export class Session {
-  readonly #endpoint: Endpoint;
+  #endpoint: Endpoint;
   #connection: RedisConnection | undefined;
   #credentials: CommandPart[];
   #db: number;
@@ -27,17 +28,34 @@ export class Session {
     return `${addressOf(this.#endpoint)}${this.#db === 0 ? '' : `[${this.#db}]`}${this.#queued ? '(TX)' : ''}> `;
   }
 
+  get isInTransaction(): boolean {
+    return this.#queued !== undefined || this.#watching;
+  }
+
   /** The connection, opened anew if it was lost. */
   async connect(): Promise<RedisConnection> {
     if (this.#connection?.isOpen) return this.#connection;
     // The next command was meant for the transaction, and must not run outside it.
-    if (this.#queued || this.#watching) {
+    if (this.isInTransaction) {
       this.#endTransaction();
       throw new Error('The connection was lost, and its transaction with it; the command was not sent');
     }
     this.#connection = await connectTo(this.#endpoint);
     await this.#setUp(this.#connection);
     return this.#connection;
+  }
+
+  /** Moves to another node of a cluster, and stays there. If that cannot be reached, the next command goes to this one. */
+  async follow({ host, port, isAsk }: Redirection): Promise<RedisConnection> {
+    const current = this.#endpoint;
+    const endpoint = { host: host || ('path' in current ? '127.0.0.1' : current.host), port, tls: current.tls };
+    const connection = await connectTo(endpoint);
+    this.close();
+    this.#endpoint = endpoint;
+    this.#connection = connection;
+    await this.#setUp(connection);
+    if (isAsk) await connection.call('ASKING');
+    return connection;
   }
 
   /** Asks on a connection of its own, where no transaction is disturbed. */

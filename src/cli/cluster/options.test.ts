@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { parseCreateOptions, parseStartOptions } from './options.ts';
+
+test('nodes are host:port, with an IPv6 address in brackets or bare', () => {
+  expect(
+    parseCreateOptions(['localhost:1', '--replicas', '2', '[::1]:2', '::1:3'], { REDISCLI_AUTH: 'word' }),
+  ).toMatchObject({
+    addresses: [
+      { host: 'localhost', port: 1 },
+      { host: '::1', port: 2 },
+      { host: '::1', port: 3 },
+    ],
+    replicas: 2,
+    access: { password: 'word', timeoutMs: 60_000 },
+  });
+});
+
+test.each([
+  ['--masters 0', "Invalid number of masters: '0'"],
+  ['--replicas one', "Invalid number of replicas: 'one'"],
+  ['--nodes 3', "Unknown option '--nodes'"],
+  ['-- --port 1', '--port is set for each node'],
+  ['-- redis.conf', "Expected a --directive after --, and got 'redis.conf'"],
+])('start %s is refused', (line, error) => {
+  expect(() => parseStartOptions(line.split(' '), {})).toThrow(error);
+});
