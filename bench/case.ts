@@ -27,8 +27,8 @@ export interface Figures {
 
 interface Named {
   name: string;
-  /** Directives for both servers. Persistence is off unless these turn it on. */
-  serverArgs?: readonly string[];
+  /** Directives for both servers. Persistence is off unless these turn it on. A function is asked for each. */
+  serverArgs?: readonly string[] | (() => Promise<readonly string[]>);
 }
 
 /** What one round of load did. */

@@ -16,7 +16,9 @@ export async function compare(benchCase: Case, plan: Plan): Promise<Figures[]> {
   try {
     const figures: Figures[] = [];
     for (const executable of plan.executables) {
-      const server = await ServerProcess.start(executable, { args: benchCase.serverArgs });
+      const { serverArgs } = benchCase;
+      const directives = typeof serverArgs === 'function' ? await serverArgs() : serverArgs;
+      const server = await ServerProcess.start(executable, { args: directives });
       servers.push(server);
       const scaled = (count: number): number => Math.ceil(count * plan.scale);
       const startPeer = async (args: readonly string[]): Promise<ServerProcess> => {

@@ -1,4 +1,5 @@
 import type { Case } from '../case.ts';
+import { clusterCases } from './cluster.ts';
 import { collectionCases } from './collections.ts';
 import { evictionCases } from './eviction.ts';
 import { failoverCase } from './failover.ts';
@@ -25,4 +26,5 @@ export const CASES: readonly Case[] = [
   failoverCase,
   ...persistenceCases,
   ...replicationCases,
+  ...clusterCases,
 ];
