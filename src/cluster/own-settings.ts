@@ -40,6 +40,7 @@ export function busSettingsOf(config: Config): BusSettings {
   followSize(settings.nodeTimeout, 'nodeTimeoutMs');
   followSize(settings.pingInterval, 'pingIntervalMs');
   followSize(settings.linkSendbufLimit, 'maxUnsentBytes');
+  config.of(settings.electionDelay).bind(own, 'electionDelayMs');
   config.of(settings.requireFullCoverage).bind(own, 'requiresFullCoverage');
   config.of(settings.allowReplicaMigration).bind(own, 'allowsReplicaMigration');
   config.of(settings.migrationBarrier).bind(own, 'migrationBarrier');

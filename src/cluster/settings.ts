@@ -49,6 +49,14 @@ export const pingInterval = setting({
   isHidden: true,
 });
 
+export const electionDelay = setting({
+  name: 'cluster-election-delay',
+  summary: 'The least milliseconds that a replica waits before it asks for votes, for tests.',
+  type: integer(1, 60_000),
+  default: 500,
+  isHidden: true,
+});
+
 export const requireFullCoverage = setting({
   name: 'cluster-require-full-coverage',
   summary: 'Whether the cluster is down while any slot is unserved.',
@@ -166,6 +174,7 @@ export const CLUSTER_SETTINGS: readonly SettingSpec[] = [
   busPort,
   nodeTimeout,
   pingInterval,
+  electionDelay,
   requireFullCoverage,
   allowReadsWhenDown,
   allowPubsubshardWhenDown,

@@ -74,4 +74,21 @@ export const bindSourceAddr = setting({
   default: '',
 });
 
-export const NETWORK_SETTINGS = [port, bind, bindSourceAddr, unixsocket, unixsocketperm, tcpBacklog, tcpKeepalive];
+export const metricsPort = setting({
+  name: 'metrics-port',
+  summary:
+    "The port of Prometheus's /metrics and of /health, over HTTP without a password; 0 for none. Only respite has it.",
+  type: integer(0, 65_535),
+  default: 0,
+});
+
+export const NETWORK_SETTINGS = [
+  metricsPort,
+  port,
+  bind,
+  bindSourceAddr,
+  unixsocket,
+  unixsocketperm,
+  tcpBacklog,
+  tcpKeepalive,
+];

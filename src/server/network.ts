@@ -13,12 +13,13 @@ import { addressesOf } from '../platform/socket-transport.ts';
 import { describeSystemError, errorCode } from '../platform/system-error.ts';
 import { createTlsAcceptor, type TlsAcceptor } from '../platform/tls-acceptor.ts';
 import { inDirectory } from './directory.ts';
-import { bind, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
+import { MetricsEndpoint, type MetricsParts } from './metrics/endpoint.ts';
+import { bind, metricsPort, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
 import { PeerSockets } from './peer-sockets.ts';
 import { HANDSHAKE_SETTINGS, readTlsOptions } from './tls-settings.ts';
 
 interface Endpoint {
-  readonly kind: 'tcp' | 'tls' | 'peer';
+  readonly kind: 'tcp' | 'tls' | 'peer' | 'metrics';
   /** Who takes the connections of other servers. */
   readonly peers?: PeerSockets;
   /** As `bind` spells it. */
@@ -48,6 +49,7 @@ export class Network {
   /** If there are I/O threads, they have the plain TCP listeners and their clients. */
   readonly #threads: ThreadPool | undefined;
   readonly #peers: readonly PeerSockets[];
+  readonly #metrics: MetricsEndpoint;
   readonly #log: Log;
   readonly #listeners = new Map<string, { readonly kind: Endpoint['kind']; readonly listener: PortListener }>();
   /** The plain sockets under TLS, which the engine does not know of until their handshake ends. */
@@ -59,13 +61,15 @@ export class Network {
   constructor(
     config: Config,
     loop: EventLoop,
-    { connections, log, peerPorts }: Pick<Engine, 'connections' | 'log' | 'peerPorts'>,
+    parts: MetricsParts & Pick<Engine, 'connections' | 'log' | 'peerPorts'>,
   ) {
+    const { connections, log, peerPorts } = parts;
     const accept = connections.accept.bind(connections);
     const threadCount = config.of(ioThreads).value - 1;
     this.#config = config;
     this.#sockets = new ClientSockets(loop, accept);
     this.#peers = peerPorts.map((peerPort) => new PeerSockets(peerPort, loop));
+    this.#metrics = new MetricsEndpoint(parts, loop);
     this.#log = log;
     if (threadCount > 0) {
       const { stats } = connections;
@@ -76,7 +80,7 @@ export class Network {
       this.#change(this.#listenOnPorts(), 'Unable to listen on this port. Check server logs.');
     const reloadTls = (): Promise<void> =>
       this.#change(this.#loadTls(), 'Unable to update TLS configuration. Check server logs.');
-    config.of(port).onChange(listenOnPort);
+    for (const spec of [port, metricsPort]) config.of(spec).onChange(listenOnPort);
     config.of(bind).onChange(() => this.#change(this.#listenOnPorts(), 'Failed to bind to specified addresses.'));
     for (const spec of [tlsPort, tlsCluster, ...HANDSHAKE_SETTINGS]) config.of(spec).onChange(reloadTls);
     for (const spec of [tlsPort, tlsCluster]) config.of<unknown>(spec).onChange(listenOnPort);
@@ -110,7 +114,7 @@ export class Network {
 
   async close(): Promise<void> {
     await this.#lastChange;
-    for (const sockets of [this.#sockets, ...this.#peers]) sockets.destroyAll();
+    for (const sockets of [this.#sockets, this.#metrics, ...this.#peers]) sockets.destroyAll();
     for (const socket of this.#encrypted) socket.destroy();
     await this.stopListening();
     await this.#threads?.stop();
@@ -140,6 +144,7 @@ export class Network {
     const ports = [
       { kind: 'tcp', port: config.of(port).value },
       { kind: 'tls', port: config.of(tlsPort).value },
+      { kind: 'metrics', port: config.of(metricsPort).value },
       ...this.#peers.map((peers) => ({ kind: 'peer', peers, port: peers.port.port() }) as const),
     ] as const;
     const wanted = ports.flatMap((each) =>
@@ -158,6 +163,7 @@ export class Network {
   async #open(endpoint: Endpoint): Promise<PortListener | undefined> {
     const { kind, address, port } = endpoint;
     try {
+      if (kind === 'metrics') await this.#metrics.prepare();
       const options = this.#options((socket) => this.#accept(socket, endpoint));
       const listener = await (kind === 'tcp' && this.#threads
         ? this.#threads.listen(hostOf(address), port, options.backlog)
@@ -176,6 +182,7 @@ export class Network {
     const idleSeconds = this.#config.of(tcpKeepalive).value;
     if (idleSeconds > 0) socket.setKeepAlive(true, idleSeconds * 1000);
     if (peers) return peers.accept(socket);
+    if (kind === 'metrics') return this.#metrics.accept(socket);
     if (kind === 'tcp') return this.#sockets.adopt(socket, addressesOf(socket, kind));
     if (!this.#acceptTls) return void socket.destroy();
     this.#encrypted.add(socket);

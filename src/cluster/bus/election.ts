@@ -4,10 +4,8 @@ import type { ClusterNode } from './node.ts';
 import type { Header } from './packet.ts';
 import type { Roles } from './roles.ts';
 
-/** Time for the news of the failure to reach the voters, and as much again at random to keep replicas apart. */
-const START_DELAY_MS = 500;
-/** A replica waits this long for each sibling that has more of the data. */
-const RANK_DELAY_MS = 1000;
+/** A replica waits this many election delays for each sibling that has more of the data. */
+const DELAYS_PER_RANK = 2;
 const MIN_DURATION_MS = 2000;
 
 interface Campaign {
@@ -74,7 +72,8 @@ export class Election {
   #schedule(master: ClusterNode, isManual: boolean): Campaign {
     const { host, heartbeats } = this.#core;
     const rank = isManual ? 0 : this.#rankUnder(master);
-    const delayMs = isManual ? 0 : START_DELAY_MS + host.random.below(START_DELAY_MS) + rank * RANK_DELAY_MS;
+    const { electionDelayMs } = host.settings;
+    const delayMs = isManual ? 0 : (1 + rank * DELAYS_PER_RANK) * electionDelayMs + host.random.below(electionDelayMs);
     const offset = host.dataset.replicationOffset;
     host.log('notice', `Start of election delayed for ${delayMs} milliseconds (rank #${rank}, offset ${offset}).`);
     heartbeats.announce(master.replicas);
@@ -85,7 +84,7 @@ export class Election {
 
   #yieldToFresher(master: ClusterNode, campaign: Campaign): void {
     const rank = Math.max(campaign.rank, this.#rankUnder(master));
-    campaign.startsAtMs += (rank - campaign.rank) * RANK_DELAY_MS;
+    campaign.startsAtMs += (rank - campaign.rank) * DELAYS_PER_RANK * this.#core.host.settings.electionDelayMs;
     campaign.rank = rank;
   }
 

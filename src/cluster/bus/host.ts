@@ -10,6 +10,8 @@ export class BusSettings {
   nodeTimeoutMs = 15_000;
   /** 0 stands for half the node timeout. */
   pingIntervalMs = 0;
+  /** Time for the news of a failure to reach the voters, and as much again at random to keep replicas apart. */
+  electionDelayMs = 500;
   requiresFullCoverage = true;
   allowsReplicaMigration = true;
   migrationBarrier = 1;

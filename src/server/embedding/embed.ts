@@ -25,7 +25,7 @@ export interface Embedding {
 
 /** Starts a server for an application, from features whose settings are loaded. */
 export async function embed(
-  parts: Pick<ServerParts, 'config' | 'features' | 'services'>,
+  parts: Pick<ServerParts, 'config' | 'features' | 'isSentinel' | 'services'>,
   options: ServerOptions,
 ): Promise<Embedding> {
   const clock = new MovableClock(options.clock === 'fake-timers');

@@ -1,0 +1,53 @@
+import { execFileSync } from 'node:child_process';
+import { arch, cpus } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { startRedis } from '../../test/support/server-process.ts';
+
+type Figures = Partial<Record<'ms' | 'cpuMs' | 'kb' | 'handles', number>>;
+
+const PROBE = fileURLToPath(new URL('probe.js', import.meta.url));
+const COLUMNS = ['ms', 'cpuMs', 'kb', 'handles'] as const;
+
+const probe =
+  (...args: string[]) =>
+  async (): Promise<Figures> =>
+    JSON.parse(execFileSync(process.execPath, ['--expose-gc', PROBE, ...args], { encoding: 'utf8' }));
+
+async function spawnRedis(): Promise<Figures> {
+  const startMs = performance.now();
+  const server = await startRedis();
+  const ms = performance.now() - startMs;
+  const kb = Number(execFileSync('ps', ['-o', 'rss=', '-p', String(server.pid)]));
+  await server.stop();
+  return { ms, kb };
+}
+
+const ROWS: [name: string, measure: () => Promise<Figures>][] = [
+  ['respite: import, first server and PING', probe('first', 'respite')],
+  ['ioredis-mock: import, first instance and PING', probe('first', 'mock')],
+  ['redis-server: spawned until ready', spawnRedis],
+  ['respite: each further server (resident)', probe('further', 'respite')],
+  ['ioredis-mock: each further instance (resident)', probe('further', 'mock')],
+  ['respite: left by 1,000 starts and closes (heap)', probe('leak')],
+  ['six-node cluster ready', probe('cluster')],
+  ['cluster failover test, start to close', probe('failover', 'cluster')],
+  ['Sentinel failover test, start to close', probe('failover', 'sentinel')],
+];
+
+const { values } = parseArgs({ options: { quick: { type: 'boolean' } } });
+const rounds = values.quick ? 1 : 5;
+console.log(
+  `Node ${process.version}, ${cpus().length} ${arch()} cores. Medians of ${rounds}, each in a new process.\n`,
+);
+console.log('| | ms | CPU ms | KB | handles |\n| --- | --- | --- | --- | --- |');
+for (const [name, measure] of ROWS) {
+  const samples: Figures[] = [];
+  while (samples.length < rounds) samples.push(await measure());
+  const median = (column: keyof Figures): string =>
+    samples
+      .flatMap((sample) => sample[column] ?? [])
+      .sort((a, b) => a - b)
+      [rounds >> 1]?.toFixed(1) ?? '';
+  console.log(`| ${name} | ${COLUMNS.map(median).join(' | ')} |`);
+}

@@ -1,0 +1,127 @@
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { performance } from 'node:perf_hooks';
+import { delay } from '../platform/real-timers.ts';
+import type { Address, Topology, TopologyOptions } from './api.ts';
+import { Node, type NodePlan } from './node.ts';
+import { Switchboard } from './partitions.ts';
+
+const POLL_MS = 10;
+const SETTLE_TIMEOUT_MS = 10_000;
+/** Generous, since a start that fails because the machine is busy helps nobody. */
+export const START_TIMEOUT_MS = 60_000;
+const MAX_NODES = 100;
+
+/** What clusters and Sentinel groups share: nodes, their files and the network between them. */
+export abstract class Deployment implements Topology {
+  readonly nodes: Node[] = [];
+  readonly #root = mkdtempSync(join(tmpdir(), 'respite-'));
+  readonly #switchboard = new Switchboard();
+  readonly #log: TopologyOptions['log'];
+  #isClosed = false;
+
+  constructor({ log }: TopologyOptions) {
+    this.#log = log;
+  }
+
+  abstract get addresses(): Address[];
+
+  get replicas(): Node[] {
+    return this.reachable('replica');
+  }
+
+  settled(timeoutMs = SETTLE_TIMEOUT_MS): Promise<void> {
+    return this.waitOut(() => this.findUnrest(), timeoutMs);
+  }
+
+  heal(): void {
+    this.#switchboard.move(this.nodes, undefined);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all(this.nodes.map((node) => node.retire()));
+    await rm(this.#root, { recursive: true, force: true });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** Leaves nothing behind if it fails. */
+  async start(): Promise<this> {
+    try {
+      await this.form();
+      await this.settled(START_TIMEOUT_MS);
+      return this;
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
+  }
+
+  protected abstract form(): Promise<void>;
+
+  /** Says what keeps the topology from being settled, if anything does. */
+  protected abstract findUnrest(): string | undefined;
+
+  protected reachable(role: Node['role']): Node[] {
+    return this.nodes.filter((node) => node.isReachable && node.role === role);
+  }
+
+  protected nodeOn(port: number | undefined): Node | undefined {
+    return this.nodes.find((node) => node.port === port);
+  }
+
+  protected async add(count: number, plan: NodePlan): Promise<Node[]> {
+    const added = Array.from({ length: count }, (_, at) => {
+      const dir = join(this.#root, String(this.nodes.length + at));
+      return new Node({ ...plan, log: this.#log }, dir, this.#switchboard);
+    });
+    this.nodes.push(...added);
+    this.#switchboard.stations.push(...added);
+    await Promise.all(added.map((node) => node.restart()));
+    return added;
+  }
+
+  protected findUnsyncedReplica(): string | undefined {
+    const isSynced = (replica: Node): boolean => {
+      const master = this.nodeOn(Number(/master_port:(\d+)/.exec(replica.info('replication'))?.[1]));
+      const isServed = master?.isReachable && master.role === 'master';
+      return (
+        isServed === true &&
+        master.info('replication').includes(`port=${replica.port},state=online`) &&
+        replica.info('replication').includes('master_link_status:up')
+      );
+    };
+    const replica = this.replicas.find((each) => !isSynced(each));
+    return replica && `the replica on port ${replica.port} is not in sync with a reachable master`;
+  }
+
+  protected async waitOut(findProblem: () => string | undefined, timeoutMs: number): Promise<void> {
+    const deadlineMs = performance.now() + timeoutMs;
+    for (;;) {
+      if (this.#isClosed) throw new Error('The topology is closed');
+      const problem = findProblem();
+      if (problem === undefined) return;
+      if (!(performance.now() < deadlineMs)) throw new Error(`Not settled after ${timeoutMs} ms: ${problem}`);
+      await delay(POLL_MS);
+    }
+  }
+}
+
+export function addressOf({ host, port }: Address): Address {
+  return { host, port };
+}
+
+export function requireCount(name: string, count: number, least: number, most = MAX_NODES): void {
+  if (!Number.isInteger(count) || count < least || count > most)
+    throw new RangeError(`${name} must be a whole number from ${least} to ${most}: got ${count}`);
+}
+
+/** The settings of data nodes: the user's, over those that make replication start at once and pass a password. */
+export function dataConfig({ config }: TopologyOptions): TopologyOptions['config'] {
+  return { 'repl-diskless-sync-delay': 0, save: '', masterauth: config?.requirepass, ...config };
+}

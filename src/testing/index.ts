@@ -1,0 +1,3 @@
+export type * from './api.ts';
+export { startCluster } from './start-cluster.ts';
+export { startSentinel } from './start-sentinel.ts';

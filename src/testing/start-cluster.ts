@@ -1,0 +1,99 @@
+import { SLOT_COUNT, slotOf } from '../cluster/slots.ts';
+import { Slice } from '../protocol/slice.ts';
+import { requireKnownOptions } from '../server/embedding/options.ts';
+import type { Address, ClusterOptions, TestCluster } from './api.ts';
+import { addressOf, Deployment, dataConfig, requireCount, START_TIMEOUT_MS } from './deployment.ts';
+import type { Node } from './node.ts';
+
+/** Redis's protocol, with waits that suit one machine. */
+const QUICK_SETTINGS = {
+  'cluster-enabled': true,
+  'cluster-node-timeout': 500,
+  'cluster-ping-interval': 100,
+  'cluster-election-delay': 50,
+  'cluster-replica-validity-factor': 0,
+};
+
+/** Starts a Redis Cluster in this process, on loopback ports, and resolves once it serves every slot. */
+export async function startCluster(options: ClusterOptions = {}): Promise<TestCluster> {
+  const { masters = 3, replicas = 0 } = options;
+  requireKnownOptions(options, ['masters', 'replicas', 'config', 'log']);
+  requireCount('masters', masters, 1);
+  requireCount('replicas', replicas, 0);
+  requireCount('The number of nodes', masters * (1 + replicas), 1);
+  return new ClusterDeployment({ ...options, masters, replicas }).start();
+}
+
+type Plan = ClusterOptions & { readonly masters: number; readonly replicas: number };
+
+class ClusterDeployment extends Deployment implements TestCluster {
+  readonly #plan: Plan;
+
+  constructor(plan: Plan) {
+    super(plan);
+    this.#plan = plan;
+  }
+
+  get addresses(): Address[] {
+    return this.nodes.map(addressOf);
+  }
+
+  get masters(): Node[] {
+    return this.reachable('master');
+  }
+
+  masterOf(key: string | Buffer): Node {
+    const slot = slotOf(Slice.of(Buffer.from(key).toString('latin1')));
+    const claims = this.nodes.flatMap((node) => (node.isReachable && node.bus?.topology.slots.ownerOf(slot)) || []);
+    const [newest] = claims.sort((a, b) => Number(b.configEpoch - a.configEpoch));
+    const master = this.nodeOn(newest?.address.tcpPort);
+    if (!master) throw new Error(`No reachable node knows who serves slot ${slot}`);
+    return master;
+  }
+
+  protected async form(): Promise<void> {
+    const { masters, replicas } = this.#plan;
+    const config = { ...QUICK_SETTINGS, ...dataConfig(this.#plan) };
+    const nodes = await this.add(masters * (1 + replicas), { config });
+    const firstSlot = (at: number): number => Math.round((at * SLOT_COUNT) / masters);
+    for (const [at, node] of nodes.entries()) {
+      await node.call('CLUSTER', 'SET-CONFIG-EPOCH', at + 1);
+      if (at < masters) await node.call('CLUSTER', 'ADDSLOTSRANGE', firstSlot(at), firstSlot(at + 1) - 1);
+    }
+    // Everyone meets everyone, which is quicker than gossip.
+    await Promise.all(
+      nodes.flatMap((node, at) =>
+        nodes.slice(0, at).map(({ host, ports }) => node.call('CLUSTER', 'MEET', host, ...ports)),
+      ),
+    );
+    await this.waitOut(() => this.#findStranger(), START_TIMEOUT_MS);
+    await Promise.all(
+      nodes.slice(masters).map((node, at) => node.call('CLUSTER', 'REPLICATE', idOf(nodes[at % masters]))),
+    );
+  }
+
+  protected findUnrest(): string | undefined {
+    const reachable = this.nodes.filter((node) => node.isReachable);
+    if (reachable.length === 0) return 'no node is reachable';
+    for (const { bus, port } of reachable) {
+      if (!bus?.availability.isUp) return `the node on port ${port} takes the cluster to be down`;
+      const absentee = [...bus.topology.slots.owners].find(({ address }) => !this.nodeOn(address.tcpPort)?.isReachable);
+      if (absentee) return `the node on port ${absentee.address.tcpPort} is away and has not been replaced`;
+      const misjudged = reachable.find((other) => {
+        const [seen, own] = [bus.topology.find(idOf(other)), other.bus?.topology.myself];
+        return seen?.health !== 'ok' || seen.master?.id !== own?.master?.id || seen.slotCount !== own?.slotCount;
+      });
+      if (misjudged) return `the node on port ${port} has old news of the one on port ${misjudged.port}`;
+    }
+    return this.findUnsyncedReplica();
+  }
+
+  #findStranger(): string | undefined {
+    const loner = this.nodes.find(({ bus }) => !this.nodes.every((other) => bus?.topology.find(idOf(other))));
+    return loner && `the node on port ${loner.port} has not met all others`;
+  }
+}
+
+function idOf({ bus }: Node): string {
+  return bus?.topology.myself.id ?? '';
+}
