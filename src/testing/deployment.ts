@@ -100,11 +100,14 @@ export abstract class Deployment implements Topology {
     return replica && `the replica on port ${replica.port} is not in sync with a reachable master`;
   }
 
-  protected async waitOut(findProblem: () => string | undefined, timeoutMs: number): Promise<void> {
+  protected async waitOut(
+    findProblem: () => string | undefined | Promise<string | undefined>,
+    timeoutMs: number,
+  ): Promise<void> {
     const deadlineMs = performance.now() + timeoutMs;
     for (;;) {
       if (this.#isClosed) throw new Error('The topology is closed');
-      const problem = findProblem();
+      const problem = await findProblem();
       if (problem === undefined) return;
       if (!(performance.now() < deadlineMs)) throw new Error(`Not settled after ${timeoutMs} ms: ${problem}`);
       await delay(POLL_MS);

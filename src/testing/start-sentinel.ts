@@ -70,6 +70,17 @@ class SentinelDeployment extends Deployment implements TestSentinel {
     ];
     const setUp = [['SENTINEL', 'DEBUG', ...Object.entries(QUICK_TIMINGS).flat()]];
     this.sentinels = await this.add(sentinels, { isSentinel: true, config: { sentinel }, setUp });
+    await this.waitOut(() => this.#findUnacquainted(), START_TIMEOUT_MS);
+  }
+
+  /** A sentinel promotes only a replica that has reported to it. */
+  async #findUnacquainted(): Promise<string | undefined> {
+    for (const sentinel of this.sentinels) {
+      const reports = (await sentinel.call('SENTINEL', 'REPLICAS', this.name)) as string[][];
+      const ready = reports.filter((fields) => /,flags,slave,.*,master-link-status,ok,/.test(fields.join()));
+      if (ready.length < this.#plan.replicas) return `the sentinel on port ${sentinel.port} has not heard all replicas`;
+    }
+    return undefined;
   }
 
   protected findUnrest(): string | undefined {

@@ -7,7 +7,7 @@ import { scratchDirectory } from '../support/scratch-directory.ts';
 const PAGE = new URL('../../docs/tour.md', import.meta.url);
 const page = readFileSync(PAGE, 'utf8');
 const quoted = (cell) => Array.from(cell.matchAll(/`(.*?)`/g), ([, text]) => text);
-const rows = Array.from(page.matchAll(/^\| ([A-Z].*?) \|.*?\|(.*?)\|(.*)\|$/gm), ([, topic, commands, sight]) => ({
+const rows = Array.from(page.matchAll(/^\| ([A-Z].*?) +\|.*?\|(.*?)\|(.*)\|$/gm), ([, topic, commands, sight]) => ({
   topic,
   commands: quoted(commands).map((line) => line.split(' ')),
   sight: quoted(sight)[0],
