@@ -92,7 +92,7 @@ export class Entries {
   }
 
   read(id: string): Promise<string | null> {
-    return this.#withSkew(id, this.#link.call('get', this.#key(id)));
+    return this.#withSkew(id, this.#link.get(this.#key(id)));
   }
 
   readMany(ids: readonly string[]): Promise<(string | null)[]> {
@@ -102,7 +102,7 @@ export class Entries {
   /** What to do with an entry that was read: serve it, serve and refresh it, or neither. */
   judge(entry: string): 'fresh' | 'aging' | 'stale' {
     const now = Date.now() + this.#skewMs;
-    if (now < Number(entry.slice(0, entry.indexOf(',')))) return 'fresh';
+    if (now < leadingNumber(entry)) return 'fresh';
     const [, staleAt, leaseUntil] = entry.split(',', 3).map(Number);
     if (now < staleAt) return now < leaseUntil ? 'fresh' : 'aging';
     return 'stale';
@@ -164,4 +164,15 @@ export class Entries {
     this.#skewMs = Number(serverNow) - Date.now();
     this.#needsSkew = false;
   }
+}
+
+/** Several times quicker than `parseInt` at 13 digits, and on the way of every hit. */
+function leadingNumber(text: string): number {
+  let number = 0;
+  for (let index = 0; index < text.length; index++) {
+    const digit = text.charCodeAt(index) - 48;
+    if (digit < 0 || digit > 9) break;
+    number = number * 10 + digit;
+  }
+  return number;
 }

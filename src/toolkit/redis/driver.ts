@@ -12,6 +12,8 @@ export interface Driver {
   key(name: Word): Word;
   /** Sends a command to the master that has the key. */
   send(key: Word, command: Word[]): Promise<unknown>;
+  /** GET by the client's quickest way. It takes the key's own name. */
+  get(name: string): Promise<unknown>;
   masters(): Promise<SendToNode[]>;
   /**
    * Calls `wake` on each message on the channel, and once it has begun to listen, over a connection of its own.

@@ -9,6 +9,7 @@ export function embeddedDriver(server: EmbeddedClient): Driver {
     keyPrefix: '',
     key: (name) => name,
     send: (_key, command) => send(command),
+    get: (name) => server.call('get', name),
     masters: async () => [send],
     listen(channel, wake) {
       // `call` cannot subscribe. Any bytes on this socket are reason to wake, so it needs no parser.

@@ -6,6 +6,7 @@ import type { Driver, Word } from './driver.ts';
 interface Ioredis extends IoredisClient, EventEmitter {
   readonly status: string;
   readonly options: { readonly keyPrefix?: Word };
+  get(key: string): Promise<unknown>;
   nodes(role: 'master'): Ioredis[];
   duplicate(): Ioredis;
   connect(): Promise<void>;
@@ -22,6 +23,7 @@ export function ioredisDriver(given: IoredisClient): Driver {
     keyPrefix: String(client.options.keyPrefix ?? ''),
     key: (name) => name,
     send: (_key, command) => sendTo(client, command),
+    get: (name) => client.get(name),
     async masters() {
       // A cluster knows its nodes only once it has connected.
       if (client.isCluster && client.status !== 'ready') await client.call('ping', []);

@@ -28,11 +28,15 @@ export class Link {
   /** Runs a command whose first argument is its one key. */
   call<Reply>(name: string, key: string, ...args: Argument[]): Promise<Reply> {
     const routed = this.driver.key(key);
-    return this.#send(routed, args.length === 0 ? [name, routed] : [name, routed, ...args.map(toWord)]);
+    return this.#send(routed, [name, routed, ...args.map(toWord)]);
+  }
+
+  get(key: string): Promise<string | null> {
+    return this.#deadlines.race(this.driver.get(key) as Promise<string | null>, classify);
   }
 
   getMany(keys: readonly string[]): Promise<(string | null)[]> {
-    if (this.driver.isCluster) return Promise.all(keys.map((key) => this.call<string | null>('get', key)));
+    if (this.driver.isCluster) return Promise.all(keys.map((key) => this.get(key)));
     const routed = keys.map((key) => this.driver.key(key));
     return this.#send(routed[0], ['mget', ...routed]);
   }

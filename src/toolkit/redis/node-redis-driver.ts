@@ -29,11 +29,14 @@ export function nodeRedisDriver(given: NodeRedisClient): Driver {
     : (command) => client.sendCommand(command, AS_STRINGS);
   const sendToMaster = async (master: unknown, command: Word[]): Promise<unknown> =>
     (await client.nodeClient(master)).sendCommand(command, AS_STRINGS);
+  const send: Driver['send'] = (key, command) =>
+    isCluster ? client.sendCommand(key, false, command, AS_STRINGS) : sendToOnly(command);
   return {
     isCluster,
     keyPrefix,
     key: (name) => (typeof name === 'string' ? keyPrefix + name : Buffer.concat([Buffer.from(keyPrefix), name])),
-    send: (key, command) => (isCluster ? client.sendCommand(key, false, command, AS_STRINGS) : sendToOnly(command)),
+    send,
+    get: (name) => send(keyPrefix + name, ['get', keyPrefix + name]),
     masters: async () =>
       isCluster ? client.masters.map((master) => (command) => sendToMaster(master, command)) : [sendToOnly],
     listen: (channel, wake) => (isSentinel ? listenShared : listenApart)(client, channel, wake),
