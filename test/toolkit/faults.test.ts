@@ -109,6 +109,46 @@ describe('the cache', () => {
     expect((await cache.getMany(ids.map((id) => `no ${id}`))).filter(Boolean).length).toBeLessThan(13);
   });
 
+  test('drops a filter that missed an id during an outage', async () => {
+    const { server, redis } = await start();
+    const pass = controlTime();
+    const db = new Database({ 1: 'value' });
+    const bloom = { ids: () => db.rows.keys(), expectedIds: 1000 };
+    const open = (client) => createCache(client, { name: 'c', ttlMs: 1000, load: db.load, bloom, onError() {} });
+    await using cutOff = open(redis);
+    await using other = open(server);
+    for (let id = 0; other.stats().filtered === 0; id++) await other.get(`absent ${id}`);
+    db.rows.set('2', 'new');
+    redis.hold = never;
+    await Promise.all([expect(cutOff.invalidate('2')).rejects.toThrow(RedisUnreachableError), pass(2500)]);
+    redis.hold = undefined;
+    expect(await cutOff.get('2')).toBe('new');
+    await pass(4000);
+    expect([await other.get('2'), other.stats().hits]).toEqual(['new', 0]);
+  });
+
+  test('lets reads go on past a write that hangs, and is right when the write ends', async () => {
+    const { server } = await start();
+    const pass = controlTime();
+    const db = new Database({ 1: 'old' });
+    const stall = gate();
+    const write = (id, value) => stall.pass().then(() => db.rows.set(id, value));
+    const cache = createCache(server, {
+      name: 'c',
+      ttlMs: 600_000,
+      leaseMs: 500,
+      loadTimeoutMs: 1000,
+      load: db.load,
+      write,
+    });
+    const written = cache.set('1', 'new');
+    await pass(2000);
+    expect(await cache.get('1')).toBe('old');
+    stall.open();
+    await written;
+    expect(await cache.get('1')).toBe('new');
+  });
+
   test.each(['ioredis', 'node-redis'])('reads the source while Redis is down, with %s', async (kind) => {
     const { server } = await start();
     const redis = (kind === 'ioredis' ? new Redis(server.url) : createClient({ url: server.url })).on(

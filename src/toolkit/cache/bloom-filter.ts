@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { check, text } from '../options.ts';
 import type { Link } from '../redis/link.ts';
 import { CLOCK, essentialScript, type Script, script } from '../redis/script.ts';
+import { repeat } from '../repeat.ts';
 import type { Report } from '../report.ts';
 import { keepRenewing, newOwner } from '../watchdog.ts';
 import type { BloomOptions } from './cache-options.ts';
@@ -15,7 +16,7 @@ import type { BloomOptions } from './cache-options.ts';
 const HEADER_BYTES = 64;
 const MOST_BITS = 2 ** 32 - HEADER_BYTES * 8;
 const IDS_PER_STEP = 250;
-const RETRY_BUILD_MS = 1000;
+const RETRY_MS = 1000;
 
 const FILTER = `${CLOCK}
 local live, draft = KEYS[1], KEYS[2]
@@ -65,6 +66,7 @@ const BEGIN = script(
 const EXTEND = essentialScript(IF_BUILDER, `add(filter, 3) return redis.call('PEXPIRE', draft, ARGV[2])`);
 const FINISH = essentialScript(IF_BUILDER, `redis.call('RENAME', draft, live) redis.call('PERSIST', live) return 1`);
 const DISCARD = essentialScript(IF_BUILDER, `return redis.call('DEL', draft)`);
+const DROP = essentialScript(`return redis.call('UNLINK', KEYS[1], KEYS[2])`);
 
 /** Tells which ids the source surely lacks. It builds itself, in the background, when it is missing or old. */
 export class BloomFilter {
@@ -76,6 +78,8 @@ export class BloomFilter {
   readonly #shape: [bitCount: number, hashCount: number];
   #building: Promise<unknown> | undefined;
   #nextBuildAt = 0;
+  #failedAdditions = 0;
+  #stopDropping: (() => Promise<void>) | undefined;
   #isClosed = false;
 
   constructor(link: Link, name: string, options: BloomOptions, leaseMs: number, report: Report) {
@@ -92,6 +96,7 @@ export class BloomFilter {
   }
 
   async mayHave(id: string): Promise<boolean> {
+    if (this.#failedAdditions > 0) return true;
     const { rebuildMs = 3_600_000 } = this.#options;
     const [verdict, ageMs] = (await this.#link.run<unknown[]>(TEST, this.#keys, hashesOf(id))).map(Number);
     if (ageMs < 0 || ageMs >= rebuildMs) this.#buildSoon(rebuildMs);
@@ -100,12 +105,26 @@ export class BloomFilter {
 
   /** Call it after the source has the ids: a build that begins later then finds them there. */
   async add(ids: readonly string[]): Promise<void> {
-    await this.#link.run(ADD, this.#keys, ids.flatMap(hashesOf));
+    try {
+      await this.#link.run(ADD, this.#keys, ids.flatMap(hashesOf));
+    } catch (error) {
+      this.#failedAdditions++;
+      if (!this.#isClosed) this.#stopDropping ??= repeat(RETRY_MS, () => this.#drop(), this.#report);
+      throw error;
+    }
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await this.#building;
+    await Promise.all([this.#building, this.#stopDropping?.()]);
+  }
+
+  /** A filter that missed an id would reject it, so it has to go as soon as Redis is back. */
+  async #drop(): Promise<void> {
+    const covered = this.#failedAdditions;
+    if (covered === 0) return;
+    await this.#link.run(DROP, this.#keys);
+    this.#failedAdditions -= covered;
   }
 
   #buildSoon(rebuildMs: number): void {
@@ -115,7 +134,7 @@ export class BloomFilter {
       .catch(this.#report)
       .finally(() => {
         // Listing every id is costly, so a build that keeps failing or being evicted may take only a tenth of the time.
-        this.#nextBuildAt = performance.now() + Math.max(RETRY_BUILD_MS, 9 * (performance.now() - begunAt));
+        this.#nextBuildAt = performance.now() + Math.max(RETRY_MS, 9 * (performance.now() - begunAt));
         this.#building = undefined;
       });
   }

@@ -57,7 +57,7 @@ class RedisCache<Value> implements WriteBackCache<Value> {
     this.#source = new Source(options, storageCodec(options.codec), this.#stats, journal);
     this.#filler = new Filler(entries, this.#source, this.#stats, report, options.whenDown !== 'throw');
     this.#bloom = bloom && new BloomFilter(link, name, bloom, leaseMs, report);
-    this.#writer = new Writer(entries);
+    this.#writer = new Writer(entries, this.#source.timeoutMs);
     const parts = { entries, filler: this.#filler, bloom: this.#bloom, journal };
     this.#reader = new Reader(parts, this.#stats);
     // Warming is not a use, so it has counters of its own.

@@ -21,6 +21,10 @@ export class Source<Value> {
     this.#journal = journal;
   }
 
+  get timeoutMs(): number {
+    return this.#options.loadTimeoutMs ?? 60_000;
+  }
+
   get readsInBatches(): boolean {
     return this.#options.loadMany !== undefined;
   }
@@ -63,16 +67,16 @@ export class Source<Value> {
   }
 
   async #load<Result>(idCount: number, load: (context: LoadContext) => Result): Promise<Awaited<Result>> {
-    const { name, loadTimeoutMs = 60_000 } = this.#options;
+    const { name } = this.#options;
     const controller = new AbortController();
     let timer: NodeJS.Timeout | undefined;
     const expiry = new Promise<never>((_, reject) => {
       timer = setTimeout(() => {
-        const message = `A load for cache ${name} took longer than its loadTimeoutMs of ${loadTimeoutMs}`;
+        const message = `A load for cache ${name} took longer than its loadTimeoutMs of ${this.timeoutMs}`;
         const error = new DOMException(message, 'TimeoutError');
         reject(error);
         controller.abort(error);
-      }, loadTimeoutMs);
+      }, this.timeoutMs);
     });
     this.#stats.loads += idCount;
     try {

@@ -10,10 +10,13 @@ import type { Entries } from './entries.ts';
  */
 export class Writer {
   readonly #entries: Entries;
+  /** After this, a write that hangs lets its lease lapse, so that reads go on. */
+  readonly #patienceMs: number;
   readonly #lastWrites = new Map<string, Promise<void>>();
 
-  constructor(entries: Entries) {
+  constructor(entries: Entries, patienceMs: number) {
     this.#entries = entries;
+    this.#patienceMs = patienceMs;
   }
 
   /** Writes to one id take effect in the order of the calls. */
@@ -35,7 +38,9 @@ export class Writer {
     const entries = this.#entries;
     const owner = newOwner();
     await entries.seize(id, owner);
-    const stopRenewing = keepRenewing(entries.leaseMs, () => entries.renew(id, owner));
+    const giveUpAt = performance.now() + this.#patienceMs;
+    const renew = async (): Promise<boolean> => performance.now() < giveUpAt && entries.renew(id, owner);
+    const stopRenewing = keepRenewing(entries.leaseMs, renew);
     try {
       await changeTruth().finally(stopRenewing);
     } catch (error) {
