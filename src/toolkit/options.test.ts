@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { createCache, createDelayQueue, createLocks, deleteInBatches, findBigKeys } from './index.ts';
 
-const redis = { url: 'redis://127.0.0.1:1', call: () => expect.unreachable('bad input reached Redis') };
+const redis = { call: () => expect.unreachable('bad input reached Redis') };
 const cache = (options) => createCache(redis, { name: 'c', ttlMs: 1, load() {}, ...options });
 const queue = () => createDelayQueue(redis, { name: 'q' });
 

@@ -10,10 +10,10 @@ const { createCache, createDelayQueue, createLocks, LockBusyError, LockLostError
 
 /** An embedded server, and a client of it that records commands and can be cut off or held up. */
 async function start(config) {
-  const server = await createServer({ config });
+  const server = await createServer({ config, clock: 'fake-timers' });
   onTestFinished(() => server.close());
   const redis = {
-    url: server.url,
+    connect: () => server.connect(),
     sent: [],
     hold: undefined,
     async call(...command) {
@@ -90,6 +90,15 @@ describe('the cache', () => {
       undefined,
       -1,
     ]);
+  });
+
+  test("judges age by the server's clock, not this machine's", async () => {
+    await using server = await createServer({ clock: 'frozen' });
+    const open = (value) =>
+      createCache(server, { name: 'c', ttlMs: 600_000, staleIfErrorMs: 600_000, load: () => value, timeoutMs });
+    await open('old').get('1');
+    await server.clock.advance(700_000);
+    expect(await open('new').get('1')).toBe('new');
   });
 
   test('lets about the stated share of absent ids through its filter', async () => {
@@ -325,7 +334,6 @@ test('big keys with binary names are found and deleted, in bounded steps even wh
   const key = Buffer.from([0xff, 0, 0xfe]);
   const lengths = [];
   const growing = {
-    url: server.url,
     async call(...command) {
       if (command[0] === 'evalsha') lengths.push(await server.call('RPUSH', key, ...'0123456789'));
       return server.call(...command);

@@ -21,6 +21,7 @@ export type Claim =
 
 const NEVER = 9e12;
 const RETRY_REFRESH_MS = 1000;
+const SKEW_LIFE_MS = 1000;
 
 const ENTRY = `${CLOCK}
 local key, caller, leaseMs, graceMs = KEYS[1], ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
@@ -80,15 +81,16 @@ export class Entries {
   readonly #keyStart: string;
   /** What to add to this machine's clock to get the server's. */
   #skewMs = 0;
-  /** An entry that outlives its freshness cannot be judged before the skew is known. */
-  #needsSkew: boolean;
+  #skewKnownUntil = 0;
+  /** Elsewhere the TTL ends an entry's freshness, and a wrong skew can only move an early refresh. */
+  readonly #keepsStaleEntries: boolean;
 
   constructor(link: Link, timing: Timing) {
     this.leaseMs = timing.leaseMs ?? 5000;
     this.#link = link;
     this.#timing = timing;
     this.#keyStart = `cache:${timing.name}:{`;
-    this.#needsSkew = Boolean(timing.neverExpire || timing.staleIfErrorMs);
+    this.#keepsStaleEntries = Boolean(timing.neverExpire || timing.staleIfErrorMs);
   }
 
   read(id: string): Promise<string | null> {
@@ -155,14 +157,14 @@ export class Entries {
   }
 
   #withSkew<Reply>(id: string, reply: Promise<Reply>): Promise<Reply> {
-    if (!this.#needsSkew) return reply;
+    if (!this.#keepsStaleEntries || performance.now() < this.#skewKnownUntil) return reply;
     const learnt = this.#link.run<number>(NOW, [this.#key(id)]).then((now) => this.#learnSkew(now));
     return Promise.all([reply, learnt]).then(([value]) => value);
   }
 
   #learnSkew(serverNow: number): void {
     this.#skewMs = Number(serverNow) - Date.now();
-    this.#needsSkew = false;
+    this.#skewKnownUntil = performance.now() + SKEW_LIFE_MS;
   }
 }
 
