@@ -19,7 +19,10 @@ export function libraryEntries(chunkName) {
     renderChunk: (code) => code.replaceAll('require("node:', 'process.getBuiltinModule("node:'),
     generateBundle(_, bundle) {
       const emit = (fileName, source) => this.emitFile({ type: 'asset', fileName, source: `${source}\n` });
-      const { exports } = bundle[`${chunkName}.cjs`];
+      const library = bundle[`${chunkName}.cjs`];
+      const { exports } = library;
+      // Node reads pure ASCII much faster.
+      library.code = library.code.replace(/[\x80-\xff]/g, (char) => `\\x${char.charCodeAt(0).toString(16)}`);
       for (const [entry, { chunk, source }] of Object.entries(ENTRIES)) {
         if (chunk !== chunkName) continue;
         const names = exports.filter((name) => chunk !== 'server' || isTesting(name) === (entry === 'testing'));

@@ -22,9 +22,9 @@ export class CommandTable {
       const command = new Command(this.all.length, group, spec);
       this.all.push(command);
       this.#byName.set(spec.name, command);
-      const [name, subcommandName] = spec.name.split('|');
-      if (subcommandName === undefined) this.#expose(name, command);
-      else this.#adopt(this.#byName.get(name) as Command, subcommandName, command);
+      const bar = spec.name.indexOf('|');
+      if (bar < 0) this.#expose(spec.name, command);
+      else this.#adopt(this.#byName.get(spec.name.slice(0, bar)) as Command, spec.name.slice(bar + 1), command);
       if (spec.isContainer) {
         this.#subcommandIndexes.set(command, new NameIndex(32));
         this.add(group, [helpFor(command)]);

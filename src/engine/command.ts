@@ -125,7 +125,7 @@ export class Command {
     this.isWrite = this.has('write');
     this.isNoScript = this.has('noscript');
     this.hasEffects = this.isWrite || this.has('may_replicate');
-    this.keySpecs = [spec.keys ?? []].flat();
+    this.keySpecs = spec.keys && 'begin' in spec.keys ? [spec.keys] : (spec.keys ?? []);
     this.keyRanges = fixedKeyRanges(this.keySpecs);
   }
 

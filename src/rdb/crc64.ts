@@ -8,17 +8,22 @@ export const CHECKSUM_BYTES = 8;
 /** Entry `256 * n + byte` is the checksum of that byte followed by n zero bytes. */
 const LOW = new Int32Array(8 * 256);
 const HIGH = new Int32Array(8 * 256);
-for (let entry = 0; entry < LOW.length; entry++) {
-  let low = entry < 256 ? entry : LOW[entry - 256];
-  let high = entry < 256 ? 0 : HIGH[entry - 256];
-  for (let bit = 0; bit < 8; bit++) {
-    const mask = -(low & 1);
-    low = ((low >>> 1) | (high << 31)) ^ (POLYNOMIAL_LOW & mask);
-    high = (high >>> 1) ^ (POLYNOMIAL_HIGH & mask);
+
+// In a function, or V8 would compile a whole bundle's top level in order to speed up this loop.
+function fillTables(): void {
+  for (let entry = 0; entry < LOW.length; entry++) {
+    let low = entry < 256 ? entry : LOW[entry - 256];
+    let high = entry < 256 ? 0 : HIGH[entry - 256];
+    for (let bit = 0; bit < 8; bit++) {
+      const mask = -(low & 1);
+      low = ((low >>> 1) | (high << 31)) ^ (POLYNOMIAL_LOW & mask);
+      high = (high >>> 1) ^ (POLYNOMIAL_HIGH & mask);
+    }
+    LOW[entry] = low;
+    HIGH[entry] = high;
   }
-  LOW[entry] = low;
-  HIGH[entry] = high;
 }
+fillTables();
 
 /** Redis's CRC-64, eight bytes at a step and in 32-bit halves, since a bigint would allocate. */
 export class Crc64 {

@@ -22,6 +22,7 @@ import { ServerProcess } from '../support/server-process.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const SOURCES = /^(build|src|\.gitignore|LICENSE|README\.md|package.*\.json|rolldown\.config\.js|tsconfig.*\.json)$/;
+const BUILD_TOOLS = ['@types/node', 'rolldown', 'typescript'];
 const TIMEOUT_MS = 400_000;
 
 let scratch: string;
@@ -65,6 +66,10 @@ beforeAll(async () => {
   const copy = join(scratch, 'source');
   for (const name of readdirSync(ROOT).filter((each) => SOURCES.test(each)))
     cpSync(join(ROOT, name), join(copy, name), { recursive: true });
+  // npm installs a git dependency's dev packages in order to build it, and the hundreds for tests would take minutes.
+  const manifest = JSON.parse(readFileSync(join(copy, 'package.json'), 'utf8'));
+  const devDependencies = Object.fromEntries(BUILD_TOOLS.map((name) => [name, manifest.devDependencies[name]]));
+  writeFileSync(join(copy, 'package.json'), JSON.stringify({ ...manifest, devDependencies, overrides: undefined }));
   await run(copy, 'git', 'init');
   await run(copy, 'git', 'add', '.');
   await run(
