@@ -59,6 +59,7 @@ export class Cluster implements Feature {
       throw new Error(
         'The cluster bus is on port + 10000, so the port must be 55535 or less, unless cluster-port is set.',
       );
+    config.of(replicaof).isDerived = true;
     config.of(databases).value = 1;
     this.#keySlots = new KeySlots();
     return this.#keySlots;

@@ -9,27 +9,34 @@ const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
 const XMODEM_POLYNOMIAL = 0x1021;
 
-const CRC16_TABLE = Uint16Array.from({ length: 256 }, (_, byte) => {
-  let crc = byte << 8;
-  for (let bit = 0; bit < 8; bit++) crc = crc & 0x8000 ? (crc << 1) ^ XMODEM_POLYNOMIAL : crc << 1;
+/** The CRC of each byte, and at 256, 512 and 768 that of the byte followed by one, two and three zeros. */
+const CRC16_TABLE = Uint16Array.from({ length: 4 * 256 }, (_, index) => {
+  let crc = (index & 0xff) << 8;
+  for (let bits = 8 + 8 * (index >> 8); bits > 0; bits--)
+    crc = crc & 0x8000 ? (crc << 1) ^ XMODEM_POLYNOMIAL : crc << 1;
   return crc;
 });
 
-function extendCrc(crc: number, byte: number): number {
-  return (crc << 8) ^ CRC16_TABLE[((crc >> 8) ^ byte) & 0xff];
+/** Takes four bytes in a step, whose lookups do not wait for each other. */
+function crc16(bytes: Uint8Array, start: number, end: number): number {
+  let crc = 0;
+  let at = start;
+  for (; at + 4 <= end; at += 4) {
+    const first = CRC16_TABLE[768 + ((crc >> 8) ^ bytes[at])] ^ CRC16_TABLE[512 + ((crc & 0xff) ^ bytes[at + 1])];
+    crc = first ^ CRC16_TABLE[256 + bytes[at + 2]] ^ CRC16_TABLE[bytes[at + 3]];
+  }
+  for (; at < end; at++) crc = ((crc & 0xff) << 8) ^ CRC16_TABLE[(crc >> 8) ^ bytes[at]];
+  return crc;
 }
 
 /** The CRC16 of a key, or of its hash tag: what lies between its first "{" and the next "}", unless that is nothing. */
 export function slotOf({ block: { bytes }, start, end }: Slice): number {
-  let crc = 0;
-  let at = start;
-  for (; at < end && bytes[at] !== OPEN_BRACE; at++) crc = extendCrc(crc, bytes[at]);
-  let tagCrc = 0;
-  let close = at + 1;
-  for (; close < end && bytes[close] !== CLOSE_BRACE; close++) tagCrc = extendCrc(tagCrc, bytes[close]);
-  if (close < end && close > at + 1) return tagCrc & (SLOT_COUNT - 1);
-  for (; at < end; at++) crc = extendCrc(crc, bytes[at]);
-  return crc & (SLOT_COUNT - 1);
+  let open = start;
+  while (open < end && bytes[open] !== OPEN_BRACE) open++;
+  let close = open + 1;
+  while (close < end && bytes[close] !== CLOSE_BRACE) close++;
+  const hasTag = close < end && close > open + 1;
+  return crc16(bytes, hasTag ? open + 1 : start, hasTag ? close : end) & (SLOT_COUNT - 1);
 }
 
 export function countSlots(ranges: readonly SlotRange[]): number {

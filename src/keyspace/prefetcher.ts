@@ -26,6 +26,7 @@ export class Prefetcher {
   readonly #hashes = new Int32Array(BATCH_KEYS);
   readonly #pointers = new Int32Array(BATCH_KEYS);
   #count = 0;
+  #hasManyTables = false;
 
   constructor({ arena, hasher }: ValueStore) {
     this.#arena = arena;
@@ -43,14 +44,17 @@ export class Prefetcher {
   add(keys: KeyTable, key: Slice): void {
     const table = keys.tableFor(key);
     if (table === NULL) return;
-    const hash = this.#hasher.hash(key);
-    this.#hashes[this.#count] = hash;
-    this.#pointers[this.#count++] = hashTable.chainFor(this.#arena, table, hash);
+    this.#hasManyTables = keys.slotting !== undefined;
+    this.#hashes[this.#count] = this.#hasher.hash(key);
+    this.#pointers[this.#count++] = table;
   }
 
   fetch(): void {
     const arena = this.#arena;
     const pointers = this.#pointers;
+    if (this.#hasManyTables) this.#readTables();
+    for (let i = 0; i < this.#count; i++)
+      pointers[i] = hashTable.chainFor(arena, pointers[i] as Pointer, this.#hashes[i]);
     this.#read(this.#count);
     let entryCount = 0;
     for (let i = 0; i < this.#count; i++) {
@@ -65,6 +69,15 @@ export class Prefetcher {
     }
     this.#read(valueCount);
     this.#count = 0;
+  }
+
+  /** With a table for each slot, its header and its directory are two more misses. */
+  #readTables(): void {
+    const arena = this.#arena;
+    let checksum = 0;
+    for (let i = 0; i < this.#count; i++) checksum ^= hashTable.size(arena, this.#pointers[i] as Pointer);
+    for (let i = 0; i < this.#count; i++) checksum ^= hashTable.touchDirectory(arena, this.#pointers[i] as Pointer);
+    this.checksum = checksum;
   }
 
   #read(count: number): void {

@@ -72,6 +72,11 @@ export function find(arena: Arena, table: Pointer, key: Slice, hash: number): Po
   return NULL;
 }
 
+/** Reads the start of the directory, to bring it into the processor's cache. */
+export function touchDirectory(arena: Arena, table: Pointer): number {
+  return arena.getInt(arena.getPointer(table, DIRECTORY), 0);
+}
+
 /** The entry that a lookup starting in this bucket would read first, or NULL. */
 export function likelyEntry(arena: Arena, bucket: Pointer, hash: number): Pointer {
   const words = arena.words(bucket);

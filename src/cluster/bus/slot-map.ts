@@ -16,9 +16,13 @@ export class SlotMap {
   readonly disowned = new Set<number>();
   assignedCount = 0;
   readonly #ownerBySlot = new Array<ClusterNode | undefined>(SLOT_COUNT).fill(undefined);
+  /** A bit for each slot. Every request asks, and unlike the owners this stays in the processor's cache. */
+  readonly #ownBits = new Uint8Array(SLOT_COUNT / 8);
+  readonly #myself: ClusterNode;
   readonly #onChange: (owner: ClusterNode) => void;
 
-  constructor(onChange: (owner: ClusterNode) => void) {
+  constructor(myself: ClusterNode, onChange: (owner: ClusterNode) => void) {
+    this.#myself = myself;
     this.#onChange = onChange;
   }
 
@@ -26,8 +30,10 @@ export class SlotMap {
     return this.assignedCount === SLOT_COUNT;
   }
 
-  isMigrating(slot: number): boolean {
-    return this.migratingTo.size > 0 && this.migratingTo.has(slot);
+  /** Whether the slot is this node's, and not on its way to another. */
+  isSettledHere(slot: number): boolean {
+    const isOwn = (this.#ownBits[slot >> 3] & (1 << (slot & 7))) !== 0;
+    return isOwn && (this.migratingTo.size === 0 || !this.migratingTo.has(slot));
   }
 
   ownerOf(slot: number): ClusterNode | undefined {
@@ -46,6 +52,7 @@ export class SlotMap {
     if (this.disowned.size > 0) this.disowned.delete(slot);
     if (previous === owner) return;
     this.#ownerBySlot[slot] = owner;
+    if (previous === this.#myself || owner === this.#myself) this.#ownBits[slot >> 3] ^= 1 << (slot & 7);
     if (previous) this.#count(previous, -1);
     if (owner) this.#count(owner, 1);
   }

@@ -5,7 +5,7 @@ import { SlotMap } from './slot-map.ts';
 export class Topology {
   readonly myself: ClusterNode;
   readonly nodes: ClusterNode[] = [];
-  readonly slots = new SlotMap((node) => this.touch(node));
+  readonly slots: SlotMap;
   readonly suspects = new Set<ClusterNode>();
   /** The cluster's logical clock: the highest epoch that this node has heard of. */
   currentEpoch = 0n;
@@ -23,6 +23,7 @@ export class Topology {
 
   constructor(myself: ClusterNode) {
     this.myself = myself;
+    this.slots = new SlotMap(myself, (node) => this.touch(node));
     this.add(myself);
   }
 

@@ -80,10 +80,10 @@ export class Router {
     else this.#noteKeys(command, args);
     const slot = this.#slot;
     if (slot === NO_SLOT) return undefined;
+    if (!this.#isCrossSlot && this.#availability.isUp && this.#slots.isSettledHere(slot)) return undefined;
     const owner = this.#slots.ownerOf(slot);
     if (!owner) return UNSERVED;
     if (this.#isCrossSlot) return CROSS_SLOT;
-    if (owner === this.#myself && this.#availability.isUp && !this.#slots.isMigrating(slot)) return undefined;
     return this.#routeWithCare(client, command, queue ?? [{ command, args }], owner);
   }
 

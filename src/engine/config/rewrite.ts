@@ -30,6 +30,7 @@ export function rewriteConfig(config: Config, content: string, writesDefaults = 
 
   const hasIncludes = indexesOf('include').length > 0;
   for (const setting of config.settings) {
+    if (setting.isDerived) continue;
     const { name, type, default: defaultValue } = setting.spec;
     const indexes = indexesOf(name);
     // An included file may give it a value too, which must be overridden even by the default, and never added to.

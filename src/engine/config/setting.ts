@@ -36,6 +36,8 @@ export class Setting<T = unknown> {
   value: T;
   /** Whether it was given a value, as opposed to having its default. */
   isSet = false;
+  /** Its value follows from something that is kept elsewhere, so CONFIG REWRITE leaves it out. */
+  isDerived = false;
   /** Where the configuration last gave it one. */
   place: Place | undefined = undefined;
   readonly #appliers: ((value: unknown) => void | Promise<void>)[] = [];

@@ -68,6 +68,35 @@ simulatedTest("a replica that still has another shard's data does not take over"
   expect(await replica.run('SET bar 1')).toBe('OK');
 });
 
+simulatedTest('a replica restarts from a rewritten config, and keeps its expired keys', async (simulation) => {
+  const nodes = await formCluster(simulation, 1, 1);
+  const [master, replica] = nodes;
+  await master.run('DEBUG SET-ACTIVE-EXPIRE 0');
+  await master.run('SET bar 1 PX 500');
+  await untilSettled(simulation, nodes);
+  expect([await replica.run('CONFIG REWRITE'), await replica.run('SAVE')]).toEqual(['OK', 'OK']);
+  replica.machine.crash();
+  await simulation.sleep(1000);
+  replica.machine.start();
+  await untilSettled(simulation, nodes);
+  expect([masterOf(replica), await replica.run('DBSIZE')]).toEqual([master.id, 1]);
+  expect(await master.run('INFO stats')).toContain('sync_partial_ok:1');
+});
+
+simulatedTest('a replica is not offered to clients while it loads', async (simulation) => {
+  const [master, replica] = await formCluster(simulation, 1, 1);
+  const isOffered = async () => String(await master.run('CLUSTER SLOTS')).includes(replica.id);
+  await simulation.until('it is offered', 5000, isOffered);
+  await replica.run('CONFIG SET key-load-delay 4000 loading-process-events-interval-bytes 1024');
+  await master.run('DEBUG POPULATE 1000 key 100');
+  await master.run('DEBUG CHANGE-REPL-ID');
+  await master.run('CLIENT KILL TYPE replica');
+  await simulation.until('it is hidden', 3000, async () => !(await isOffered()));
+  expect(await replica.run('INFO persistence')).toContain('\nloading:1');
+  await simulation.until('it is offered again', 10_000, isOffered);
+  expect(await replica.run('DBSIZE')).toBe(1000);
+});
+
 simulatedTest('a vote is durable before it leaves', async (simulation) => {
   const [, voter, , replica] = await formCluster(simulation, 3, 1);
   const savedWhenHeard: string[] = [];
