@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { performance } from 'node:perf_hooks';
+import type { Pause } from '../cluster/setup/join.ts';
 import { delay } from '../platform/real-timers.ts';
 import type { Address, Topology, TopologyOptions } from './api.ts';
 import { Node, type NodePlan } from './node.ts';
@@ -104,14 +105,17 @@ export abstract class Deployment implements Topology {
     findProblem: () => string | undefined | Promise<string | undefined>,
     timeoutMs: number,
   ): Promise<void> {
+    const pause = this.pauseFor(timeoutMs);
+    for (let problem = await findProblem(); problem; problem = await findProblem()) await pause(problem);
+  }
+
+  protected pauseFor(timeoutMs: number): Pause {
     const deadlineMs = performance.now() + timeoutMs;
-    for (;;) {
+    return async (problem) => {
       if (this.#isClosed) throw new Error('The topology is closed');
-      const problem = await findProblem();
-      if (problem === undefined) return;
       if (!(performance.now() < deadlineMs)) throw new Error(`Not settled after ${timeoutMs} ms: ${problem}`);
       await delay(POLL_MS);
-    }
+    };
   }
 }
 

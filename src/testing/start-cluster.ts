@@ -1,4 +1,7 @@
-import { SLOT_COUNT, slotOf } from '../cluster/slots.ts';
+import type { Candidate } from '../cluster/setup/candidate.ts';
+import { joinCluster } from '../cluster/setup/join.ts';
+import { planCluster } from '../cluster/setup/plan.ts';
+import { slotOf } from '../cluster/slots.ts';
 import { Slice } from '../protocol/slice.ts';
 import { requireKnownOptions } from '../server/embedding/options.ts';
 import type { Address, ClusterOptions, TestCluster } from './api.ts';
@@ -55,21 +58,11 @@ class ClusterDeployment extends Deployment implements TestCluster {
     const { masters, replicas } = this.#plan;
     const config = { ...QUICK_SETTINGS, ...dataConfig(this.#plan) };
     const nodes = await this.add(masters * (1 + replicas), { config });
-    const firstSlot = (at: number): number => Math.round((at * SLOT_COUNT) / masters);
-    for (const [at, node] of nodes.entries()) {
-      await node.call('CLUSTER', 'SET-CONFIG-EPOCH', at + 1);
-      if (at < masters) await node.call('CLUSTER', 'ADDSLOTSRANGE', firstSlot(at), firstSlot(at + 1) - 1);
-    }
-    // Everyone meets everyone, which is quicker than gossip.
-    await Promise.all(
-      nodes.flatMap((node, at) =>
-        nodes.slice(0, at).map(({ host, ports }) => node.call('CLUSTER', 'MEET', host, ...ports)),
-      ),
+    const roles = planCluster(
+      nodes.map(({ host }) => host),
+      replicas,
     );
-    await this.waitOut(() => this.#findStranger(), START_TIMEOUT_MS);
-    await Promise.all(
-      nodes.slice(masters).map((node, at) => node.call('CLUSTER', 'REPLICATE', idOf(nodes[at % masters]))),
-    );
+    await joinCluster(nodes.map(asCandidate), roles, this.pauseFor(START_TIMEOUT_MS));
   }
 
   protected findUnrest(): string | undefined {
@@ -87,13 +80,13 @@ class ClusterDeployment extends Deployment implements TestCluster {
     }
     return this.findUnsyncedReplica();
   }
-
-  #findStranger(): string | undefined {
-    const loner = this.nodes.find(({ bus }) => !this.nodes.every((other) => bus?.topology.find(idOf(other))));
-    return loner && `the node on port ${loner.port} has not met all others`;
-  }
 }
 
 function idOf({ bus }: Node): string {
   return bus?.topology.myself.id ?? '';
+}
+
+function asCandidate(node: Node): Candidate {
+  const { host, port } = node;
+  return { name: `the node on port ${port}`, ip: host, port, call: (...command) => node.call(...command).then(String) };
 }
