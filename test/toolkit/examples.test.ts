@@ -38,9 +38,15 @@ test.concurrent.each(blocks)('example %i of %s prints what it says', (_, __, cod
   expectOutput(code.includes('new Redis') ? code : `${connect}\n${code}\nawait redis.quit();`),
 );
 
-test("the built toolkit has none of the server's code, and imports only Node's modules", () => {
-  const bundle = read('dist/toolkit.js');
-  const folders = [...bundle.matchAll(/^\/\/(?:#region)? (src\/\w+)/gm)].map(([, folder]) => folder);
-  expect(new Set(folders)).toEqual(new Set(['src/toolkit']));
-  expect(bundle.match(/^import .* from "(?!node:).*/gm)).toBeNull();
-});
+test("the built toolkit loads none of the server's code, and no package", () =>
+  expectOutput(`
+    import { readFileSync } from 'node:fs';
+    import { createRequire } from 'node:module';
+    const require = createRequire(import.meta.url);
+    const loaded = () => Object.keys(require.cache);
+    const hasServer = () => loaded().some((path) => readFileSync(path, 'utf8').includes('Operation against a key'));
+    require('respite/toolkit');
+    console.log(hasServer(), loaded().some((path) => !/dist.[a-z]+[.]cjs$/.test(path))); // false false
+    require('respite');
+    console.log(hasServer()); // true
+  `));
