@@ -54,8 +54,8 @@ export class Database {
   }
 
   /** Reads without making the key look recently used. */
-  inspect(key: Slice): Value | undefined {
-    const cell = this.#counted(key, this.#find(key));
+  inspect(key: Slice, announcesMiss = true): Value | undefined {
+    const cell = this.#counted(key, this.#find(key), announcesMiss);
     return cell && valueIn(cell);
   }
 
@@ -341,12 +341,12 @@ export class Database {
     return cell;
   }
 
-  #counted(key: Slice, cell: Cell | undefined): Cell | undefined {
+  #counted(key: Slice, cell: Cell | undefined, announcesMiss = true): Cell | undefined {
     if (cell) {
       this.#gate.stats.hits++;
     } else {
       this.#gate.stats.misses++;
-      this.#gate.keyEvent.emit(this.index, key, 'm', 'keymiss');
+      if (announcesMiss) this.#gate.keyEvent.emit(this.index, key, 'm', 'keymiss');
     }
     return cell;
   }

@@ -64,6 +64,8 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
       };
     });
 
+    // Node itself is tens of megabytes that `used_memory` leaves out, and they are no fragmentation.
+    const startUpBytes = usage.residentBytes();
     info.add('Memory', () => {
       const residentBytes = usage.residentBytes();
       const { usedBytes } = memory.read();
@@ -72,8 +74,8 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
         used_memory_rss_human: humanBytes(residentBytes),
         total_system_memory: SYSTEM_MEMORY_BYTES,
         total_system_memory_human: humanBytes(SYSTEM_MEMORY_BYTES),
-        mem_fragmentation_ratio: (residentBytes / Math.max(1, usedBytes)).toFixed(2),
-        mem_fragmentation_bytes: residentBytes - usedBytes,
+        mem_fragmentation_ratio: (residentBytes / Math.max(1, startUpBytes + usedBytes)).toFixed(2),
+        mem_fragmentation_bytes: residentBytes - startUpBytes - usedBytes,
       };
     });
 

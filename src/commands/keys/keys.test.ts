@@ -117,3 +117,12 @@ test('a flushed database is empty at once, and its memory comes back in the back
   time.settle();
   expect([client.read(), arena.usedBytes]).toEqual([['OK', 0], 0]);
 });
+
+test('a missing key is announced to subscribers by TYPE, but not by OBJECT', () => {
+  const { run, connect } = testServer({ config: ['notify-keyspace-events Em'] });
+  const subscriber = connect();
+  subscriber.run('SUBSCRIBE __keyevent@0__:keymiss');
+  run('OBJECT ENCODING a');
+  run('TYPE b');
+  expect(subscriber.read()).toEqual([['message', '__keyevent@0__:keymiss', 'b']]);
+});

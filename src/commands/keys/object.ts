@@ -20,7 +20,7 @@ function subcommand(
     tips: ['nondeterministic_output'],
     keys: keyAt(2, 'RO'),
     run(call) {
-      const value = call.db.inspect(call.args.at(2));
+      const value = call.db.inspect(call.args.at(2), false);
       if (value) answer(call, value);
       else call.reply.null();
     },
