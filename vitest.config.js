@@ -16,6 +16,8 @@ export default defineConfig({
   test: {
     // No module holds state, so files can share a worker and load the source once.
     isolate: false,
+    // Many tests mostly wait for the processes that they start, so no core is kept spare.
+    maxWorkers: '100%',
     testTimeout: 60_000,
     hookTimeout: 60_000,
     projects: [
