@@ -29,7 +29,7 @@ export default defineConfig({
           name: 'io-threads',
           include: socketTests(),
           exclude: [
-            'test/{commands,support,toolkit}/**',
+            'test/{commands,package,support,toolkit}/**',
             'test/{inspect,io-threads,cluster/create,cluster/start,docs/cluster}.test.ts',
           ],
           env: { TEST_IO_THREADS: '2' },

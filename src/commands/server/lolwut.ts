@@ -1,6 +1,7 @@
 import { command } from '../../engine/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { REDIS_VERSION } from '../../engine/version.ts';
+import { parseInt64 } from '../../protocol/integer.ts';
 import type { Random } from '../../structures/random.ts';
 
 const DEFAULT_COLUMNS = 64;
@@ -36,7 +37,9 @@ const lolwutCommand = command({
     if (hasVersion) args.integer(2);
     const [columns, rows] = [DEFAULT_COLUMNS, DEFAULT_ROWS].map((fallback, offset) => {
       const index = (hasVersion ? 3 : 1) + offset;
-      return index < args.count ? Math.max(1, Math.min(MAX_SIDE, args.integer(index))) : fallback;
+      // Redis 7 ignores arguments that it has no use for.
+      const side = index < args.count ? parseInt64(args.at(index)) : undefined;
+      return side === undefined ? fallback : Math.max(1, Math.min(MAX_SIDE, Number(side)));
     });
     reply.verbatim(`${drawSea(columns, rows, random)}\nAfter the storm, a respite. Redis ver. ${REDIS_VERSION}\n`);
   },
