@@ -1,5 +1,6 @@
 import { Signal } from '../keyspace/signal.ts';
 import type { Timer } from './host.ts';
+import type { TurnMeter } from './turn-meter.ts';
 
 /** Does a small piece of work, well under a millisecond, and returns whether more is left. */
 export type Step = () => boolean;
@@ -17,14 +18,16 @@ export class Background {
   /** Stops the tick's listeners, for tests. */
   isTickPaused = false;
   readonly #timer: Timer;
+  readonly #turns: TurnMeter;
   readonly #isHeld: () => boolean;
   readonly #afterWork: () => void;
   readonly #jobs = new Set<Step>();
   #isScheduled = false;
   #cancelTick: (() => void) | undefined = undefined;
 
-  constructor(timer: Timer, isHeld: () => boolean, afterWork: () => void) {
+  constructor(timer: Timer, turns: TurnMeter, isHeld: () => boolean, afterWork: () => void) {
     this.#timer = timer;
+    this.#turns = turns;
     this.#isHeld = isHeld;
     this.#afterWork = afterWork;
   }
@@ -33,7 +36,7 @@ export class Background {
     this.#cancelTick = this.#timer.after(1000 / this.hz, () => {
       this.start();
       if (this.#isHeld() || this.isTickPaused) return;
-      this.tick.emit();
+      this.#turns.measure('tickUs', this.tick);
       this.#afterWork();
     });
   }
@@ -86,6 +89,7 @@ export class Background {
   readonly #runSlice = (): void => {
     this.#isScheduled = false;
     if (this.#isHeld()) return;
+    this.#turns.begin();
     const deadlineMs = this.#timer.nowMs() + SLICE_MS;
     do {
       for (const job of this.#jobs) if (!job()) this.#jobs.delete(job);

@@ -108,6 +108,7 @@ export class Connection {
       this.#hub.inbox.add(this);
       return;
     }
+    this.#hub.sendQueue.schedule();
     this.#hub.inbox.run();
     const rest = hasBacklog ? start : this.#run(block, start, end);
     if (rest < end) {

@@ -9,6 +9,7 @@ import type { LookAhead } from './look-ahead.ts';
 import type { OutputLimits } from './output-limit.ts';
 import { SendQueue } from './send-queue.ts';
 import type { Stats } from './stats.ts';
+import type { TurnMeter } from './turn-meter.ts';
 
 /** The settings of the same names fill these in. */
 export class ClientLimits {
@@ -23,6 +24,7 @@ export interface ConnectionsParts {
   readonly stats: Stats;
   readonly limits: ClientLimits;
   readonly lookAhead: LookAhead;
+  readonly turns: TurnMeter;
   readonly timer: Timer;
   readonly log: Log;
   createClient(kind: ClientKind): Client;
@@ -64,8 +66,8 @@ export class Connections {
   readonly #parked = new Set<Connection>();
   readonly #resumable = new Set<Connection>();
 
-  constructor({ dispatcher, executor, stats, limits, lookAhead, timer, log, createClient }: ConnectionsParts) {
-    this.sendQueue = new SendQueue(timer, () => this.inbox.run());
+  constructor({ dispatcher, executor, stats, limits, lookAhead, turns, timer, log, createClient }: ConnectionsParts) {
+    this.sendQueue = new SendQueue(timer, turns, () => this.inbox.run());
     this.inbox = new Inbox(lookAhead, this.sendQueue);
     this.dispatcher = dispatcher;
     this.executor = executor;

@@ -32,6 +32,7 @@ import { Pauses } from './pauses.ts';
 import { PubSub } from './pubsub/pubsub.ts';
 import { RunTime } from './run-time.ts';
 import { Stats } from './stats.ts';
+import { TurnMeter } from './turn-meter.ts';
 import { Watches } from './watches.ts';
 
 export interface EngineOptions {
@@ -88,6 +89,7 @@ export class Engine {
   readonly dispatcher: Dispatcher;
   readonly connections: Connections;
   readonly background: Background;
+  readonly turns: TurnMeter;
   readonly pauses: Pauses;
   readonly lifecycle: Lifecycle;
   readonly latency: LatencyMonitor;
@@ -122,7 +124,10 @@ export class Engine {
     this.watches = new Watches(this.keyspace);
     this.pubsub = new PubSub(store.hasher);
     const lookAhead = new LookAhead(store, this.#limits);
+    const turns = new TurnMeter(timer, stats);
+    this.turns = turns;
     this.connections = new Connections({
+      turns,
       lookAhead,
       dispatcher,
       executor,
@@ -132,7 +137,7 @@ export class Engine {
       log,
       createClient,
     });
-    this.background = new Background(timer, () => dispatcher.isHeld, this.#afterBackgroundWork);
+    this.background = new Background(timer, turns, () => dispatcher.isHeld, this.#afterBackgroundWork);
     this.pauses = new Pauses(gate, guards, blocking, timer);
     this.lifecycle = new Lifecycle(this.pauses, timer, log);
     this.latency = new LatencyMonitor(clock);

@@ -157,6 +157,7 @@ export class Executor {
     this.#lastReadingMs = this.#timer.nowMs();
     const durationUs = (this.#lastReadingMs - startMs) * 1000;
     const { counters } = this.#stats;
+    if (this.depth === 0) counters.commandUs += durationUs;
     if (counters.errorReplies > this.#errorsAccounted) command.stats.failedCalls++;
     this.#errorsAccounted = counters.errorReplies;
     if (client.wait && !this.#blocking.isServing(client)) {

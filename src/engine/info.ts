@@ -3,7 +3,7 @@ export type InfoFields = Record<string, string | number | bigint>;
 /** In Redis's order. */
 const SECTIONS = [
   ...['Server', 'Clients', 'Memory', 'Persistence', 'Stats', 'Replication', 'CPU', 'Modules', 'Commandstats'],
-  ...['Errorstats', 'Latencystats', 'Cluster', 'Keyspace', 'Sentinel'],
+  ...['Errorstats', 'Latencystats', 'Cluster', 'Keyspace', 'Sentinel', 'Debug'],
 ] as const;
 
 export type InfoSection = (typeof SECTIONS)[number];
@@ -33,7 +33,8 @@ export class Info {
     const wantsAll = wanted.includes('all') || wanted.includes('everything');
     const wantsDefault = wanted.length === 0 || wanted.includes('default');
     const isWanted = (section: InfoSection): boolean =>
-      wantsAll || wanted.includes(section.toLowerCase()) || (wantsDefault && !LONG_SECTIONS.includes(section));
+      wanted.includes(section.toLowerCase()) ||
+      (section !== 'Debug' && (wantsAll || (wantsDefault && !LONG_SECTIONS.includes(section))));
     return this.sections
       .filter((section) => this.#sources.has(section) && isWanted(section))
       .map((section) => this.#renderSection(section))

@@ -1,6 +1,7 @@
 import { Signal } from '../keyspace/signal.ts';
 import type { Connection } from './connection.ts';
 import type { Timer } from './host.ts';
+import type { TurnMeter } from './turn-meter.ts';
 
 class Batch {
   count = 0;
@@ -29,6 +30,7 @@ export class SendQueue {
   /** The turn's commands have run. Whatever must precede their replies happens on this. */
   readonly beforeSend = new Signal();
   readonly #timer: Timer;
+  readonly #turns: TurnMeter;
   readonly #runCommands: () => void;
   readonly #replies = new Batch();
   /** Sent last, so that publishers get their next messages ready meanwhile, and one write carries more of them. */
@@ -37,7 +39,8 @@ export class SendQueue {
   #lastLoggedCommit: number | undefined = undefined;
   #isScheduled = false;
 
-  constructor(timer: Timer, runCommands: () => void) {
+  constructor(timer: Timer, turns: TurnMeter, runCommands: () => void) {
+    this.#turns = turns;
     this.#runCommands = runCommands;
     this.#timer = timer;
   }
@@ -56,6 +59,7 @@ export class SendQueue {
   schedule(): void {
     if (this.#isScheduled) return;
     this.#isScheduled = true;
+    this.#turns.begin();
     this.#timer.soon(this.flush);
   }
 
@@ -80,12 +84,13 @@ export class SendQueue {
 
   readonly flush = (): void => {
     this.#runCommands();
-    this.beforeSend.emit();
+    if (this.beforeSend.isHeard) this.#turns.measure('loggingUs', this.beforeSend);
     // Sending to one connection may queue another.
     while (this.#replies.count + this.#pushes.count > 0) {
       this.#replies.send();
       this.#pushes.send();
     }
     this.#isScheduled = false;
+    this.#turns.end();
   };
 }

@@ -8,6 +8,8 @@ export class Counters {
   connectionsReceived = 0;
   connectionsRejected = 0;
   commandsProcessed = 0;
+  /** Time in commands, where a script or transaction counts once. */
+  commandUs = 0;
   errorReplies = 0;
   inputBytes = 0;
   outputBytes = 0;

@@ -228,3 +228,13 @@ test('DEBUG SLEEP keeps other clients waiting', async () => {
   time.settle();
   expect([client.read(), other.read()]).toEqual([['OK'], ['PONG']]);
 });
+
+test('INFO counts the turns of the loop, and shows its Debug section only when asked', () => {
+  const { client, run } = testServer();
+  run('CONFIG RESETSTAT');
+  client.write('PING\r\n'.repeat(5));
+  client.read();
+  expect(run('INFO stats')).toContain('eventloop_cycles:2\r\n');
+  expect(run('INFO debug')).toContain('eventloop_cmd_per_cycle_max:5\r\n');
+  expect(run('INFO everything')).not.toContain('# Debug');
+});

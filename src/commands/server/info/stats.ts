@@ -1,5 +1,6 @@
 import type { Feature } from '../../../engine/engine.ts';
 import { quote } from '../../../protocol/words.ts';
+import { reportTurns } from './event-loop.ts';
 import { followRate } from './rate.ts';
 
 export const statsSections: Feature = {
@@ -32,6 +33,8 @@ export const statsSections: Feature = {
         client_output_buffer_limit_disconnections: counters.outputLimitDisconnections,
       };
     });
+
+    reportTurns(engine);
 
     stats.errorCodesDropped.listen((codes) => {
       log('warning', `Errorstats stopped adding new errors after ${codes.length} codes, until CONFIG RESETSTAT.`);
