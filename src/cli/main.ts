@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import './small-nursery.ts';
+import './nursery.ts';
 import { runClient } from './client/run-client.ts';
 import { runCluster } from './cluster/run-cluster.ts';
 import { runInspect } from './inspect/run-inspect.ts';

@@ -14,6 +14,7 @@ import { daemonize, logfile } from '../server/process-settings.ts';
 import { createSentinelFeatures } from '../server/sentinel-features.ts';
 import { Server } from '../server/server.ts';
 import { followParent, isDaemon, reportStart, startDaemon } from './daemon.ts';
+import { growNurseryForScripts } from './nursery.ts';
 import { followOomScore } from './oom-score.ts';
 import { followTitle, writePidFile } from './process-identity.ts';
 import { parseServerArguments, type ServerArguments } from './server-arguments.ts';
@@ -88,6 +89,7 @@ async function run(args: ServerArguments): Promise<number> {
     logSink: (line) => process.stdout.write(`${line}\n`),
   });
   const { info, lifecycle, log } = server.engine;
+  growNurseryForScripts(server.engine);
   info.add('Server', () => ({ process_supervised: supervisor }));
   followTitle(config, String(info.field('Server', 'redis_mode')));
   followOomScore(config, log);
