@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { CommandPart } from '../../src/protocol/encode-command.ts';
 import type { SingleCase, Target } from '../case.ts';
-import { fill, padded } from '../load.ts';
+import { fill, padded, VALUE } from '../load.ts';
 import { residentMb } from '../usage.ts';
 import { fillStrings } from './strings.ts';
 
@@ -21,16 +22,82 @@ export function memoryCase(name: string, load: (target: Target) => Promise<void>
   };
 }
 
-function tenFields(index: number): string[] {
-  return Array.from({ length: 10 }, (_, field) => [`field:${field}`, `value:${padded(index + field)}`]).flat();
+interface Contents {
+  command: string;
+  keys: number;
+  elementsPerKey: number;
+  /** The arguments that add one element, given its index among all and within its key. */
+  element(index: number, place: number): CommandPart[];
+}
+
+/** Adds the elements of one key after another, at most `perCommand` at a time. */
+function collectionCase(name: string, contents: Contents, perCommand = 10): SingleCase {
+  const { command, keys, elementsPerKey, element } = contents;
+  return memoryCase(name, (target) =>
+    fill(target, (keys * elementsPerKey) / perCommand, (commandIndex) => {
+      const first = commandIndex * perCommand;
+      const indexes = Array.from({ length: perCommand }, (_, offset) => first + offset);
+      const key = `key:${padded(Math.floor(first / elementsPerKey))}`;
+      return [command, key, ...indexes.flatMap((index) => element(index, index % elementsPerKey))];
+    }),
+  );
+}
+
+/** A case with many keys of ten elements, and one with a single key. Each takes about 100 MB in Redis. */
+function smallAndLarge(
+  name: string,
+  kind: Pick<Contents, 'command' | 'element'>,
+  sizes: { smallKeys: number; largeElements: number },
+  perCommand?: number,
+): SingleCase[] {
+  return [
+    collectionCase(`${name}-small`, { ...kind, keys: sizes.smallKeys, elementsPerKey: 10 }, perCommand),
+    collectionCase(`${name}-large`, { ...kind, keys: 1, elementsPerKey: sizes.largeElements }, perCommand),
+  ];
+}
+
+/** Numbers of up to nine digits, in no order, as IDs and scores are. */
+function scattered(index: number): number {
+  return (index * 387_420_489) % 1_000_000_007;
 }
 
 export const memoryCases: SingleCase[] = [
-  memoryCase('memory-strings', fillStrings),
-  memoryCase('memory-hashes', (target) =>
-    fill(target, 100_000, (index) => ['HSET', `hash:${padded(index)}`, ...tenFields(index)]),
+  memoryCase('memory-strings-small', fillStrings),
+  memoryCase('memory-strings-integers', (target) =>
+    fill(target, 1_500_000, (index) => ['SET', `key:${padded(index)}`, scattered(index)]),
   ),
-  memoryCase('memory-zset', (target) =>
-    fill(target, 1_000_000, (index) => ['ZADD', 'zset', index, `member:${padded(index)}`]),
+  memoryCase('memory-strings-large', (target) =>
+    fill(target, 20_000, (index) => ['SET', `key:${padded(index)}`, VALUE.repeat(16 + (index % 128))]),
+  ),
+  ...smallAndLarge(
+    'memory-lists',
+    { command: 'RPUSH', element: (index) => [`item:${padded(index)}`] },
+    { smallKeys: 300_000, largeElements: 5_000_000 },
+  ),
+  ...smallAndLarge(
+    'memory-sets',
+    { command: 'SADD', element: (index) => [`member:${padded(index)}`] },
+    { smallKeys: 300_000, largeElements: 1_500_000 },
+  ),
+  ...smallAndLarge(
+    'memory-integer-sets',
+    { command: 'SADD', element: (index) => [scattered(index)] },
+    { smallKeys: 700_000, largeElements: 2_000_000 },
+  ),
+  ...smallAndLarge(
+    'memory-hashes',
+    { command: 'HSET', element: (index, place) => [`field:${place}`, `value:${padded(index)}`] },
+    { smallKeys: 250_000, largeElements: 1_200_000 },
+  ),
+  ...smallAndLarge(
+    'memory-sorted-sets',
+    { command: 'ZADD', element: (index) => [scattered(index), `member:${padded(index)}`] },
+    { smallKeys: 250_000, largeElements: 1_000_000 },
+  ),
+  ...smallAndLarge(
+    'memory-streams',
+    { command: 'XADD', element: (index) => ['*', 'user', scattered(index), 'event', 'view', 'page', VALUE] },
+    { smallKeys: 25_000, largeElements: 1_000_000 },
+    1,
   ),
 ];
