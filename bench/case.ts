@@ -17,6 +17,7 @@ export interface Figures {
   /** Of that, the share of the thread that runs commands. */
   commandThreadNsPerOp?: number;
   p99Ms?: number;
+  p999Ms?: number;
   residentMb?: number;
   longestPauseMs?: number;
   hitPercent?: number;
@@ -31,17 +32,16 @@ interface Named {
   serverArgs?: readonly string[] | (() => Promise<readonly string[]>);
 }
 
-/** What one round of load did. */
-export interface Load {
+/** What one round of load did. A figure given here is truer than what is measured around the round, and replaces it. */
+export interface Load extends Figures {
   operations: number;
-  p99Ms?: number;
-  /** Where the load's own clock is truer than the time that the round took. */
-  opsPerSecond?: number;
 }
 
 /** Load that is repeated: after a warm-up the servers take turns, and each figure is the median round's. */
 export interface LoadCase extends Named {
-  /** Runs once, unmeasured. */
+  /** Runs before the warm-up, for a server that cannot take commands as it starts. */
+  setUp?(target: Target): Promise<unknown>;
+  /** Runs once after the warm-up, unmeasured. */
   prepare?(target: Target): Promise<unknown>;
   /** Runs before each round, unmeasured. */
   refill?(target: Target): Promise<unknown>;

@@ -1,6 +1,7 @@
 import { type Executable, ServerProcess } from '../test/support/server-process.ts';
 import type { Case, Figures, LoadCase, Target } from './case.ts';
 import { commandThreadNs, cpuSeconds, residentMb } from './usage.ts';
+import { warmUp } from './warm-up.ts';
 
 export interface Plan {
   executables: readonly Executable[];
@@ -41,6 +42,8 @@ export async function compare(benchCase: Case, plan: Plan): Promise<Figures[]> {
 
 async function takeTurns(benchCase: LoadCase, targets: Target[], rounds: number): Promise<Figures[]> {
   for (const target of targets) {
+    await benchCase.setUp?.(target);
+    await warmUp(target);
     await benchCase.prepare?.(target);
     await runRound(benchCase, target);
   }
@@ -59,14 +62,14 @@ async function runRound(benchCase: LoadCase, target: Target): Promise<Figures> {
   const cpuBefore = await cpuSeconds(target);
   const threadBefore = commandThreadNs(target);
   const startMs = performance.now();
-  const { operations, opsPerSecond, p99Ms } = await benchCase.load(target);
+  const { operations, ...ownFigures } = await benchCase.load(target);
   const elapsedMs = performance.now() - startMs;
   return {
-    opsPerSecond: opsPerSecond ?? (operations * 1000) / elapsedMs,
+    opsPerSecond: (operations * 1000) / elapsedMs,
     cpuNsPerOp: (((await cpuSeconds(target)) - cpuBefore) * 1e9) / operations,
     commandThreadNsPerOp: threadBefore && ((commandThreadNs(target) ?? 0) - threadBefore) / operations,
-    p99Ms,
     residentMb: residentMb(target),
+    ...ownFigures,
   };
 }
 

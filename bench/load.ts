@@ -15,22 +15,35 @@ export interface LoadShape {
   keyspace?: number;
 }
 
-const FILL_BATCH = 500;
+type Words = readonly (string | number)[];
 
-/** A round of one command, sent by redis-benchmark. An error reply fails it. */
-export function benchmark(command: readonly (string | number)[], shape: LoadShape): (target: Target) => Promise<Load> {
-  return async ({ server, scaled }) => {
-    const { requests, connections = 50, pipeline = 1, keyspace = 1_000_000 } = shape;
-    const operations = scaled(requests);
-    const flags = { h: '127.0.0.1', p: server.port, n: operations, c: connections, P: pipeline, r: scaled(keyspace) };
-    const args = [...Object.entries(flags).flatMap(([flag, value]) => [`-${flag}`, value]), '--csv', ...command];
-    const { stdout } = await promisify(execFile)('redis-benchmark', args.map(String));
-    const [names, values] = stdout
+const FILL_BATCH = 500;
+const KEYS_PER_MSET = 100;
+
+/** What redis-benchmark prints for a command, which more flags may precede. An error reply fails it. */
+export async function runBenchmark({ server, scaled }: Target, command: Words, shape: LoadShape): Promise<string> {
+  const { requests, connections = 50, pipeline = 1, keyspace = 1_000_000 } = shape;
+  const flags = {
+    h: '127.0.0.1',
+    p: server.port,
+    n: scaled(requests),
+    c: connections,
+    P: pipeline,
+    r: scaled(keyspace),
+  };
+  const args = [...Object.entries(flags).flatMap(([flag, value]) => [`-${flag}`, value]), ...command];
+  return (await promisify(execFile)('redis-benchmark', args.map(String))).stdout;
+}
+
+/** A round of one command, sent by redis-benchmark. */
+export function benchmark(command: Words, shape: LoadShape): (target: Target) => Promise<Load> {
+  return async (target) => {
+    const [names, values] = (await runBenchmark(target, ['--csv', ...command], shape))
       .trim()
       .split('\n')
       .map((line) => line.slice(1, -1).split('","'));
     const column = (name: string): number => Number(values[names.indexOf(name)]);
-    return { operations, opsPerSecond: column('rps'), p99Ms: column('p99_latency_ms') };
+    return { operations: target.scaled(shape.requests), opsPerSecond: column('rps'), p99Ms: column('p99_latency_ms') };
   };
 }
 
@@ -41,6 +54,15 @@ export async function fill(target: Target, count: number, commandAt: (index: num
     const length = Math.min(FILL_BATCH, total - start);
     await Promise.all(Array.from({ length }, (_, offset) => target.connection.call(...commandAt(start + offset))));
   }
+}
+
+/** Gives a value to each of the keys that `key:RANDOM` stands for. */
+export function fillKeys(target: Target, count: number): Promise<void> {
+  return fill(target, count / KEYS_PER_MSET, (index) => {
+    const command = ['MSET'];
+    for (let at = 0; at < KEYS_PER_MSET; at++) command.push(`key:${padded(index * KEYS_PER_MSET + at)}`, VALUE);
+    return command;
+  });
 }
 
 /** A number as RANDOM spells it. */

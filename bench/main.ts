@@ -5,23 +5,26 @@ import { type Executable, REDIS, RESPITE } from '../test/support/server-process.
 import type { Case } from './case.ts';
 import { CASES } from './cases/index.ts';
 import { compare } from './compare.ts';
-import { formatRow, HEADER } from './report.ts';
+import { formatMeans, formatRows, HEADER } from './report.ts';
+import { type Results, saveResults } from './results.ts';
+import { GROUPS, selects } from './selection.ts';
 
 const USAGE = `Usage: npm run bench -- [options] [case ...]
 
-Measures respite against real Redis. A name also selects the cases that start with it and a dash.
+Measures respite against real Redis. Choose cases by exact name, by a pattern such as 'evict-*', or by group.
 
   --quick         A tenth of the keys and requests, and three rounds instead of five
   --redis PATH    The redis-server to compare with (default: the one on PATH)
   --subject PATH  Measure this redis-server instead of respite; the same one twice shows the noise
+  --save FILE     Keep the figures as JSON, merged with those that the file has
 
+Groups: ${Object.keys(GROUPS).join(' ')}
 Cases: ${CASES.map(({ name }) => name).join(' ')}`;
 
-function selectCases(filters: string[]): Case[] {
-  const selects = (filter: string, { name }: Case): boolean => `${name}-`.startsWith(`${filter.toLowerCase()}-`);
-  const unknown = filters.find((filter) => !CASES.some((benchCase) => selects(filter, benchCase)));
-  if (unknown) throw new Error(`No case is named '${unknown}'.\n\n${USAGE}`);
-  return CASES.filter((benchCase) => filters.length === 0 || filters.some((filter) => selects(filter, benchCase)));
+function selectCases(selectors: string[]): readonly Case[] {
+  const unknown = selectors.find((selector) => !CASES.some(({ name }) => selects(selector, name)));
+  if (unknown !== undefined) throw new Error(`No case is named '${unknown}'.\n\n${USAGE}`);
+  return selectors.length === 0 ? CASES : CASES.filter(({ name }) => selectors.some((each) => selects(each, name)));
 }
 
 async function main(): Promise<void> {
@@ -31,6 +34,7 @@ async function main(): Promise<void> {
       quick: { type: 'boolean' },
       redis: { type: 'string' },
       subject: { type: 'string' },
+      save: { type: 'string' },
       help: { type: 'boolean' },
     },
   });
@@ -41,17 +45,23 @@ async function main(): Promise<void> {
   const plan = { executables, rounds: values.quick ? 3 : 5, scale: values.quick ? 0.1 : 1 };
 
   const version = /v=(\S+)/.exec(execFileSync(redis[0], ['--version'], { encoding: 'utf8' }))?.[1];
-  console.log(`Node ${process.version}, ${cpus().length} ${arch()} cores${values.quick ? ', quick run' : ''}.`);
-  console.log(`Each cell is a ratio (${values.subject ?? 'respite'}/Redis ${version}).\n\n${HEADER}`);
+  const machine = `Node ${process.version}, ${cpus().length} ${arch()} cores${values.quick ? ', quick run' : ''}`;
+  const setting = `${values.subject ?? 'respite'} against Redis ${version}, ${machine}`;
+  console.log(`${setting}.\n\n${HEADER}`);
+  const results: Results = {};
   for (const benchCase of cases) {
+    const { name } = benchCase;
     try {
       const [ours, theirs] = await compare(benchCase, plan);
-      console.log(formatRow(benchCase.name, ours, theirs));
+      results[name] = { subject: ours, redis: theirs, setting };
+      console.log(formatRows(name, results[name]));
+      if (values.save) saveResults(values.save, { [name]: results[name] });
     } catch (error) {
-      console.error(`${benchCase.name} failed: ${(error as Error).message.trim()}`);
+      console.error(`${name} failed: ${(error as Error).message.trim()}`);
       process.exitCode = 1;
     }
   }
+  for (const line of formatMeans(results)) console.log(`\n${line}`);
 }
 
 // An exit, unlike death by signal, takes the running servers with it.

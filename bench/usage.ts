@@ -5,7 +5,10 @@ import type { Target } from './case.ts';
 
 /** All the CPU time of the server so far: every thread, and the children that Redis forks to save. */
 export async function cpuSeconds({ connection }: Target): Promise<number> {
-  const info = await readInfo(connection, 'cpu');
+  return cpuSecondsIn(await readInfo(connection, 'cpu'));
+}
+
+export function cpuSecondsIn(info: Record<string, string>): number {
   const own = Number(info.used_cpu_user) + Number(info.used_cpu_sys);
   if (Number.isNaN(own)) throw new Error('INFO cpu lacks used_cpu_user or used_cpu_sys');
   return own + Number(info.used_cpu_user_children ?? 0) + Number(info.used_cpu_sys_children ?? 0);

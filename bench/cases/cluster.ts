@@ -15,10 +15,8 @@ const routingCases = stringCases
     ({ name, prepare, load }): Case => ({
       name: `cluster-${name}`,
       serverArgs: clusterArgs,
-      async prepare(target) {
-        await joinCluster([await asClusterProcess(target.server)], planCluster([''], 0), patience());
-        await prepare?.(target);
-      },
+      setUp: async ({ server }) => joinCluster([await asClusterProcess(server)], planCluster([''], 0), patience()),
+      prepare,
       load,
     }),
   );

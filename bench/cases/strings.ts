@@ -1,12 +1,12 @@
 import type { LoadCase, Target } from '../case.ts';
-import { benchmark, fill, padded, RANDOM, VALUE } from '../load.ts';
+import { benchmark, fillKeys, RANDOM, VALUE } from '../load.ts';
 
 const KEY = `key:${RANDOM}`;
 const UNPIPELINED = { requests: 200_000 };
 const PIPELINED = { requests: 1_000_000, pipeline: 16 };
 
 export function fillStrings(target: Target): Promise<void> {
-  return fill(target, 1_000_000, (index) => ['SET', `key:${padded(index)}`, VALUE]);
+  return fillKeys(target, 1_000_000);
 }
 
 export const stringCases: LoadCase[] = [
