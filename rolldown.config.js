@@ -1,33 +1,34 @@
 import { defineConfig } from 'rolldown';
+import { builtinModules } from './build/builtin-modules.js';
 import { bundleImport } from './build/bundle-import.js';
 import { libraryEntries } from './build/library-entries.js';
 
-// Only comments and spaces go. Stack traces keep their names, and V8 keeps the constants that it folds.
-const compact = { minify: { compress: false, mangle: false, codegen: { removeWhitespace: true } }, comments: false };
+// Each program is one whole file and one function's scope. V8 takes what is declared there as constant, where it
+// would load and check a module's top-level functions on every call. A `var` also spares it the test for use before
+// definition. Only comments and spaces are minified away, so stack traces keep their names.
+const output = {
+  format: 'cjs',
+  strict: true,
+  topLevelVar: true,
+  codeSplitting: false,
+  dynamicImportInCjs: false,
+  comments: false,
+  minify: { compress: false, mangle: false, codegen: { removeWhitespace: true } },
+};
 
 const library = (name, input) => ({
   input,
   platform: 'node',
-  plugins: [bundleImport(), libraryEntries(name)],
-  output: {
-    ...compact,
-    dir: 'dist',
-    entryFileNames: `${name}.cjs`,
-    format: 'cjs',
-    strict: true,
-    dynamicImportInCjs: false,
-    codeSplitting: false,
-  },
+  plugins: [bundleImport(), builtinModules(), libraryEntries(name)],
+  output: { ...output, dir: 'dist', entryFileNames: `${name}.cjs` },
 });
 
-// Each program is one whole file. That keeps start-up short, and V8 inlines and folds what it would
-// otherwise have to load through a module's imports on every call.
 export default defineConfig([
   {
     input: 'src/cli/main.ts',
     platform: 'node',
-    plugins: [bundleImport()],
-    output: { ...compact, file: 'dist/cli.js', codeSplitting: false },
+    plugins: [bundleImport(), builtinModules()],
+    output: { ...output, file: 'dist/cli.js', intro: '(function () {', outro: '})();' },
   },
   library('server', 'build/server-library.js'),
   library('patterns', 'src/toolkit/index.ts'),

@@ -15,8 +15,6 @@ const isTesting = (name) => name.startsWith('start');
 export function libraryEntries(chunkName) {
   return {
     name: 'library-entries',
-    // An application that is bundled as an ES module has no `require` for Node's own modules.
-    renderChunk: (code) => code.replaceAll('require("node:', 'process.getBuiltinModule("node:'),
     generateBundle(_, bundle) {
       const emit = (fileName, source) => this.emitFile({ type: 'asset', fileName, source: `${source}\n` });
       const library = bundle[`${chunkName}.cjs`];

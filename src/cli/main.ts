@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import './nursery.ts';
+import './inlining.ts';
 import { runClient } from './client/run-client.ts';
 import { runCluster } from './cluster/run-cluster.ts';
 import { runInspect } from './inspect/run-inspect.ts';
@@ -13,4 +14,6 @@ const SUBCOMMANDS = new Map([
 
 const argv = process.argv.slice(2);
 
-process.exitCode = await (SUBCOMMANDS.get(argv[0])?.(argv.slice(1)) ?? serve(argv));
+void (SUBCOMMANDS.get(argv[0])?.(argv.slice(1)) ?? serve(argv)).then((exitCode) => {
+  process.exitCode = exitCode;
+});
