@@ -2,6 +2,7 @@ import { joinCluster } from '../../src/cluster/setup/join.ts';
 import { planCluster } from '../../src/cluster/setup/plan.ts';
 import { asClusterProcess, clusterArgs, patience } from '../../test/support/cluster-processes.ts';
 import type { Case, Figures, Target } from '../case.ts';
+import { fill, padded, VALUE } from '../load.ts';
 import { stringCases } from './strings.ts';
 
 const NODE_TIMEOUT_MS = 2000;
@@ -12,11 +13,12 @@ const KEY = 'b';
 const routingCases = stringCases
   .filter(({ name }) => /^(get|set)(-p16)?$/.test(name))
   .map(
-    ({ name, prepare, load }): Case => ({
+    ({ name, load }): Case => ({
       name: `cluster-${name}`,
       serverArgs: clusterArgs,
       setUp: async ({ server }) => joinCluster([await asClusterProcess(server)], planCluster([''], 0), patience()),
-      prepare,
+      // One at a time, since the keys of an MSET would have to share a slot.
+      prepare: (target) => fill(target, 1_000_000, (index) => ['SET', `key:${padded(index)}`, VALUE]),
       load,
     }),
   );
