@@ -1,5 +1,5 @@
-import type { Directive } from '../engine/config/directive.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
+import { type ConfigTopics, optionOf } from './config-topics.ts';
 import type { Directory } from './directory.ts';
 import type { Group } from './group.ts';
 import type { Address } from './names.ts';
@@ -14,14 +14,13 @@ function refuse(cause: string): never {
 }
 
 /** Sets a sentinel up from the `sentinel` lines of its config, which may come in any order. */
-export function readConfig(lines: Directive, directory: Directory): void {
+export function readConfig(lines: ConfigTopics, directory: Directory): void {
   const { self } = directory;
   const isOwn = (option: string): boolean => isOptionOf(self.options, option) || /^(myid|current-epoch)$/.test(option);
   const pass = (isWanted: (option: string) => boolean, take: (option: string, values: string[]) => void): void =>
-    lines.forEach(([word = '', ...values]) => {
-      // Valkey's files say "primary".
-      const option = word.toLowerCase().replace(/^primary-/, 'master-');
-      if (isWanted(option)) take(option, values);
+    lines.forEach((line) => {
+      const option = optionOf(line);
+      if (isWanted(option)) take(option, line.slice(1));
     });
   pass(isOwn, (option, values) => readOwnLine(self, option, values));
   pass(

@@ -1,49 +1,39 @@
-import type { Directive } from '../engine/config/directive.ts';
+import { type ConfigTopics, type Line, topicOf } from './config-topics.ts';
 import type { Directory } from './directory.ts';
 import type { Group } from './group.ts';
 import type { Address } from './names.ts';
 import { DEFAULT_OPTIONS, defaultGroupOptions, formatOption } from './options.ts';
 import { DEFAULT_TIMINGS } from './timings.ts';
 
-/** The words after "sentinel". */
-type Line = string[];
-
-/** What a line is about: its option and, if it has one, its master. */
-function topicOf([option = '', ...values]: readonly string[]): string {
-  return `${option.toLowerCase()} ${values.length > 1 ? values[0] : ''}`;
-}
-
-/** Has a rewritten config file hold a sentinel's state. The lines that it started with keep their order. */
-export function writeConfigFrom(lines: Directive, directory: Directory): void {
-  const places = new Map<string, number>();
-  lines.forEach((words) => void places.set(topicOf(words), places.get(topicOf(words)) ?? places.size));
-  const placeOf = (line: Line): number => places.get(topicOf(line)) ?? places.size;
-
-  const optionLines = <Table extends object>(table: Table, defaults: Table, ...master: string[]): Line[] =>
+/**
+ * The lines that hold a sentinel's state. Those that it started with keep their order,
+ * and what is still as an included file has it is left to that file.
+ */
+export function configLines({ self, groups }: Directory, { ranks, outside }: ConfigTopics): string[][] {
+  const optionLines = <Table extends object>(table: Table, defaults: Table, ...master: string[]): string[][] =>
     Object.entries(table).flatMap(([name, value]) => {
       const line = [name, ...master, formatOption(value)];
-      return value !== defaults[name as keyof Table] || (value !== '' && places.has(topicOf(line))) ? [line] : [];
+      const isMentioned = outside.has(topicOf(line)) || (value !== '' && ranks.has(topicOf(line)));
+      return value !== defaults[name as keyof Table] || isMentioned ? [line] : [];
     });
-
-  lines.rewrite = () => {
-    const { self, groups } = directory;
-    const groupLines = [...groups.values()].flatMap((group) => {
-      const { options, name } = group;
-      return [
-        ...stateLines(group),
-        ...optionLines(options, defaultGroupOptions(DEFAULT_TIMINGS, options.quorum), name),
-      ];
-    });
-    const ownLines = [
-      ['myid', self.id],
-      ['current-epoch', String(self.epoch)],
-      ...optionLines(self.options, DEFAULT_OPTIONS),
-    ];
-    return [...ownLines, ...groupLines].sort((a, b) => placeOf(a) - placeOf(b));
-  };
+  const lines = [
+    ['myid', self.id],
+    ['current-epoch', String(self.epoch)],
+    ...optionLines(self.options, DEFAULT_OPTIONS),
+    ...[...groups.values()].flatMap((group) => [
+      ...stateLines(group),
+      ...optionLines(group.options, defaultGroupOptions(DEFAULT_TIMINGS, group.options.quorum), group.name),
+    ]),
+  ];
+  const isLeftOutside = (topic: string): boolean =>
+    outside.has(topic) &&
+    !ranks.has(topic) &&
+    JSON.stringify(outside.get(topic)) === JSON.stringify(lines.filter((line) => topicOf(line) === topic));
+  const rankOf = (line: Line): number => ranks.get(topicOf(line)) ?? ranks.size;
+  return lines.filter((line) => !isLeftOutside(topicOf(line))).sort((a, b) => rankOf(a) - rankOf(b));
 }
 
-function stateLines(group: Group): Line[] {
+function stateLines(group: Group): string[][] {
   const { name, currentAddress, self } = group;
   const spell = (address: Address): string[] => [
     self.options['resolve-hostnames'] ? self.names.shown(address) : self.names.ipOf(address.host),

@@ -1,4 +1,7 @@
-import { expect, test } from 'vitest';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { CONFIG_FILE } from '../../test/simulation/process.ts';
 import { addSentinel } from '../../test/simulation/sentinel-deployment.ts';
 import { simulate } from '../../test/simulation/simulation.ts';
@@ -40,6 +43,34 @@ test('a rewrite keeps each line under its comment, and any text survives a resta
     expect(await sentinel.call('ROLE')).toEqual(['sentinel', ['main', name]]);
     expect(sentinel.files.get(CONFIG_FILE)?.split('\n').sort()).toEqual(saved.split('\n').sort());
     expect(simulation.trace.join('\n')).not.toContain('x\ny');
+  }, 1));
+
+test('what an included file says stays there, until the sentinel has something newer', () =>
+  simulate(async (simulation) => {
+    const folder = mkdtempSync(join(tmpdir(), 'respite-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const included = [
+      MONITOR,
+      'sentinel auth-pass main secret',
+      'sentinel parallel-syncs main 5',
+      'sentinel rename-command main CONFIG GIFNOC',
+      `sentinel known-sentinel main 127.0.0.7 26379 ${'a'.repeat(40)}`,
+    ];
+    writeFileSync(join(folder, 'masters.conf'), included.join('\n'));
+    const sentinel = addSentinel(simulation, 's', [`include ${JSON.stringify(join(folder, 'masters.conf'))}`]);
+    const stateAfterRestart = async () => {
+      sentinel.crash();
+      sentinel.start();
+      return String(await sentinel.call('SENTINEL', 'MASTER', 'main'));
+    };
+
+    await sentinel.call('SENTINEL', 'FLUSHCONFIG');
+    expect(await stateAfterRestart()).toMatch(/num-other-sentinels,1,quorum,2,.*parallel-syncs,5/);
+    expect(sentinel.files.get(CONFIG_FILE)).not.toMatch(/monitor|secret|parallel-syncs|rename|known/);
+
+    await sentinel.call('SENTINEL', 'SET', 'main', 'quorum', 3, 'parallel-syncs', 1, 'rename-command', 'INFO', 'OFNI');
+    expect(await stateAfterRestart()).toMatch(/num-other-sentinels,1,quorum,3,.*parallel-syncs,1/);
+    expect(await stateAfterRestart()).toMatch(/num-other-sentinels,1,quorum,3,.*parallel-syncs,1/);
   }, 1));
 
 test('a refused SENTINEL CONFIG SET changes nothing, and none can allow scripts', () =>

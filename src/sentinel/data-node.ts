@@ -55,7 +55,7 @@ export class DataNode extends Instance {
     if (this.address.port === 0) return;
     this.#feed.tend(nowMs);
     // A connection is often lost because the server restarted or was given another role.
-    const isDue = this.#askedOver !== this.contact.conversation || nowMs - this.#askedAtMs > this.#infoPeriodMs;
+    const isDue = this.#askedOver !== this.contact.conversation || nowMs - this.#askedAtMs > this.infoPeriodMs;
     if (isDue) this.askForReport();
   }
 
@@ -107,7 +107,7 @@ export class DataNode extends Instance {
     return nowMs - (this.rebootedAtMs ?? nowMs) > options['master-reboot-down-after-period'];
   }
 
-  get #infoPeriodMs(): number {
+  private get infoPeriodMs(): number {
     const { failover, master, self } = this.group;
     const usualMs = self.timings['info-period'];
     if (failover?.awaits(this)) return Math.min(usualMs, AWAITED_INFO_PERIOD_MS);

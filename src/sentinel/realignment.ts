@@ -17,7 +17,7 @@ export class Realignment {
 
   /** Whether every replica that is up has followed. */
   get isComplete(): boolean {
-    return this.#others.every((replica) => replica.isDown || this.progress.get(replica) === 'reconf_done');
+    return this.others.every((replica) => replica.isDown || this.progress.get(replica) === 'reconf_done');
   }
 
   isMoving(replica: DataNode): boolean {
@@ -26,22 +26,22 @@ export class Realignment {
 
   advance(nowMs: number): void {
     for (const replica of this.progress.keys()) this.#follow(replica, nowMs);
-    const movingCount = this.#others.filter((replica) => this.isMoving(replica) && !replica.isDown).length;
+    const movingCount = this.others.filter((replica) => this.isMoving(replica) && !replica.isDown).length;
     const room = Math.max(0, this.#group.options['parallel-syncs'] - movingCount);
-    for (const replica of this.#untold.slice(0, room)) this.#instruct(replica, '+slave-reconf-sent', nowMs);
+    for (const replica of this.untold.slice(0, room)) this.#instruct(replica, '+slave-reconf-sent', nowMs);
   }
 
   /** Time is up, so the rest are told all at once. */
   hurry(nowMs: number): void {
-    for (const replica of this.#untold) this.#instruct(replica, '+slave-reconf-sent-be', nowMs);
+    for (const replica of this.untold) this.#instruct(replica, '+slave-reconf-sent-be', nowMs);
   }
 
-  get #others(): DataNode[] {
+  private get others(): DataNode[] {
     return this.#group.replicas.filter((replica) => replica !== this.#promoted);
   }
 
-  get #untold(): DataNode[] {
-    return this.#others.filter((replica) => replica.isConnected && !this.progress.has(replica));
+  private get untold(): DataNode[] {
+    return this.others.filter((replica) => replica.isConnected && !this.progress.has(replica));
   }
 
   #instruct(replica: DataNode, event: string, nowMs: number): void {

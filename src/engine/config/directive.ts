@@ -55,7 +55,7 @@ export class Directive {
   }
 
   /** Hands over the words after the name, line by line. A ConfigError from `take` stops the start-up. */
-  forEach(take: (words: readonly string[]) => void): void {
-    for (const { words, place } of this.#lines) atPlace(place, () => take(words));
+  forEach(take: (words: readonly string[], place: Place | undefined) => void): void {
+    for (const { words, place } of this.#lines) atPlace(place, () => take(words, place));
   }
 }

@@ -98,12 +98,12 @@ export class Failover {
     this.#request = request;
     this.#deadlineMs = timer.nowMs() + (timeoutMs ?? Number.POSITIVE_INFINITY);
     this.state = 'waiting-for-sync';
-    log('notice', `FAILOVER requested to ${this.#targetName}.`);
+    log('notice', `FAILOVER requested to ${this.targetName}.`);
     pauses.start('failover', 'write');
     background.add(this.#advance);
   }
 
-  get #targetName(): string {
+  private get targetName(): string {
     const { target } = this.#request;
     return target ? `${target.host}:${target.port}` : 'any replica';
   }
@@ -120,7 +120,7 @@ export class Failover {
       this.#handOver(target ?? { host: synced.ip, port: synced.introduction.listeningPort });
     } else if (timer.nowMs() >= this.#deadlineMs) {
       if (isForced && target) {
-        log('notice', `FAILOVER to ${this.#targetName} time out exceeded, failing over.`);
+        log('notice', `FAILOVER to ${this.targetName} time out exceeded, failing over.`);
         this.#handOver(target);
       } else {
         this.#end('Replica never caught up before timeout');
@@ -142,7 +142,7 @@ export class Failover {
     const hasSteppedDown = this.state === 'failover-in-progress';
     this.state = 'no-failover';
     if (failure !== undefined) {
-      log('notice', `FAILOVER to ${this.#targetName} aborted: ${failure}`);
+      log('notice', `FAILOVER to ${this.targetName} aborted: ${failure}`);
       if (hasSteppedDown) role.promote();
     }
     pauses.end('failover');
