@@ -67,7 +67,7 @@ export function describeMyself(config: Config, { host, topology, heartbeats }: B
     myself.humanName = value(settings.announceHumanNodename);
     myself.neverFailsOver = value(settings.replicaNoFailover);
     topology.touch(myself);
-    heartbeats.announceSoon('all');
+    heartbeats.announceSoon();
   };
   for (const spec of DESCRIBING_SETTINGS) config.of(spec).onChange(update);
   update();

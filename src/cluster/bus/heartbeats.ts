@@ -20,7 +20,8 @@ export class Heartbeats {
   readonly #links: Links;
   readonly #bans: Bans;
   #tickCount = 0;
-  #newsAudience = 0;
+  #hasOwnNews = false;
+  readonly #newcomers: ClusterNode[] = [];
 
   constructor(host: BusHost, topology: Topology, links: Links, bans: Bans) {
     this.#host = host;
@@ -29,14 +30,16 @@ export class Heartbeats {
     this.#bans = bans;
   }
 
-  ping(node: ClusterNode): void {
+  /** With `news`, the gossip is about those nodes instead of a sample. */
+  ping(node: ClusterNode, news?: readonly ClusterNode[]): void {
     if (node.outbound?.state !== 'open') return;
     node.pingSentAtMs ||= this.#host.nowMs();
-    this.send(node.outbound, node.handshake?.introduces ? 'meet' : 'ping');
+    this.send(node.outbound, node.handshake?.introduces ? 'meet' : 'ping', news);
   }
 
-  send(link: Link, type: Heartbeat['type']): void {
-    this.#links.send(link, { type, gossip: this.#gossipFor(link.node), extensions: this.#extensionsFor(link.node) });
+  send(link: Link, type: Heartbeat['type'], news?: readonly ClusterNode[]): void {
+    const gossip = this.#gossipFor(link.node, news);
+    this.#links.send(link, { type, gossip, extensions: this.#extensionsFor(link.node) });
   }
 
   /** Tells nodes of this one's state now, with a pong that nobody asked for. */
@@ -45,9 +48,14 @@ export class Heartbeats {
       if (outbound?.state === 'open' && !handshake) this.send(outbound, 'pong');
   }
 
-  /** Pings on the next tick, so that a run of changes costs one packet. */
-  announceSoon(audience: 'some' | 'all'): void {
-    this.#newsAudience = Math.max(this.#newsAudience, audience === 'all' ? Number.POSITIVE_INFINITY : NEWS_FANOUT);
+  /** Pings all nodes on the next tick, so that a run of changes costs one packet. */
+  announceSoon(): void {
+    this.#hasOwnNews = true;
+  }
+
+  /** Tells a few nodes of a new member on the next tick. Ordinary gossip would take seconds to come round to it. */
+  introduceSoon(newcomer: ClusterNode): void {
+    this.#newcomers.push(newcomer);
   }
 
   tick(): void {
@@ -56,8 +64,16 @@ export class Heartbeats {
     const staleBeforeMs = this.#host.nowMs() - (pingIntervalMs || nodeTimeoutMs / 2);
     if (++this.#tickCount % TICKS_PER_RANDOM_PING === 0) this.#pingOneAtRandom();
     for (const node of nodes) if (node.pingSentAtMs === 0 && node.pongReceivedAtMs < staleBeforeMs) this.ping(node);
-    for (const node of this.#sample(this.#newsAudience, (each) => each.outbound?.state === 'open')) this.ping(node);
-    this.#newsAudience = 0;
+    this.#spreadNews();
+  }
+
+  #spreadNews(): void {
+    if (this.#hasOwnNews) for (const node of this.#topology.nodes) this.ping(node);
+    this.#hasOwnNews = false;
+    if (this.#newcomers.length === 0) return;
+    const newcomers = this.#newcomers.splice(0);
+    const isListener = (node: ClusterNode): boolean => node.outbound?.state === 'open';
+    for (const node of this.#sample(NEWS_FANOUT, isListener)) this.ping(node, newcomers);
   }
 
   #pingOneAtRandom(): void {
@@ -81,7 +97,7 @@ export class Heartbeats {
   }
 
   /** Every suspect is in every packet, so that a failure is agreed on quickly. */
-  #gossipFor(receiver: ClusterNode | undefined): Rumor[] {
+  #gossipFor(receiver: ClusterNode | undefined, news?: readonly ClusterNode[]): Rumor[] {
     const { nodes, myself, suspects } = this.#topology;
     const isWorthTelling = (node: ClusterNode): boolean =>
       node !== myself &&
@@ -90,7 +106,8 @@ export class Heartbeats {
       !node.handshake &&
       !node.isLost &&
       (node.outbound?.state === 'open' || node.slotCount > 0);
-    const subjects = this.#sample(Math.max(MIN_RUMORS, Math.floor(nodes.length / RUMORED_SHARE)), isWorthTelling);
+    const count = Math.max(MIN_RUMORS, Math.floor(nodes.length / RUMORED_SHARE));
+    const subjects = news ? news.filter(isWorthTelling) : this.#sample(count, isWorthTelling);
     for (const suspect of suspects) if (!suspect.isLost) subjects.push(suspect);
     return subjects.map(rumorAbout);
   }

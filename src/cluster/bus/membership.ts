@@ -59,7 +59,7 @@ export class Membership {
       // A MEET does not tell what kind of port it names.
       node.address = { ...node.address, tcpPort: header.address.tcpPort, tlsPort: header.address.tlsPort };
       topology.rename(node, header.senderId);
-      heartbeats.announceSoon('some');
+      heartbeats.introduceSoon(node);
       host.log('verbose', `Handshake with node ${node.id} completed.`);
       return true;
     }
@@ -86,7 +86,7 @@ export class Membership {
     node.isReplica = (flags & NodeFlag.REPLICA) !== 0;
     topology.add(node);
     links.dial(node);
-    heartbeats.announceSoon('some');
+    heartbeats.introduceSoon(node);
   }
 
   readExtensions(sender: ClusterNode, { hostname, humanName, shardId, forgotten }: Extensions): void {

@@ -18,7 +18,7 @@ export class Roles {
     topology.slots.closeSlots();
     topology.makeReplica(topology.myself, master);
     if (!master.isLost) host.dataset.follow(master.address, isNewShard);
-    heartbeats.announceSoon('all');
+    heartbeats.announceSoon();
     this.changed.emit();
   }
 

@@ -56,7 +56,7 @@ export class SlotClaims {
     const { myself, currentEpoch } = topology;
     if (myself.configEpoch !== 0n && myself.configEpoch === currentEpoch) return false;
     topology.setConfigEpoch(myself, currentEpoch + 1n);
-    heartbeats.announceSoon('all');
+    heartbeats.announceSoon();
     host.log('notice', `New configEpoch set to ${myself.configEpoch}`);
     return true;
   }

@@ -36,7 +36,7 @@ function assign({ topology, heartbeats }: Bus, ranges: Iterable<SlotRange>, owne
     slots.importingFrom.delete(slot);
     slots.assign(slot, owner);
   }
-  heartbeats.announceSoon('all');
+  heartbeats.announceSoon();
 }
 
 function assignmentCommands(verb: 'add' | 'del', action: string): ClusterCommand[] {

@@ -6,6 +6,8 @@ import type { Simulation } from '../simulation.ts';
 import { disagreement } from './agreement.ts';
 import { BareNode } from './bare-node.ts';
 
+const OPERATOR_ROUND_TRIP_MS = 1;
+
 export interface BareClusterOptions {
   readonly masterCount: number;
   readonly replicaCount: number;
@@ -35,7 +37,10 @@ export class BareCluster {
     return this.nodes.filter((node) => node.isUp && node.myself.isVoter);
   }
 
-  /** Does what `redis-cli --cluster create` does. Without `numbersEpochs` the nodes start with one epoch. */
+  /**
+   * Does what `redis-cli --cluster create` does, which is to visit one node after another.
+   * Without `numbersEpochs` the nodes start with one epoch.
+   */
   async form(numbersEpochs: boolean, timeoutMs: number): Promise<void> {
     const { nodes, simulation } = this;
     const { masterCount } = this.options;
@@ -48,10 +53,13 @@ export class BareCluster {
         if (numbersEpochs) topology.setConfigEpoch(topology.myself, BigInt(index + 1));
         if (index > 0) membership.startHandshake(nodes[0].address, true);
       });
+      await simulation.sleep(OPERATOR_ROUND_TRIP_MS);
     }
     await this.untilAgreed(timeoutMs);
-    for (const [index, node] of nodes.slice(masterCount).entries())
+    for (const [index, node] of nodes.slice(masterCount).entries()) {
       node.run(() => node.bus.roles.follow(viewOf(nodes[index % masterCount], node)));
+      await simulation.sleep(OPERATOR_ROUND_TRIP_MS);
+    }
     await this.untilAgreed(timeoutMs);
     simulation.note('the cluster has formed');
   }
