@@ -110,7 +110,7 @@ function combine(
     }
   }
   const result = db.draft(SortedSetType);
-  // Only a skiplist finds a member at once, and keeps the sign of a zero.
+  // Only the large encoding finds a member at once, and keeps the sign of a zero.
   result.expect(Infinity);
   operation(result, operands, aggregate as Aggregate);
   return { result, withScores };

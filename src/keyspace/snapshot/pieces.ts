@@ -8,8 +8,8 @@ import * as hashTable from '../../structures/hash-table.ts';
 import * as listpack from '../../structures/listpack.ts';
 import { readPacked } from '../../structures/packed-string.ts';
 import * as quicklist from '../../structures/quicklist/nodes.ts';
-import { OWNER_WORD } from '../../structures/skiplist.ts';
-import * as skiplistNode from '../../structures/skiplist-node.ts';
+import { TREE } from '../../structures/rank-tree/nodes.ts';
+import * as scoredEntry from '../../structures/scored-entry.ts';
 import type { StreamId } from '../../structures/stream/stream-id.ts';
 import * as timedHash from '../../structures/timed-hash.ts';
 import { BloomType } from '../../values/bloom-filter.ts';
@@ -37,7 +37,7 @@ export function isCompact({ encoding }: Value): boolean {
 
 /** The hash table behind a value, or NULL. */
 export function tableOf({ cell, encoding }: Value): Pointer {
-  if (encoding === 'skiplist') return cell.arena.getPointer(cell.pointer, OWNER_WORD);
+  if (encoding === 'skiplist') return cell.arena.getPointer(cell.pointer, TREE.owner);
   if (encoding !== 'hashtable') return NULL;
   return cell.typeId === TypeId.hash ? contentsOf(cell) : cell.pointer;
 }
@@ -49,7 +49,7 @@ export function entryWriter(cell: Cell, writer: PieceWriter): hashTable.EntryVis
   if (typeId === TypeId.set)
     return (entry) => writer.setMember(readPacked(arena.block(entry), byteOffset(entry), name));
   if (typeId === TypeId.zset)
-    return (node) => writer.scoredMember(skiplistNode.member(arena, node, name), skiplistNode.score(arena, node));
+    return (entry) => writer.scoredMember(scoredEntry.member(arena, entry, name), scoredEntry.score(arena, entry));
   const value = new Slice();
   const header = isTimed(cell) ? cell.pointer : NULL;
   return (entry) => {

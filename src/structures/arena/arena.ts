@@ -235,6 +235,11 @@ export class Arena {
     return this.#words[pageOf(pointer)];
   }
 
+  /** The same page as doubles; the allocation starts at half its `wordOffset`. */
+  doubles(pointer: Pointer): Float64Array {
+    return this.#doubles[pageOf(pointer)];
+  }
+
   /** Reads the first two cache lines that an allocation may lie in, in order to have them at hand. */
   touch(pointer: Pointer): number {
     const words = this.words(pointer);

@@ -7,6 +7,7 @@ import * as fieldEntry from '../../structures/field-entry.ts';
 import * as hashTable from '../../structures/hash-table.ts';
 import type { Hasher } from '../../structures/hasher.ts';
 import * as timedHash from '../../structures/timed-hash.ts';
+import { tableBytes } from '../table-bytes.ts';
 import type { Cell } from '../value.ts';
 import { contentsOf, type FieldVisitor, type HashEncoding, isTimed } from './encoding.ts';
 
@@ -106,18 +107,7 @@ export class TableEncoding implements HashEncoding {
 
   memoryBytes(samples: number): number {
     const arena = this.#arena;
-    const table = contentsOf(this.#cell);
-    let seen = 0;
-    let seenBytes = 0;
-    const measure = (entry: Pointer): void => {
-      seen++;
-      seenBytes += arena.sizeOf(entry);
-    };
-    let cursor = 0;
-    do cursor = hashTable.scan(arena, table, cursor, measure);
-    while (cursor !== 0 && (samples === 0 || seen < samples));
-    const entryBytes = Math.round((seenBytes / Math.max(seen, 1)) * this.length);
-    return entryBytes + hashTable.overheadBytes(arena, table) + expiryHeap.overheadBytes(arena, this.heap);
+    return tableBytes(arena, contentsOf(this.#cell), samples) + expiryHeap.overheadBytes(arena, this.heap);
   }
 
   *compact(): Walk {

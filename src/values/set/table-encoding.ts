@@ -2,6 +2,7 @@ import type { Slice } from '../../protocol/slice.ts';
 import { byteOffset, NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as hashTable from '../../structures/hash-table.ts';
 import { packedSize, readPacked, writePacked } from '../../structures/packed-string.ts';
+import { tableBytes } from '../table-bytes.ts';
 import type { ValueStore } from '../value.ts';
 import type { SetEncoding } from './set-encoding.ts';
 
@@ -59,17 +60,7 @@ export class TableEncoding implements SetEncoding {
   }
 
   memoryBytes(set: Pointer, samples: number): number {
-    const { arena } = this.#store;
-    let seen = 0;
-    let bytes = 0;
-    const measure = (entry: Pointer): void => {
-      seen++;
-      bytes += arena.sizeOf(entry);
-    };
-    let cursor = 0;
-    do cursor = hashTable.scan(arena, set, cursor, measure);
-    while (cursor !== 0 && (samples === 0 || seen < samples));
-    return hashTable.overheadBytes(arena, set) + Math.round((bytes / Math.max(seen, 1)) * this.count(set));
+    return tableBytes(this.#store.arena, set, samples);
   }
 
   dispose(set: Pointer, steps: number): boolean {

@@ -11,7 +11,7 @@ export interface Cursor {
   score(): number;
   /** Sends the score, by whichever way is shortest from its stored form. */
   replyScore(reply: Reply): void;
-  /** Moves to the next member, or the one before. From just past the end, that is the last one. */
+  /** Moves to the next member, or the one before, in a walk that began at a rank or a cut. */
   step(backwards: boolean): void;
 }
 
@@ -24,7 +24,7 @@ export interface Members extends Cursor {
   seekRank(rank: number): void;
   /** Moves to the first member after a cut, or past the end, and returns that rank. */
   seekCut(cut: Cut): number;
-  /** The rank of the member at the cursor. */
+  /** The rank of the member that was just found. */
   rank(): number;
   /** Adds a member that is not there yet. */
   insert(member: Slice, score: number): void;

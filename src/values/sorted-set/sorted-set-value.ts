@@ -8,10 +8,11 @@ import { Digest } from '../digest.ts';
 import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
 import { ListpackMembers } from './listpack-members.ts';
 import type { Cursor, Members } from './members.ts';
-import { SkiplistMembers } from './skiplist-members.ts';
+import { TreeMembers } from './tree-members.ts';
 
 const LISTPACK = 0;
-const SKIPLIST = 1;
+/** Clients know this encoding by the name of Redis's structure, the skiplist. */
+const TREE = 1;
 
 /** Whatever the settings say, a listpack's offsets must stay well within 32 bits. */
 const MAX_LISTPACK_BYTES = 2 ** 30;
@@ -22,12 +23,12 @@ const MEMBER_OVERHEAD_BYTES = 96;
 export class SortedSetValue implements Value {
   readonly cell: Cell;
   readonly #small: ListpackMembers;
-  readonly #large: SkiplistMembers;
+  readonly #large: TreeMembers;
 
   constructor(cell: Cell) {
     this.cell = cell;
     this.#small = new ListpackMembers(cell);
-    this.#large = new SkiplistMembers(cell);
+    this.#large = new TreeMembers(cell);
   }
 
   get encoding(): string {
@@ -113,7 +114,7 @@ export class SortedSetValue implements Value {
 
   /** Adds a member that the set does not have. */
   add(member: Slice, score: number): void {
-    if (this.cell.encoding === LISTPACK && !this.#listpackAdmits(member)) this.#becomeSkiplist();
+    if (this.cell.encoding === LISTPACK && !this.#listpackAdmits(member)) this.#becomeTree();
     this.members.insert(member, score);
   }
 
@@ -136,7 +137,7 @@ export class SortedSetValue implements Value {
   /** Takes the encoding for this many members before they arrive. */
   expect(memberCount: number): void {
     const { encoding, store } = this.cell;
-    if (encoding === LISTPACK && memberCount > store.limits.zsetMaxListpackEntries) this.#becomeSkiplist();
+    if (encoding === LISTPACK && memberCount > store.limits.zsetMaxListpackEntries) this.#becomeTree();
   }
 
   /** Whether the members are few and short enough for a listpack. */
@@ -161,8 +162,8 @@ export class SortedSetValue implements Value {
   }
 
   copyTo(target: SortedSetValue): void {
-    if (this.cell.encoding === SKIPLIST) {
-      target.#becomeSkiplist();
+    if (this.cell.encoding === TREE) {
+      target.#becomeTree();
       return this.addAllTo(target);
     }
     const copy = listpack.duplicate(this.cell.arena, this.cell.pointer);
@@ -180,20 +181,16 @@ export class SortedSetValue implements Value {
   }
 
   compact(): Walk | undefined {
-    if (this.cell.encoding === SKIPLIST) return this.#compactSkiplist();
     this.cell.relocate();
-    return undefined;
+    return this.cell.encoding === TREE ? this.#compactTree() : undefined;
   }
 
   dispose(steps: number): boolean {
     return this.members.dispose(steps);
   }
 
-  *#compactSkiplist(): Walk {
-    for (let cursor = 0; this.cell.encoding === SKIPLIST; yield) {
-      cursor = this.#large.compact(cursor);
-      if (cursor === 0) return;
-    }
+  *#compactTree(): Walk {
+    for (const walk = this.#large.compact(); this.cell.encoding === TREE && !walk.next().done; ) yield;
   }
 
   #listpackAdmits(member: Slice): boolean {
@@ -205,16 +202,16 @@ export class SortedSetValue implements Value {
     );
   }
 
-  #becomeSkiplist(): void {
+  #becomeTree(): void {
     const { cell } = this;
     const { arena, pointer: pack } = cell;
     const small = this.#small;
     const { length } = small;
     if (!arena.reserve(listpack.byteLength(arena, pack) + length * MEMBER_OVERHEAD_BYTES)) throw new OutOfMemoryError();
-    // The cursor keeps its listpack while the cell turns to the skiplist.
+    // The cursor keeps its listpack while the cell turns to the tree.
     small.seekRank(0);
     this.#large.initialize();
-    cell.encoding = SKIPLIST;
+    cell.encoding = TREE;
     for (let i = 0; i < length; i++, small.step(false)) this.#large.insert(small.member(), small.score());
     arena.free(pack);
   }
