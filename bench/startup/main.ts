@@ -3,6 +3,7 @@ import { arch, cpus } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { startRedis } from '../../test/support/server-process.ts';
+import { markdown } from '../markdown.ts';
 
 type Figures = Partial<Record<'ms' | 'cpuMs' | 'kb' | 'handles', number>>;
 
@@ -40,7 +41,7 @@ const rounds = values.quick ? 1 : 5;
 console.log(
   `Node ${process.version}, ${cpus().length} ${arch()} cores. Medians of ${rounds}, each in a new process.\n`,
 );
-console.log('| | ms | CPU ms | KB | handles |\n| --- | --- | --- | --- | --- |');
+const table = [['', 'ms', 'CPU ms', 'KB', 'handles']];
 for (const [name, measure] of ROWS) {
   const samples: Figures[] = [];
   while (samples.length < rounds) samples.push(await measure());
@@ -49,5 +50,6 @@ for (const [name, measure] of ROWS) {
       .flatMap((sample) => sample[column] ?? [])
       .sort((a, b) => a - b)
       [rounds >> 1]?.toFixed(1) ?? '';
-  console.log(`| ${name} | ${COLUMNS.map(median).join(' | ')} |`);
+  table.push([name, ...COLUMNS.map(median)]);
 }
+console.log(markdown(table));

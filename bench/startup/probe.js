@@ -1,4 +1,6 @@
 // One measurement in a fresh process. It is plain JavaScript, so that no loader is timed.
+import { setMaxListeners } from 'node:events';
+
 const LEAK_CYCLES = 1000;
 const FURTHER_SERVERS = 100;
 
@@ -32,6 +34,8 @@ const PROBES = {
   first: (subject) => time(STARTERS[subject]),
 
   async further(subject) {
+    // Every instance of ioredis-mock listens to one shared emitter.
+    setMaxListeners(0);
     const kept = [await STARTERS[subject]()];
     const before = await memoryKb();
     const { ms, cpuMs } = await time(async () => {

@@ -1,12 +1,11 @@
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
+import type { Table } from '../markdown.ts';
 import { CACHES, toolkit } from './contenders.ts';
 import { compareRates, percentile, type Rate } from './rates.ts';
 
 /** A header, then rows. */
-export type Table = string[][];
-
 /** redlock has no types. */
 const Redlock: new (clients: Redis[]) => { lock(name: string, ttlMs: number): Promise<{ unlock(): Promise<void> }> } =
   createRequire(import.meta.url)('redlock');

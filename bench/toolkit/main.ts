@@ -1,7 +1,8 @@
 import { arch, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { RESPITE, ServerProcess } from '../../test/support/server-process.ts';
-import { CASES, type Table } from './cases.ts';
+import { markdown } from '../markdown.ts';
+import { CASES } from './cases.ts';
 
 const USAGE = `Usage: npm run bench:toolkit -- [options] [case ...]
 
@@ -12,12 +13,6 @@ Measures respite/toolkit beside other libraries.
 
 Cases: ${Object.keys(CASES).join(' ')}`;
 const REDLOCK_NODES = 5;
-
-function markdown([header, ...rows]: Table): string {
-  const widths = header.map((_, column) => Math.max(...[header, ...rows].map((row) => row[column].length)));
-  const line = (row: string[]): string => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`;
-  return [header, widths.map((width) => '-'.repeat(width)), ...rows].map(line).join('\n');
-}
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,0 +1,27 @@
+import type { Figures } from '../case.ts';
+import { markdown } from '../markdown.ts';
+import { comparison, FIGURES } from '../report.ts';
+import { type Result, type Results, ratio } from '../results.ts';
+
+const always = (): boolean => true;
+
+/** Every load case has a p99 and a resident size too, but they say little beside the cases made to measure those. */
+const TABLES: [figure: keyof Figures, isWanted: (result: Result) => boolean][] = [
+  ['cpuNsPerOp', always],
+  ['p999Ms', always],
+  ['residentMb', ({ subject }) => subject.cpuNsPerOp === undefined],
+  ['addedMemoryPercent', always],
+  ['hitPercent', always],
+  ['longestPauseMs', always],
+  ['durationMs', always],
+];
+
+/** A table for each figure, with the cases that have it. */
+export function formatTables(results: Results): string[] {
+  return TABLES.flatMap(([figure, isWanted]) => {
+    const rows = Object.entries(results)
+      .filter(([, result]) => ratio(result, figure) !== undefined && isWanted(result))
+      .map(([name, result]) => [`\`${name}\``, ...comparison(result, figure)]);
+    return rows.length === 0 ? [] : markdown([[FIGURES[figure].title, 'respite', 'Redis', 'ratio'], ...rows]);
+  });
+}
