@@ -1,6 +1,13 @@
 import type { Args } from '../protocol/args.ts';
 import type { Call } from './call.ts';
-import { fixedKeyRanges, type KeyRange, type KeyReference, type KeySpec, keysBySpecs } from './key-spec.ts';
+import {
+  fixedKeyRanges,
+  type KeyRange,
+  type KeyReference,
+  type KeySpec,
+  keyCountIndexOf,
+  keysBySpecs,
+} from './key-spec.ts';
 import type { LatencyHistogram } from './latency-histogram.ts';
 
 /** Redis's command flags. The last four are not shown by COMMAND. */
@@ -68,6 +75,8 @@ export interface CommandSpec {
   /** Hints for cluster clients, such as "request_policy:all_shards". */
   readonly tips?: readonly string[];
   readonly keys?: KeySpec | readonly KeySpec[];
+  /** Which argument names a member or field of the first key, from the end if negative, so that it can be prefetched. */
+  readonly memberIndex?: number;
   /** Finds the keys, where the specs cannot tell them or their flags exactly. */
   findKeys?(args: Args): KeyReference[] | undefined;
   /** The flags that guards should judge one call by, where those depend on its script: one of a few constant lists. */
@@ -104,15 +113,21 @@ export class Command {
   readonly arity: number;
   readonly run: ((call: Call) => void | Hold) | undefined;
   readonly isWrite: boolean;
+  readonly isReadOnly: boolean;
   readonly isNoScript: boolean;
+  readonly touchesArbitraryKeys: boolean;
   /** Whether its changes are propagated as the command itself, unless it says otherwise. */
   readonly hasEffects: boolean;
   readonly keySpecs: readonly KeySpec[];
   /** Where they tell the keys' places outright: a way to those that allocates nothing. */
   readonly keyRanges: readonly KeyRange[] | undefined;
+  /** The argument that says how many keys follow it, and the one that names a member. 0 where there is none. */
+  readonly keyCountIndex: number;
+  readonly memberIndex: number;
   parent: Command | undefined = undefined;
   readonly subcommands: Command[] = [];
   stats = new CommandStats();
+  readonly #flagsFor: CommandSpec['flagsFor'];
   #variants: Map<readonly CommandFlag[], Command> | undefined = undefined;
 
   constructor(id: number, group: CommandGroup, spec: CommandSpec) {
@@ -123,10 +138,15 @@ export class Command {
     this.arity = spec.arity;
     this.run = spec.run;
     this.isWrite = this.has('write');
+    this.isReadOnly = this.has('readonly');
     this.isNoScript = this.has('noscript');
+    this.touchesArbitraryKeys = this.has('touches_arbitrary_keys');
     this.hasEffects = this.isWrite || this.has('may_replicate');
     this.keySpecs = spec.keys && 'begin' in spec.keys ? [spec.keys] : (spec.keys ?? []);
     this.keyRanges = fixedKeyRanges(this.keySpecs);
+    this.keyCountIndex = keyCountIndexOf(this.keySpecs);
+    this.memberIndex = spec.memberIndex ?? 0;
+    this.#flagsFor = spec.flagsFor;
   }
 
   has(flag: CommandFlag): boolean {
@@ -153,7 +173,7 @@ export class Command {
 
   /** The command as guards should see one call of it. Only for reading: it is not the one to run. */
   asCalled(args: Args): Command {
-    const flags = this.spec.flagsFor?.(args);
+    const flags = this.#flagsFor?.(args);
     if (!flags) return this;
     this.#variants ??= new Map();
     let variant = this.#variants.get(flags);

@@ -3,8 +3,10 @@ import type { Block } from '../protocol/block.ts';
 import { ByteBuffer, MAX_BUFFER_BYTES } from '../protocol/byte-buffer.ts';
 import { INCOMPLETE, ProtocolError, RequestParser } from '../protocol/request-parser.ts';
 import type { Client } from './client.ts';
+import type { Command } from './command.ts';
 import type { Connections } from './connections.ts';
 import type { Transport } from './host.ts';
+import { MAX_GATHERED_READ_BYTES } from './inbox.ts';
 import type { OutputLimit } from './output-limit.ts';
 import type { PeerStream } from './peer-stream.ts';
 
@@ -13,8 +15,6 @@ const BACK_PRESSURE_BYTES = 64 * 1024 * 1024;
 const MAX_UNAUTHENTICATED_QUERY_BYTES = 1024 * 1024;
 /** As in Redis, this much output never counts as over a limit, so a tiny limit cannot lock everyone out. */
 const UNLIMITED_OUTPUT_BYTES = 16 * 1024;
-/** A read of up to this size is copied and run together with those of other clients. */
-const GATHERED_READ_BYTES = 256;
 /** An idle buffer of up to this size is kept. */
 const KEPT_BUFFER_BYTES = 1024;
 /** About what the objects of one connection and its socket take. */
@@ -45,6 +45,8 @@ export class Connection {
   peer: PeerStream | undefined = undefined;
   readonly #hub: Connections;
   readonly #parser: RequestParser;
+  /** A caller in the same process waits for nothing but its reply. */
+  readonly #isGathered: boolean;
   #queryStart = 0;
   #peakQueryBytes = 0;
   /** How much of the query buffer has been written to. The rest is not resident. */
@@ -52,6 +54,8 @@ export class Connection {
   #countedBytes = 0;
   #countedClaimBytes = 0;
   #peakReplySinceMs = 0;
+  /** Reads that wait in the inbox. */
+  #gatheredReads = 0;
   #isInputOver = false;
   #isPeerGone = false;
   #wasPushedTo = false;
@@ -64,6 +68,7 @@ export class Connection {
     this.transport = transport;
     this.lastActiveMs = client.createdAtMs;
     this.#hub = hub;
+    this.#isGathered = transport.kind !== 'memory';
     this.#parser = new RequestParser(client.kind === 'master' ? { maxBulkBytes: MAX_BUFFER_BYTES } : hub.limits);
   }
 
@@ -102,20 +107,22 @@ export class Connection {
     counters.reads++;
     counters.inputBytes += end - start;
     this.lastActiveMs = this.#hub.tickMs;
-    const hasBacklog = this.unparsedBytes > 0 || this.#postponed !== undefined;
-    if (!hasBacklog && end - start <= GATHERED_READ_BYTES && this.transport.kind !== 'memory') {
-      this.#keep(block, start, end);
-      this.#hub.inbox.add(this);
+    if (end - start <= MAX_GATHERED_READ_BYTES && this.#isGathered) {
+      this.#gatheredReads++;
+      this.#hub.inbox.add(this, block, start, end);
       return;
     }
     this.#hub.sendQueue.schedule();
     this.#hub.inbox.run();
-    const rest = hasBacklog ? start : this.#run(block, start, end);
-    if (rest < end) {
-      this.#keep(block, rest, end);
-      this.#reportMemory();
-    }
-    if (hasBacklog) this.resume();
+    this.#take(block, start, end);
+    this.#hub.lookAhead.close();
+  }
+
+  /** For the inbox: the turn of a read that it has gathered. */
+  process(block: Block, start: number, end: number): void {
+    this.#gatheredReads--;
+    this.#take(block, start, end);
+    if (this.#isInputOver) this.resume();
   }
 
   /** The peer sends no more, but may still read. */
@@ -150,7 +157,9 @@ export class Connection {
       this.#hub.executor.startTiming();
       this.#dispatch(args);
     }
+    this.#hub.lookAhead.close();
     const end = this.#run(query.block, this.#queryStart, query.length);
+    this.#hub.lookAhead.close();
     if (this.state !== 'open') return;
     this.#queryStart = end;
     // Moving the rest to the front only once it is the smaller part keeps the copying linear.
@@ -159,7 +168,7 @@ export class Connection {
       this.#queryStart = 0;
     }
     // A blocked client that has gone must not be handed an element.
-    if (this.#isInputOver && (this.client.wait || this.#canRun())) this.end();
+    if (this.#isInputOver && this.#gatheredReads === 0 && (this.client.wait || this.#canRun())) this.end();
   }
 
   resumeSoon(): void {
@@ -287,24 +296,48 @@ export class Connection {
     this.#hub.buffersCounted.emit();
   }
 
+  /** Runs what it can of new input, and keeps the rest. */
+  #take(block: Block, start: number, end: number): void {
+    const hasBacklog = this.unparsedBytes > 0 || this.#postponed !== undefined;
+    const rest = hasBacklog ? start : this.#run(block, start, end);
+    if (rest === end) return;
+    this.#keep(block, rest, end);
+    this.#reportMemory();
+    if (hasBacklog) this.resume();
+  }
+
   /** Dispatches the whole frames in a range while the client can run, and returns where it stopped. */
   #run(block: Block, start: number, end: number): number {
-    const parser = this.#parser;
+    const { lookAhead } = this.#hub;
     let at = start;
-    let prefetchedTo = start;
-    if (at < end) this.#hub.executor.startTiming();
     while (at < end && this.#canRun()) {
-      const frameEnd = this.#parse(block, at, end);
+      const plainEnd = this.#takePlainFrame(block, at, end);
+      const frameEnd = plainEnd === INCOMPLETE ? this.#parse(block, at, end) : plainEnd;
       if (frameEnd === INCOMPLETE) break;
-      if (frameEnd < end && frameEnd > prefetchedTo && this.client.isAuthenticated) {
-        prefetchedTo = this.#hub.lookAhead.note(this.client.db.keys, block, at, end);
-        this.#hub.lookAhead.fetch();
-      }
       this.peer?.frameRead(block, at, frameEnd);
       at = frameEnd;
-      if (parser.args.count > 0) this.#dispatch(parser.args);
+      if (plainEnd !== INCOMPLETE) {
+        this.#dispatch(lookAhead.args, lookAhead.command);
+        if (this.client.isRunning) lookAhead.giveUpArgs();
+      } else if (this.#parser.args.count > 0) {
+        this.#hub.executor.startTiming();
+        this.#dispatch(this.#parser.args);
+      }
     }
     return at;
+  }
+
+  /** Before AUTH the limits are tighter, and only the parser knows them. */
+  #takePlainFrame(block: Block, at: number, end: number): number {
+    if (!this.client.isAuthenticated || this.#parser.isInFrame) return INCOMPLETE;
+    const { lookAhead, executor } = this.#hub;
+    if (!lookAhead.reaches(at)) {
+      lookAhead.open(block);
+      lookAhead.read(at, end, this.client.db.keys);
+      lookAhead.prefetch();
+      executor.startTiming();
+    }
+    return lookAhead.take(at);
   }
 
   #parse(block: Block, start: number, end: number): number {
@@ -319,11 +352,11 @@ export class Connection {
     }
   }
 
-  #dispatch(args: Args): void {
+  #dispatch(args: Args, command?: Command): void {
     const { client } = this;
     const { hardBytes } = this.outputLimit;
     client.reply.limitBytes = hardBytes > 0 ? Math.max(hardBytes, UNLIMITED_OUTPUT_BYTES) : MAX_BUFFER_BYTES;
-    this.#hub.dispatcher.dispatch(client, args);
+    this.#hub.dispatcher.dispatch(client, args, command);
     this.sendSoon();
     if (client.isRunning) return;
     if (client.reply.overflowed && this.state !== 'closed') this.enforceOutputLimit();
@@ -345,7 +378,10 @@ export class Connection {
     if (this.state !== 'open' || this.#enforceQueryLimit(end - start)) return;
     // Growing to an argument's size in one step leaves no trail of smaller buffers for the collector.
     const awaitedBytes = this.#queryStart + this.#parser.awaitedEnd - this.query.length;
-    if (awaitedBytes > READ_AHEAD_BYTES && this.query.length + end - start > this.query.capacity)
+    if (
+      awaitedBytes > READ_AHEAD_BYTES &&
+      this.query.length + end - start > Math.max(this.query.capacity, KEPT_BUFFER_BYTES)
+    )
       this.query.reserve(Math.min(awaitedBytes + READ_AHEAD_BYTES, MAX_ANNOUNCED_BYTES));
     this.query.appendRange(block, start, end);
     this.#peakQueryBytes = Math.max(this.#peakQueryBytes, this.query.length);

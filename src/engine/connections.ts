@@ -68,7 +68,7 @@ export class Connections {
 
   constructor({ dispatcher, executor, stats, limits, lookAhead, turns, timer, log, createClient }: ConnectionsParts) {
     this.sendQueue = new SendQueue(timer, turns, () => this.inbox.run());
-    this.inbox = new Inbox(lookAhead, this.sendQueue);
+    this.inbox = new Inbox(lookAhead, this.sendQueue, executor);
     this.dispatcher = dispatcher;
     this.executor = executor;
     this.stats = stats;

@@ -82,8 +82,7 @@ export class Dispatcher {
     this.reopened.emit();
   }
 
-  dispatch(client: Client, args: Args): void {
-    const command = this.#parts.commands.lookup(args);
+  dispatch(client: Client, args: Args, command = this.#parts.commands.lookup(args)): void {
     client.command = command;
     const verdict = command ? this.#admit(client, command, args) : this.#refuseUnknown(client, args);
     // Set only now, so that the pushes which a guard causes, as by evicting a key, precede the reply.
@@ -161,10 +160,9 @@ export class Dispatcher {
     const { effects } = this.#parts;
     const { commitCount } = effects;
     // Keys that a walk finds expired have nothing to do with each other, and may lie in different slots.
-    this.settle(!(effects.isHeard && command?.has('touches_arbitrary_keys')));
+    this.settle(!command?.touchesArbitraryKeys);
     // A read that found a key expired has acknowledged nothing.
-    if (effects.commitCount !== commitCount && (command?.isWrite || !command?.has('readonly')))
-      client.lastCommit = effects.commitCount;
+    if (effects.commitCount !== commitCount && !command?.isReadOnly) client.lastCommit = effects.commitCount;
     this.serveBlockedClients();
   }
 

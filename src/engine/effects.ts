@@ -92,8 +92,13 @@ export class Effects {
     this.#isReplaced = true;
     if (!this.isHeard) return;
     this.#seal();
-    this.#pending.array(args.count);
-    for (let i = 0; i < args.count; i++) this.#pending.bulk(args.at(i));
+    const frame = args.frame(this.#command);
+    if (frame) {
+      this.#pending.encoded(frame);
+    } else {
+      this.#pending.array(args.count);
+      for (let i = 0; i < args.count; i++) this.#pending.bulk(args.at(i));
+    }
     this.#record(this.#dbIndex, targets);
   }
 

@@ -123,7 +123,7 @@ export class Engine {
     this.dispatcher = dispatcher;
     this.watches = new Watches(this.keyspace);
     this.pubsub = new PubSub(store.hasher);
-    const lookAhead = new LookAhead(store, this.#limits);
+    const lookAhead = new LookAhead(store, commands);
     const turns = new TurnMeter(timer, stats);
     this.turns = turns;
     this.connections = new Connections({

@@ -70,6 +70,12 @@ export function fixedKeyRanges(specs: readonly KeySpec[]): KeyRange[] | undefine
   return ranges;
 }
 
+/** Which argument counts the keys that follow it, or 0 if none does. */
+export function keyCountIndexOf(specs: readonly KeySpec[]): number {
+  const begin = specs.find(({ find }) => find.type === 'keynum')?.begin;
+  return begin?.type === 'index' ? begin.index : 0;
+}
+
 /** The keys that specs describe, or undefined if the arguments don't fit them. */
 export function keysBySpecs(specs: readonly KeySpec[], args: Args): KeyReference[] | undefined {
   const keys: KeyReference[] = [];

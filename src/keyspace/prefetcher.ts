@@ -5,10 +5,11 @@ import * as hashTable from '../structures/hash-table.ts';
 import type { Hasher } from '../structures/hasher.ts';
 import * as keyEntry from '../structures/key-entry.ts';
 import { isHeldInEntry } from '../values/string-value.ts';
-import type { ValueStore } from '../values/value.ts';
+import { Cell, type ValueStore } from '../values/value.ts';
+import { valueIn } from '../values/value-types.ts';
 import type { KeyTable } from './key-table.ts';
 
-const BATCH_KEYS = 32;
+const BATCH_KEYS = 64;
 /** A table with fewer keys is in the processor's cache anyway. */
 const MIN_TABLE_KEYS = 8192;
 
@@ -19,18 +20,18 @@ const MIN_TABLE_KEYS = 8192;
  * Taking each of those steps for a batch of keys, in a loop that does nothing else, lets them overlap.
  */
 export class Prefetcher {
-  /** What was read, kept only so that the compiler cannot leave the reading out. */
-  checksum = 0;
   readonly #arena: Arena;
   readonly #hasher: Hasher;
+  readonly #cell: Cell;
   readonly #hashes = new Int32Array(BATCH_KEYS);
   readonly #pointers = new Int32Array(BATCH_KEYS);
   #count = 0;
   #hasManyTables = false;
 
-  constructor({ arena, hasher }: ValueStore) {
-    this.#arena = arena;
-    this.#hasher = hasher;
+  constructor(store: ValueStore) {
+    this.#arena = store.arena;
+    this.#hasher = store.hasher;
+    this.#cell = new Cell(store);
   }
 
   get isFull(): boolean {
@@ -41,34 +42,69 @@ export class Prefetcher {
     return keys.size >= MIN_TABLE_KEYS;
   }
 
-  add(keys: KeyTable, key: Slice): void {
+  /** Returns the key's hash. */
+  add(keys: KeyTable, key: Slice): number {
+    const hash = this.#hasher.hash(key);
     const table = keys.tableFor(key);
-    if (table === NULL) return;
     this.#hasManyTables = keys.slotting !== undefined;
-    this.#hashes[this.#count] = this.#hasher.hash(key);
-    this.#pointers[this.#count++] = table;
+    if (table !== NULL) this.#note(table, hash);
+    return hash;
+  }
+
+  /** Takes a member if its collection is large, for `fetchMembers`. What it hashes is left in the slices. */
+  addMember(keys: KeyTable, key: Slice, member: Slice): void {
+    const cell = this.#cell;
+    key.hash = this.#hasher.hash(key);
+    cell.entry = keys.find(key, key.hash);
+    const table = cell.entry === NULL ? NULL : (valueIn(cell).memberTable ?? NULL);
+    if (table === NULL) return;
+    member.hash = this.#hasher.hash(member);
+    this.#note(table, member.hash);
   }
 
   fetch(): void {
+    if (this.#hasManyTables) this.#readTables();
     const arena = this.#arena;
     const pointers = this.#pointers;
-    if (this.#hasManyTables) this.#readTables();
-    for (let i = 0; i < this.#count; i++)
-      pointers[i] = hashTable.chainFor(arena, pointers[i] as Pointer, this.#hashes[i]);
-    this.#read(this.#count);
-    let entryCount = 0;
-    for (let i = 0; i < this.#count; i++) {
-      const entry = hashTable.likelyEntry(arena, pointers[i] as Pointer, this.#hashes[i]);
-      if (entry !== NULL) pointers[entryCount++] = entry;
-    }
-    this.#read(entryCount);
+    const entryCount = this.#readEntries();
     let valueCount = 0;
     for (let i = 0; i < entryCount; i++) {
       const entry = pointers[i] as Pointer;
       if (!isHeldInEntry(arena, entry)) pointers[valueCount++] = keyEntry.value(arena, entry);
     }
     this.#read(valueCount);
+  }
+
+  fetchMembers(): void {
+    this.#readEntries();
+  }
+
+  #note(table: Pointer, hash: number): void {
+    this.#hashes[this.#count] = hash;
+    this.#pointers[this.#count++] = table;
+  }
+
+  /** Follows the noted tables to their entries, which it leaves at the front of `#pointers`, and counts. */
+  #readEntries(): number {
+    const arena = this.#arena;
+    const hashes = this.#hashes;
+    const pointers = this.#pointers;
+    const count = this.#count;
     this.#count = 0;
+    // A lone miss has nothing to overlap with.
+    if (count < 2) return 0;
+    for (let i = 0; i < count; i++) pointers[i] = hashTable.chainFor(arena, pointers[i] as Pointer, hashes[i]);
+    let checksum = 0;
+    for (let i = 0; i < count; i++) checksum ^= arena.getInt(pointers[i] as Pointer, 0);
+    for (let i = 0; i < count; i++) checksum ^= hashTable.touchOverflow(arena, pointers[i] as Pointer);
+    arena.touched = checksum;
+    let entryCount = 0;
+    for (let i = 0; i < count; i++) {
+      const entry = hashTable.likelyEntry(arena, pointers[i] as Pointer, hashes[i]);
+      if (entry !== NULL) pointers[entryCount++] = entry;
+    }
+    this.#read(entryCount);
+    return entryCount;
   }
 
   /** With a table for each slot, its header and its directory are two more misses. */
@@ -77,12 +113,12 @@ export class Prefetcher {
     let checksum = 0;
     for (let i = 0; i < this.#count; i++) checksum ^= hashTable.size(arena, this.#pointers[i] as Pointer);
     for (let i = 0; i < this.#count; i++) checksum ^= hashTable.touchDirectory(arena, this.#pointers[i] as Pointer);
-    this.checksum = checksum;
+    arena.touched = checksum;
   }
 
   #read(count: number): void {
     let checksum = 0;
     for (let i = 0; i < count; i++) checksum ^= this.#arena.touch(this.#pointers[i] as Pointer);
-    this.checksum = checksum;
+    this.#arena.touched = checksum;
   }
 }

@@ -8,10 +8,13 @@ import { Slice } from './slice.ts';
 /** An argument to be: bytes, a latin1 string, or an integer. */
 export type Part = Slice | string | Int64;
 
+/** What is kept of each argument: where it starts, where it ends, and its `Slice.hash`. */
+export const ARG_FIELDS = 3;
 /** A command with more arguments than this gets fresh slices for the rest. */
 const REUSED_SLICES = 64;
-const INITIAL_ARGS = 8;
+const INITIAL_ARGS = 4;
 const KEPT_ARGS = 4096;
+const CRLF_BYTES = 2;
 const TOO_LONG = new CommandError('ERR argument is too long');
 
 /**
@@ -21,9 +24,12 @@ const TOO_LONG = new CommandError('ERR argument is too long');
 export class Args {
   count = 0;
   #block = EMPTY_BLOCK;
-  /** Bounds count from here, so that a frame can move to another buffer while it is still arriving. */
+  /** Offsets count from here, so that a frame can move to another buffer while it is still arriving. */
   #base = 0;
-  #bounds = new Int32Array(INITIAL_ARGS * 2);
+  #fields: Int32Array = new Int32Array(INITIAL_ARGS * ARG_FIELDS);
+  #firstField = 0;
+  /** Whether the bytes from the base on are the command in well-formed RESP. */
+  #isFrame = false;
   readonly #slices: Slice[] = [];
 
   static of(parts: readonly Part[]): Args {
@@ -33,7 +39,13 @@ export class Args {
 
   at(index: number): Slice {
     const slice = index < this.#slices.length ? this.#slices[index] : this.#newSlice(index);
-    return slice.point(this.#block, this.#base + this.#bounds[index * 2], this.#base + this.#bounds[index * 2 + 1]);
+    const fields = this.#fields;
+    const field = this.#firstField + index * ARG_FIELDS;
+    slice.block = this.#block;
+    slice.start = this.#base + fields[field];
+    slice.end = this.#base + fields[field + 1];
+    slice.hash = fields[field + 2];
+    return slice;
   }
 
   /** The arguments from `start` up to, but not including, `end`. */
@@ -42,12 +54,18 @@ export class Args {
   }
 
   lengthAt(index: number): number {
-    return this.#bounds[index * 2 + 1] - this.#bounds[index * 2];
+    const field = this.#firstField + index * ARG_FIELDS;
+    return this.#fields[field + 1] - this.#fields[field];
   }
 
   /** About the bytes of all arguments together. */
   get byteLength(): number {
-    return this.count === 0 ? 0 : this.#bounds[this.count * 2 - 1];
+    return this.count === 0 ? 0 : this.#fields[this.#firstField + (this.count - 1) * ARG_FIELDS + 1];
+  }
+
+  /** The whole command as RESP, if that is how it lies in memory. */
+  frame(into: Slice): Slice | undefined {
+    return this.#isFrame ? into.point(this.#block, this.#base, this.#base + this.byteLength + CRLF_BYTES) : undefined;
   }
 
   /** Whether there is such an argument and it spells a keyword, given in lower case. */
@@ -99,25 +117,43 @@ export class Args {
   /** Moves these arguments to memory of their own. Slices taken earlier must be taken again. */
   own(): void {
     const bytes = Buffer.from(this.#block.bytes.subarray(this.#base, this.#base + this.byteLength));
+    this.#fields = this.#fields.slice(this.#firstField, this.#firstField + this.count * ARG_FIELDS);
+    this.#firstField = 0;
+    this.#isFrame = false;
     this.locate(new Block(bytes), 0);
   }
 
-  // For whoever produces arguments: clear, add each one's bounds, and say what they count from.
+  /** Saves whoever uses an argument as a key from hashing it again. */
+  noteHash(index: number, hash: number): void {
+    this.#fields[this.#firstField + index * ARG_FIELDS + 2] = hash;
+  }
+
+  /** Shows a frame that a `FrameBatch` has parsed. Such arguments are never added to. */
+  borrow(block: Block, base: number, fields: Int32Array, firstField: number, count: number): this {
+    this.locate(block, base);
+    this.#fields = fields;
+    this.#firstField = firstField;
+    this.#isFrame = true;
+    this.count = count;
+    return this;
+  }
+
+  // For whoever else produces arguments: clear, add each one's bounds, and say what they count from.
 
   clear(): void {
-    if (this.count > KEPT_ARGS) this.#bounds = new Int32Array(INITIAL_ARGS * 2);
+    if (this.count > KEPT_ARGS) this.#fields = new Int32Array(INITIAL_ARGS * ARG_FIELDS);
     this.count = 0;
   }
 
   add(start: number, end: number): void {
-    const at = this.count++ * 2;
-    if (at === this.#bounds.length) {
-      const bounds = new Int32Array(at * 2);
-      bounds.set(this.#bounds);
-      this.#bounds = bounds;
+    const field = this.count++ * ARG_FIELDS;
+    if (field === this.#fields.length) {
+      const fields = new Int32Array(field * 2);
+      fields.set(this.#fields);
+      this.#fields = fields;
     }
-    this.#bounds[at] = start;
-    this.#bounds[at + 1] = end;
+    this.#fields[field] = start;
+    this.#fields[field + 1] = end;
   }
 
   locate(block: Block, base: number): void {
@@ -134,7 +170,7 @@ export class Args {
   #fill(count: number, source: (index: number) => Slice): this {
     for (let index = 0; index < count; index++) this.add(this.byteLength, this.byteLength + source(index).length);
     this.#block = new Block(Buffer.allocUnsafe(this.byteLength));
-    for (let index = 0; index < count; index++) source(index).copyTo(this.#block, this.#bounds[index * 2]);
+    for (let index = 0; index < count; index++) source(index).copyTo(this.#block, this.#fields[index * ARG_FIELDS]);
     return this;
   }
 

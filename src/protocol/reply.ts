@@ -15,6 +15,9 @@ const ATTRIBUTE = 0x7c;
 const DOUBLE = 0x2c;
 const ZERO = 0x30;
 const CRLF = 0x0d0a;
+/** The commonest replies, up to their last byte: "+OK\r" and "$-1\r". */
+const OK = 0x2b4f4b0d;
+const NULL_BULK = 0x242d310d;
 /** A type byte, a number and CRLF. */
 const MAX_HEADER_BYTES = MAX_INTEGER_CHARS + 3;
 
@@ -46,7 +49,7 @@ export class Reply {
   }
 
   ok(): void {
-    this.#raw('+OK\r\n');
+    this.#threeLetterLine(OK);
   }
 
   status(text: string): void {
@@ -140,7 +143,8 @@ export class Reply {
   }
 
   null(): void {
-    this.#raw(this.protocol === 3 ? '_\r\n' : '$-1\r\n');
+    if (this.protocol === 3) this.#raw('_\r\n');
+    else this.#threeLetterLine(NULL_BULK);
   }
 
   nullArray(): void {
@@ -255,14 +259,25 @@ export class Reply {
     this.#raw('\r\n');
   }
 
+  #threeLetterLine(word: number): void {
+    const { buffer } = this;
+    this.#makeRoom(5);
+    buffer.block.view.setInt32(buffer.length, word);
+    buffer.block.view.setUint16(buffer.length + 3, CRLF);
+    buffer.length += 5;
+  }
+
   #raw(text: string): void {
     this.#makeRoom(text.length);
     this.buffer.appendText(text);
   }
 
   #makeRoom(bytes: number): void {
+    if (this.buffer.length + bytes > this.buffer.capacity) this.#grow(bytes);
+  }
+
+  #grow(bytes: number): void {
     const { buffer } = this;
-    if (buffer.length + bytes <= buffer.capacity) return;
     if (buffer.length + bytes - MAX_HEADER_BYTES * 2 > this.limitBytes || buffer.length + bytes > MAX_BUFFER_BYTES) {
       this.overflowed = true;
       buffer.length = 0;

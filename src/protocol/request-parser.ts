@@ -1,4 +1,4 @@
-import { Args } from './args.ts';
+import { ARG_FIELDS, Args } from './args.ts';
 import type { Block } from './block.ts';
 import { parseInt64 } from './integer.ts';
 import { splitWords } from './words.ts';
@@ -51,7 +51,12 @@ export class RequestParser {
 
   /** Memory taken by the bookkeeping for an unfinished frame. */
   get heldBytes(): number {
-    return this.#missingArgs > 0 ? this.#arrayArgs.count * 8 : 0;
+    return this.#missingArgs > 0 ? this.#arrayArgs.count * ARG_FIELDS * 4 : 0;
+  }
+
+  /** Whether it has begun a frame, which it must then also finish. */
+  get isInFrame(): boolean {
+    return this.#missingArgs > 0 || this.#searchedBytes > 0;
   }
 
   /**
@@ -92,18 +97,6 @@ export class RequestParser {
     args.locate(block, start);
     this.args = args;
     return at;
-  }
-
-  /** Like `parse`, for a parser that only looks ahead: it remembers nothing, and takes only well-formed arrays. */
-  peek(block: Block, start: number, end: number): number {
-    this.#missingArgs = 0;
-    this.#parsedBytes = 0;
-    this.#searchedBytes = 0;
-    try {
-      return block.bytes[start] === ASTERISK ? this.parse(block, start, end, true) : INCOMPLETE;
-    } catch {
-      return INCOMPLETE;
-    }
   }
 
   /** Lets go of the buffer that the last frame lay in. */

@@ -13,6 +13,8 @@ export class Slice {
   block: Block;
   start: number;
   end: number;
+  /** What the server's hasher makes of the bytes, if that is known already. Otherwise 0. */
+  hash = 0;
   #digits: Block | undefined;
 
   constructor(block: Block = EMPTY_BLOCK, start = 0, end = block.bytes.length) {
@@ -34,6 +36,7 @@ export class Slice {
     this.block = block;
     this.start = start;
     this.end = end;
+    this.hash = 0;
     return this;
   }
 

@@ -13,7 +13,11 @@ export class Hasher {
     this.#key = Int32Array.of(key0, key1);
   }
 
-  hash({ block, start, end }: Slice): number {
+  hash(bytes: Slice): number {
+    return bytes.hash !== 0 ? bytes.hash : this.#compute(bytes);
+  }
+
+  #compute({ block, start, end }: Slice): number {
     const { view } = block;
     let v0 = this.#key[0];
     let v1 = this.#key[1];

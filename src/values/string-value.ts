@@ -18,7 +18,10 @@ const INT64 = 2;
 const RAW = 3;
 
 const ENCODING_NAMES = ['embstr', 'int', 'int', 'raw'];
-const MAX_EMBEDDED_BYTES = 44;
+/** One allocation is a cache miss less than two. An embedded string that is edited moves out, and leaves its room unused. */
+const MAX_EMBEDDED_BYTES = 128;
+/** Redis embeds no more than this, and OBJECT ENCODING answers as it would. */
+const MAX_EMBSTR_BYTES = 44;
 
 /** Offsets within a string, and a reply that holds it, must stay below 2 GiB. */
 export const MAX_STRING_BYTES = 2 ** 31 - 2 ** 20;
@@ -45,7 +48,7 @@ export class StringValue implements Value {
   }
 
   get encoding(): string {
-    return ENCODING_NAMES[this.cell.encoding];
+    return ENCODING_NAMES[this.embeddedBytes > MAX_EMBSTR_BYTES ? RAW : this.cell.encoding];
   }
 
   get length(): number {

@@ -41,6 +41,8 @@ export interface Value {
   readonly length: number;
   /** Whether the key ends here, as it does with a collection's last element. */
   readonly isSpent: boolean;
+  /** The hash table that finds its members, for prefetching. NULL in an encoding that has none. */
+  readonly memberTable?: Pointer;
   /** Makes a cell without a value hold an empty one. */
   initialize(): void;
   /** Fills an empty value of the same type with a copy of this one, in the same encoding. */

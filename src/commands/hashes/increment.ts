@@ -17,6 +17,7 @@ export const hincrby = command({
   arity: 4,
   flags: ['write', 'denyoom', 'fast'],
   keys: firstKey('RW', 'access', 'update'),
+  memberIndex: 2,
   run(call) {
     const { args, db, reply } = call;
     const increment = args.int64(3);

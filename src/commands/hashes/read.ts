@@ -11,6 +11,7 @@ export const hget = command({
   arity: 3,
   flags: ['readonly', 'fast'],
   keys: firstKey('RO', 'access'),
+  memberIndex: 2,
   run: (call) => call.reply.bulkOrNull(readField(call)),
 });
 
@@ -34,6 +35,7 @@ export const hexists = command({
   name: 'hexists',
   summary: 'Tell whether a hash has a field.',
   keys: firstKey('RO'),
+  memberIndex: 2,
   run: (call) => call.reply.integer(readField(call) ? 1 : 0),
 });
 

@@ -22,6 +22,7 @@ export const hset = command({
   arity: -4,
   flags: ['write', 'denyoom', 'fast'],
   keys: firstKey('RW', 'update'),
+  memberIndex: 2,
   run: (call) => call.reply.integer(setPairs(call, 'hset')),
 });
 
@@ -42,6 +43,7 @@ export const hsetnx = command({
   syntax: 'key field value',
   arity: 4,
   keys: firstKey('RW', 'insert'),
+  memberIndex: 2,
   run(call) {
     const { args, db, reply } = call;
     const hash = editField(call);
@@ -60,6 +62,7 @@ export const hdel = command({
   arity: -3,
   flags: ['write', 'fast'],
   keys: firstKey('RW', 'delete'),
+  memberIndex: 2,
   run({ args, db, reply }) {
     const hash = db.edit(args.at(1), HashType);
     if (!hash) return reply.integer(0);

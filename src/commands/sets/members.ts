@@ -17,6 +17,7 @@ export const sadd = command({
   arity: -3,
   flags: ['write', 'denyoom', 'fast'],
   keys: firstKey('RW', 'insert'),
+  memberIndex: 2,
   run({ args, db, reply }) {
     const set = db.editOrCreate(args.at(1), SetType);
     set.expect(args.count - 2, args.at(2));
@@ -35,6 +36,7 @@ export const srem = command({
   arity: -3,
   flags: ['write', 'fast'],
   keys: firstKey('RW', 'delete'),
+  memberIndex: 2,
   run({ args, db, reply }) {
     const set = db.edit(args.at(1), SetType);
     if (!set) return reply.integer(0);
@@ -90,6 +92,7 @@ export const sismember = command({
   arity: 3,
   flags: ['readonly', 'fast'],
   keys: firstKey('RO'),
+  memberIndex: 2,
   run: ({ args, db, reply }) => reply.integer(db.read(args.at(1), SetType)?.has(args.at(2)) ? 1 : 0),
 });
 

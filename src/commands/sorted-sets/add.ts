@@ -27,6 +27,7 @@ export const zadd = command({
   arity: -4,
   flags: ['write', 'denyoom', 'fast'],
   keys: firstKey('RW', 'update'),
+  memberIndex: -1,
   run: (call) => addScores(call, 0),
 });
 
@@ -38,6 +39,7 @@ export const zincrby = command({
   arity: 4,
   flags: ['write', 'denyoom', 'fast'],
   keys: firstKey('RW', 'access', 'update'),
+  memberIndex: -1,
   run: (call) => addScores(call, INCR),
 });
 

@@ -26,6 +26,7 @@ export const zscore = command({
   arity: 3,
   flags: ['readonly', 'fast'],
   keys: firstKey('RO', 'access'),
+  memberIndex: 2,
   run(call) {
     const { args, db } = call;
     replyScoreOrNull(call, db.read(args.at(1), SortedSetType)?.find(args.at(2)));

@@ -11,6 +11,7 @@ const zrem = command({
   arity: -3,
   flags: ['write', 'fast'],
   keys: firstKey('RW', 'delete'),
+  memberIndex: 2,
   run({ args, db, reply }) {
     const set = db.edit(args.at(1), SortedSetType);
     if (!set) return reply.integer(0);

@@ -10,7 +10,7 @@ import { CHUNK_BYTES, chunksFor, type Span, SpanLists, WHOLE } from './span.ts';
 /** The system refused a page, or the arena's address space is full. The arena is unchanged. */
 export class OutOfMemoryError extends Error {}
 
-const CACHE_LINE_WORDS = 16;
+const TOUCHED_WORDS = 24;
 const MIN_SLAB_BYTES = 32 * 1024;
 const MIN_SLAB_SLOTS = 8;
 /** What a reservation adds for the new slabs and table segments that a small write may open. */
@@ -240,11 +240,12 @@ export class Arena {
     return this.#doubles[pageOf(pointer)];
   }
 
-  /** Reads the first two cache lines that an allocation may lie in, in order to have them at hand. */
+  /** Reads the cache lines that an allocation's first 96 bytes lie in, in order to have them at hand. */
   touch(pointer: Pointer): number {
     const words = this.words(pointer);
     const at = wordOffset(pointer);
-    return words[at] ^ words[Math.min(at + CACHE_LINE_WORDS - 1, words.length - 1)];
+    const last = Math.min(at + TOUCHED_WORDS, words.length) - 1;
+    return words[at] ^ words[(at + last) >> 1] ^ words[last];
   }
 
   // Fields are numbered in 32-bit words from the start of their allocation.

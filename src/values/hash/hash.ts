@@ -3,6 +3,7 @@ import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
+import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as fieldEntry from '../../structures/field-entry.ts';
 import * as hashTable from '../../structures/hash-table.ts';
 import * as listpack from '../../structures/listpack.ts';
@@ -41,6 +42,10 @@ export class Hash implements Value {
 
   get encoding(): string {
     return ENCODING_NAMES[this.cell.encoding];
+  }
+
+  get memberTable(): Pointer {
+    return this.cell.encoding & TABLE ? contentsOf(this.cell) : NULL;
   }
 
   get length(): number {

@@ -1,6 +1,7 @@
 import { parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
+import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as hashTable from '../../structures/hash-table.ts';
 import * as intset from '../../structures/intset.ts';
 import * as listpack from '../../structures/listpack.ts';
@@ -35,6 +36,10 @@ export class SetValue implements Value {
 
   get encoding(): string {
     return this.members.name;
+  }
+
+  get memberTable(): Pointer {
+    return this.cell.encoding === TABLE ? this.cell.pointer : NULL;
   }
 
   get length(): number {

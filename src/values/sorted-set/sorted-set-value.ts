@@ -2,6 +2,7 @@ import { DoubleText } from '../../protocol/double-text.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
+import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import type { Cut } from '../../structures/cut.ts';
 import * as listpack from '../../structures/listpack.ts';
 import { Digest } from '../digest.ts';
@@ -33,6 +34,10 @@ export class SortedSetValue implements Value {
 
   get encoding(): string {
     return this.cell.encoding === LISTPACK ? 'listpack' : 'skiplist';
+  }
+
+  get memberTable(): Pointer {
+    return this.cell.encoding === TREE ? this.#large.table : NULL;
   }
 
   get length(): number {

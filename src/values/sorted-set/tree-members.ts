@@ -45,7 +45,7 @@ export class TreeMembers implements Members {
     this.#entry = entry;
   }
 
-  private get table(): Pointer {
+  get table(): Pointer {
     return this.#arena.getPointer(this.#cell.pointer, TREE.owner);
   }
 
