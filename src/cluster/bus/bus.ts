@@ -146,7 +146,9 @@ export class Bus implements BusCore {
     const { topology } = this;
     const sender = topology.find(header.senderId);
     if (!sender || sender.handshake || sender === topology.myself) return undefined;
+    // A handshake sends one packet, so a second on its link shows that it is over.
     if (!link.node) this.links.attribute(link, sender);
+    else if (link.isInbound) sender.mayNotKnowMe = false;
     sender.heardAtMs = this.host.nowMs();
     sender.replicationOffset = header.replicationOffset;
     sender.takesExtensions = header.takesExtensions;

@@ -34,7 +34,9 @@ export class Heartbeats {
   ping(node: ClusterNode, news?: readonly ClusterNode[]): void {
     if (node.outbound?.state !== 'open') return;
     node.pingSentAtMs ||= this.#host.nowMs();
-    this.send(node.outbound, node.handshake?.introduces ? 'meet' : 'ping', news);
+    // A node whose own handshake has timed out would answer pings for ever, and never join.
+    const isMeet = node.handshake?.introduces || (node.mayNotKnowMe && !node.inbound);
+    this.send(node.outbound, isMeet ? 'meet' : 'ping', news);
   }
 
   send(link: Link, type: Heartbeat['type'], news?: readonly ClusterNode[]): void {

@@ -55,6 +55,7 @@ export class Membership {
       if (known !== topology.myself) this.relocate(known, senderAddress(node.outbound as Link, header));
       this.remove(node);
     } else {
+      node.mayNotKnowMe = node.handshake.introduces;
       node.handshake = undefined;
       // A MEET does not tell what kind of port it names.
       node.address = { ...node.address, tcpPort: header.address.tcpPort, tlsPort: header.address.tlsPort };

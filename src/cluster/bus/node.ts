@@ -35,6 +35,8 @@ export class ClusterNode {
   /** Kept by the slot map. */
   cachedRanges: readonly SlotRange[] | undefined = undefined;
   handshake: Handshake | undefined = undefined;
+  /** It has answered a MEET, and has yet to show that its own handshake with this node has succeeded. */
+  mayNotKnowMe = false;
   /** Another node has answered at its address. */
   isLost = false;
   health: Health = 'ok';
