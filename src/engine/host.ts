@@ -13,6 +13,8 @@ export interface Timer {
   nowMs(): number;
   /** Runs a task once this turn of the loop has done its I/O. */
   soon(task: () => void): void;
+  /** The same, but only after the loop has looked at its sockets once more. */
+  afterPoll?(task: () => void): void;
   /** Runs a task later, and returns what cancels it. It does not keep the process alive. */
   after(delayMs: number, task: () => void): () => void;
 }

@@ -60,7 +60,10 @@ export class SendQueue {
     if (this.#isScheduled) return;
     this.#isScheduled = true;
     this.#turns.begin();
-    this.#timer.soon(this.flush);
+    // epoll keeps a socket at the head of its list until a poll finds it empty. Without one before the reply, that
+    // client's next request could overtake what another had sent earlier. A busy server cannot spare the call.
+    if (this.#timer.afterPoll && this.#turns.isMostlyIdle) this.#timer.afterPoll(this.flush);
+    else this.#timer.soon(this.flush);
   }
 
   /** The log has failed: a client with a write after this commit gets no replies for now. */

@@ -11,6 +11,12 @@ export class TurnFigures {
   tickUs = 0;
 }
 
+const LOAD_PERIOD_MS = 100;
+/** A server that has worked for less than this in the present period and the last is mostly idle. */
+const IDLE_WORK_US = 60_000;
+/** Very many short turns make a server busy too. */
+const MIN_TURN_WORK_US = 200;
+
 /** Measures the turns of the event loop in which the server works, from its first work to its last reply. */
 export class TurnMeter {
   figures = new TurnFigures();
@@ -19,6 +25,9 @@ export class TurnMeter {
   #isOpen = false;
   #startMs = 0;
   #commandsBefore = 0;
+  #periodStartMs = 0;
+  #periodWorkUs = 0;
+  #earlierWorkUs = 0;
 
   constructor(timer: Timer, stats: Stats) {
     this.#timer = timer;
@@ -28,11 +37,19 @@ export class TurnMeter {
     });
   }
 
+  get isMostlyIdle(): boolean {
+    return this.#periodWorkUs + this.#earlierWorkUs < IDLE_WORK_US;
+  }
+
   begin(): void {
     if (this.#isOpen) return;
     this.#isOpen = true;
     this.#startMs = this.#timer.nowMs();
     this.#commandsBefore = this.#stats.counters.commandsProcessed;
+    if (this.#startMs - this.#periodStartMs < LOAD_PERIOD_MS) return;
+    this.#periodStartMs = this.#startMs;
+    this.#earlierWorkUs = this.#periodWorkUs;
+    this.#periodWorkUs = 0;
   }
 
   /** Runs a part of a turn, and adds its time to one of the figures. */
@@ -48,6 +65,7 @@ export class TurnMeter {
     this.#isOpen = false;
     const { figures } = this;
     const durationUs = (this.#timer.nowMs() - this.#startMs) * 1000;
+    this.#periodWorkUs += Math.max(durationUs, MIN_TURN_WORK_US);
     figures.count++;
     figures.durationUs += durationUs;
     figures.longestUs = Math.max(figures.longestUs, durationUs);

@@ -26,6 +26,10 @@ export class EventLoop implements Timer {
     setImmediate(this.run, task);
   }
 
+  afterPoll(task: () => void): void {
+    setImmediate(() => this.soon(task));
+  }
+
   after(delayMs: number, task: () => void): () => void {
     if (this.#isClosed) return () => {};
     const timeout = setTimeout(
