@@ -1,3 +1,4 @@
+import type { Block } from './block.ts';
 import { ByteBuffer, MAX_BUFFER_BYTES } from './byte-buffer.ts';
 import { DoubleText } from './double-text.ts';
 import { type Int64, MAX_INTEGER_CHARS, writeDecimal } from './integer.ts';
@@ -72,11 +73,16 @@ export class Reply {
   }
 
   bulk(bytes: Slice): void {
-    const { length } = bytes;
+    this.bulkRange(bytes.block, bytes.start, bytes.end);
+  }
+
+  /** The same, for a loop that would rather not point a slice at each element. */
+  bulkRange(block: Block, start: number, end: number): void {
+    const length = end - start;
     const { buffer } = this;
     this.#makeRoom(MAX_HEADER_BYTES + length + 2);
     const at = this.#writeHeader(buffer.length, BULK, length);
-    bytes.copyTo(buffer.block, at);
+    block.copy(start, end, buffer.block, at);
     buffer.block.view.setUint16(at + length, CRLF);
     buffer.length = at + length + 2;
   }

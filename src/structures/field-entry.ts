@@ -30,8 +30,11 @@ export function value(arena: Arena, entry: Pointer, into: Slice): Slice {
 
 /** Replaces the value of an entry that is in no heap. The entry may move. */
 export function withValue(arena: Arena, entry: Pointer, name: Slice, bytes: Slice): Pointer {
-  const fitted = arena.resize(entry, sizeFor(name, bytes), packedSize(name.length));
-  writePacked(arena.block(fitted), valueOffset(arena, fitted), bytes);
+  const nameBytes = packedSize(name.length);
+  const start = byteOffset(entry) + nameBytes;
+  const isSameSize = packedEnd(arena.block(entry), start) - start === packedSize(bytes.length);
+  const fitted = isSameSize ? entry : arena.resize(entry, sizeFor(name, bytes), nameBytes);
+  writePacked(arena.block(fitted), byteOffset(fitted) + nameBytes, bytes);
   return fitted;
 }
 

@@ -1,5 +1,6 @@
 import type { Block } from '../protocol/block.ts';
 import { highWord, type Int64, joinWords, lowWord, parseInt64 } from '../protocol/integer.ts';
+import type { Reply } from '../protocol/reply.ts';
 import type { Slice } from '../protocol/slice.ts';
 
 // One element of a listpack, in Redis's format:
@@ -29,6 +30,7 @@ export function compact(element: Element): Element {
 
 /** What a compacted element takes in a listpack. */
 export function encodedSize(element: Element): number {
+  if (typeof element === 'object' && element.length < 64) return element.length + 2;
   const size = bodySizeOf(element);
   return size + trailerSize(size);
 }
@@ -94,6 +96,24 @@ function readOtherAt(block: Block, at: number, into: Slice): Slice {
   return into.point(block, at + (block.bytes[at] < LONG_STRING ? 2 : 5), at + bodySizeAt(block, at));
 }
 
+/** Sends the element as a bulk string, and returns the offset after it. */
+export function replyAt(block: Block, at: number, reply: Reply): number {
+  const { bytes } = block;
+  const tag = bytes[at];
+  const isShort = tag >= SHORT_STRING && tag < INT13;
+  if (!isShort && (tag & 0xf0) !== MEDIUM_STRING) return replyOtherAt(block, at, reply);
+  const start = at + (isShort ? 1 : 2);
+  const end = start + (isShort ? tag & 0x3f : ((tag & 0x0f) << 8) | bytes[at + 1]);
+  reply.bulkRange(block, start, end);
+  return end + (end - at <= 127 ? 1 : 2);
+}
+
+function replyOtherAt(block: Block, at: number, reply: Reply): number {
+  if (isIntegerAt(block, at)) reply.bulkInteger(integerAt(block, at));
+  else reply.bulkRange(block, at + 5, at + bodySizeAt(block, at));
+  return at + sizeAt(block, at);
+}
+
 /** Whether the element at `at` equals a compacted one. */
 export function equalsAt(block: Block, at: number, element: Element): boolean {
   if (typeof element !== 'object') return isIntegerAt(block, at) && integerAt(block, at) === element;
@@ -125,9 +145,15 @@ export function writeAt(block: Block, at: number, element: Element): number {
   const size = bodySizeOf(element);
   if (typeof element === 'object') writeString(block, at, element, size);
   else writeInteger(block, at, element, size);
-  const count = trailerSize(size);
-  for (let i = 0; i < count; i++) block.bytes[at + size + i] = trailerByte(size, count, i);
-  return at + size + count;
+  if (size > 127) return writeLongTrailer(block, at + size, size);
+  block.bytes[at + size] = size;
+  return at + size + 1;
+}
+
+function writeLongTrailer({ bytes }: Block, at: number, bodySize: number): number {
+  const count = trailerSize(bodySize);
+  for (let i = 0; i < count; i++) bytes[at + i] = trailerByte(bodySize, count, i);
+  return at + count;
 }
 
 function trailerByte(bodySize: number, count: number, index: number): number {

@@ -1,3 +1,4 @@
+import type { Block } from '../protocol/block.ts';
 import type { Int64 } from '../protocol/integer.ts';
 import type { Slice } from '../protocol/slice.ts';
 import type { Arena } from './arena/arena.ts';
@@ -18,7 +19,7 @@ export type Position = number & { readonly brand: 'Position' };
 /** No element: past either end. Inserting here appends. */
 export const END = 0 as Position;
 
-const HEADER_BYTES = 6;
+export const HEADER_BYTES = 6;
 const COUNT_OFFSET = 4;
 const TERMINATOR = 0xff;
 /** Stands in the header of a listpack with this many elements or more. */
@@ -88,11 +89,12 @@ export function survivorAt(arena: Arena, listpack: Pointer, position: Position):
 export function seek(arena: Arena, listpack: Pointer, index: number): Position {
   const total = count(arena, listpack);
   if (index < 0 || index >= total) return END;
-  const fromFront = index <= total / 2;
-  let at = fromFront ? first(arena, listpack) : last(arena, listpack);
-  if (fromFront) for (let i = 0; i < index; i++) at = next(arena, listpack, at);
-  else for (let i = total - 1; i > index; i--) at = previous(arena, listpack, at);
-  return at;
+  if (index <= total / 2) return skip(arena, listpack, HEADER_BYTES as Position, index);
+  const block = arena.block(listpack);
+  const base = byteOffset(listpack);
+  let at = byteLength(arena, listpack) - 1;
+  for (let i = total; i > index; i--) at -= elements.sizeBefore(block, base + at);
+  return at as Position;
 }
 
 export function read(arena: Arena, listpack: Pointer, position: Position, into: Slice): Slice {
@@ -138,7 +140,14 @@ export function insertPair(
 }
 
 export function append(arena: Arena, listpack: Pointer, element: Element): Pointer {
-  return insert(arena, listpack, END, element);
+  return appendCompacted(arena, listpack, compact(element));
+}
+
+export function appendCompacted(arena: Arena, listpack: Pointer, element: Element): Pointer {
+  const end = byteLength(arena, listpack) - 1;
+  const grown = moveEnd(arena, listpack, end + elements.encodedSize(element), 1);
+  elements.writeAt(arena.block(grown), byteOffset(grown) + end, element);
+  return grown;
 }
 
 /** Appends the first `amount` of these elements in one step, and leaves them compacted. */
@@ -149,7 +158,7 @@ export function appendAll(arena: Arena, listpack: Pointer, added: Element[], amo
     bytes += elements.encodedSize(added[i]);
   }
   const end = byteLength(arena, listpack) - 1;
-  const grown = splice(arena, listpack, end, 0, bytes, amount);
+  const grown = moveEnd(arena, listpack, end + bytes, amount);
   const block = arena.block(grown);
   for (let i = 0, at = byteOffset(grown) + end; i < amount; i++) at = elements.writeAt(block, at, added[i]);
   return grown;
@@ -170,11 +179,20 @@ export function remove(arena: Arena, listpack: Pointer, position: Position, amou
   return splice(arena, listpack, position, end - start, 0, -removed);
 }
 
+/** Removes the last `amount` elements, which must exist. */
+export function removeLast(arena: Arena, listpack: Pointer, amount: number): Pointer {
+  const block = arena.block(listpack);
+  const base = byteOffset(listpack);
+  let end = byteLength(arena, listpack) - 1;
+  for (let i = 0; i < amount; i++) end -= elements.sizeBefore(block, base + end);
+  return fitted(arena, moveEnd(arena, listpack, end, -amount), end + 1);
+}
+
 /** Appends all elements of another listpack. */
 export function concat(arena: Arena, listpack: Pointer, other: Pointer): Pointer {
   const at = byteLength(arena, listpack) - 1;
   const bytes = byteLength(arena, other) - EMPTY_BYTES;
-  const joined = splice(arena, listpack, at, 0, bytes, count(arena, other));
+  const joined = moveEnd(arena, listpack, at + bytes, count(arena, other));
   const start = byteOffset(other) + HEADER_BYTES;
   arena.block(other).copy(start, start + bytes, arena.block(joined), byteOffset(joined) + at);
   return joined;
@@ -187,7 +205,7 @@ function put(arena: Arena, listpack: Pointer, at: number, oldBytes: number, elem
 }
 
 /** Turns `oldBytes` at `at` into a gap of `newBytes`, and corrects the header. */
-function splice(
+export function splice(
   arena: Arena,
   listpack: Pointer,
   at: number,
@@ -196,17 +214,43 @@ function splice(
   added: number,
 ): Pointer {
   arena.watcher?.beforeChange(listpack);
+  if (newBytes === oldBytes && added === 0) return listpack;
   const oldTotal = byteLength(arena, listpack);
   const newTotal = oldTotal - oldBytes + newBytes;
-  const grown = newTotal > arena.sizeOf(listpack) ? arena.resize(listpack, newTotal, oldTotal) : listpack;
+  const grown = withRoom(arena, listpack, oldTotal, newTotal);
   const block = arena.block(grown);
   const base = byteOffset(grown);
-  if (newBytes !== oldBytes) block.copy(base + at + oldBytes, base + oldTotal, block, base + at + newBytes);
-  arena.setInt(grown, 0, newTotal);
-  const stored = block.view.getUint16(base + COUNT_OFFSET, true);
-  if (stored !== UNKNOWN_COUNT)
-    block.view.setUint16(base + COUNT_OFFSET, Math.min(stored + added, UNKNOWN_COUNT), true);
-  // Some slack is kept, so that a push and a pop in turn don't move the listpack each time.
-  const isOversized = newBytes < oldBytes && newTotal * 4 < arena.sizeOf(grown) * 3;
-  return isOversized ? arena.resize(grown, newTotal, newTotal) : grown;
+  block.copy(base + at + oldBytes, base + oldTotal, block, base + at + newBytes);
+  block.view.setInt32(base, newTotal, true);
+  recount(block, base, added);
+  return newBytes < oldBytes ? fitted(arena, grown, newTotal) : grown;
+}
+
+/** Adds to the count in the header of the listpack at `base`. */
+export function recount({ view }: Block, base: number, added: number): void {
+  const stored = view.getUint16(base + COUNT_OFFSET, true);
+  if (stored !== UNKNOWN_COUNT) view.setUint16(base + COUNT_OFFSET, Math.min(stored + added, UNKNOWN_COUNT), true);
+}
+
+/** Makes the elements end at `end`, and corrects the header. */
+function moveEnd(arena: Arena, listpack: Pointer, end: number, added: number): Pointer {
+  arena.watcher?.beforeChange(listpack);
+  const grown = withRoom(arena, listpack, byteLength(arena, listpack), end + 1);
+  const block = arena.block(grown);
+  const base = byteOffset(grown);
+  block.view.setInt32(base, end + 1, true);
+  block.bytes[base + end] = TERMINATOR;
+  recount(block, base, added);
+  return grown;
+}
+
+function withRoom(arena: Arena, listpack: Pointer, oldTotal: number, newTotal: number): Pointer {
+  return newTotal > oldTotal && newTotal > arena.sizeOf(listpack)
+    ? arena.resize(listpack, newTotal, oldTotal)
+    : listpack;
+}
+
+/** Some slack is kept, so that a push and a pop in turn don't move the listpack each time. */
+function fitted(arena: Arena, listpack: Pointer, total: number): Pointer {
+  return total * 4 < arena.sizeOf(listpack) * 3 ? arena.resize(listpack, total, total) : listpack;
 }

@@ -4,6 +4,7 @@ import type { Walk } from '../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import * as listpack from '../structures/listpack.ts';
 import { compact } from '../structures/listpack-element.ts';
+import { closeGap } from '../structures/quicklist/ends.ts';
 import { ListCursor } from '../structures/quicklist/list-cursor.ts';
 import * as edits from '../structures/quicklist/listpack-edits.ts';
 import { fits } from '../structures/quicklist/node-limits.ts';
@@ -113,16 +114,14 @@ export class ListValue implements Value {
   /** Inserts on one side of the element at `index`. */
   insert(index: number, side: Side, element: Slice): void {
     const { cell } = this;
-    this.expect(1, element.length);
-    const cursor = this.seek(index);
+    const cursor = this.#seekToWrite(index, element);
     if (this.isPacked) cell.pointer = edits.insert(this.#arena, cell.pointer, cursor.position, side, element);
     else this.#editor.insert(cell.pointer, cursor, side, element);
   }
 
   replace(index: number, element: Slice): void {
     const { cell } = this;
-    this.expect(1, element.length);
-    const cursor = this.seek(index);
+    const cursor = this.#seekToWrite(index, element);
     if (this.isPacked) cell.pointer = listpack.replace(this.#arena, cell.pointer, cursor.position, element);
     else this.#editor.replace(cell.pointer, cursor, element);
     this.#shrink();
@@ -199,6 +198,12 @@ export class ListValue implements Value {
 
   *#compactNodes(): Walk {
     while (!this.isPacked && nodes.relocateNext(this.#arena, this.cell.pointer)) yield;
+  }
+
+  #seekToWrite(index: number, element: Slice): ListCursor {
+    this.expect(1, element.length);
+    if (!this.isPacked) closeGap(this.#arena, this.cell.pointer);
+    return this.seek(index);
   }
 
   #drop(side: Side, count: number): void {

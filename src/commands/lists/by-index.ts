@@ -1,7 +1,7 @@
 import { command } from '../../engine/command.ts';
 import { firstKey } from '../../engine/key-spec.ts';
 import { CommandError, NO_SUCH_KEY } from '../../protocol/command-error.ts';
-import { ListType, type ListValue, TAIL } from '../../values/list-value.ts';
+import { ListType, type ListValue } from '../../values/list-value.ts';
 
 const OUT_OF_RANGE = new CommandError('ERR index out of range');
 
@@ -90,9 +90,7 @@ export const lrange = command({
     const first = rangeStart(list, start);
     const count = rangeLength(list, first, stop);
     reply.array(count);
-    if (count === 0) return;
-    const cursor = list.seek(first);
-    for (let left = count; left > 0; left--, cursor.step(TAIL)) reply.bulk(cursor.read());
+    if (count > 0) list.seek(first).replyForwards(reply, count);
   },
 });
 

@@ -42,6 +42,10 @@ const ACTIONS = {
     run('rpoplpush l l');
     model.unshift(...model.splice(-1));
   },
+  dump(run) {
+    const payload = run('dump l');
+    if (payload) expect(run('restore', 'l', 0, payload, 'replace')).toBe('OK');
+  },
   copy(run) {
     if (run('copy l twin') === 1) run('rename twin l');
   },
@@ -67,6 +71,24 @@ test.each([1, 2, 5, -1])('a list behaves as an array with list-max-listpack-size
     { seed: size, numRuns: 40 },
   );
 });
+
+test.each(['lpush', 'rpush'])(
+  'a queue that is fed by %s and emptied at its head takes no more and more memory',
+  (push) => {
+    const { run } = testServer();
+    const model = Array.from({ length: 100 }, (_, serial) => `${serial}:`.padEnd(100, 'x'));
+    run('rpush', 'l', ...model);
+    for (let serial = 0; serial < 500; serial++) {
+      const added = ['a', 'b', 'c'].map((name) => `${name}${serial}`.padEnd(100, 'x'));
+      run(push, 'l', ...added);
+      if (push === 'lpush') model.unshift(...added.reverse());
+      else model.push(...added);
+      expect(run('lpop l 3')).toEqual(model.splice(0, 3));
+    }
+    expect(run('lrange l 0 -1')).toEqual(model);
+    expect(run('memory usage l samples 0')).toBeLessThan(16_000);
+  },
+);
 
 test('a quicklist becomes a listpack again only at half the limit', () => {
   const { run } = testServer({ config: ['list-max-ziplist-size 4'] });

@@ -7,6 +7,7 @@ import * as fieldEntry from '../../structures/field-entry.ts';
 import * as hashTable from '../../structures/hash-table.ts';
 import * as listpack from '../../structures/listpack.ts';
 import { readPacked } from '../../structures/packed-string.ts';
+import { closeGap } from '../../structures/quicklist/ends.ts';
 import * as quicklist from '../../structures/quicklist/nodes.ts';
 import { TREE } from '../../structures/rank-tree/nodes.ts';
 import * as scoredEntry from '../../structures/scored-entry.ts';
@@ -77,6 +78,7 @@ export function piecesOf(cell: Cell): Piece[] {
     for (let node = stream.nodeAfter(); node; node = stream.nodeAfter(node.masterId))
       addListpack(node.listpack, node.masterId);
   } else {
+    closeGap(arena, cell.pointer);
     let node = quicklist.outermost(arena, cell.pointer, quicklist.HEAD);
     for (; node !== NULL; node = quicklist.neighbour(arena, node, quicklist.TAIL))
       addListpack(quicklist.listpackOf(arena, node));

@@ -1,4 +1,5 @@
 import { type Block, EMPTY_BLOCK } from '../../protocol/block.ts';
+import type { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { byteOffset, NULL, type Pointer } from '../arena/pointer.ts';
@@ -13,9 +14,10 @@ export class ListCursor {
   node = NULL;
   readonly #arena: Arena;
   readonly #element = new Slice();
-  #pack = NULL;
+  #quicklist = NULL;
   #block: Block = EMPTY_BLOCK;
-  // Offsets in the block: of the element, of the listpack's first one, and of the end of its last one.
+  // Offsets in the block: of the listpack, of the element, of the first one, and of the end of the last one.
+  #base = 0;
   #at = 0;
   #start = 0;
   #end = 0;
@@ -25,13 +27,16 @@ export class ListCursor {
   }
 
   get position(): listpack.Position {
-    return (this.#at - byteOffset(this.#pack)) as listpack.Position;
+    return (this.#at - this.#base) as listpack.Position;
   }
 
   /** Goes to an element that exists. */
   seekInListpack(pack: Pointer, index: number): this {
-    this.#enter(NULL, pack, listpack.seek(this.#arena, pack, index));
-    return this;
+    const count = listpack.count(this.#arena, pack);
+    const from = index * 2 < count ? HEAD : TAIL;
+    this.node = NULL;
+    this.#enter(pack, 0, from);
+    return this.#skip(from, from === HEAD ? index : count - 1 - index);
   }
 
   /** Goes to an element that exists, from the nearer end. */
@@ -43,20 +48,35 @@ export class ListCursor {
     let skip = from === HEAD ? index : length - 1 - index;
     for (; skip >= nodes.countOf(arena, node); node = nodes.neighbour(arena, node, nodes.opposite(from)))
       skip -= nodes.countOf(arena, node);
-    const pack = nodes.listpackOf(arena, node);
-    this.#enter(node, pack, listpack.seek(arena, pack, from === HEAD ? skip : nodes.countOf(arena, node) - 1 - skip));
-    return this;
+    const beyond = nodes.countOf(arena, node) - 1 - skip;
+    const nearer = skip <= beyond ? from : nodes.opposite(from);
+    this.#quicklist = quicklist;
+    this.#enterNode(node, nearer);
+    return this.#skip(nearer, Math.min(skip, beyond));
   }
 
   /** Goes to one end of a quicklist that is not empty. */
   seekEndOfQuicklist(quicklist: Pointer, side: Side): this {
-    this.#enterFrom(nodes.outermost(this.#arena, quicklist, side), side);
+    this.#quicklist = quicklist;
+    this.#enterNode(nodes.outermost(this.#arena, quicklist, side), side);
     return this;
   }
 
   /** The element, borrowed until the next one is read. */
   read(): Slice {
     return elements.readAt(this.#block, this.#at, this.#element);
+  }
+
+  /** Sends this element and those after it, `count` in all, and passes them. */
+  replyForwards(reply: Reply, count: number): void {
+    for (let left = count; left > 0; this.#leave(TAIL)) {
+      const block = this.#block;
+      const end = this.#end;
+      let at = this.#at;
+      for (; left > 0 && at < end; left--) at = elements.replyAt(block, at, reply);
+      this.#at = at;
+      if (at < end) return;
+    }
   }
 
   /** Whether the element equals a compacted one. */
@@ -81,24 +101,35 @@ export class ListCursor {
     }
   }
 
+  /** Moves away from one end, within the listpack. */
+  #skip(from: Side, count: number): this {
+    const block = this.#block;
+    let at = this.#at;
+    if (from === HEAD) for (let i = 0; i < count; i++) at += elements.sizeAt(block, at);
+    else for (let i = 0; i < count; i++) at -= elements.sizeBefore(block, at);
+    this.#at = at;
+    return this;
+  }
+
   #leave(towards: Side): void {
     const node = this.node === NULL ? NULL : nodes.neighbour(this.#arena, this.node, towards);
-    if (node !== NULL) this.#enterFrom(node, nodes.opposite(towards));
+    if (node !== NULL) this.#enterNode(node, nodes.opposite(towards));
   }
 
-  #enterFrom(node: Pointer, side: Side): void {
-    const arena = this.#arena;
-    const pack = nodes.listpackOf(arena, node);
-    this.#enter(node, pack, side === HEAD ? listpack.first(arena, pack) : listpack.last(arena, pack));
-  }
-
-  #enter(node: Pointer, pack: Pointer, position: listpack.Position): void {
-    const base = byteOffset(pack);
+  #enterNode(node: Pointer, side: Side): void {
     this.node = node;
-    this.#pack = pack;
-    this.#block = this.#arena.block(pack);
-    this.#at = base + position;
-    this.#start = base + listpack.first(this.#arena, pack);
-    this.#end = base + listpack.byteLength(this.#arena, pack) - 1;
+    this.#enter(nodes.listpackOf(this.#arena, node), nodes.gapOf(this.#arena, this.#quicklist, node), side);
+  }
+
+  #enter(pack: Pointer, gapBytes: number, side: Side): void {
+    const block = this.#arena.block(pack);
+    const base = byteOffset(pack);
+    const start = base + listpack.HEADER_BYTES + gapBytes;
+    const end = base + listpack.byteLength(this.#arena, pack) - 1;
+    this.#block = block;
+    this.#base = base;
+    this.#start = start;
+    this.#end = end;
+    this.#at = side === HEAD ? start : end - elements.sizeBefore(block, end);
   }
 }

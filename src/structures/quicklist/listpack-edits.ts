@@ -9,7 +9,9 @@ import { HEAD, type Side } from './nodes.ts';
 // A list's changes within one listpack, be that a node's or the whole list. Each returns where the listpack is.
 
 export function push(arena: Arena, pack: Pointer, side: Side, element: Slice): Pointer {
-  return listpack.insert(arena, pack, side === HEAD ? listpack.first(arena, pack) : END, element);
+  return side === HEAD
+    ? listpack.insert(arena, pack, listpack.first(arena, pack), element)
+    : listpack.append(arena, pack, element);
 }
 
 export function insert(arena: Arena, pack: Pointer, pivot: Position, side: Side, element: Slice): Pointer {
@@ -19,9 +21,7 @@ export function insert(arena: Arena, pack: Pointer, pivot: Position, side: Side,
 /** Removes from one end at least one element, and no more than there are. */
 export function trim(arena: Arena, pack: Pointer, side: Side, count: number): Pointer {
   if (side === HEAD) return listpack.remove(arena, pack, listpack.first(arena, pack), count);
-  let start = listpack.last(arena, pack);
-  for (let i = 1; i < count; i++) start = listpack.previous(arena, pack, start);
-  return listpack.remove(arena, pack, start, count);
+  return listpack.removeLast(arena, pack, count);
 }
 
 /** Removes up to `limit` elements that equal a compacted one, those nearest to one end first. */

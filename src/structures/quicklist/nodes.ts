@@ -1,14 +1,14 @@
 import type { Arena } from '../arena/arena.ts';
-import { NULL, type Pointer } from '../arena/pointer.ts';
+import { NULL, type Pointer, wordOffset } from '../arena/pointer.ts';
 import * as listpack from '../listpack.ts';
 
 // A quicklist is a doubly linked list of listpacks, none of them empty:
 //
-//     quicklist  | first node | last node | elements | nodes | bookmark |    (32-bit words)
+//     quicklist  | first node | last node | elements | nodes | bookmark | gap |    (32-bit words)
 //     node       | previous | next | listpack | elements |
 //
 // A node repeats its listpack's count, so that a seek reads only nodes. The bookmark is the node that
-// compaction relocates next, or NULL.
+// compaction relocates next, or NULL. The gap is that of the first node's listpack, in bytes.
 
 /** An end of a list, or the direction towards it. It numbers the word that points that way. */
 export type Side = 0 | 1;
@@ -18,6 +18,7 @@ export const TAIL: Side = 1;
 const LENGTH = 2;
 const NODE_COUNT = 3;
 const BOOKMARK = 4;
+const GAP = 5;
 const LISTPACK = 2;
 const COUNT = 3;
 export const HEADER_BYTES = 24;
@@ -57,12 +58,31 @@ export function countOf(arena: Arena, node: Pointer): number {
   return arena.getInt(node, COUNT);
 }
 
+export function gap(arena: Arena, quicklist: Pointer): number {
+  return arena.getInt(quicklist, GAP);
+}
+
+export function setGap(arena: Arena, quicklist: Pointer, bytes: number): void {
+  arena.setInt(quicklist, GAP, bytes);
+}
+
+export function gapOf(arena: Arena, quicklist: Pointer, node: Pointer): number {
+  const words = arena.words(quicklist);
+  const at = wordOffset(quicklist);
+  return words[at + HEAD] === node ? words[at + GAP] : 0;
+}
+
 /** Takes note of a node's listpack after it has changed. */
 export function update(arena: Arena, quicklist: Pointer, node: Pointer, pack: Pointer): void {
-  const count = listpack.count(arena, pack);
-  arena.setInt(quicklist, LENGTH, arena.getInt(quicklist, LENGTH) + count - countOf(arena, node));
-  arena.setInt(node, COUNT, count);
-  arena.setPointer(node, LISTPACK, pack);
+  recount(arena, quicklist, node, pack, listpack.count(arena, pack) - countOf(arena, node));
+}
+
+/** The same, where it is known how many elements were added. */
+export function recount(arena: Arena, quicklist: Pointer, node: Pointer, pack: Pointer, added: number): void {
+  const words = arena.words(node);
+  words[wordOffset(node) + LISTPACK] = pack;
+  words[wordOffset(node) + COUNT] += added;
+  arena.words(quicklist)[wordOffset(quicklist) + LENGTH] += added;
 }
 
 /** Adds a node for a listpack on one side of `anchor`, which is NULL only if there is no node yet. */
@@ -80,6 +100,7 @@ export function link(arena: Arena, quicklist: Pointer, anchor: Pointer, side: Si
 /** Frees a node, and hands its listpack to the caller. */
 export function unlink(arena: Arena, quicklist: Pointer, node: Pointer): Pointer {
   const pack = listpackOf(arena, node);
+  if (outermost(arena, quicklist, HEAD) === node) setGap(arena, quicklist, 0);
   if (arena.getPointer(quicklist, BOOKMARK) === node)
     arena.setPointer(quicklist, BOOKMARK, neighbour(arena, node, TAIL));
   join(arena, quicklist, neighbour(arena, node, HEAD), TAIL, neighbour(arena, node, TAIL));

@@ -2,10 +2,11 @@ import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer } from '../arena/pointer.ts';
 import * as listpack from '../listpack.ts';
-import type { Element } from '../listpack-element.ts';
+import { compact, type Element } from '../listpack-element.ts';
+import * as ends from './ends.ts';
 import type { ListCursor } from './list-cursor.ts';
 import * as edits from './listpack-edits.ts';
-import { fits, isHalfEmpty, isLarge, type NodeLimits } from './node-limits.ts';
+import { fits, isHalfEmpty, isLarge, maxBytes, type NodeLimits } from './node-limits.ts';
 import * as nodes from './nodes.ts';
 import { HEAD, opposite, type Side, TAIL } from './nodes.ts';
 
@@ -14,7 +15,10 @@ const ELEMENT_OVERHEAD_BYTES = 8;
 /** As in Redis, replacing elements may take a node over its limit; here, only this far. */
 const MAX_OVERGROWN_BYTES = 1024 * 1024;
 
-/** Changes quicklists, and decides which node an element goes to. No element may be borrowed from the same list. */
+/**
+ * Changes quicklists, and decides which node an element goes to. No element may be borrowed from the same
+ * list, and a cursor must have been placed after the gap was closed.
+ */
 export class QuicklistEditor {
   readonly #arena: Arena;
   readonly #limits: NodeLimits;
@@ -39,16 +43,22 @@ export class QuicklistEditor {
     const arena = this.#arena;
     if (nodes.nodeCount(arena, quicklist) !== 1) return NULL;
     const node = nodes.outermost(arena, quicklist, HEAD);
-    if (!isHalfEmpty(this.#limits, this.#bytesOf(node), nodes.countOf(arena, node)) || this.#isPlain(node)) return NULL;
+    const bytes = this.#bytesOf(node) - nodes.gap(arena, quicklist);
+    if (!isHalfEmpty(this.#limits, bytes, nodes.countOf(arena, node))) return NULL;
+    if (this.#isPlain(node)) return NULL;
+    ends.closeGap(arena, quicklist);
     const pack = nodes.unlink(arena, quicklist, node);
     arena.free(quicklist);
     return pack;
   }
 
   push(quicklist: Pointer, side: Side, element: Slice): void {
-    const node = nodes.outermost(this.#arena, quicklist, side);
-    if (this.#hasRoom(node, element)) this.#pushInto(quicklist, node, side, element);
-    else this.#addNode(quicklist, node, side, element);
+    const arena = this.#arena;
+    const node = nodes.outermost(arena, quicklist, side);
+    const roomBytes = this.#roomAfter(quicklist, node, element);
+    if (roomBytes >= 0) return ends.push(arena, quicklist, node, side, compact(element), roomBytes);
+    if (side === HEAD) ends.closeGap(arena, quicklist);
+    this.#addNode(quicklist, node, side, element);
   }
 
   /** Inserts on one side of the cursor's element. */
@@ -56,12 +66,13 @@ export class QuicklistEditor {
     const arena = this.#arena;
     const { node, position } = cursor;
     const pack = nodes.listpackOf(arena, node);
-    if (this.#hasRoom(node, element))
+    if (this.#roomAfter(quicklist, node, element) >= 0)
       return nodes.update(arena, quicklist, node, edits.insert(arena, pack, position, side, element));
     const isInside = !cursor.isOutermost(side);
     if (isInside) this.#split(quicklist, node, position, side);
     const neighbour = nodes.neighbour(arena, node, side);
-    if (this.#hasRoom(neighbour, element)) this.#pushInto(quicklist, neighbour, opposite(side), element);
+    if (this.#roomAfter(quicklist, neighbour, element) >= 0)
+      this.#pushInto(quicklist, neighbour, opposite(side), element);
     else this.#addNode(quicklist, node, side, element);
     if (isInside) this.#mergeAround(quicklist, node);
   }
@@ -88,7 +99,7 @@ export class QuicklistEditor {
       const node = nodes.outermost(arena, quicklist, side);
       const held = nodes.countOf(arena, node);
       if (held <= left) arena.free(nodes.unlink(arena, quicklist, node));
-      else nodes.update(arena, quicklist, node, edits.trim(arena, nodes.listpackOf(arena, node), side, left));
+      else ends.pop(arena, quicklist, node, side, left);
       left -= held;
     }
   }
@@ -96,6 +107,7 @@ export class QuicklistEditor {
   /** Removes up to `limit` elements that equal a compacted one, those nearest to one end first. */
   removeEqual(quicklist: Pointer, from: Side, element: Element, limit: number): void {
     const arena = this.#arena;
+    ends.closeGap(arena, quicklist);
     const minLength = nodes.length(arena, quicklist) - limit;
     let node = nodes.outermost(arena, quicklist, from);
     for (let left = limit; node !== NULL && left > 0; left = nodes.length(arena, quicklist) - minLength) {
@@ -108,6 +120,7 @@ export class QuicklistEditor {
   /** Appends a copy of each node of another quicklist. */
   appendCopy(quicklist: Pointer, source: Pointer): void {
     const arena = this.#arena;
+    ends.closeGap(arena, source);
     for (let node = nodes.outermost(arena, source, HEAD); node !== NULL; node = nodes.neighbour(arena, node, TAIL)) {
       const pack = listpack.duplicate(arena, nodes.listpackOf(arena, node));
       nodes.link(arena, quicklist, nodes.outermost(arena, quicklist, TAIL), TAIL, pack);
@@ -146,13 +159,16 @@ export class QuicklistEditor {
     const arena = this.#arena;
     if (nodes.countOf(arena, node) > 1) return false;
     const pack = nodes.listpackOf(arena, node);
-    return isLarge(this.#limits, listpack.read(arena, pack, listpack.first(arena, pack), this.#scratch).length);
+    return isLarge(this.#limits, listpack.read(arena, pack, listpack.last(arena, pack), this.#scratch).length);
   }
 
-  #hasRoom(node: Pointer, { length }: Slice): boolean {
-    if (node === NULL || isLarge(this.#limits, length) || this.#isPlain(node)) return false;
-    const bytes = this.#bytesOf(node) + length + ELEMENT_OVERHEAD_BYTES;
-    return fits(this.#limits, bytes, nodes.countOf(this.#arena, node) + 1);
+  /** How many more bytes a node could take after this element. Negative if it cannot take the element. */
+  #roomAfter(quicklist: Pointer, node: Pointer, { length }: Slice): number {
+    const limits = this.#limits;
+    if (node === NULL || isLarge(limits, length)) return -1;
+    const count = nodes.countOf(this.#arena, node);
+    const bytes = this.#bytesOf(node) - nodes.gapOf(this.#arena, quicklist, node) + length + ELEMENT_OVERHEAD_BYTES;
+    return fits(limits, bytes, count + 1) && (count > 1 || !this.#isPlain(node)) ? maxBytes(limits) - bytes : -1;
   }
 
   #pushInto(quicklist: Pointer, node: Pointer, side: Side, element: Slice): void {

@@ -50,6 +50,10 @@ export class TableEncoding implements HashEncoding {
       hashTable.add(arena, contentsOf(this.#cell), fieldEntry.create(arena, field, value), hash);
       return true;
     }
+    if (!isTimed(this.#cell)) {
+      this.#follow(entry, fieldEntry.withValue(arena, entry, field, value), hash);
+      return false;
+    }
     const keptMs = keepTtl ? expiryHeap.timeOf(arena, this.heap, entry) : undefined;
     this.#unschedule(entry);
     const changed = this.#follow(entry, fieldEntry.withValue(arena, entry, field, value), hash);

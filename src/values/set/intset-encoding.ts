@@ -29,8 +29,7 @@ export class IntsetEncoding implements SetEncoding {
   add(set: Pointer, member: Slice): Pointer {
     const { arena } = this.#store;
     const value = parseInt64(member) as Int64;
-    const index = intset.search(arena, set, value);
-    return index < 0 ? intset.insert(arena, set, ~index, value) : set;
+    return intset.insert(arena, set, ~intset.search(arena, set, value), value);
   }
 
   delete(set: Pointer, member: Slice): Pointer {

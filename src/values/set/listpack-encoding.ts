@@ -27,7 +27,7 @@ export class ListpackEncoding implements SetEncoding {
   }
 
   add(set: Pointer, member: Slice): Pointer {
-    return this.has(set, member) ? set : listpack.append(this.#store.arena, set, member);
+    return listpack.append(this.#store.arena, set, member);
   }
 
   delete(set: Pointer, member: Slice): Pointer {

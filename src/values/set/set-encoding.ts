@@ -11,7 +11,7 @@ export interface SetEncoding {
   create(): Pointer;
   count(set: Pointer): number;
   has(set: Pointer, member: Slice): boolean;
-  /** Adds a member that this encoding can hold, unless it is there already. */
+  /** Adds a new member that this encoding can hold. */
   add(set: Pointer, member: Slice): Pointer;
   delete(set: Pointer, member: Slice): Pointer;
   read(set: Pointer, place: number, into: Slice): Slice;

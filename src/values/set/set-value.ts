@@ -24,6 +24,7 @@ const MAX_COMPACT_BYTES = 2 ** 30;
 export class SetValue implements Value {
   readonly cell: Cell;
   readonly #limits: EncodingLimits;
+  readonly #table: TableEncoding;
   readonly #encodings: readonly SetEncoding[];
   readonly #member = new Slice();
 
@@ -31,7 +32,8 @@ export class SetValue implements Value {
     const { store } = cell;
     this.cell = cell;
     this.#limits = store.limits;
-    this.#encodings = [new IntsetEncoding(store), new ListpackEncoding(store), new TableEncoding(store)];
+    this.#table = new TableEncoding(store);
+    this.#encodings = [new IntsetEncoding(store), new ListpackEncoding(store), this.#table];
   }
 
   get encoding(): string {
@@ -66,11 +68,11 @@ export class SetValue implements Value {
   /** Returns whether the member is new. */
   add(member: Slice): boolean {
     const { cell } = this;
-    if (cell.encoding !== TABLE) this.#makeRoomFor(member);
-    const members = this.members;
-    const lengthBefore = members.count(cell.pointer);
-    cell.pointer = members.add(cell.pointer, member);
-    return members.count(cell.pointer) > lengthBefore;
+    if (cell.encoding === TABLE) return this.#table.insert(cell.pointer, member);
+    if (this.has(member)) return false;
+    this.#makeRoomFor(member);
+    cell.pointer = this.members.add(cell.pointer, member);
+    return true;
   }
 
   /** Returns whether the member was there. It may be borrowed from this set. */
@@ -120,7 +122,7 @@ export class SetValue implements Value {
     if (encoding === TABLE) return;
     const fitsListpack = count <= this.#limits.setMaxListpackEntries;
     const fitsIntset = count <= this.#limits.setMaxIntsetEntries;
-    if (!this.isSpent) {
+    if (encoding === LISTPACK || !this.isSpent) {
       if (!(encoding === INTSET ? fitsIntset : fitsListpack)) this.#convert(TABLE);
     } else if (!fitsIntset || parseInt64(first) === undefined) {
       this.#convert(fitsListpack ? LISTPACK : TABLE);
@@ -200,7 +202,7 @@ export class SetValue implements Value {
       return this.#convert(isShort && hasBytes && this.#suitsListpack(1) ? LISTPACK : TABLE);
     const fits =
       encoding === INTSET ? this.length < setMaxIntsetEntries : isShort && this.length < setMaxListpackEntries;
-    if (!(fits && hasBytes) && !this.has(member)) this.#convert(TABLE);
+    if (!(fits && hasBytes)) this.#convert(TABLE);
   }
 
   #suitsListpack(extraMembers: number): boolean {

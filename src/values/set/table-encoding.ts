@@ -28,13 +28,19 @@ export class TableEncoding implements SetEncoding {
   }
 
   add(set: Pointer, member: Slice): Pointer {
+    this.insert(set, member);
+    return set;
+  }
+
+  /** Adds a member unless it is there, with one hash for both, and returns whether it is new. */
+  insert(set: Pointer, member: Slice): boolean {
     const { arena, hasher } = this.#store;
     const hash = hasher.hash(member);
-    if (hashTable.find(arena, set, member, hash) !== NULL) return set;
+    if (hashTable.find(arena, set, member, hash) !== NULL) return false;
     const entry = arena.allocate(packedSize(member.length));
     writePacked(arena.block(entry), byteOffset(entry), member);
     hashTable.add(arena, set, entry, hash);
-    return set;
+    return true;
   }
 
   delete(set: Pointer, member: Slice): Pointer {

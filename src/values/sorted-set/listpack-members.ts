@@ -1,4 +1,3 @@
-import { parseDouble } from '../../protocol/double.ts';
 import { DoubleText } from '../../protocol/double-text.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../protocol/slice.ts';
@@ -8,11 +7,9 @@ import { Cut } from '../../structures/cut.ts';
 import * as listpack from '../../structures/listpack.ts';
 import { END, type Position } from '../../structures/listpack.ts';
 import type { Element } from '../../structures/listpack-element.ts';
+import { ScoredListpacks } from '../../structures/scored-listpack.ts';
 import type { Cell } from '../value.ts';
 import type { Members } from './members.ts';
-
-/** Passing a member costs much less than reading its score, so a search reads only one in so many. */
-const SEARCH_STRIDE = 8;
 
 /**
  * A small sorted set, as Redis keeps it: a listpack of member, score, member, score, in order. A whole
@@ -21,6 +18,7 @@ const SEARCH_STRIDE = 8;
 export class ListpackMembers implements Members {
   readonly #cell: Cell;
   readonly #arena: Arena;
+  readonly #packs: ScoredListpacks;
   /** The listpack and the member that the cursor is at. */
   #pack: Pointer;
   #at = END;
@@ -32,6 +30,7 @@ export class ListpackMembers implements Members {
   constructor(cell: Cell) {
     this.#cell = cell;
     this.#arena = cell.arena;
+    this.#packs = new ScoredListpacks(cell.arena);
     this.#pack = cell.pointer;
   }
 
@@ -52,10 +51,7 @@ export class ListpackMembers implements Members {
   }
 
   score(): number {
-    const at = this.#skip(this.#at, 1);
-    const whole = listpack.readInteger(this.#arena, this.#pack, at);
-    if (whole !== undefined) return typeof whole === 'number' ? whole : Number(whole);
-    return parseDouble(listpack.read(this.#arena, this.#pack, at, this.#score)) as number;
+    return this.#packs.scoreOf(this.#pack, this.#at);
   }
 
   replyScore(reply: Reply): void {
@@ -89,29 +85,9 @@ export class ListpackMembers implements Members {
   }
 
   seekCut(cut: Cut): number {
-    const last = this.length - 1;
-    this.seekRank(last);
-    if (last < 0 || this.#precedes(cut)) {
-      this.#at = END;
-      return last + 1;
-    }
-    this.seekRank(0);
-    if (!this.#precedes(cut)) return 0;
-    // The cursor's member lies before the cut and the last one does not: close in with ever shorter strides.
-    let rank = 0;
-    for (let stride = SEARCH_STRIDE; stride > 0; ) {
-      const from = this.#at;
-      const isInside = rank + stride < last;
-      if (isInside) this.#at = this.#skip(from, stride * 2);
-      if (isInside && this.#precedes(cut)) {
-        rank += stride;
-      } else {
-        this.#at = from;
-        stride >>= 1;
-      }
-    }
-    this.step(false);
-    return rank + 1;
+    this.#pack = this.#cell.pointer;
+    this.#at = this.#packs.seekCut(this.#pack, cut);
+    return this.#packs.rank;
   }
 
   rank(): number {
@@ -128,8 +104,18 @@ export class ListpackMembers implements Members {
   }
 
   rescore(member: Slice, score: number): void {
-    this.remove();
-    this.insert(member, score);
+    const arena = this.#arena;
+    const pack = this.#pack;
+    const from = this.#at;
+    const to = this.#packs.seekCut(pack, this.#cut.beside(score, member));
+    if (to === from || to === this.#skip(from, 2)) {
+      this.#cell.pointer = listpack.replace(arena, pack, this.#skip(from, 1), this.#stored(score));
+      return;
+    }
+    const oldBytes = listpack.byteLength(arena, pack);
+    const rest = listpack.remove(arena, pack, from, 2);
+    const place = to > from ? to - oldBytes + listpack.byteLength(arena, rest) : to;
+    this.#cell.pointer = listpack.insertPair(arena, rest, place as Position, member, this.#stored(score));
   }
 
   remove(): void {
@@ -157,11 +143,6 @@ export class ListpackMembers implements Members {
 
   #skip(from: Position, elementCount: number): Position {
     return listpack.skip(this.#arena, this.#pack, from, elementCount);
-  }
-
-  #precedes(cut: Cut): boolean {
-    const score = this.score();
-    return score < cut.score || (!(score > cut.score) && cut.followsMember(this.member()));
   }
 
   /** As in Redis, a negative zero loses its sign here. */
