@@ -2,6 +2,7 @@ import { defineConfig } from 'rolldown';
 import { builtinModules } from './build/builtin-modules.js';
 import { bundleImport } from './build/bundle-import.js';
 import { libraryEntries } from './build/library-entries.js';
+import { plainFields } from './build/plain-fields.js';
 
 // Each program is one whole file and one function's scope. V8 takes what is declared there as constant, where it
 // would load and check a module's top-level functions on every call. A `var` also spares it the test for use before
@@ -19,7 +20,7 @@ const output = {
 const library = (name, input) => ({
   input,
   platform: 'node',
-  plugins: [bundleImport(), builtinModules(), libraryEntries(name)],
+  plugins: [bundleImport(), plainFields(), builtinModules(), libraryEntries(name)],
   output: { ...output, dir: 'dist', entryFileNames: `${name}.cjs` },
 });
 
@@ -27,7 +28,7 @@ export default defineConfig([
   {
     input: 'src/cli/main.ts',
     platform: 'node',
-    plugins: [bundleImport(), builtinModules()],
+    plugins: [bundleImport(), plainFields(), builtinModules()],
     output: { ...output, file: 'dist/cli.js', intro: '(function () {', outro: '})();' },
   },
   library('server', 'build/server-library.js'),

@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { build } from 'rolldown';
+import { plainFields } from './plain-fields.js';
 
 const SUFFIX = '?bundle';
 /** By convention, other plugins leave alone a module whose ID starts with a NUL. */
@@ -21,6 +22,7 @@ export function bundleImport() {
       const { output } = await build({
         input: id.slice(VIRTUAL.length, -'.js'.length),
         platform: 'node',
+        plugins: [plainFields()],
         write: false,
         output: { format: 'cjs', comments: false },
       });
