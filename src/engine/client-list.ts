@@ -38,7 +38,8 @@ export class ClientList {
 
   /** One line of CLIENT LIST, without its line break. */
   describe(connection: Connection, nowMs: number): string {
-    const { client, transport, query } = connection;
+    const { client, transport } = connection;
+    const { query } = connection.requests;
     const { sub, psub, ssub, watch, user, redir } = this.fieldsOf(client);
     const runningBytes = client.isRunning ? client.call.args.byteLength : 0;
     const sharedBytes = connection.peer?.pendingBytes ?? 0;
@@ -58,8 +59,8 @@ export class ClientList {
       multi: client.transaction?.queue.length ?? -1,
       watch,
       // A running request still lies in the input, up to the line break after its last argument.
-      qbuf: Math.max(connection.waitingQueryBytes, runningBytes > 0 ? runningBytes + 2 : 0),
-      'qbuf-free': query.capacity - query.length,
+      qbuf: Math.max(query?.waitingBytes ?? 0, runningBytes > 0 ? runningBytes + 2 : 0),
+      'qbuf-free': query ? query.bytes.capacity - query.bytes.length : 0,
       'argv-mem': runningBytes,
       'multi-mem': client.transaction?.heldBytes ?? 0,
       rbs: client.reply.buffer.capacity,

@@ -21,7 +21,7 @@ test('a malformed frame gets an error after the replies before it, and closes on
 test('an announced length reserves nothing', () => {
   const { client } = testServer();
   client.write('*2147483647\r\n$536870912\r\nabc');
-  expect(client.connection.query.capacity).toBeLessThan(4096);
+  expect(client.connection.requests.query.bytes.capacity).toBeLessThan(4096);
 });
 
 test.each(['POST / HTTP/1.1\r\n', 'GET / HTTP/1.1\r\nHost: localhost\r\n'])(

@@ -207,6 +207,7 @@ export class Engine {
     const trimPage = (): boolean => gate.store.arena.trimPage();
     background.every(TRIM_PERIOD_MS, () => {
       background.add(trimPage);
+      connections.lookAhead.forget();
       for (const connection of connections.byId.values())
         if (!connection.enforceOutputLimit()) connection.trimBuffers();
     });

@@ -94,6 +94,11 @@ export class LookAhead {
     this.open(EMPTY_BLOCK);
   }
 
+  /** Lets go of the last buffer that it has read. */
+  forget(): void {
+    this.args.forget();
+  }
+
   /** Leaves the current arguments to a command that goes on after this turn. */
   giveUpArgs(): void {
     this.args = new Args();

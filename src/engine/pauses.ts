@@ -79,7 +79,7 @@ export class Pauses {
     const { connection } = client;
     if (!connection || client.kind === 'replica' || client.isMonitor) return undefined;
     if (!this.#pausesAll && !client.wouldRun(command, ({ hasEffects }) => hasEffects)) return undefined;
-    connection.postpone(args);
+    connection.requests.postpone(args);
     this.#postponed.add(client);
     this.#blocking.suspend(client, { timeoutMs: 0, onEnd: () => this.#postponed.delete(client) });
     return POSTPONED;

@@ -44,7 +44,7 @@ export class MasterStream implements PeerStream {
 
   /** Bytes that have arrived, and that the offset does not count yet. */
   get unappliedBytes(): number {
-    return this.#unapplied.length + this.connection.unparsedBytes;
+    return this.#unapplied.length + this.connection.requests.unparsedBytes;
   }
 
   /** Reports the offset at the end of this turn, when the AOF has been written. */

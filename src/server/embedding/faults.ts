@@ -47,7 +47,7 @@ export class FaultInjector implements Faults {
         cancel();
         this.#delayed.delete(client);
       };
-      connection.postpone(args);
+      connection.requests.postpone(args);
       this.#delayed.add(client);
       this.#excused.add(client);
       blocking.suspend(client, { timeoutMs: 0, onEnd });

@@ -15,7 +15,7 @@ export const clientsSection: Feature = {
       background.every(1000, () => recent.add(largestNow()));
       return () => Math.max(recent.max, largestNow());
     };
-    const largestInput = followLargest(({ query }) => query.capacity);
+    const largestInput = followLargest(({ requests }) => requests.query?.bytes.capacity ?? 0);
     const largestOutput = followLargest(({ unsentBytes }) => unsentBytes);
 
     info.add('Clients', () => ({
