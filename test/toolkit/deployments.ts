@@ -1,5 +1,6 @@
 import { Cluster, Redis } from 'ioredis';
 import { createClient, createCluster, createSentinel } from 'redis';
+import type { Address } from '../../src/testing/index.ts';
 import type { RedisClient } from '../../src/toolkit/index.ts';
 import { ask, eventually, SentinelProcesses } from '../support/sentinel-processes.ts';
 import { type Executable, freePort, ServerProcess } from '../support/server-process.ts';
@@ -37,6 +38,23 @@ async function nodeRedis(
   return { redis, close: () => redis.destroy() };
 }
 
+export async function clusterClient(kind: ClientKind, nodes: Address[], keyPrefix?: string): Promise<Connected> {
+  return kind === 'ioredis'
+    ? ioredis(new Cluster(nodes, { keyPrefix, slotsRefreshTimeout: 20_000 }))
+    : nodeRedis(createCluster({ rootNodes: nodes.map((socket) => ({ socket })), keyPrefix }));
+}
+
+export async function sentinelClient(
+  kind: ClientKind,
+  name: string,
+  sentinels: Address[],
+  keyPrefix?: string,
+): Promise<Connected> {
+  return kind === 'ioredis'
+    ? ioredis(new Redis({ name, sentinels, keyPrefix }))
+    : nodeRedis(createSentinel({ name, sentinelRootNodes: sentinels, keyPrefix }));
+}
+
 export async function standalone(
   executable: Executable,
   args: string[] = [],
@@ -68,12 +86,8 @@ export async function cluster(executable: Executable): Promise<Deployment> {
     for (const { port, busPort } of nodes.slice(index + 1)) await ask(node, 'CLUSTER', 'MEET', host, port, busPort);
   for (const node of nodes)
     await eventually('the cluster is up', async () => /state:ok/.test(String(await ask(node, 'CLUSTER', 'INFO'))));
-  const [{ port }] = nodes;
   return {
-    connect: async (kind, keyPrefix) =>
-      kind === 'ioredis'
-        ? ioredis(new Cluster([{ host, port }], { keyPrefix, slotsRefreshTimeout: 20_000 }))
-        : nodeRedis(createCluster({ rootNodes: [{ socket: { host, port } }], keyPrefix })),
+    connect: (kind, keyPrefix) => clusterClient(kind, [{ host, port: nodes[0].port }], keyPrefix),
     stop: () => Promise.all(nodes.map(({ server }) => server.stop('SIGKILL'))),
   };
 }
@@ -83,10 +97,7 @@ export async function sentinel(executable: Executable): Promise<Deployment> {
   await processes.start([executable], [executable], 60_000);
   const sentinels = [{ host, port: processes.sentinels[0].port }];
   return {
-    connect: async (kind, keyPrefix) =>
-      kind === 'ioredis'
-        ? ioredis(new Redis({ name: 'main', sentinels, keyPrefix }))
-        : nodeRedis(createSentinel({ name: 'main', sentinelRootNodes: sentinels, keyPrefix })),
+    connect: (kind, keyPrefix) => sentinelClient(kind, 'main', sentinels, keyPrefix),
     stop: () => processes.stop(),
   };
 }

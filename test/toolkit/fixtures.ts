@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { RedisClient } from '../../src/toolkit/index.ts';
 import { Link } from '../../src/toolkit/redis/link.ts';
+import { eventually } from '../support/sentinel-processes.ts';
 
 /** Long enough that a loaded machine is never taken for an outage. */
 export const timeoutMs = 30_000;
@@ -18,12 +18,8 @@ export function call<Reply>(
   return new Link(redis, timeoutMs).call(name, key, ...args);
 }
 
-export async function until(holds: () => unknown): Promise<void> {
-  const giveUpAt = Date.now() + 45_000;
-  while (!(await holds())) {
-    if (Date.now() > giveUpAt) throw new Error(`This never held: ${holds}`);
-    await sleep(10);
-  }
+export function until(holds: () => unknown): Promise<void> {
+  return eventually(String(holds), async () => Boolean(await holds()));
 }
 
 /** A place where the code under test stops until the test lets it go on. */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { RedisUnreachableError } from '../errors.ts';
 import { messageOf } from '../report.ts';
 import type { RedisClient } from './clients.ts';
@@ -13,15 +14,20 @@ type Argument = Word | number;
 const DEFAULT_TIMEOUT_MS = 2000;
 /** An error reply starts with a code in capitals, and a client's own errors do not. */
 const ERROR_REPLY = /^[A-Z]{3,} /;
-const PASSING_STATE = /^(LOADING|BUSY|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|NOREPLICAS) /;
+const PASSING_STATE = /^(LOADING|BUSY|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|MOVED|ASK|NOREPLICAS) /;
+/** ioredis tries again itself for a while, and then quotes the reply in an error of its own. */
+const SLOT_IS_MOVING = /\bTRYAGAIN Multiple keys/;
+const MOVING_SLOT_PAUSE_MS = 20;
 
 /** The user's client as the toolkit uses it: with a time limit on each command, and one error for an outage. */
 export class Link {
   readonly driver: Driver;
+  readonly #timeoutMs: number;
   readonly #deadlines: Deadlines;
 
   constructor(client: RedisClient, timeoutMs = DEFAULT_TIMEOUT_MS) {
     this.driver = driverFor(client);
+    this.#timeoutMs = timeoutMs;
     this.#deadlines = new Deadlines(timeoutMs);
   }
 
@@ -68,7 +74,22 @@ export class Link {
   }
 
   #send<Reply>(key: Word, command: Word[]): Promise<Reply> {
-    return this.#deadlines.race(this.driver.send(key, command) as Promise<Reply>, classify);
+    const reply = this.driver.isCluster ? this.#sendToSlot(key, command) : this.driver.send(key, command);
+    return this.#deadlines.race(reply as Promise<Reply>, classify);
+  }
+
+  /** A command with several keys is refused, and has not run, while their slot is between two nodes. */
+  async #sendToSlot(key: Word, command: Word[]): Promise<unknown> {
+    const giveUpAt = performance.now() + this.#timeoutMs;
+    for (;;) {
+      try {
+        return await this.driver.send(key, command);
+      } catch (error) {
+        if (!SLOT_IS_MOVING.test(messageOf(error))) throw error;
+        await sleep(MOVING_SLOT_PAUSE_MS);
+        if (performance.now() >= giveUpAt) throw error;
+      }
+    }
   }
 }
 
