@@ -5,6 +5,7 @@ import { createServer } from '../../test/support/embedded-server.ts';
 import { scratchDirectory } from '../../test/support/scratch-directory.ts';
 import { freePort } from '../../test/support/server-process.ts';
 import { RedisConnection } from '../platform/redis-connection.ts';
+import { createServer as createPlainServer } from './create-server.ts';
 
 async function ping(endpoint: Parameters<typeof RedisConnection.open>[0]) {
   const connection = await RedisConnection.open(endpoint);
@@ -34,6 +35,37 @@ test('config takes directives; sockets need the password, and call does not', as
   expect(await server.call('say', 'hi')).toBe('hi');
   expect(await server.call('CONFIG', 'GET', 'requirepass')).toEqual(['requirepass', 'a b']);
   await expect(createServer({ config: { hz: 'fast' } })).rejects.toThrow("Invalid setting 'hz': argument couldn't");
+});
+
+test('a dir is never ignored, in whatever letter case or file it is given', async () => {
+  const dir = scratchDirectory();
+  await using server = await createServer({ config: { DIR: dir, 'Rename-Command': 'ECHO say' } });
+  await server.call('say', 'hi');
+  await server.call('SAVE');
+  expect(existsSync(join(dir, 'dump.rdb'))).toBe(true);
+  writeFileSync(join(dir, 'redis.conf'), `dir ${dir}`);
+  await expect(createServer({ config: { include: join(dir, 'redis.conf') } })).rejects.toThrow('the option dir');
+});
+
+test.each([
+  [6379, 'The options must be an object'],
+  [null, 'The options must be an object'],
+  [{ config: 'redis.conf' }, 'config must be an object'],
+  [{ config: { requirepass: { secret: 1 } } }, "Invalid setting 'requirepass': it takes a string"],
+  [{ dir: '' }, 'dir must be a path'],
+  [{ log: true }, 'log must be a function'],
+  [{ listen: false, config: { PORT: 6379 } }, "'port' needs a socket"],
+])('the options %j are refused', async (options, message) => {
+  await expect(createPlainServer(options)).rejects.toThrow(message);
+});
+
+test('a word that has no bytes, or a misspelt option of a fault, is refused', async () => {
+  await using server = await createServer();
+  for (const value of [undefined, null, { a: 1 }, ['a']])
+    await expect(server.call('SET', 'key', value)).rejects.toThrow('Word 3 of the command');
+  expect(() => server.faults.fail('DBSIZE', { time: 1 })).toThrow("Unknown option 'time'");
+  expect(() => server.faults.fail('DBSIZE', 'LOADING')).toThrow('must be an object');
+  expect(await server.call('DBSIZE')).toBe(0);
 });
 
 test('closing frees the port and fails what is waiting, even behind an endless script', async () => {

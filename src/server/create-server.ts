@@ -1,18 +1,21 @@
+import { dir } from '../engine/core-settings.ts';
 import { SystemDisk } from '../platform/system-disk.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from './assemble.ts';
 import type { EmbeddedServer, ServerOptions } from './embedding/api.ts';
 import { embed } from './embedding/embed.ts';
-import { checkOptions, configure } from './embedding/options.ts';
+import { checkOptions, configure, valueIn } from './embedding/options.ts';
 import { createFeatures } from './features.ts';
 
 /** Starts a server in this process: in memory, on a free loopback port, unless the options say otherwise. */
 export async function createServer(options: ServerOptions = {}): Promise<EmbeddedServer> {
   checkOptions(options);
   const services = systemServices();
-  const hasFiles = (options.dir ?? options.config?.dir) !== undefined;
+  const hasFiles = (options.dir ?? valueIn(options.config, 'dir')) !== undefined;
   const features = createFeatures(services, hasFiles ? new SystemDisk() : undefined);
   const config = createConfig(features);
   configure(config, options);
+  if (!hasFiles && config.of(dir).value !== dir.default)
+    throw new Error('An included file sets dir, but only the option dir makes a server keep its data: give that too');
   return (await embed({ config, features, services }, options)).handle;
 }

@@ -40,6 +40,7 @@ test.each([
   ['--user me', '--user needs a password'],
   ['--cacert ca.pem', '--cacert needs --tls'],
   ['--tls --cacert missing.pem', 'missing.pem'],
+  ['-u redis://:100%@host', '% must be written as %25'],
 ])('%s is refused', (line, message) => {
   expect(() => parse(line)).toThrow(message);
 });

@@ -107,6 +107,7 @@ function expandUrl(text: string, given: Given): void {
   // The URL is not echoed: it may hold a password.
   if (url?.protocol !== 'redis:' && url?.protocol !== 'rediss:')
     throw new Error('-u needs a redis:// or rediss:// URL');
+  if (/%(?![\da-f]{2})/i.test(text)) throw new Error('In a URL, % must be written as %25');
   const parts = {
     h: url.hostname.replace(/^\[(.*)\]$/, '$1'),
     p: url.port,

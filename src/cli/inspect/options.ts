@@ -85,8 +85,8 @@ export function parseInspectOptions(args: string[], env: NodeJS.ProcessEnv): Ins
 
 function serverAt(text: string, tlsArgs: string[], env: NodeJS.ProcessEnv): Omit<LiveTarget, 'timeoutSeconds'> {
   // The URL is not echoed: it may hold a password.
-  if (!/^rediss?:\/\//i.test(text) || !URL.canParse(text) || /%(?![\da-f]{2})/i.test(text))
-    throw new Error('The URL must have the form redis[s]://[[user:]password@]host[:port][/db], with % written as %25');
+  if (!/^rediss?:\/\//i.test(text) || !URL.canParse(text))
+    throw new Error('The URL must have the form redis[s]://[[user:]password@]host[:port][/db]');
   const { endpoint, user, password, db } = parseClientOptions(['-u', text, ...tlsArgs], env);
   return { endpoint, user, password, db: new URL(text).pathname.length > 1 ? db : undefined };
 }

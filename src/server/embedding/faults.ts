@@ -7,6 +7,7 @@ import type { Args } from '../../protocol/args.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { CommandMatcher, Fault, FaultOptions, Faults } from './api.ts';
+import { requireKnownOptions } from './options.ts';
 
 type Strike = (connection: Connection, args: Args) => Verdict;
 
@@ -32,11 +33,13 @@ export class FaultInjector implements Faults {
   }
 
   fail(match: CommandMatcher, options: Parameters<Faults['fail']>[1] = {}): Fault {
-    const error = Buffer.from(options.error ?? 'ERR injected fault').toString('latin1');
+    requireKnownOptions(options, ['error', 'times']);
+    const error = Buffer.from(options.error || 'ERR injected fault').toString('latin1');
     return this.#add(match, options, () => error.replace(/[\r\n]/g, ' '));
   }
 
   delay(match: CommandMatcher, delayMs: number, options: FaultOptions = {}): Fault {
+    requireKnownOptions(options, ['times']);
     if (!(delayMs >= 0 && delayMs <= MAX_DELAY_MS))
       throw new RangeError(`A delay must be from 0 to ${MAX_DELAY_MS} milliseconds: got ${delayMs}`);
     const { blocking, timer } = this.#engine;
@@ -56,6 +59,7 @@ export class FaultInjector implements Faults {
   }
 
   drop(match: CommandMatcher, options: Parameters<Faults['drop']>[1] = {}): Fault {
+    requireKnownOptions(options, ['when', 'times']);
     const { when = 'before' } = options;
     if (when !== 'before' && when !== 'after') throw new TypeError(`'when' must be 'before' or 'after': got ${when}`);
     const { settled } = this.#engine.dispatcher;

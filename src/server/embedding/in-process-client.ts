@@ -1,3 +1,4 @@
+import { isUint8Array } from 'node:util/types';
 import type { Connection } from '../../engine/connection.ts';
 import type { Transport } from '../../engine/host.ts';
 import { Block } from '../../protocol/block.ts';
@@ -10,6 +11,7 @@ interface Caller {
   reject(error: Error): void;
 }
 
+const PART_TYPES = ['string', 'number', 'bigint'];
 /** After these, replies no longer pair up with commands. */
 const STREAMING_COMMAND = /^([ps]?(un)?subscribe|monitor|p?sync|replconf|client reply)( |$)/i;
 
@@ -57,6 +59,8 @@ export class InProcessClient {
 
   async send(command: readonly CommandPart[]): Promise<RespValue> {
     if (command.length === 0) throw new TypeError('A command needs a name');
+    const stray = command.findIndex((part) => !PART_TYPES.includes(typeof part) && !isUint8Array(part));
+    if (stray >= 0) throw new TypeError(`Word ${stray + 1} of the command is not a string, a number or bytes`);
     const [name, subcommand] = command;
     if (STREAMING_COMMAND.test(typeof subcommand === 'string' ? `${name} ${subcommand.slice(0, 8)}` : `${name}`))
       throw new Error(`${name} does not answer with one reply: use a client, or connect()`);

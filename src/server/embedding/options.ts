@@ -3,26 +3,41 @@ import type { Config } from '../../engine/config/config.ts';
 import { ConfigError } from '../../engine/config/setting-types.ts';
 import { splitWords } from '../../protocol/words.ts';
 import { ConfigLoader } from '../config-loader.ts';
-import type { ServerOptions } from './api.ts';
+import type { ConfigValue, ServerOptions } from './api.ts';
 
 const CLOCKS = [undefined, 'real', 'frozen', 'fake-timers'];
 const LISTENING_SETTINGS = ['port', 'tls-port', 'unixsocket', 'metrics-port', 'cluster-enabled'];
 
 /** Plain JavaScript has no compiler to catch a misspelt option. */
 export function checkOptions(options: ServerOptions): void {
-  const { clock, config, listen, port, seed } = options;
   requireKnownOptions(options, ['port', 'listen', 'dir', 'config', 'log', 'clock', 'seed']);
+  const { clock, config, dir, listen, log, port, seed } = options;
   if (!CLOCKS.includes(clock)) throw new TypeError(`clock must be 'real', 'frozen' or 'fake-timers': got ${clock}`);
   if (seed !== undefined && !Number.isSafeInteger(seed)) throw new TypeError(`seed must be an integer: got ${seed}`);
   if (listen !== undefined && typeof listen !== 'boolean') throw new TypeError('listen must be true or false');
-  const conflict = listen === false && (port ? 'port' : LISTENING_SETTINGS.find((name) => config?.[name]));
+  if (dir !== undefined && (typeof dir !== 'string' || dir === '')) throw new TypeError('dir must be a path');
+  if (log !== undefined && typeof log !== 'function') throw new TypeError('log must be a function');
+  if (config !== undefined) requireObject('config', config);
+  const conflict = listen === false && (port ? 'port' : LISTENING_SETTINGS.find((name) => valueIn(config, name)));
   if (conflict) throw new TypeError(`'${conflict}' needs a socket, but listen is false`);
 }
 
 export function requireKnownOptions<Options extends object>(options: Options, names: readonly (keyof Options)[]): void {
+  requireObject('The options', options);
   const unknown = Object.keys(options).find((name) => !names.includes(name as keyof Options));
-  if (unknown !== undefined)
-    throw new TypeError(`Unknown option '${unknown}'. There are ${names.join(', ')}; Redis's directives go in config`);
+  if (unknown === undefined) return;
+  const hint = names.includes('config' as keyof Options) ? "; Redis's directives go in config" : '';
+  throw new TypeError(`Unknown option '${unknown}'. There are ${names.join(', ')}${hint}`);
+}
+
+function requireObject(name: string, value: unknown): void {
+  if (typeof value !== 'object' || value === null || Array.isArray(value))
+    throw new TypeError(`${name} must be an object of names and values`);
+}
+
+/** A directive's name counts in any letter case. */
+export function valueIn(directives: ServerOptions['config'] = {}, name: string): ConfigValue | undefined {
+  return Object.entries(directives).findLast(([given]) => given.toLowerCase() === name)?.[1];
 }
 
 export function configure(config: Config, { port, dir, config: directives }: ServerOptions): void {
@@ -43,8 +58,11 @@ export function configure(config: Config, { port, dir, config: directives }: Ser
 export function directivesOf(config: Config, directives: ServerOptions['config'] = {}): string[][] {
   return Object.entries(directives).flatMap(([name, values]) =>
     [values ?? []].flat().map((value) => {
+      if (typeof value === 'object' || typeof value === 'function')
+        throw new TypeError(`Invalid setting '${name}': it takes a string, a number or a boolean`);
       const text = Buffer.from(typeof value === 'boolean' ? (value ? 'yes' : 'no') : String(value)).toString('latin1');
-      const words = name !== 'include' && config.directives.has(name) ? splitWords(text) : [text];
+      const lowerName = name.toLowerCase();
+      const words = lowerName !== 'include' && config.directives.has(lowerName) ? splitWords(text) : [text];
       if (!words) throw new Error(`Invalid setting '${name}': Unbalanced quotes in configuration line`);
       return [name, ...words];
     }),
