@@ -31,7 +31,6 @@ export class RdbDecoder {
   readonly #header: KeyHeader = {
     key: new Slice(),
     typeId: 0,
-    rdbType: 0,
     expiresAtMs: undefined,
     idleSeconds: undefined,
     frequency: undefined,
@@ -114,7 +113,6 @@ export class RdbDecoder {
     const header = this.#header;
     const code = input.byte();
     if (code >= Opcode.slotInfo) return this.#readOpcode(code);
-    header.rdbType = code;
     if (code === RdbType.string) {
       header.typeId = TypeId.string;
       header.key = input.string(0);

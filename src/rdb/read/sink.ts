@@ -10,8 +10,6 @@ export interface KeyHeader {
   key: Slice;
   /** Its `TypeId`. */
   typeId: number;
-  /** The file's own code for type and encoding. */
-  rdbType: number;
   expiresAtMs: Int64 | undefined;
   idleSeconds: number | undefined;
   frequency: number | undefined;
