@@ -1,4 +1,5 @@
-import { asIpAddress, isHostname, isHumanName, isNodeId } from './bus/names.ts';
+import { asIpAddress } from '../protocol/ip-address.ts';
+import { isHostname, isHumanName, isNodeId } from './bus/names.ts';
 import { ClusterNode } from './bus/node.ts';
 import { NodeFlag } from './bus/packet.ts';
 import { Topology } from './bus/topology.ts';

@@ -1,10 +1,10 @@
 import type { Config } from '../engine/config/config.ts';
 import type { SettingSpec } from '../engine/config/setting.ts';
 import { port, tlsCluster, tlsPort } from '../engine/peer-settings.ts';
+import { asIpAddress } from '../protocol/ip-address.ts';
 import { replPingReplicaPeriod } from '../replication/settings.ts';
 import type { Bus } from './bus/bus.ts';
 import { BusSettings } from './bus/host.ts';
-import { asIpAddress } from './bus/names.ts';
 import { BUS_PORT_OFFSET } from './nodes-conf.ts';
 import * as settings from './settings.ts';
 

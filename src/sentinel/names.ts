@@ -1,4 +1,5 @@
 import type { Dialer, Log } from '../engine/host.ts';
+import { asIpAddress } from '../protocol/ip-address.ts';
 import type { Options } from './options.ts';
 
 export interface Address {
@@ -7,12 +8,9 @@ export interface Address {
   readonly port: number;
 }
 
-const IPV4 = /^((25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(25[0-5]|2[0-4]\d|1?\d?\d)$/;
-const IPV6_CHARACTERS = /^[\da-f:.]+$/i;
-
+/** An IPv6 address may name its zone after a "%". */
 export function isIpAddress(host: string): boolean {
-  const [address] = host.split('%', 1);
-  return IPV4.test(host) || (IPV6_CHARACTERS.test(address) && URL.canParse(`redis://[${address}]`));
+  return asIpAddress(host.includes(':') ? host.split('%', 1)[0] : host) !== undefined;
 }
 
 /** What host names stand for. They are looked up in the background, so that a slow resolver delays no ping. */

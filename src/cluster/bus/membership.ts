@@ -1,6 +1,6 @@
+import { asIpAddress } from '../../protocol/ip-address.ts';
 import type { BusCore } from './core.ts';
 import type { Link } from './links.ts';
-import { asIpAddress } from './names.ts';
 import { ClusterNode, isSameAddress, NO_ADDRESS } from './node.ts';
 import { type Address, type Extensions, type Header, NodeFlag, type Rumor } from './packet.ts';
 

@@ -13,10 +13,3 @@ export function isHostname(text: string): boolean {
 export function isHumanName(text: string): boolean {
   return /^[\w!#$%&()*+./:;<>?@[\]^{|}~-]*$/.test(text);
 }
-
-/** An IP address in its usual spelling, or undefined for anything else. The bus dials nothing but these. */
-export function asIpAddress(text: string): string | undefined {
-  if (/^((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(\.(?!$)|$)){4}$/.test(text)) return text;
-  const url = `http://[${text}]`;
-  return /^[\da-f:.]+$/i.test(text) && URL.canParse(url) ? new URL(url).hostname.slice(1, -1) : undefined;
-}

@@ -1,7 +1,7 @@
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
+import { asIpAddress } from '../../protocol/ip-address.ts';
 import type { Bus } from '../bus/bus.ts';
-import { asIpAddress } from '../bus/names.ts';
 import { BUS_PORT_OFFSET } from '../nodes-conf.ts';
 import { ADMIN, type ClusterCommand, limitArguments, nodeAt } from './cluster-command.ts';
 

@@ -1,4 +1,5 @@
 import type { Link as Socket } from '../../engine/host.ts';
+import { hostOf } from '../../protocol/ip-address.ts';
 import type { Wire } from '../bus/host.ts';
 import type { Packet } from '../bus/packet.ts';
 import { encodePacket } from './encode.ts';
@@ -31,7 +32,7 @@ export class BusSocket implements Wire {
   }
 
   get remoteIp(): string {
-    return this.socket.remoteAddress.replace(/^\[|\]?:\d+$/g, '');
+    return hostOf(this.socket.remoteAddress);
   }
 
   get unsentBytes(): number {

@@ -3,6 +3,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { PeerStream } from '../../engine/peer-stream.ts';
 import { Signal } from '../../keyspace/signal.ts';
 import type { Block } from '../../protocol/block.ts';
+import { hostOf } from '../../protocol/ip-address.ts';
 import type { Backlog, BacklogReader } from '../backlog.ts';
 import type { SyncCounters } from '../counters.ts';
 
@@ -59,7 +60,7 @@ export class Replica implements PeerStream {
   }
 
   get ip(): string {
-    return this.introduction.announcedIp || this.connection.transport.remoteAddress.replace(/^\[|\]?:\d+$/g, '');
+    return this.introduction.announcedIp || hostOf(this.connection.transport.remoteAddress);
   }
 
   get name(): string {
