@@ -1,5 +1,6 @@
 import { type Executable, ServerProcess } from '../test/support/server-process.ts';
 import type { Case, Figures, LoadCase, Target } from './case.ts';
+import { medianOf } from './percentile.ts';
 import { commandThreadNs, cpuSeconds, residentMb } from './usage.ts';
 import { warmUp } from './warm-up.ts';
 
@@ -75,7 +76,5 @@ async function runRound(benchCase: LoadCase, target: Target): Promise<Figures> {
 
 function medians(rounds: Figures[]): Figures {
   const names = Object.keys(rounds[0]) as (keyof Figures)[];
-  const median = (name: keyof Figures): number | undefined =>
-    rounds.map((round) => round[name]).sort((a = 0, b = 0) => a - b)[rounds.length >> 1];
-  return Object.fromEntries(names.map((name) => [name, median(name)]));
+  return Object.fromEntries(names.map((name) => [name, medianOf(rounds, name)]));
 }

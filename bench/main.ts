@@ -6,7 +6,7 @@ import type { Case } from './case.ts';
 import { CASES } from './cases/index.ts';
 import { compare } from './compare.ts';
 import { formatMeans, formatRows, HEADER } from './report.ts';
-import { type Results, saveResults } from './results.ts';
+import { type Results, savedResults, saveResults } from './results.ts';
 import { GROUPS, selects } from './selection.ts';
 
 const USAGE = `Usage: npm run bench -- [options] [case ...]
@@ -14,9 +14,11 @@ const USAGE = `Usage: npm run bench -- [options] [case ...]
 Measures respite against real Redis. Choose cases by exact name, by a pattern such as 'evict-*', or by group.
 
   --quick         A tenth of the keys and requests, and three rounds instead of five
+  --rounds N      How many rounds of each load give the median
   --redis PATH    The redis-server to compare with (default: the one on PATH)
   --subject PATH  Measure this redis-server instead of respite; the same one twice shows the noise
   --save FILE     Keep the figures as JSON, merged with those that the file has
+  --missing       Pass over the cases that this file has already
 
 Groups: ${Object.keys(GROUPS).join(' ')}
 Cases: ${CASES.map(({ name }) => name).join(' ')}`;
@@ -35,17 +37,23 @@ async function main(): Promise<void> {
       redis: { type: 'string' },
       subject: { type: 'string' },
       save: { type: 'string' },
+      missing: { type: 'boolean' },
+      rounds: { type: 'string' },
       help: { type: 'boolean' },
     },
   });
   if (values.help) return console.log(USAGE);
-  const cases = selectCases(positionals);
+  if (values.missing && !values.save) throw new Error('--missing needs --save');
+  const rounds = Number(values.rounds ?? (values.quick ? 3 : 5));
+  if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds takes a whole number, 1 or more');
+  const saved = values.save ? savedResults(values.save) : {};
+  const cases = selectCases(positionals).filter(({ name }) => !(values.missing && name in saved));
   const redis: Executable = values.redis ? [values.redis] : REDIS;
   const executables: Executable[] = [values.subject ? [values.subject] : RESPITE, redis];
-  const plan = { executables, rounds: values.quick ? 3 : 5, scale: values.quick ? 0.1 : 1 };
+  const plan = { executables, rounds, scale: values.quick ? 0.1 : 1 };
 
   const version = /v=(\S+)/.exec(execFileSync(redis[0], ['--version'], { encoding: 'utf8' }))?.[1];
-  const machine = `Node ${process.version}, ${cpus().length} ${arch()} cores${values.quick ? ', quick run' : ''}`;
+  const machine = `Node ${process.version}, ${cpus().length} ${arch()} cores, ${rounds} rounds${values.quick ? ', quick run' : ''}`;
   const setting = `${values.subject ?? 'respite'} against Redis ${version}, ${machine}`;
   console.log(`${setting}.\n\n${HEADER}`);
   const results: Results = {};

@@ -19,9 +19,14 @@ export function readResults(path: string): Results {
   return JSON.parse(readFileSync(path, 'utf8'));
 }
 
+/** None, before the first is saved. */
+export function savedResults(path: string): Results {
+  return existsSync(path) ? readResults(path) : {};
+}
+
 /** Replaces these cases in the file, and keeps its others. */
 export function saveResults(path: string, results: Results): void {
-  const merged = { ...(existsSync(path) ? readResults(path) : {}), ...results };
+  const merged = { ...savedResults(path), ...results };
   writeFileSync(path, `${JSON.stringify(merged, null, 2)}\n`);
 }
 

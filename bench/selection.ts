@@ -6,9 +6,10 @@ export const GROUPS = {
   '@unpipelined': EVERYDAY_COMMANDS,
   '@sizes': ['*-1kb', '*-100kb', '*-10mb', 'get-c5000'],
   '@memory': ['memory-*'],
+  '@headline': ['@pipelined', '@unpipelined', '@sizes', '@memory', 'latency'],
 } satisfies Record<string, string[]>;
 
-export type Group = keyof typeof GROUPS;
+type Group = keyof typeof GROUPS;
 
 /** A selector is a case's exact name, a pattern in which `*` stands for any text, or a group. */
 export function selects(selector: string, name: string): boolean {

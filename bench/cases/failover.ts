@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SentinelProcesses } from '../../test/support/sentinel-processes.ts';
 import type { Executable } from '../../test/support/server-process.ts';
 import type { SingleCase } from '../case.ts';
+import { percentile } from '../percentile.ts';
 
 const ROUNDS = 9;
 const DOWN_AFTER_MS = 1000;
@@ -29,6 +30,6 @@ export const failoverCase: SingleCase = {
   async measure({ server, scaled }) {
     const durationsMs: number[] = [];
     while (durationsMs.length < Math.max(3, scaled(ROUNDS))) durationsMs.push(await timeFailover(server.executable));
-    return { durationMs: durationsMs.sort((a, b) => a - b)[durationsMs.length >> 1] };
+    return { durationMs: percentile(durationsMs, 0.5) };
   },
 };

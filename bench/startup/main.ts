@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { startRedis } from '../../test/support/server-process.ts';
 import { markdown } from '../markdown.ts';
+import { medianOf } from '../percentile.ts';
 
 type Figures = Partial<Record<'ms' | 'cpuMs' | 'kb' | 'handles', number>>;
 
@@ -45,11 +46,6 @@ const table = [['', 'ms', 'CPU ms', 'KB', 'handles']];
 for (const [name, measure] of ROWS) {
   const samples: Figures[] = [];
   while (samples.length < rounds) samples.push(await measure());
-  const median = (column: keyof Figures): string =>
-    samples
-      .flatMap((sample) => sample[column] ?? [])
-      .sort((a, b) => a - b)
-      [rounds >> 1]?.toFixed(1) ?? '';
-  table.push([name, ...COLUMNS.map(median)]);
+  table.push([name, ...COLUMNS.map((column) => medianOf(samples, column)?.toFixed(1) ?? '')]);
 }
 console.log(markdown(table));

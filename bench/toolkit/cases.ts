@@ -2,8 +2,9 @@ import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import type { Table } from '../markdown.ts';
+import { percentile } from '../percentile.ts';
 import { CACHES, toolkit } from './contenders.ts';
-import { compareRates, percentile, type Rate } from './rates.ts';
+import { compareRates, type Rate } from './rates.ts';
 
 /** A header, then rows. */
 /** redlock has no types. */

@@ -1,3 +1,5 @@
+import { percentile } from '../percentile.ts';
+
 export interface Rate {
   readonly perSecond: number;
   /** Of this process. */
@@ -7,10 +9,6 @@ export interface Rate {
 type Operation = (index: number) => Promise<unknown>;
 
 const ROUNDS = 15;
-
-export function percentile(values: readonly number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
-}
 
 /** After a warm-up the operations take turns, in alternating order. Each figure is the median round's. */
 export async function compareRates(operations: Operation[], count: number, callers: number): Promise<Rate[]> {
