@@ -4,7 +4,7 @@ import { Signal } from '../keyspace/signal.ts';
 const MAX_ERROR_CODES = 128;
 const MAX_CODE_CHARS = 32;
 
-export class Counters {
+class Counters {
   connectionsReceived = 0;
   connectionsRejected = 0;
   commandsProcessed = 0;

@@ -1,7 +1,7 @@
 import type { Timer } from './host.ts';
 import type { Stats } from './stats.ts';
 
-export class TurnFigures {
+class TurnFigures {
   count = 0;
   durationUs = 0;
   longestUs = 0;

@@ -93,7 +93,7 @@ export const stopWritesOnBgsaveError = setting({
   default: true,
 });
 
-export const sanitizeDumpPayload = setting({
+const sanitizeDumpPayload = setting({
   name: 'sanitize-dump-payload',
   summary: 'Whose serialized values are checked in depth.',
   type: oneOf('no', 'yes', 'clients'),

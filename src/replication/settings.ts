@@ -86,7 +86,7 @@ export const replicaReadOnly = setting({
   aliases: ['slave-read-only'],
 });
 
-export const replicaLazyFlush = setting({
+const replicaLazyFlush = setting({
   name: 'replica-lazy-flush',
   summary: 'A replica always frees its old data in the background.',
   isInert: true,
@@ -205,7 +205,7 @@ export const replDisklessLoad = setting({
   default: 'disabled',
 });
 
-export const rdbDelSyncFiles = setting({
+const rdbDelSyncFiles = setting({
   name: 'rdb-del-sync-files',
   summary: 'A sync never leaves a file behind.',
   type: yesNo,

@@ -27,7 +27,7 @@ export function createLog(config: Config, sink: LogSink | undefined, isSentinel 
   };
 }
 
-export function formatLogLine(time: Date, role: string, level: LogLevel, message: string): string {
+function formatLogLine(time: Date, role: string, level: LogLevel, message: string): string {
   const pad = (value: number, width = 2): string => String(value).padStart(width, '0');
   const day = `${pad(time.getDate())} ${MONTHS[time.getMonth()]} ${time.getFullYear()}`;
   const clock = `${pad(time.getHours())}:${pad(time.getMinutes())}:${pad(time.getSeconds())}.${pad(time.getMilliseconds(), 3)}`;

@@ -23,7 +23,7 @@ export function assign(arena: Arena, string: Pointer, bytes: Slice): Pointer {
   return fitted;
 }
 
-export function length(arena: Arena, string: Pointer): number {
+function length(arena: Arena, string: Pointer): number {
   return arena.getInt(string, 0);
 }
 

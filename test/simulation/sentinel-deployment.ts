@@ -3,8 +3,8 @@ import { createSentinelFeatures } from '../../src/server/sentinel-features.ts';
 import type { Machine } from './machine.ts';
 import type { Simulation } from './simulation.ts';
 
-export const DOWN_AFTER_MS = 500;
-export const FAILOVER_TIMEOUT_MS = 1000;
+const DOWN_AFTER_MS = 500;
+const FAILOVER_TIMEOUT_MS = 1000;
 
 /** Far shorter than the defaults, so that a run has fewer idle ticks. */
 const TIMINGS = {

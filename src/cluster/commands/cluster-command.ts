@@ -10,7 +10,7 @@ import { SLOT_COUNT } from '../slots.ts';
 
 export const ADMIN: readonly CommandFlag[] = ['admin', 'stale', 'no_async_loading'];
 export const VARYING_OUTPUT = ['nondeterministic_output'];
-export const DISABLED = new CommandError('ERR This instance has cluster support disabled');
+const DISABLED = new CommandError('ERR This instance has cluster support disabled');
 
 const INVALID_SLOT = new CommandError('ERR Invalid or out of range slot');
 

@@ -16,7 +16,7 @@ export const SIGNATURE = 'RCmb';
 export const VERSION = 1;
 export const ID_BYTES = 40;
 export const IP_BYTES = 46;
-export const BITMAP_BYTES = SLOT_COUNT / 8;
+const BITMAP_BYTES = SLOT_COUNT / 8;
 
 export const HEADER = {
   length: 4,

@@ -7,7 +7,7 @@ import { type Hash, HashType } from '../../values/hash/hash.ts';
 // Opening a command's hash so that the fields it names are not found once their time is up.
 
 /** The field right after the key. */
-export const ONE_FIELD: FieldRange = { first: 2, end: 3, step: 1 };
+const ONE_FIELD: FieldRange = { first: 2, end: 3, step: 1 };
 
 /** A field's value, unless it is missing or past its time. */
 export function liveValue({ fieldExpiry }: Database, hash: Hash | undefined, field: Slice): Slice | undefined {

@@ -15,7 +15,7 @@ export function library(functions: Record<string, Native>, table = new Table()):
   return table;
 }
 
-export function wrongType(args: Args, index: number, expected: string): ArgumentFault {
+function wrongType(args: Args, index: number, expected: string): ArgumentFault {
   return new ArgumentFault(
     index,
     `${expected} expected, got ${index < args.length ? typeName(args[index]) : 'no value'}`,

@@ -1,6 +1,6 @@
 import { cString } from './arguments.ts';
 
-export const MAX_CAPTURES = 32;
+const MAX_CAPTURES = 32;
 
 export enum Step {
   /** Between `min` and `max` bytes of a set, as many as can be. */

@@ -10,7 +10,7 @@ import { REGISTER_COUNT } from './observation.ts';
 //
 // A client can store any bytes here, so nothing is trusted to add up.
 
-export const CORRUPT = new CommandError('INVALIDOBJ Corrupted HLL object detected');
+const CORRUPT = new CommandError('INVALIDOBJ Corrupted HLL object detected');
 export const MAX_SPARSE_RANK = 32;
 
 const LONG_ZEROS = 0x40;
