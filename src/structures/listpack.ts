@@ -39,6 +39,12 @@ export function duplicate(arena: Arena, listpack: Pointer): Pointer {
   return arena.duplicate(listpack, byteLength(arena, listpack));
 }
 
+/** Fits the allocation to the listpack and so many more bytes. */
+export function fit(arena: Arena, listpack: Pointer, spareBytes: number): Pointer {
+  const bytes = byteLength(arena, listpack);
+  return arena.resize(listpack, bytes + spareBytes, bytes);
+}
+
 export function byteLength(arena: Arena, listpack: Pointer): number {
   return arena.getInt(listpack, 0);
 }

@@ -36,12 +36,32 @@ function symbolAt(key: Slice, depth: number): number {
 
 function firstDifference(a: Slice, b: Slice): number {
   const shared = Math.min(a.length, b.length);
-  for (let depth = 0; depth < shared; depth++) if (a.byteAt(depth) !== b.byteAt(depth)) return depth;
+  const mine = a.block.view;
+  const theirs = b.block.view;
+  let depth = 0;
+  while (depth + 4 <= shared && mine.getInt32(a.start + depth, true) === theirs.getInt32(b.start + depth, true))
+    depth += 4;
+  for (; depth < shared; depth++) if (a.byteAt(depth) !== b.byteAt(depth)) return depth;
   return a.length === b.length ? NOWHERE : shared;
 }
 
 function linkAt(branch: Pointer, index: number): Pointer {
   return advance(branch, LINK_BYTES * (index + 1));
+}
+
+/** How many children come before a key's symbol, in the branch at a word of its page. */
+function rankIn(words: Int32Array, branch: number, key: Slice): number {
+  const label = symbolAt(key, words[branch + DEPTH]) << 1;
+  let low = 0;
+  let high = words[branch + CHILDREN];
+  // Streams grow at their end, so the last child is tried first.
+  for (let middle = high - 1; low < high; middle = (low + high) >> 1) {
+    const found = words[branch + 2 * (middle + 1)] & ~TO_BRANCH;
+    if (found === label) return middle;
+    if (found < label) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Works on any tree whose records have `fieldBytes` before their key. */
@@ -78,7 +98,8 @@ export class RadixTree {
   create(tree: Pointer, key: Slice): Pointer {
     const arena = this.#arena;
     const record = arena.allocate(this.#fieldBytes + packedSize(key.length));
-    for (let word = 0; word < this.#fieldBytes >> 2; word++) arena.setInt(record, word, 0);
+    const words = arena.words(record);
+    for (let word = 0; word < this.#fieldBytes >> 2; word++) words[wordOffset(record) + word] = 0;
     writePacked(arena.block(record), byteOffset(record) + this.#fieldBytes, key);
     if (this.insert(tree, record)) return record;
     arena.free(record);
@@ -95,8 +116,7 @@ export class RadixTree {
       const near = this.keyOf(this.#nearest(tree, key), this.#nearKey);
       const depth = firstDifference(key, near);
       if (depth === NOWHERE) return false;
-      let link = tree;
-      while (this.#depthBehind(link) < depth) link = this.#childLink(this.#target(link), key);
+      const link = this.#follow(tree, key, depth);
       if (this.#depthBehind(link) > depth) this.#split(tree, link, depth, symbolAt(near, depth));
       this.#addChild(link, key, record);
     }
@@ -163,12 +183,15 @@ export class RadixTree {
     if (depth === NOWHERE && isInclusive) return nearest;
     let beyond = NULL;
     let link = tree;
-    while (this.#isBranch(link) && this.#depthBehind(link) <= depth) {
+    while (this.#isBranch(link)) {
       const branch = this.#target(link);
-      const isFork = this.#depthBehind(link) === depth;
-      const index = this.#rank(branch, key);
+      const words = this.#arena.words(branch);
+      const base = wordOffset(branch);
+      if (words[base + DEPTH] > depth) break;
+      const isFork = words[base + DEPTH] === depth;
+      const index = rankIn(words, base, key);
       const sibling = isFork && direction === FORWARD ? index : index + direction;
-      if (sibling >= 0 && sibling < this.#arena.getInt(branch, CHILDREN)) beyond = linkAt(branch, sibling);
+      if (sibling >= 0 && sibling < words[base + CHILDREN]) beyond = linkAt(branch, sibling);
       if (isFork) return beyond === NULL ? NULL : this.first(beyond, direction);
       link = linkAt(branch, index);
     }
@@ -179,9 +202,21 @@ export class RadixTree {
 
   /** A record that shares the longest prefix with a key. */
   #nearest(tree: Pointer, key: Slice): Pointer {
+    return this.#target(this.#follow(tree, key, NOWHERE));
+  }
+
+  /** The first link on a key's way that leads to a record, or to a branch at least this deep. */
+  #follow(tree: Pointer, key: Slice, depth: number): Pointer {
     let link = tree;
-    while (this.#isBranch(link)) link = this.#childLink(this.#target(link), key);
-    return this.#target(link);
+    let words = this.#arena.words(tree);
+    while ((words[wordOffset(link) + LABEL] & TO_BRANCH) !== 0) {
+      const branch = words[wordOffset(link) + TARGET] as Pointer;
+      const base = wordOffset(branch);
+      words = this.#arena.words(branch);
+      if (words[base + DEPTH] >= depth) break;
+      link = linkAt(branch, Math.min(rankIn(words, base, key), words[base + CHILDREN] - 1));
+    }
+    return link;
   }
 
   /** The link for a key's symbol, or else one beside its place. */
@@ -189,21 +224,8 @@ export class RadixTree {
     return linkAt(branch, Math.min(this.#rank(branch, key), this.#arena.getInt(branch, CHILDREN) - 1));
   }
 
-  /** How many children come before a key's symbol. */
   #rank(branch: Pointer, key: Slice): number {
-    const words = this.#arena.words(branch);
-    const base = wordOffset(branch);
-    const label = symbolAt(key, words[base + DEPTH]) << 1;
-    let low = 0;
-    let high = words[base + CHILDREN];
-    // Streams grow at their end, so the last child is tried first.
-    for (let middle = high - 1; low < high; middle = (low + high) >> 1) {
-      const found = words[base + 2 * (middle + 1)] & ~TO_BRANCH;
-      if (found === label) return middle;
-      if (found < label) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return rankIn(this.#arena.words(branch), wordOffset(branch), key);
   }
 
   /** Puts a branch between a link and its target. */
@@ -225,7 +247,7 @@ export class RadixTree {
     const bytes = (count + 1) * LINK_BYTES;
     if (bytes === arena.sizeOf(branch)) branch = arena.resize(branch, bytes + (bytes >> 1), bytes);
     const index = this.#rank(branch, key);
-    arena.copy(linkAt(branch, index), linkAt(branch, index + 1), (count - index) * LINK_BYTES);
+    if (index < count) arena.copy(linkAt(branch, index), linkAt(branch, index + 1), (count - index) * LINK_BYTES);
     this.#setLink(linkAt(branch, index), symbolAt(key, arena.getInt(branch, DEPTH)) << 1, record);
     arena.setInt(branch, CHILDREN, count + 1);
     arena.setPointer(link, TARGET, branch);

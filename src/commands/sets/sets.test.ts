@@ -142,3 +142,13 @@ test('adding to a set that has expired starts a new one without a TTL', () => {
   run('sadd s new');
   expect([run('smembers s'), run('ttl s')]).toEqual([['new'], -1]);
 });
+
+test('a large set keeps long numbers apart from the bytes that look like their stored form', () => {
+  const { run } = testServer({ config: ['set-max-intset-entries 0', 'set-max-listpack-entries 0'] });
+  const members = ['123456789', '\xf1\x23\x45\x67\x89', '0012345678', '1700000000000', '12345678x'].sort();
+  expect(run('sadd', 's', ...members, ...members)).toBe(members.length);
+  run('restore', 'twin', 0, run('dump s'));
+  expect(run('sinter s twin').sort()).toEqual(members);
+  expect(run('srem s 123456789')).toBe(1);
+  expect(run('spop s 3').concat(run('spop s')).sort()).toEqual(members.filter((member) => member !== '123456789'));
+});

@@ -44,10 +44,12 @@ export const xadd = command({
     const trim = new TrimOptions();
     let mayCreate = true;
     let idIndex = 2;
-    for (let previous = 0; previous !== idIndex; ) {
-      previous = idIndex;
-      if (args.is(idIndex, 'nomkstream')) mayCreate = false;
-      idIndex = args.is(idIndex, 'nomkstream') ? idIndex + 1 : trim.take(call, idIndex);
+    while (idIndex < args.count && args.lengthAt(idIndex) > 1) {
+      const isNoCreate = args.is(idIndex, 'nomkstream');
+      const next = isNoCreate ? idIndex + 1 : trim.take(call, idIndex);
+      if (next === idIndex) break;
+      if (isNoCreate) mayCreate = false;
+      idIndex = next;
     }
     const wanted = wantedIdAt(call, idIndex);
     trim.check(call);

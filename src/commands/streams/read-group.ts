@@ -56,6 +56,14 @@ function redeliver({ reply, time }: Call, { stream, consumer }: ConsumerTurn, af
   return count;
 }
 
+/** For an entry that is pending already, because the group was set back. */
+function deliveredAfresh(group: ConsumerGroup, id: StreamId, nowMs: number): PendingEntry {
+  const entry = group.findPending(id) as PendingEntry;
+  entry.deliveredAtMs = nowMs;
+  entry.deliveryCount = 1;
+  return entry;
+}
+
 /** Writes entries that the group has not had, and returns how many. */
 function deliver({ db, reply, time }: Call, turn: ConsumerTurn, { limit, isNoAck }: ReadRequest): number {
   const { stream, group } = turn;
@@ -69,11 +77,7 @@ function deliver({ db, reply, time }: Call, turn: ConsumerTurn, { limit, isNoAck
     advanceGroup(stream, group, id);
     writeEntry(reply, stream, cursor);
     if (isNoAck) continue;
-    // It is pending already if the group was set back.
-    const entry = group.addPending(id, time.nowMs, 1) ?? (group.findPending(id) as PendingEntry);
-    entry.deliveredAtMs = time.nowMs;
-    entry.deliveryCount = 1;
-    turn.take(entry);
+    turn.take(group.addPending(id, time.nowMs, 1) ?? deliveredAfresh(group, id, time.nowMs));
   }
   return count;
 }

@@ -1,12 +1,11 @@
 import { Slice } from '../../protocol/slice.ts';
 import * as allocationBytes from '../../structures/allocation-bytes.ts';
-import { byteOffset, NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as bloomChain from '../../structures/bloom-chain.ts';
 import * as expiryHeap from '../../structures/expiry-heap.ts';
 import * as fieldEntry from '../../structures/field-entry.ts';
 import * as hashTable from '../../structures/hash-table.ts';
 import * as listpack from '../../structures/listpack.ts';
-import { readPacked } from '../../structures/packed-string.ts';
 import { closeGap } from '../../structures/quicklist/ends.ts';
 import * as quicklist from '../../structures/quicklist/nodes.ts';
 import { TREE } from '../../structures/rank-tree/nodes.ts';
@@ -15,6 +14,7 @@ import type { StreamId } from '../../structures/stream/stream-id.ts';
 import * as timedHash from '../../structures/timed-hash.ts';
 import { BloomType } from '../../values/bloom-filter.ts';
 import { contentsOf, isTimed } from '../../values/hash/encoding.ts';
+import { TableEncoding as SetTableEncoding } from '../../values/set/table-encoding.ts';
 import { StreamType } from '../../values/stream/stream-value.ts';
 import { StringType } from '../../values/string-value.ts';
 import { type Cell, TypeId, type Value } from '../../values/value.ts';
@@ -47,8 +47,10 @@ export function tableOf({ cell, encoding }: Value): Pointer {
 export function entryWriter(cell: Cell, writer: PieceWriter): hashTable.EntryVisitor {
   const { arena, typeId } = cell;
   const name = new Slice();
-  if (typeId === TypeId.set)
-    return (entry) => writer.setMember(readPacked(arena.block(entry), byteOffset(entry), name));
+  if (typeId === TypeId.set) {
+    const members = new SetTableEncoding(cell.store);
+    return (entry) => writer.setMember(members.read(NULL, entry, name));
+  }
   if (typeId === TypeId.zset)
     return (entry) => writer.scoredMember(scoredEntry.member(arena, entry, name), scoredEntry.score(arena, entry));
   const value = new Slice();

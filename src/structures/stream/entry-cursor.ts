@@ -50,7 +50,7 @@ export class EntryCursor {
     const record = nodes.seek(this.#stream, this.#layout.keyFor(this.#from), BACKWARD, true);
     if (this.#direction === BACKWARD) return this.#enter(record);
     if (record === NULL) return this.#enter(nodes.first(this.#stream));
-    return this.node.open(record).toNear(this.#from) || this.#enter(nodes.next(this.#stream, record));
+    return this.node.open(record).toFirstFrom(this.#from) || this.#enter(nodes.next(this.#stream, record));
   }
 
   #step(): boolean {

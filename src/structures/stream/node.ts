@@ -21,6 +21,7 @@ import { addDelta, deltaFrom, StreamId } from './stream-id.ts';
 
 export const DELETED = 1;
 export const SAME_FIELDS = 2;
+const LIVE_COUNT_AT = listpack.HEADER_BYTES;
 const KEPT_ELEMENTS = 32;
 
 /** One node of a stream at a time, and a place among its entries, deleted ones included. */
@@ -74,7 +75,7 @@ export class StreamNode {
     this.record = record;
     this.masterId = this.#layout.idOf(this.#layout.nodes, record);
     this.#view(this.#layout.listpackOf(record));
-    this.#at = listpack.first(this.#arena, this.#listpack);
+    this.#at = LIVE_COUNT_AT;
     this.liveCount = this.#takeInteger() as number;
     this.deletedCount = this.#takeInteger() as number;
     this.#masterFieldCount = this.#takeInteger() as number;
@@ -87,8 +88,9 @@ export class StreamNode {
     let count = this.#stage(0, 0, (args.count - firstField) / 2);
     for (let i = firstField; i < args.count; i += 2) this.#elements[count++] = args.at(i);
     this.#elements[count++] = 0;
-    this.#view(listpack.create(this.#arena));
     this.record = record;
+    this.#view(listpack.create(this.#arena));
+    this.#layout.setListpack(record, this.#listpack);
     this.#appendStaged(count);
     return this.open(record);
   }
@@ -103,7 +105,12 @@ export class StreamNode {
     for (let i = firstField + step - 1; i < args.count; i += step) elements[count++] = args.at(i);
     elements[count] = count;
     this.#appendStaged(count + 1);
-    this.#replace(listpack.first(this.#arena, this.#listpack), ++this.liveCount);
+    this.#replace(LIVE_COUNT_AT, ++this.liveCount);
+  }
+
+  /** Fits the node's allocation to its contents and so many more bytes. */
+  fit(spareBytes: number): void {
+    this.#keep(listpack.fit(this.#arena, this.#listpack, spareBytes));
   }
 
   // Each move returns whether there is such an entry.
@@ -112,16 +119,17 @@ export class StreamNode {
     return this.#enter(this.#skip(this.#masterFields, this.#masterFieldCount + 1));
   }
 
-  /** Goes to the last entry that is not past an ID, or else to the first. */
-  toNear(id: StreamId): boolean {
+  /** Goes to the first entry that is not before an ID. */
+  toFirstFrom(id: StreamId): boolean {
     // Readers mostly go on where they stopped. Entries never move in relation to the master's fields.
     const bookmark = this.#arena.getInt(this.record, NODE.bookmark);
     const resumes = bookmark !== 0 && this.#enter(this.#masterFields + bookmark) && this.id.compare(id) <= 0;
     if (!resumes && !this.toFirst()) return false;
-    let near = this.#entry;
-    while (this.toNext() && this.id.compare(id) <= 0) near = this.#entry;
-    this.#arena.setInt(this.record, NODE.bookmark, near - this.#masterFields);
-    return this.#enter(near);
+    let before = this.#entry;
+    let isOnEntry = true;
+    for (; isOnEntry && this.id.compare(id) < 0; isOnEntry = this.toNext()) before = this.#entry;
+    this.#arena.setInt(this.record, NODE.bookmark, before - this.#masterFields);
+    return isOnEntry;
   }
 
   toLast(): boolean {
@@ -160,9 +168,8 @@ export class StreamNode {
 
   /** The entries may move, so the node must be opened again. */
   saveCounts(): void {
-    const first = listpack.first(this.#arena, this.#listpack);
-    this.#replace(first, this.liveCount);
-    this.#replace(this.#skip(first, 1), this.deletedCount);
+    this.#replace(LIVE_COUNT_AT, this.liveCount);
+    this.#replace(this.#skip(LIVE_COUNT_AT, 1), this.deletedCount);
   }
 
   #enter(entry: number): boolean {
@@ -229,7 +236,8 @@ export class StreamNode {
   }
 
   #keep(changed: Pointer): void {
-    if (changed !== this.#listpack) this.#view(changed);
+    if (changed === this.#listpack) return;
+    this.#view(changed);
     this.#layout.setListpack(this.record, changed);
   }
 

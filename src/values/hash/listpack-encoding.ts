@@ -108,9 +108,7 @@ export class ListpackEncoding implements HashEncoding {
 
   /** Fits the allocation to the listpack and so many more bytes. */
   fit(spareBytes: number): void {
-    const pack = this.#open();
-    const bytes = listpack.byteLength(this.#arena, pack);
-    setContents(this.#cell, this.#arena.resize(pack, bytes + spareBytes, bytes));
+    setContents(this.#cell, listpack.fit(this.#arena, this.#open(), spareBytes));
   }
 
   randomPlace(): Position {

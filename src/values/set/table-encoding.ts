@@ -1,15 +1,22 @@
 import type { Slice } from '../../protocol/slice.ts';
 import { byteOffset, NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import { DigitPacker } from '../../structures/digit-packer.ts';
 import * as hashTable from '../../structures/hash-table.ts';
 import { packedSize, readPacked, writePacked } from '../../structures/packed-string.ts';
 import { tableBytes } from '../table-bytes.ts';
 import type { ValueStore } from '../value.ts';
 import type { SetEncoding } from './set-encoding.ts';
 
-/** Any set, as a hash table whose entries are nothing but a packed string. A place is an entry. */
+/**
+ * Any set, as a hash table whose entries are nothing but a packed string, with digits in half their bytes.
+ * Hashes are those of the members as clients see them. A place is an entry.
+ */
 export class TableEncoding implements SetEncoding {
   readonly name = 'hashtable';
   readonly #store: ValueStore;
+  // Two, since a member that was read may be looked up next.
+  readonly #storing = new DigitPacker();
+  readonly #reading = new DigitPacker();
 
   constructor(store: ValueStore) {
     this.#store = store;
@@ -24,7 +31,7 @@ export class TableEncoding implements SetEncoding {
   }
 
   has(set: Pointer, member: Slice): boolean {
-    return hashTable.find(this.#store.arena, set, member, this.#store.hasher.hash(member)) !== NULL;
+    return hashTable.find(this.#store.arena, set, this.#storing.swap(member), this.#store.hasher.hash(member)) !== NULL;
   }
 
   add(set: Pointer, member: Slice): Pointer {
@@ -36,9 +43,10 @@ export class TableEncoding implements SetEncoding {
   insert(set: Pointer, member: Slice): boolean {
     const { arena, hasher } = this.#store;
     const hash = hasher.hash(member);
-    if (hashTable.find(arena, set, member, hash) !== NULL) return false;
-    const entry = arena.allocate(packedSize(member.length));
-    writePacked(arena.block(entry), byteOffset(entry), member);
+    const stored = this.#storing.swap(member);
+    if (hashTable.find(arena, set, stored, hash) !== NULL) return false;
+    const entry = arena.allocate(packedSize(stored.length));
+    writePacked(arena.block(entry), byteOffset(entry), stored);
     hashTable.add(arena, set, entry, hash);
     return true;
   }
@@ -46,7 +54,7 @@ export class TableEncoding implements SetEncoding {
   delete(set: Pointer, member: Slice): Pointer {
     const { arena, hasher } = this.#store;
     const hash = hasher.hash(member);
-    const entry = hashTable.find(arena, set, member, hash);
+    const entry = hashTable.find(arena, set, this.#storing.swap(member), hash);
     if (entry === NULL) return set;
     hashTable.remove(arena, set, entry, hash);
     arena.free(entry);
@@ -54,7 +62,8 @@ export class TableEncoding implements SetEncoding {
   }
 
   read(_set: Pointer, place: number, into: Slice): Slice {
-    return readPacked(this.#store.arena.block(place as Pointer), byteOffset(place as Pointer), into);
+    const entry = place as Pointer;
+    return this.#reading.swap(readPacked(this.#store.arena.block(entry), byteOffset(entry), into));
   }
 
   randomPlace(set: Pointer): number {

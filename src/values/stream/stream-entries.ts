@@ -12,6 +12,8 @@ import type { Cell } from '../value.ts';
 /** No node grows past this, and so no entry may. */
 export const MAX_NODE_BYTES = 2 ** 30;
 
+const MAX_EXPECTED_NODE_BYTES = 4096;
+
 export interface Trim {
   /** The most entries to keep, or the least ID. */
   readonly threshold: number | StreamId;
@@ -124,7 +126,7 @@ export class StreamEntries {
     if (tail === NULL || !this.#hasRoom(node.open(tail), bytes)) {
       const record = nodes.create(this.cell.pointer, this.layout.keyFor(id));
       // After XSETID, a node of nothing but tombstones may have this ID. The tail then takes the entry.
-      if (record !== NULL) node.create(record, args, firstField);
+      if (record !== NULL) this.#startNode(record, tail !== NULL, args, firstField);
     }
     node.append(id, args, firstField);
     this.lastId = id;
@@ -192,6 +194,15 @@ export class StreamEntries {
     this.layout.nodes.remove(this.cell.pointer, record);
     this.cell.arena.free(this.layout.listpackOf(record));
     this.cell.arena.free(record);
+  }
+
+  /** A node that follows another is likely to get as long, so it starts with that room instead of moving as it grows. */
+  #startNode(record: Pointer, isAfterTail: boolean, args: Args, firstField: number): void {
+    const node = this.#node;
+    const expectedBytes = isAfterTail ? Math.min(node.byteLength, MAX_EXPECTED_NODE_BYTES) : 0;
+    if (isAfterTail) node.fit(0);
+    node.create(record, args, firstField);
+    if (expectedBytes > node.byteLength) node.fit(expectedBytes - node.byteLength);
   }
 
   #hasRoom(node: StreamNode, bytes: number): boolean {
