@@ -48,7 +48,7 @@ export class Executor {
   readonly #stats: Stats;
   readonly #timer: Timer;
   readonly #log: Log;
-  /** When the last command ended, which in a pipeline is when the next one starts: one clock read serves both. */
+  /** When the last command ended, which in a pipeline, transaction or script is when the next one starts: one clock read serves both. */
   #lastReadingMs = 0;
   /** Error replies so far that are on some command's account. */
   #errorsAccounted = 0;
@@ -82,7 +82,8 @@ export class Executor {
   execute(client: Client, command: Command, args: Args): Hold | undefined {
     const { call } = client;
     if (this.depth === 0) this.caller = client;
-    const startMs = this.depth++ === 0 ? this.#lastReadingMs : this.#timer.nowMs();
+    this.depth++;
+    const startMs = this.#lastReadingMs;
     const replyStart = call.reply.position;
     const dirtyBefore = this.#gate.dirty;
     client.command = command;

@@ -62,6 +62,7 @@ export function isNegative(value: number): boolean {
 /** C's `%.14g`, or another precision. */
 export function formatNumber(value: number, precision = LUA_PRECISION): string {
   const size = Math.abs(value);
+  if (value === 0) return isNegative(value) ? '-0' : '0';
   if (size >= 1e-4 && size < 1e14) {
     const shortest = String(value);
     if (shortest.length <= precision) return shortest;

@@ -7,8 +7,8 @@ import type { Value } from './values.ts';
 const MAX_SLOTS = 2 ** 25;
 const CHECKED_SLOTS = 2 ** 15;
 
-/** Shared by every table that lacks a part, and so never written to. */
-export const NO_SLOTS: Value[] = [undefined].slice(1);
+/** Shared by every table that lacks a part, and so never written to. It has the element kind of all the others. */
+export const NO_SLOTS: Value[] = allocateSlots(1).slice(1);
 
 export function allocateSlots(count: number): Value[] {
   if (count === 0) return NO_SLOTS;

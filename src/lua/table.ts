@@ -17,6 +17,13 @@ import { LuaObject, type Value } from './values.ts';
 
 const MAX_INT = 2 ** 31 - 1;
 
+/** V8 keeps one copy of each property name, and compares two of those by address alone. */
+export function intern(text: string): string {
+  const holder: Record<string, true> = Object.create(null);
+  holder[text] = true;
+  return Object.keys(holder)[0];
+}
+
 /** A string key that is hashed once, for a name in a script or one that the host looks up often. */
 export class Field {
   readonly name: string;
@@ -59,6 +66,14 @@ export class Table extends LuaObject {
     return this;
   }
 
+  /** A table with the same entries in the same places, and no metatable. */
+  clone(): Table {
+    const table = new Table(this.array.length === 0 ? NO_SLOTS : this.array.slice());
+    table.nodes = this.nodes.length === 0 ? NO_SLOTS : this.nodes.slice();
+    table.usedFrom = this.usedFrom;
+    return table;
+  }
+
   get(key: Value): Value {
     if (typeof key === 'number' && (key | 0) === key && key > 0 && key <= this.array.length) return this.array[key - 1];
     if (key === undefined || this.nodes.length === 0) return undefined;
@@ -86,6 +101,11 @@ export class Table extends LuaObject {
 
   setField(field: Field, value: Value): void {
     this.requireWritable();
+    this.replaceField(field, value);
+  }
+
+  /** Sets a field even of a read-only table, as only the host may. */
+  replaceField(field: Field, value: Value): void {
     const at = findStringNode(this.nodes, field.name, field.hash);
     if (at === NOT_FOUND) this.add(field.name, field.hash, value);
     else this.nodes[at + VALUE] = value;

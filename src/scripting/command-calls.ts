@@ -9,58 +9,85 @@ import { ReplyReader } from './reply-reader.ts';
 import { countedError, misuse, TAGS, tagged } from './reply-tables.ts';
 import type { ScriptClient } from './script-client.ts';
 
-/** A command may take long, so the clock is looked at every hundred or so. */
-const FUEL_PER_COMMAND = 200;
+/** A command may take long and burns no fuel, so the host is asked whether to pause after this many. */
+const COMMANDS_PER_POLL = 100;
+/** Up to this much of a script's own work, a microsecond or two, counts towards its next command. */
+const UNTIMED_WORK = 64;
 const ERROR_MARKER = 0x2d;
 
-/** `redis.call` and the other functions that use the script's client. `waitFor` is given a command that holds. */
-export function commandCalls(
-  state: LuaState,
-  scriptClient: ScriptClient,
-  waitFor: (hold: Hold) => void,
-): Record<string, Native> {
-  const { reply } = scriptClient.client;
-  const reader = new ReplyReader(state, reply.buffer);
+/** `redis.call` and the other functions that use the script's client. */
+export class CommandCalls {
+  readonly #state: LuaState;
+  readonly #scriptClient: ScriptClient;
+  readonly #waitFor: (hold: Hold) => void;
+  readonly #reader: ReplyReader;
+  #commandsUntilPoll = COMMANDS_PER_POLL;
+  /** The state's `work` when the last command ended, which is when the clock was last read. */
+  #timedWork = 0;
 
-  function fail(error: Table, raises: boolean): Table {
-    if (raises) throw new LuaError(error, state.site);
-    return error;
-  }
-
-  function readReply(raises: boolean): Value {
-    if (reply.overflowed) throw new OutOfMemory();
-    if (reply.position === 0) return undefined;
-    const value = reader.read();
-    if (reply.buffer.block.bytes[0] !== ERROR_MARKER || !(value instanceof Table)) return value;
-    return fail(countedError(String(value.getField(TAGS.error))), raises);
-  }
-
-  function call(args: Args, raises: boolean): Outcome {
-    const problem = scriptClient.setArguments(args);
-    if (problem !== undefined) return fail(tagged(TAGS.error, `ERR ${problem}`), raises);
-    state.fuel -= FUEL_PER_COMMAND;
-    const outcome = scriptClient.execute();
-    if (outcome === undefined) return readReply(raises);
-    if (typeof outcome === 'string') return fail(countedError(outcome), raises);
-    waitFor(outcome);
-    return state.pause({ resume: () => readReply(raises) });
-  }
-
-  return {
-    call: (...args) => call(args, true),
-    pcall: (...args) => call(args, false),
-    setresp(...args) {
-      if (args.length !== 1) throw misuse(state, 'redis.setresp() requires one argument.');
+  readonly functions: Record<string, Native> = {
+    call: (...args) => this.#call(args, true),
+    pcall: (...args) => this.#call(args, false),
+    setresp: (...args) => {
+      if (args.length !== 1) throw misuse(this.#state, 'redis.setresp() requires one argument.');
       const protocol = Math.trunc(toNumber(args[0]) ?? 0);
-      if (protocol !== 2 && protocol !== 3) throw misuse(state, 'RESP version must be 2 or 3.');
-      reply.protocol = protocol;
+      if (protocol !== 2 && protocol !== 3) throw misuse(this.#state, 'RESP version must be 2 or 3.');
+      this.#scriptClient.client.reply.protocol = protocol;
       return NO_VALUES;
     },
-    acl_check_cmd(...args) {
-      const problem = scriptClient.setArguments(args);
-      const isPermitted = problem === undefined ? scriptClient.isPermitted() : undefined;
-      if (isPermitted === undefined) throw misuse(state, problem ?? 'Invalid command passed to redis.acl_check_cmd()');
-      return isPermitted;
+    acl_check_cmd: (...args) => {
+      const command = this.#scriptClient.arguments.read(args, undefined);
+      if (typeof command === 'object') return this.#scriptClient.isPermitted(command);
+      throw misuse(this.#state, command ?? 'Invalid command passed to redis.acl_check_cmd()');
     },
   };
+
+  /** `waitFor` is given a command that holds the engine. */
+  constructor(state: LuaState, scriptClient: ScriptClient, waitFor: (hold: Hold) => void) {
+    this.#state = state;
+    this.#scriptClient = scriptClient;
+    this.#waitFor = waitFor;
+    this.#reader = new ReplyReader(state, scriptClient.client.reply.buffer);
+  }
+
+  #call(args: Args, raises: boolean): Outcome {
+    const state = this.#state;
+    const scriptClient = this.#scriptClient;
+    const command = scriptClient.arguments.read(args, state.site);
+    if (typeof command === 'string') return this.#fail(tagged(TAGS.error, `ERR ${command}`), raises);
+    state.charge(scriptClient.arguments.args.byteLength);
+    if (state.work - this.#timedWork > UNTIMED_WORK) scriptClient.restartTiming();
+    const outcome = scriptClient.execute(command);
+    if (typeof outcome === 'string') return this.#fail(countedError(outcome), raises);
+    this.#timedWork = state.work;
+    if (outcome !== undefined) this.#waitFor(outcome);
+    else if (--this.#commandsUntilPoll > 0 || !this.#poll()) return this.#readReply(raises);
+    return this.#pause(raises);
+  }
+
+  #poll(): boolean {
+    this.#commandsUntilPoll = COMMANDS_PER_POLL;
+    return this.#state.host.shouldPause();
+  }
+
+  #pause(raises: boolean): Outcome {
+    this.#timedWork -= UNTIMED_WORK + 1;
+    return this.#state.pause({ resume: () => this.#readReply(raises) });
+  }
+
+  #readReply(raises: boolean): Value {
+    const { reply } = this.#scriptClient.client;
+    if (reply.overflowed) throw new OutOfMemory();
+    if (reply.position === 0) return undefined;
+    const isError = reply.buffer.block.bytes[0] === ERROR_MARKER;
+    if (!isError && this.#state.site?.kind === 'statement') return undefined;
+    const value = this.#reader.read();
+    if (!isError || !(value instanceof Table)) return value;
+    return this.#fail(countedError(String(value.getField(TAGS.error))), raises);
+  }
+
+  #fail(error: Table, raises: boolean): Table {
+    if (raises) throw new LuaError(error, this.#state.site);
+    return error;
+  }
 }

@@ -192,3 +192,29 @@ test('a script that was meant for the debugger is not run', () => {
   expect(evaluate('redis.call("set", "k", 1)')).toEqual([expect.stringContaining('no Lua debugger'), '<endsession>']);
   expect(evaluate('return redis.call("exists", "k")')).toBe(0);
 });
+
+test('one place in a script can call any commands, with literals of any length among its arguments', () => {
+  const { run, evaluate } = scriptServer();
+  run('SET k 5');
+  const each = (call: string, items: string) =>
+    evaluate(`local t = {} for i, x in ipairs{${items}} do t[i] = ${call} end return t`);
+  expect(each('redis.call(x, "k")', '"get", "strlen", "incr"')).toEqual(['5', 1, 6]);
+  expect(each('redis.call("object", x, "k")', '"encoding", "idletime"')).toEqual(['int', 0]);
+  expect(each('redis.call("ping", unpack(x))', '{}, {"a"}, {}')).toEqual(['PONG', 'a', 'PONG']);
+  const literals = [0, 1, 3, 4, 5, 64, 65].map((length) => '\xe9\xff\x80a'.repeat(20).slice(0, length));
+  const pushes = literals.map((literal) => `"${literal}", x`).join();
+  each(`redis.call("rpush", "l", ${pushes})`, '"x", 7');
+  expect(run('LRANGE l 0 -1')).toEqual(['x', '7'].flatMap((x) => literals.flatMap((literal) => [literal, x])));
+});
+
+test("a script's own work is not counted as the time of its commands", () => {
+  const { time, run, evaluate } = scriptServer();
+  // Only a long loop looks at the clock by itself, and here each look finds it later.
+  const { nowMs } = time.timer;
+  time.timer.nowMs = () => {
+    time.jump(1);
+    return nowMs();
+  };
+  evaluate('redis.call("ping") for i = 1, 1e6 do end redis.call("echo", "a")');
+  expect(run('INFO commandstats')).toMatch('cmdstat_echo:calls=1,usec=1000,');
+});

@@ -1,7 +1,7 @@
 import type { Call } from '../engine/call.ts';
 import { type CommandSpec, command, type Hold } from '../engine/command.ts';
 import { countedKeys } from '../engine/key-spec.ts';
-import { Field, type Table } from '../lua/table.ts';
+import { Field } from '../lua/table.ts';
 import { type LuaFunction, NO_VALUES } from '../lua/values.ts';
 import type { Args } from '../protocol/args.ts';
 import { CommandError } from '../protocol/command-error.ts';
@@ -87,16 +87,11 @@ function declaredFlags(args: Args): ScriptFlags {
 
 function instantiate({ state, prototype }: CachedScript, args: Args, keyCount: number): LuaFunction {
   try {
-    setGlobals(state.globals, ...keysAndArguments(state, args, keyCount));
+    const tables = keysAndArguments(state, args, keyCount);
+    state.globals.replaceField(KEYS, tables[0]);
+    state.globals.replaceField(ARGV, tables[1]);
     return prototype.instantiate(NO_VALUES, state.globals);
   } catch (error) {
     throw asCommandError(error);
   }
-}
-
-function setGlobals(globals: Table, keys: Table, argv: Table): void {
-  globals.readOnly = false;
-  globals.setField(KEYS, keys);
-  globals.setField(ARGV, argv);
-  globals.readOnly = true;
 }

@@ -1,4 +1,4 @@
-import { textOfBytes } from '../lua/library/text-builder.ts';
+import { sharedText, textOfBytes } from '../lua/library/byte-text.ts';
 import { parseNumber } from '../lua/number-text.ts';
 import type { LuaState } from '../lua/runtime/state.ts';
 import { Table } from '../lua/table.ts';
@@ -7,8 +7,6 @@ import type { Value } from '../lua/values.ts';
 import type { ByteBuffer } from '../protocol/byte-buffer.ts';
 import { TAGS, tagged } from './reply-tables.ts';
 
-/** Up to this size a reply is decoded once and then cut up, which is far cheaper than decoding each string. */
-export const MAX_SHARED_TEXT_BYTES = 16 * 1024;
 /** What a value takes on the heap besides its text, roughly. */
 const VALUE_BYTES = 48;
 const CR = 0x0d;
@@ -74,9 +72,8 @@ export class ReplyReader {
 
   #text(start: number, end: number): string {
     const { block, length } = this.#buffer;
-    if (length > MAX_SHARED_TEXT_BYTES) return textOfBytes(this.#state, block.bytes, start, end);
-    this.#wholeText ??= textOfBytes(this.#state, block.bytes, 0, length);
-    return this.#wholeText.slice(start, end);
+    this.#wholeText ??= sharedText(this.#state, block.bytes, 0, length);
+    return this.#wholeText?.slice(start, end) ?? textOfBytes(this.#state, block.bytes, start, end);
   }
 
   #line(): string {

@@ -7,7 +7,7 @@ import { library, type Native } from '../lua/library/arguments.ts';
 import type { LuaHost, LuaState } from '../lua/runtime/state.ts';
 import { first, type LuaFunction, type Outcome, SUSPENDED, type Value } from '../lua/values.ts';
 import { CommandError } from '../protocol/command-error.ts';
-import { commandCalls } from './command-calls.ts';
+import { CommandCalls } from './command-calls.ts';
 import { redisLibrary } from './redis-library.ts';
 import { errorMessage } from './reply-tables.ts';
 import { isCounted, writeError, writeResult } from './reply-writer.ts';
@@ -79,7 +79,7 @@ export class Runner implements LuaHost {
       (this.running as Run).waitsFor = hold;
     };
     return createSandbox(this, (state) =>
-      library(extras, redisLibrary(state, log, effects, commandCalls(state, this.scriptClient, waitFor))),
+      library(extras, redisLibrary(state, log, effects, new CommandCalls(state, this.scriptClient, waitFor).functions)),
     );
   }
 
@@ -103,15 +103,13 @@ export class Runner implements LuaHost {
     const run: Run = { script, call, startedAtMs, isBusy: false, isKilled: false, waitsFor: undefined };
     this.running = run;
     this.scriptClient.begin(call.client, script.flags, isReadOnly);
-    script.state.prepare(main, args);
-    return this.#advance(run) ? undefined : this.#hold(run);
+    return this.#advance(run, main, args) ? undefined : this.#hold(run);
   }
 
   /** Runs code that calls no command, and returns whether it ended in time. */
   runWithin(timeoutMs: number, state: LuaState, main: LuaFunction): boolean {
     this.#deadlineMs = this.#parts.timer.nowMs() + timeoutMs;
-    state.prepare(main);
-    if (state.proceed() !== SUSPENDED) return true;
+    if (state.start(main) !== SUSPENDED) return true;
     state.abandon();
     return false;
   }
@@ -133,11 +131,12 @@ export class Runner implements LuaHost {
     if (this.running && this.running.script.kind !== kind) throw new CommandError(busyError(this.running.script.kind));
   }
 
-  /** Runs the script until it pauses or ends. Returns whether it ended, in which case it has replied. */
-  #advance(run: Run): boolean {
+  /** Starts the script with `main`, or goes on, until it pauses or ends. Returns whether it ended, in which case it has replied. */
+  #advance(run: Run, main?: LuaFunction, args?: readonly Value[]): boolean {
+    const { state } = run.script;
     let outcome: Outcome;
     try {
-      outcome = run.script.state.proceed();
+      outcome = main ? state.start(main, args) : state.proceed();
     } catch (error) {
       this.#end(run);
       if (!(error instanceof LuaError)) throw error;

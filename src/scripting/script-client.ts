@@ -3,29 +3,26 @@ import type { Command, Hold } from '../engine/command.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { GuardStage } from '../engine/guards.ts';
 import { OutOfMemory } from '../lua/errors.ts';
-import type { Value } from '../lua/values.ts';
-import { Args } from '../protocol/args.ts';
-import { ByteBuffer } from '../protocol/byte-buffer.ts';
-import { formatDouble } from '../protocol/double-text.ts';
+import type { Args } from '../protocol/args.ts';
+import { CallArguments } from './call-arguments.ts';
 import type { ScriptFlags } from './script-flags.ts';
 
 export type ScriptClientParts = Pick<Engine, 'commands' | 'guards' | 'executor' | 'effects' | 'createClient'>;
 
 const KEPT_BUFFER_BYTES = 64 * 1024;
-// A script's effects wait in one buffer until it ends. These two keep them inside what that can hold.
-const MAX_COMMAND_BYTES = 2 ** 30;
+/** A script's effects wait in one buffer until it ends, and this leaves room there for its largest command. */
 const MAX_EFFECT_BYTES = 2 ** 29;
 
 /** The client through which a running script calls commands, and the rules for what it may call. */
 export class ScriptClient {
   readonly client: Client;
+  readonly arguments: CallArguments;
   /** Whether the script has called a write command, after which it can neither be killed nor refused one. */
   hasWritten = false;
   /** Whether `noscript` commands are let through, for tests. */
   allowsAnyCommand = false;
   readonly #parts: ScriptClientParts;
-  readonly #args = new Args();
-  readonly #argBytes = new ByteBuffer();
+  readonly #args: Args;
   #isReadOnly = false;
   #allowsOom = false;
   #mustBeObeyed = false;
@@ -33,6 +30,8 @@ export class ScriptClient {
   constructor(parts: ScriptClientParts) {
     this.#parts = parts;
     this.client = parts.createClient('script');
+    this.arguments = new CallArguments(parts.commands);
+    this.#args = this.arguments.args;
   }
 
   begin(caller: Client, flags: ScriptFlags, isReadOnly: boolean): void {
@@ -51,37 +50,17 @@ export class ScriptClient {
   end(): void {
     const { client } = this;
     if (client.reply.buffer.capacity > KEPT_BUFFER_BYTES) client.reply.buffer.release();
-    if (this.#argBytes.capacity <= KEPT_BUFFER_BYTES) return;
-    this.#argBytes.release();
-    this.#args.forget();
+    this.arguments.shrink();
   }
 
-  /** Takes the name and arguments of the next command. Returns what is wrong with them, if anything. */
-  setArguments(values: readonly Value[]): string | undefined {
-    if (values.length === 0) return 'Please specify at least one argument for this redis lib call';
-    const args = this.#args;
-    const bytes = this.#argBytes;
-    args.clear();
-    bytes.length = 0;
-    for (let i = 0; i < values.length; i++) {
-      const value = values[i];
-      const start = bytes.length;
-      if (typeof value === 'string') {
-        if (start + value.length > MAX_COMMAND_BYTES) throw new OutOfMemory();
-        bytes.appendText(value);
-      } else if (typeof value !== 'number') return 'Lua redis lib command arguments must be strings or integers';
-      else if (Number.isSafeInteger(value)) bytes.appendDecimal(value);
-      else bytes.appendText(formatDouble(value));
-      args.add(start, bytes.length);
-    }
-    args.locate(bytes.block, 0);
-    return undefined;
+  /** A command is timed from the end of the one before. This has the next one timed from now instead. */
+  restartTiming(): void {
+    this.#parts.executor.startTiming();
   }
 
-  /** Runs the command. Returns why it was refused, or a Hold if it has not ended yet. Its reply is in the client. */
-  execute(): string | Hold | undefined {
-    const { commands, effects, executor } = this.#parts;
-    const command = commands.lookup(this.#args);
+  /** Runs a command on `arguments`. Returns why it was refused, or a Hold if it has not ended yet. */
+  execute(command: Command | undefined): string | Hold | undefined {
+    const { effects, executor } = this.#parts;
     const refusal = command ? this.#refusal(command) : 'ERR Unknown Redis command called from script';
     if (!command || refusal !== undefined) {
       executor.countRefusal(command, refusal as string);
@@ -94,10 +73,9 @@ export class ScriptClient {
     return executor.execute(this.client, command, this.#args);
   }
 
-  /** Whether the caller's user may run the command, or undefined if there is no such command. */
-  isPermitted(): boolean | undefined {
-    const command = this.#parts.commands.lookup(this.#args);
-    return command && (this.#mustBeObeyed || !this.client.user?.denial(command, this.#args));
+  /** Whether the caller's user may run a command on `arguments`. */
+  isPermitted(command: Command): boolean {
+    return this.#mustBeObeyed || !this.client.user?.denial(command, this.#args);
   }
 
   #refusal(command: Command): string | undefined {

@@ -21,8 +21,7 @@ export class TestLua {
 
   start(source: string): Outcome {
     this.state.fuel = -1;
-    this.state.prepare(loadChunk(this.state, source, '@user_script').instantiate([], this.state.globals));
-    return this.state.proceed();
+    return this.state.start(loadChunk(this.state, source, '@user_script').instantiate([], this.state.globals));
   }
 
   /** The results of a chunk. Its error is thrown as an Error. */

@@ -1,5 +1,5 @@
 import type { Site } from '../runtime/site.ts';
-import { Field } from '../table.ts';
+import { Field, intern } from '../table.ts';
 
 /** Where a suspended function goes on, and what it does with the results that it waited for. */
 export interface ResumePoint {
@@ -99,10 +99,3 @@ export class Emitter {
 }
 
 const NO_RESULTS: ResumePoint = { site: undefined, register: undefined, keepsAll: false };
-
-/** V8 keeps one copy of each property name, and compares two of those by address alone. */
-function intern(text: string): string {
-  const holder: Record<string, true> = Object.create(null);
-  holder[text] = true;
-  return Object.keys(holder)[0];
-}

@@ -48,8 +48,7 @@ export class ExpressionWriter {
   }
 
   key(expression: Expression, free: number): Key {
-    const isName = expression.kind === 'constant' && typeof expression.value === 'string';
-    return isName ? String(expression.value) : this.value(expression, free);
+    return literalOf(expression) ?? this.value(expression, free);
   }
 
   /** Jumps if the expression's truth is as wanted. */
@@ -182,7 +181,9 @@ export class ExpressionWriter {
       const code = rest ? `isList(${rest})?apply(state,${callee},${arrayOf(list)}):${direct}` : direct;
       return keepsAll ? code : `first(${code})`;
     };
-    return context.operation(free, context.site(line, [target.origin], kind), call, { keepsAll });
+    const site = context.site(line, [target.origin], kind);
+    if (method === undefined) site.literals = args.map(literalOf);
+    return context.operation(free, site, call, { keepsAll });
   }
 
   #table({ entries }: Constructor, free: number): Operand {
@@ -194,7 +195,10 @@ export class ExpressionWriter {
     const arraySize = roundedSize(itemCount);
     if (itemCount > 0 && itemCount === entries.length && arraySize === itemCount && itemCount <= ITEMS_PER_STORE) {
       const items = entries.map(({ value }, i) => this.snapshot(value, free + i));
-      return context.move(free, { code: `new Table([${codesOf(items)}])` });
+      const stores = items.map(({ code }, i) => `items[${i}]=${code};`).join('');
+      const code = context.out.register(free);
+      context.out.write(`{const items=allocateSlots(${itemCount});${stores}${code}=new Table(items)}`);
+      return { code };
     }
     const table = context.move(free, {
       code: `new Table(allocateSlots(${arraySize}),${roundedSize(closed.length - itemCount)})`,
@@ -219,6 +223,10 @@ export class ExpressionWriter {
     if (typeof key === 'string') out.write(`${table.code}.setField(${out.field(key)},${value.code});`);
     else writeSet(this.#context, line, table, key, value);
   }
+}
+
+function literalOf(expression: Expression): string | undefined {
+  return expression.kind === 'constant' && typeof expression.value === 'string' ? expression.value : undefined;
 }
 
 function codesOf(operands: Operand[]): string {

@@ -60,7 +60,7 @@ export class StatementWriter {
       case 'localFunction':
         return this.#localFunction(statement, free);
       case 'call':
-        return void expressions.results(statement, free);
+        return void expressions.results(statement, free, 'statement');
       case 'assign':
         return this.#assign(statement, free);
       case 'do':

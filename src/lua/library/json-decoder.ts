@@ -2,6 +2,7 @@ import { LibraryFault } from '../errors.ts';
 import { isDigit, scanNumber } from '../number-text.ts';
 import type { LuaState } from '../runtime/state.ts';
 import { Table } from '../table.ts';
+import { TableBuilder } from '../table-builder.ts';
 import type { NullPointer, Value } from '../values.ts';
 import { MAX_NATIVE_VALUES } from './arguments.ts';
 import type { JsonSettings } from './json-settings.ts';
@@ -27,7 +28,7 @@ const NUMBER_START = /[-+\d]|inf|nan/iy;
 const INVALID_NUMBER = /\+|-?(?:0[x\d]|inf|nan)/iy;
 
 interface OpenContainer {
-  readonly table: Table;
+  readonly table: TableBuilder;
   /** The key of the value that comes next: a number in an array. */
   key: Value;
 }
@@ -64,7 +65,7 @@ export class JsonDecoder {
       for (let parent = open.at(-1); value !== undefined; parent = open.at(-1)) {
         if (!parent) return this.#next() === 'T_END' ? value : this.#fail('the end');
         parent.table.set(parent.key, value);
-        value = this.#afterMember(parent) ? undefined : open.pop()?.table;
+        value = this.#afterMember(parent) ? undefined : open.pop()?.table.finish();
       }
     }
   }
@@ -77,9 +78,8 @@ export class JsonDecoder {
     if (open.length >= Math.min(this.#settings.decodeMaxDepth, MAX_NATIVE_VALUES - 2)) {
       throw new LibraryFault(`Found too many nested data structures (${open.length + 1}) at character ${this.#at}`);
     }
-    const table = new Table();
-    if (this.#next() === (isArray ? 'T_ARR_END' : 'T_OBJ_END')) return table;
-    open.push({ table, key: isArray ? 1 : this.#key() });
+    if (this.#next() === (isArray ? 'T_ARR_END' : 'T_OBJ_END')) return new Table();
+    open.push({ table: new TableBuilder(this.#state.layouts), key: isArray ? 1 : this.#key() });
     return undefined;
   }
 

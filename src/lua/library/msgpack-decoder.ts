@@ -1,6 +1,6 @@
 import { LibraryFault } from '../errors.ts';
 import type { LuaState } from '../runtime/state.ts';
-import { Table } from '../table.ts';
+import { TableBuilder } from '../table-builder.ts';
 import type { Value } from '../values.ts';
 import { requireValueRoom } from './arguments.ts';
 import { unpackFloat, unpackInteger } from './binary-numbers.ts';
@@ -8,13 +8,14 @@ import { DECODED_VALUE_BYTES } from './json-decoder.ts';
 
 /** A table that still lacks values. A map's keys count as values. */
 class OpenContainer {
-  readonly table = new Table();
+  readonly table: TableBuilder;
   readonly isMap: boolean;
   readonly size: number;
   filled = 0;
   key: Value;
 
-  constructor(isMap: boolean, count: number) {
+  constructor(state: LuaState, isMap: boolean, count: number) {
+    this.table = new TableBuilder(state.layouts);
     this.isMap = isMap;
     this.size = isMap ? count * 2 : count;
   }
@@ -49,8 +50,8 @@ export class MsgpackDecoder {
       else open[open.length - 1].add(item);
       for (let last = open[open.length - 1]; last.filled === last.size; last = open[open.length - 1]) {
         open.pop();
-        if (open.length === 0) return last.table;
-        open[open.length - 1].add(last.table);
+        if (open.length === 0) return last.table.finish();
+        open[open.length - 1].add(last.table.finish());
       }
     }
   }
@@ -58,10 +59,10 @@ export class MsgpackDecoder {
   #item(): Value | OpenContainer {
     const marker = this.#bytes.charCodeAt(this.#take(1));
     if (marker < 0x80) return marker;
-    if (marker < 0xa0) return new OpenContainer(marker < 0x90, marker & 0x0f);
+    if (marker < 0xa0) return new OpenContainer(this.#state, marker < 0x90, marker & 0x0f);
     if (marker < 0xc0) return this.#string(marker & 0x1f);
     if (marker >= 0xe0) return marker - 0x100;
-    if (marker >= 0xdc) return new OpenContainer(marker >= 0xde, this.#integer(2 << (marker & 1), false));
+    if (marker >= 0xdc) return new OpenContainer(this.#state, marker >= 0xde, this.#integer(2 << (marker & 1), false));
     if (marker >= 0xd9) return this.#string(this.#integer(1 << (marker - 0xd9), false));
     if (marker >= 0xcc && marker <= 0xd3) return this.#integer(1 << (marker & 3), marker >= 0xd0);
     if (marker === 0xca || marker === 0xcb) {

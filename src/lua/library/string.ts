@@ -4,9 +4,9 @@ import type { LuaState } from '../runtime/state.ts';
 import type { Table } from '../table.ts';
 import { NO_VALUES, type Results } from '../values.ts';
 import { type Args, functionArg, intArg, integerArg, library, requireValueRoom, stringArg } from './arguments.ts';
+import { textOfBytes } from './byte-text.ts';
 import { format } from './string-format.ts';
 import { fromStart, searchFunctions } from './string-search.ts';
-import { textOfBytes } from './text-builder.ts';
 
 const CASE_BIT = 0x20;
 const ASCII_ONLY = /^[^\x80-\xff]*$/;

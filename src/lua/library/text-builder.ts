@@ -1,8 +1,6 @@
 import type { LuaState } from '../runtime/state.ts';
 
 const CHUNK_BYTES = 4096;
-/** Node keeps the text of a longer run of bytes outside the heap, where it would escape the limit on memory. */
-const MAX_DECODED_BYTES = 2 ** 19;
 
 /** Builds a string of any length, charging for it as it grows. */
 export class TextBuilder {
@@ -37,15 +35,4 @@ export class TextBuilder {
     this.#state.chargeString(this.length);
     return this.#chunks.length === 0 ? this.#tail : [...this.#chunks, this.#tail].join('');
   }
-}
-
-/** A Lua string with a copy of some bytes. */
-export function textOfBytes(state: LuaState, bytes: Buffer, start = 0, end = bytes.length): string {
-  state.chargeString(end - start);
-  if (end - start <= MAX_DECODED_BYTES) return bytes.toString('latin1', start, end);
-  const pieces: string[] = [];
-  for (let at = start; at < end; at += MAX_DECODED_BYTES) {
-    pieces.push(bytes.toString('latin1', at, Math.min(at + MAX_DECODED_BYTES, end)));
-  }
-  return pieces.join('');
 }

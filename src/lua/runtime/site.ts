@@ -7,7 +7,10 @@ export interface Origin {
   readonly name: string;
 }
 
-export type SiteKind = 'operation' | 'call' | 'tail call';
+/** A 'statement' is a call whose results nothing takes. */
+export type SiteKind = 'operation' | 'call' | 'tail call' | 'statement';
+
+const NO_LITERALS: readonly string[] = [];
 
 /** A place in a function where something can fail or be suspended. */
 export class Site implements Position {
@@ -17,6 +20,10 @@ export class Site implements Position {
   readonly kind: SiteKind;
   /** One for each operand. */
   readonly origins: readonly (Origin | undefined)[];
+  /** Of a call: for each argument, the string that it always is, if the source spells one. */
+  literals: readonly (string | undefined)[] = NO_LITERALS;
+  /** What a native function that is called from here has worked out, to use again at the next call. */
+  memo: object | undefined = undefined;
 
   constructor(state: LuaState, position: Position, kind: SiteKind, origins: readonly (Origin | undefined)[]) {
     this.state = state;

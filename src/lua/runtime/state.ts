@@ -9,6 +9,7 @@ import {
 } from '../errors.ts';
 import { MAX_STRING_BYTES, requireHeapRoom } from '../heap.ts';
 import { Table } from '../table.ts';
+import { Layouts } from '../table-builder.ts';
 import { type LuaFunction, NO_VALUES, type Outcome, SUSPENDED, type Suspended, type Value } from '../values.ts';
 import type { Frame } from './frame.ts';
 import type { Site } from './site.ts';
@@ -17,9 +18,10 @@ import { STACK_WORDS, Thread } from './thread.ts';
 /** How much work passes between two polls. A unit is a few simple operations. */
 const FUEL_PER_POLL = 20_000;
 const BYTES_PER_POLL = 2 ** 20;
+const BYTES_PER_FUEL = 64;
 
 export interface LuaHost {
-  /** Asked regularly while a script runs. If it agrees, `proceed` returns SUSPENDED. */
+  /** Asked regularly while a script runs. If it agrees, `start` or `proceed` returns SUSPENDED. */
   shouldPause(): boolean;
   /** What `os.clock` returns. */
   clockSeconds(): number;
@@ -47,25 +49,32 @@ export class LuaState {
   readonly unwound: Frame[] = [];
 
   readonly host: LuaHost;
+  readonly layouts = new Layouts();
   #unpolledBytes = 0;
+  #polledWork = FUEL_PER_POLL;
 
   constructor(host: LuaHost) {
     this.host = host;
   }
 
-  /** Sets up the call that `proceed` then runs. */
-  prepare(main: LuaFunction, args: readonly Value[] = NO_VALUES): void {
-    this.mainThread.globals = this.globals;
-    this.mainThread.frames.push({ resume: () => main.run(...args) });
-    this.nativeDepth = 1;
-    this.site = undefined;
+  /** Grows with the work done, in units of fuel. A poll counts for much, since it may have paused the script. */
+  get work(): number {
+    return this.#polledWork - this.fuel;
   }
 
-  /** Runs the script, and returns its results or SUSPENDED if it has paused, or throws a LuaError. */
-  proceed(): Outcome {
+  /** Runs a script, and returns its results or SUSPENDED if it has paused, or throws a LuaError. */
+  start(main: LuaFunction, args?: readonly Value[]): Outcome {
+    this.mainThread.globals = this.globals;
+    this.nativeDepth = 1;
+    this.site = undefined;
+    return this.proceed({ resume: () => (args ? main.run(...args) : main.run()) });
+  }
+
+  /** Goes on with a paused script, with the same outcomes as `start`. */
+  proceed(innermost = this.mainThread.frames.pop()): Outcome {
     this.stackRoom = STACK_WORDS;
     try {
-      return this.mainThread.proceed(this, NO_VALUES);
+      return this.mainThread.proceed(this, NO_VALUES, innermost);
     } catch (thrown) {
       this.abandon();
       throw thrown instanceof OutOfMemory ? new LuaError('not enough memory', this.site) : thrown;
@@ -90,6 +99,7 @@ export class LuaState {
   /** Called when fuel or stack has run out. Returns whether the caller must suspend. */
   poll(): boolean {
     if (this.fuel < 0) {
+      this.#polledWork += 2 * FUEL_PER_POLL - this.fuel;
       this.fuel = FUEL_PER_POLL;
       requireHeapRoom(0);
       this.reason = 'pause';
@@ -108,9 +118,10 @@ export class LuaState {
   /** Counts bytes that are about to be allocated or scanned, which brings the next poll nearer. */
   charge(bytes: number): void {
     this.#unpolledBytes += bytes;
+    this.fuel -= (bytes / BYTES_PER_FUEL) | 0;
     if (this.#unpolledBytes < BYTES_PER_POLL) return;
     this.#unpolledBytes = 0;
-    this.fuel = -1;
+    this.fuel = Math.min(this.fuel, -1);
     requireHeapRoom(bytes);
   }
 

@@ -37,12 +37,12 @@ export class Thread extends LuaObject {
   }
 
   /** Runs the frames until none is left, or until a suspension that is its resumer's to handle. */
-  proceed(state: LuaState, input: Results): Outcome {
+  proceed(state: LuaState, input: Results, innermost = this.frames.pop()): Outcome {
     const { frames } = this;
     const { stackRoom } = state;
     let results = input;
     let error: LuaError | undefined;
-    for (let frame = frames.pop(); frame; frame = frames.pop()) {
+    for (let frame = innermost; frame; frame = frames.pop()) {
       // Near the limit on depth the room shrinks, so that the call that passes it is suspended and counted.
       state.stackRoom = Math.min(stackRoom, (MAX_FRAMES - frames.length - 1) * MIN_FRAME_WORDS);
       try {
