@@ -37,6 +37,8 @@ export class Effects {
   expiryCommand: 'DEL' | 'UNLINK' = 'DEL';
   /** How often effects have left: a position in the stream. It stands still while nobody listens. */
   commitCount = 0;
+  /** DEBUG has changed the data without any effect, so the stream no longer reproduces it. */
+  wereBypassed = false;
   #sinks: readonly EffectSink[] = [];
   /** The effects of the running command, script or transaction, which leave together. */
   readonly #pending = new Reply();

@@ -161,3 +161,11 @@ test('clients get LOADING from before the start-up until its end, and the replay
   expect(server.run('INFO commandstats')).toMatch(/cmdstat_set:calls=0,/);
   expect(server.info('rdb_changes_since_last_save')).toBe(0);
 });
+
+test('under the defaults, the keys of DEBUG POPULATE survive a clean restart', async () => {
+  const server = await startedServer();
+  server.run('DEBUG POPULATE 100');
+  await server.call('SHUTDOWN');
+  const again = await startedServer([], server.disk.after('kill'));
+  expect(again.run('DBSIZE')).toBe(100);
+});

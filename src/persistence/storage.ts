@@ -23,7 +23,7 @@ export class Storage {
   readonly rewriter: Rewriter;
   /** Writes have begun to be refused with this error, or have ceased to be. */
   readonly faultChanged = new Signal<string | undefined>();
-  readonly #engine: Pick<Engine, 'config' | 'executor' | 'log'>;
+  readonly #engine: Pick<Engine, 'config' | 'effects' | 'executor' | 'log'>;
   readonly #loading: Loading;
   /** Nobody asked for such an AOF's first rewrite, so a shutdown waits for it instead of failing. */
   #isAofFromSync = false;
@@ -34,7 +34,7 @@ export class Storage {
     const locks = new Locks(disk, log);
     const dump = new DumpFile(disk, config, locks);
     const aof = new Aof({ config, connections, disk, effects, keyspace, latency, log, timer });
-    this.#engine = { config, executor, log };
+    this.#engine = { config, effects, executor, log };
     this.#loading = loading;
     this.disk = disk;
     this.dump = dump;
@@ -106,10 +106,16 @@ export class Storage {
     })();
   }
 
-  readonly #finishAof = async ({ force, isPatient }: ShutdownOptions): Promise<void> => {
+  readonly #finishAof = async ({ force, isPatient, save }: ShutdownOptions): Promise<void> => {
     const { aof, rewriter, saver } = this;
+    const { config, effects } = this.#engine;
     saver.cancel();
-    if (aof.state === 'awaitingBase' && (isPatient || (this.#isAofFromSync && !force))) {
+    // Redis's default would keep the keys of DEBUG POPULATE in its dump, and ours must not lose them.
+    const isByDefault = aof.state === 'on' && !config.of(settings.appendonly).isSet;
+    const lacksKeys = isByDefault && effects.wereBypassed && save !== false && !force;
+    const awaitsBase = aof.state === 'awaitingBase' && (isPatient || (this.#isAofFromSync && !force));
+    if (awaitsBase || lacksKeys) {
+      if (lacksKeys) rewriter.cancel();
       rewriter.request();
       await new Promise<void>((resolve) => rewriter.ended.listen(resolve));
     }

@@ -36,11 +36,12 @@ export function keyDebugCommands({ databases, gate }: Keyspace): DebugSpec[] {
     summary: 'Create string keys named prefix:0 and so on. They are not propagated.',
     syntax: 'count [prefix [size]]',
     arity: -3,
-    run({ args, db, limits, reply }) {
+    run({ args, db, effects, limits, reply }) {
       const count = args.integerIn(2, 0, INT64_MAX, NOT_POSITIVE);
       const prefix = args.count > 3 ? args.text(3) : 'key';
       const size = args.count > 4 ? args.integerIn(4, 0, limits.maxBulkBytes, NOT_POSITIVE) : 0;
       const { dirty } = gate;
+      effects.wereBypassed = true;
       for (let i = 0; i < count; i++) {
         const key = Slice.of(`${prefix}:${i}`);
         const text = size === 0 ? `value:${i}` : `value:${i}`.padEnd(size, '\0').slice(0, size);
