@@ -81,3 +81,17 @@ test('UNWATCH forgets a broken watch', () => {
   client.write('WATCH k\r\nSET k 1\r\nUNWATCH\r\nMULTI\r\nEXEC\r\n');
   expect(client.read().at(-1)).toEqual([]);
 });
+
+test('a client whose watch is broken watches nothing more, and its EXEC still fails', () => {
+  const { run } = testServer();
+  run('WATCH a b');
+  run('SET a 1');
+  run('WATCH c');
+  expect(run('CLIENT INFO')).toMatch(/flags=d .* watch=0 /);
+  expect(run('INFO clients')).toMatch(/watching_clients:0\b.*total_watched_keys:0\b/s);
+  run('MULTI');
+  expect(run('EXEC')).toBeNull();
+  run('WATCH a');
+  run('MULTI');
+  expect(run('EXEC')).toEqual([]);
+});
