@@ -28,6 +28,7 @@ export class Logins {
     parts.connections.opened.listen(this.#startOver);
     parts.connections.clientReset.listen(this.#startOver);
     parts.users.changed.listen(this.#review);
+    parts.users.removed.listen(this.#disconnectOrphans);
   }
 
   logIn(client: Client, user: User): void {
@@ -56,17 +57,23 @@ export class Logins {
   }
 
   readonly #review = (): void => {
-    const { users, connections } = this.#parts;
+    const { users, pubsub } = this.#parts;
     for (const client of this.#anonymous) client.isAuthenticated = client.mustBeObeyed || !users.requireLogin;
-    for (const { client } of connections.byId.values()) if (this.#hasLostAccess(client)) this.#disconnect(client);
+    for (const client of pubsub.subscribers) if (this.#hasLostChannel(client)) this.#disconnect(client);
   };
 
-  #hasLostAccess(client: Client): boolean {
-    const { users, pubsub } = this.#parts;
+  readonly #disconnectOrphans = (): void => {
+    const { users, connections } = this.#parts;
+    for (const { client } of connections.byId.values()) {
+      if (client.user && !client.mustBeObeyed && users.named(client.user.name) !== client.user)
+        this.#disconnect(client);
+    }
+  };
+
+  #hasLostChannel(client: Client): boolean {
+    const { pubsub } = this.#parts;
     const { user } = client;
-    if (!user || client.mustBeObeyed) return false;
-    if (users.named(user.name) !== user) return true;
-    if (client.subscriptionCount === 0 || user.isUnrestricted) return false;
+    if (!user || client.mustBeObeyed || user.isUnrestricted) return false;
     return TOPIC_KINDS.some((kind) =>
       [...pubsub.topics[kind].of(client)].some(({ key }) => !user.allowsChannel(key, kind === 'pattern')),
     );

@@ -14,7 +14,10 @@ export class Users implements RuleContext {
   readonly default: User;
   /** A user was added or removed, or has other rules. */
   readonly changed = new Signal();
+  /** Some may be gone. It comes after `changed`. */
+  readonly removed = new Signal();
   readonly #byName = new Map<string, User>();
+  readonly #restricted = new Set<string>();
   #requiredPassword = '';
 
   constructor(commands: CommandTable) {
@@ -31,8 +34,7 @@ export class Users implements RuleContext {
 
   /** Whether any user may not do everything. */
   get areRestricted(): boolean {
-    for (const user of this.#byName.values()) if (!user.isUnrestricted) return true;
-    return false;
+    return this.#restricted.size > 0;
   }
 
   named(name: string): User | undefined {
@@ -68,23 +70,32 @@ export class Users implements RuleContext {
 
   /** Returns how many of them existed. */
   remove(names: readonly string[]): number {
-    const removed = names.filter((name) => this.#byName.delete(name)).length;
+    const removed = names.filter((name) => this.#delete(name)).length;
     this.changed.emit();
+    if (removed > 0) this.removed.emit();
     return removed;
   }
 
   /** Makes these the only users. A default user that is not among them starts afresh. */
   replaceAll(profiles: ReadonlyMap<string, Profile>): void {
-    this.default.profile = this.#defaultProfile();
-    for (const name of this.#byName.keys()) if (name !== DEFAULT_USER && !profiles.has(name)) this.#byName.delete(name);
+    this.#put(DEFAULT_USER, this.#defaultProfile());
+    for (const name of this.#byName.keys()) if (name !== DEFAULT_USER && !profiles.has(name)) this.#delete(name);
     for (const [name, profile] of profiles) this.#put(name, profile);
     this.changed.emit();
+    this.removed.emit();
   }
 
   #put(name: string, profile: Profile): void {
-    const user = this.#byName.get(name);
-    if (user) user.profile = profile;
-    else this.#byName.set(name, new User(name, profile));
+    const user = this.#byName.get(name) ?? new User(name, profile);
+    user.profile = profile;
+    this.#byName.set(name, user);
+    if (user.isUnrestricted) this.#restricted.delete(name);
+    else this.#restricted.add(name);
+  }
+
+  #delete(name: string): boolean {
+    this.#restricted.delete(name);
+    return this.#byName.delete(name);
   }
 
   #defaultProfile(): Profile {
