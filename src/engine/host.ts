@@ -98,6 +98,8 @@ export interface PeerPort {
 /** What the whole process has taken of the machine. */
 export interface ProcessUsage {
   residentBytes(): number;
+  /** JavaScript's objects, with those that await the collector. */
+  heapBytes(): number;
   cpuUs(): { readonly system: number; readonly user: number };
 }
 

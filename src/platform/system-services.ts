@@ -9,6 +9,7 @@ export interface SystemServices extends Services {
 
 /** One server's use of this machine. */
 export function systemServices(): SystemServices {
-  const usage = { residentBytes: process.memoryUsage.rss, cpuUs: process.cpuUsage };
+  const heapBytes = (): number => process.memoryUsage().heapUsed;
+  const usage = { residentBytes: process.memoryUsage.rss, heapBytes, cpuUs: process.cpuUsage };
   return { textFiles: systemTextFiles, dialer: new SocketDialer(), usage, randomBytes };
 }

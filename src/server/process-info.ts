@@ -72,6 +72,7 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
       return {
         used_memory_rss: residentBytes,
         used_memory_rss_human: humanBytes(residentBytes),
+        used_memory_heap: usage.heapBytes(),
         total_system_memory: SYSTEM_MEMORY_BYTES,
         total_system_memory_human: humanBytes(SYSTEM_MEMORY_BYTES),
         mem_fragmentation_ratio: (residentBytes / Math.max(1, startUpBytes + usedBytes)).toFixed(2),

@@ -14,7 +14,7 @@ const START_OF_TIME_MS = Date.UTC(2030, 0, 1);
 const TURN_MS = 0.01;
 const TIMER_READ_MS = 0.001;
 /** The real figures would make INFO differ from run to run. */
-const NO_USAGE = { residentBytes: () => 0, cpuUs: () => ({ system: 0, user: 0 }) };
+const NO_USAGE = { residentBytes: () => 0, heapBytes: () => 0, cpuUs: () => ({ system: 0, user: 0 }) };
 
 export interface ProcessParts {
   readonly host: string;
