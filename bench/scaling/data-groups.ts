@@ -1,0 +1,203 @@
+import type { Group } from './case.ts';
+
+const n = 5000;
+
+/** Here n is the size of a value or of a database, or the number of a command's arguments. */
+export const DATA_GROUPS: Group[] = [
+  {
+    name: 'keys',
+    n,
+    given: 'each SET k# # EX 100000',
+    lines: {
+      1: [
+        'GET k#; EXISTS k#; TYPE k#; TTL k#; OBJECT ENCODING k#; MEMORY USAGE k#',
+        'DEL k#; SET k# # EX 100000; INCR k#',
+        'PERSIST k#; EXPIRE k# 100000',
+        'RENAME k# x; RENAME x k#',
+        'RANDOMKEY; DBSIZE; SCAN #',
+        'SWAPDB 0 1; SWAPDB 0 1',
+        'INFO keyspace memory',
+      ],
+      n: [
+        'KEYS k*9',
+        'SCAN 0 COUNT $n',
+        'MGET <k#>; EXISTS <k#>; TOUCH <k#>',
+        'MSETNX <x# v>; MSET <x# w>; DEL <x#>',
+        'MULTI; each INCR k#; EXEC',
+        'SELECT 1; each SET k# v; FLUSHDB; SELECT 0',
+        'COMMAND GETKEYSANDFLAGS MSET <k# v>',
+      ],
+    },
+  },
+  {
+    name: 'strings',
+    n: 100_000,
+    given: 'SET s {a}; SET zeros {@}',
+    lines: {
+      1: ['STRLEN s; GETRANGE s # #; SETRANGE s # a', 'SETBIT s # 1; GETBIT s #; BITFIELD s INCRBY u8 # 1'],
+      n: ['GET s; COPY s x; DEL x', 'BITCOUNT s; BITOP XOR x s zeros', 'KEYS {*}x; KEYS {?}; KEYS [{a}]', 'DUMP s'],
+    },
+  },
+  {
+    name: 'growing',
+    n,
+    given: 'PING',
+    lines: {
+      n: [
+        'each APPEND x 0123456789; DEL x',
+        'each SETBIT x # 1; DEL x',
+        'each SETRANGE x # a; DEL x',
+        'BITFIELD x <SET u8 # 1>; DEL x',
+        'BITOP OR x <k#>',
+        'PFADD x <e#>; PFCOUNT x; DEL x',
+        'PFCOUNT <k#>; PFMERGE x <k#>; DEL x',
+        'BF.MADD x <e#>; DEL x',
+      ],
+    },
+  },
+  { name: 'lcs', n: 100, given: 'SET a {ab}; SET b {ba}', lines: { 'n²': ['LCS a b IDX'] } },
+  {
+    name: 'lists',
+    n,
+    given: 'each RPUSH l e#',
+    lines: {
+      1: [
+        'LPUSH l x; LPOP l; RPUSH l x; RPOP l',
+        'LMOVE l l LEFT RIGHT',
+        'LLEN l; LINDEX l -1; LRANGE l 0 9; LTRIM l 0 -1',
+      ],
+      n: [
+        'LRANGE l 0 -1',
+        'LINDEX l #; LSET l # e#',
+        'LPOS l x; LINSERT l BEFORE nothing x',
+        'LPUSH x <e>; LPOS x e COUNT 0; LREM x 0 e',
+        'RPUSH x <e f>; LREM x -$n e; LPOP x $n',
+        'LMPOP $n <k#> LEFT',
+      ],
+      'n log n': ['SORT l ALPHA STORE x; DEL x', 'SORT l BY w* GET v* LIMIT 0 10'],
+    },
+  },
+  {
+    name: 'hashes',
+    n,
+    given: 'each HSET h f# #; each HEXPIRE h 10000# FIELDS 1 f#',
+    lines: {
+      1: ['HGET h f#; HINCRBY h f# 1; HLEN h; HTTL h FIELDS 1 f#', 'HSET h x v; HDEL h x', 'HRANDFIELD h 5; HSCAN h #'],
+      'log n': ['HPERSIST h FIELDS 1 f#; HEXPIRE h 10000# FIELDS 1 f#'],
+      n: ['HGETALL h; HMGET h <f#>', 'HRANDFIELD h $n; HRANDFIELD h -$n', 'HSET x <f# v>; HDEL x <f#>', 'DUMP h'],
+      'n log n': [
+        'HEXPIRE h 200000 FIELDS $n <f#>',
+        'COPY h x; DEL x',
+        'each HSET x f# v; each HPEXPIRE x 0 FIELDS 1 f#',
+      ],
+    },
+  },
+  {
+    name: 'sets',
+    n,
+    given: 'each SADD s m#; each SADD t m#0; SADD few m1 m2; each SADD one# m#',
+    lines: {
+      1: [
+        'SISMEMBER s m#; SCARD s; SSCAN s #',
+        'SMOVE s few m#; SMOVE few s m#',
+        'SRANDMEMBER s; SRANDMEMBER s 5',
+        'SINTER s few; SDIFF few s; SINTERCARD 2 s s LIMIT 5',
+      ],
+      n: [
+        'SMEMBERS s; SMISMEMBER s <m#>; SRANDMEMBER s $n',
+        'SUNION s t; SINTER s t; SDIFFSTORE x s t; DEL x',
+        'SADD x <#>; SREM x <#>',
+        'SADD x <m#>; each SPOP x',
+        'SUNION <one#>; SINTER <one#>',
+        'SDIFF s <one#>',
+      ],
+    },
+  },
+  {
+    name: 'sorted sets',
+    n,
+    given: 'each ZADD z # m#; each ZADD lex 0 m#; ZADD few 1 m1; each ZADD one# 1 m#',
+    lines: {
+      1: ['ZSCORE z m#; ZCARD z; ZSCAN z #; ZRANDMEMBER z 5', 'ZINTER 2 z few; ZDIFF 2 few z'],
+      'log n': [
+        'ZREM z m#; ZADD z # m#; ZINCRBY z 0 m#',
+        'ZRANK z m#; ZRANGE z # #; ZCOUNT z 0 #',
+        'ZRANGEBYSCORE z # +inf LIMIT 0 5; ZREVRANGEBYSCORE z # -inf LIMIT 0 5',
+        'ZRANK lex m#; ZLEXCOUNT lex - [m#; ZRANGEBYLEX lex [m# + LIMIT 0 5',
+        'ZPOPMIN z; ZADD z 0 m0; ZREMRANGEBYSCORE z # #; ZADD z # m#',
+      ],
+      n: ['ZRANGE z 0 -1 WITHSCORES; ZMSCORE z <m#>', 'ZRANDMEMBER z $n'],
+      'n log n': [
+        'ZADD x <# m#>; ZREM x <m#>',
+        'ZRANGESTORE x z 0 -1; ZREMRANGEBYRANK x 1 -1; DEL x',
+        'ZUNIONSTORE x 2 z lex; ZINTERSTORE x 2 z lex; ZPOPMAX x $n',
+        'ZUNION $n <one#>; ZINTER $n <one#>',
+        'ZDIFF 3 z one1 one2',
+        'SELECT 1; ZADD one0 <0 m#>; each ZADD one# 1 m#; ZDIFF $n <one#>; FLUSHDB; SELECT 0',
+      ],
+    },
+  },
+  {
+    name: 'geo',
+    n,
+    given: 'each GEOADD g 10.#1 20.#7 p#; GEOADD g 50 50 far',
+    lines: {
+      'log n': ['GEOPOS g p#; GEODIST g p# far; GEOADD g 50 50 far', 'GEOSEARCH g FROMMEMBER far BYRADIUS 10 km'],
+      'n log n': ['GEOSEARCH g FROMLONLAT 10 20 BYBOX 900 900 km ASC', 'GEOADD x <1.#1 2 p#>; DEL x'],
+    },
+  },
+  {
+    name: 'streams',
+    n,
+    given: 'each XADD s #-1 f v; XGROUP CREATE s g 0; XREADGROUP GROUP g c STREAMS s >; XCLAIM s g few 0 1-1',
+    lines: {
+      1: ['XLEN s; XINFO STREAM s; XINFO GROUPS s; XPENDING s g'],
+      'log n': [
+        'XRANGE s # + COUNT 5; XREVRANGE s # - COUNT 5; XREAD COUNT 5 STREAMS s #',
+        'XACK s g #-1; XCLAIM s g c 0 #-1 FORCE',
+        'XPENDING s g # + 5; XPENDING s g - + 5 few; XAUTOCLAIM s g c 0 # COUNT 5',
+        'XREADGROUP GROUP g c COUNT 5 STREAMS s #',
+        'XGROUP CREATECONSUMER s g x; XGROUP DELCONSUMER s g x',
+      ],
+      n: [
+        'XRANGE s 0 $n; XPENDING s g - + $n; XCLAIM s g c 0 <#-1>',
+        'each XADD x #-1 f v; XDEL x <#-1>; DEL x',
+        'each XADD x * f v; each XADD x MAXLEN $n * f v; XTRIM x MAXLEN 0; DEL x',
+        'XADD x * <f# v>; XADD x * <f# v>; XRANGE x - +; DEL x',
+        'XREAD STREAMS <k#> <0>',
+      ],
+    },
+  },
+  {
+    name: 'capped streams',
+    n,
+    given: 'each XADD s * f v',
+    lines: { 1: ['XADD s MAXLEN $n * f v', 'XADD s MAXLEN ~ $n * f v'] },
+  },
+  {
+    name: 'consumer groups',
+    n: 2000,
+    given: 'XADD s 1 f v; each XGROUP CREATE s g# 0; each XGROUP CREATECONSUMER s g0 c#',
+    lines: {
+      'log n': [
+        'XADD s MAXLEN 5 * f v; XREADGROUP GROUP g0 c# NOACK STREAMS s >',
+        'XGROUP SETID s g# 0; XACK s g# 1; XGROUP CREATE s x 0; XGROUP DESTROY s x',
+        'XINFO STREAM s',
+      ],
+      n: ['XINFO GROUPS s; XINFO CONSUMERS s g0; XPENDING s g0', 'XINFO STREAM s FULL; COPY s x; DEL x'],
+    },
+  },
+  {
+    name: 'scripts',
+    n: 1000,
+    given: 'each SCRIPT LOAD return(#)',
+    lines: {
+      1: ['EVAL return(#) 0', 'EVAL return(-#) 0'],
+      n: [
+        'EVAL return(ARGV) 0 <a#>',
+        "EVAL return(redis.call('MGET',unpack(ARGV,1,$n/2))) 0 <k#>",
+        'SCRIPT EXISTS <#>',
+      ],
+    },
+  },
+];

@@ -1,0 +1,129 @@
+import type { Random } from '../../src/structures/random.ts';
+
+export type Command = (string | number)[];
+
+const NAMES_IN_USE = 3000;
+/** After so many draws one name retires and a new one comes into use. */
+const DRAWS_PER_NAME = 20;
+const VALUE_BYTES = [8, 8, 8, 30, 30, 64, 64, 200, 200, 1000, 4000];
+const RATE_LIMITER = `
+  local count = redis.call('INCR', KEYS[1])
+  if count == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[1]) end
+  return cjson.encode({ count = count, ttl = redis.call('PTTL', KEYS[1]) })`;
+
+/**
+ * Draws what an application might send. The names of keys, channels and scripts drift, so whatever
+ * a server keeps for a name that has gone out of use shows as growth.
+ */
+export class Traffic {
+  readonly #random: Random;
+  #draws = 0;
+  /** Each is a command, or a few that belong together. */
+  readonly #kinds: (() => Command[])[] = [
+    () => [['SET', this.name('string'), this.#value()]],
+    () => [['SET', `once:${this.#draws}`, this.#rarely(500) ? 'v'.repeat(200_000) : this.#value()]],
+    () => [['SET', `brief:${this.#draws}`, this.#value(), 'PX', this.#ttlMs()]],
+    () => [['GET', this.name('string')]],
+    () => [['MGET', this.name('string'), this.name('string'), this.name('counter')]],
+    () => [['APPEND', this.name('string'), this.#member()]],
+    () => [['INCR', this.name('counter')]],
+    () => [['SETBIT', this.name('bitmap'), this.#random.below(20_000), 1]],
+    () => [['PFADD', this.name('visitors'), ...this.#some(() => [this.#draws + this.#member()])]],
+    () => [['BF.ADD', this.name('seen'), this.#member()]],
+    () => [['GEOADD', this.name('places'), this.#random.fraction(), this.#random.fraction(), this.#member()]],
+    () => [['GEOSEARCH', this.name('places'), 'FROMLONLAT', 0.5, 0.5, 'BYRADIUS', 30, 'km', 'ASC']],
+    () => [['HSET', this.name('hash'), ...this.#some(() => [this.#member(), this.#member()])]],
+    () => [['HPEXPIRE', this.name('hash'), this.#ttlMs(), 'FIELDS', 2, this.#member(), this.#member()]],
+    () => [['HGETALL', this.name('hash')]],
+    () => [['SADD', this.name('set'), ...this.#some(() => [this.#member()])]],
+    () => [['SPOP', this.name('set')]],
+    () => [['SINTERSTORE', this.name('set'), this.name('set'), this.name('set')]],
+    () => [['ZADD', this.name('zset'), ...this.#some(() => [this.#random.below(1000), this.#member()])]],
+    () => [['ZRANGE', this.name('zset'), 0, 9, 'WITHSCORES']],
+    () => [['ZPOPMIN', this.name('zset')]],
+    () => [['RPUSH', this.name('list'), ...this.#some(() => [this.#member()])]],
+    () => [['LMOVE', this.name('list'), this.name('list'), 'LEFT', 'RIGHT']],
+    () => [['SORT', this.name('list'), 'ALPHA', 'LIMIT', 0, 5]],
+    () => this.#streamWork(this.name('stream')),
+    () => [['PEXPIRE', this.name(this.#pick(['hash', 'set', 'zset', 'list', 'stream'])), this.#ttlMs()]],
+    () => [['UNLINK', this.name(this.#pick(['string', 'hash', 'zset']))]],
+    () => [['EVAL', RATE_LIMITER, 1, this.name('limit'), this.#ttlMs()]],
+    () => [this.#rarely(50) ? ['EVAL', `return ${this.#draws}`, 0] : ['SCAN', this.#random.below(2 ** 16)]],
+    () => [['PUBLISH', this.name('channel'), this.#value()]],
+    () => [this.#rarely(4) ? ['LPUSH', 'jobs', this.#member()] : ['LTRIM', 'jobs', 0, 999]],
+    () => this.#transaction(this.name('counter')),
+  ];
+
+  constructor(random: Random) {
+    this.#random = random;
+  }
+
+  next(): Command[] {
+    this.#draws++;
+    return this.#pick(this.#kinds)();
+  }
+
+  /** The oldest names in use are drawn far more often, so some collections grow large. */
+  name(kind: string): string {
+    return `${kind}:${Math.floor(this.#draws / DRAWS_PER_NAME + NAMES_IN_USE * this.#random.fraction() ** 4)}`;
+  }
+
+  /** What a client does that then goes away, mostly without cleaning up. */
+  visit(): Command[] {
+    const ending = this.#pick<Command[]>([
+      [['SUBSCRIBE', this.name('channel'), this.name('channel')]],
+      [['PSUBSCRIBE', `${this.name('channel')}*`, '__keyevent@0__:e*']],
+      [['BLPOP', this.name('list'), this.name('nothing'), 0]],
+      [['BZPOPMIN', this.name('nothing'), 0.05]],
+      [['XREAD', 'BLOCK', 0, 'STREAMS', this.name('stream'), '$']],
+      [['WATCH', this.name('counter')], ['MULTI'], ['SET', this.name('string'), this.#value()]],
+      [
+        ['CLIENT', 'TRACKING', 'ON'],
+        ['GET', this.name('string')],
+      ],
+      [['CLIENT', 'TRACKING', 'ON', 'BCAST', 'PREFIX', this.name('string')]],
+      [['WAIT', 1, 0]],
+      [['QUIT']],
+    ]);
+    return [['HELLO', 3, 'SETNAME', this.name('visitor')], ...this.next(), ...ending];
+  }
+
+  #streamWork(key: string): Command[] {
+    return [
+      ['MULTI'],
+      ['XGROUP', 'CREATE', key, 'workers', 0, 'MKSTREAM'],
+      ['XADD', key, 'MAXLEN', '~', 200, '*', 'job', this.#member()],
+      ['XREADGROUP', 'GROUP', 'workers', `worker:${this.#random.below(4)}`, 'STREAMS', key, '>'],
+      ['XAUTOCLAIM', key, 'workers', 'rescuer', 1000, 0, 'COUNT', 2, 'JUSTID'],
+      ['EXEC'],
+    ];
+  }
+
+  #transaction(key: string): Command[] {
+    return [['WATCH', key], ['MULTI'], ['INCRBY', key, 5], ['HINCRBY', this.name('hash'), 'total', 5], ['EXEC']];
+  }
+
+  #some(make: () => Command): Command {
+    return Array.from({ length: 1 + this.#random.below(this.#rarely(20) ? 150 : 4) }, make).flat();
+  }
+
+  #member(): string {
+    return `member:${this.#random.below(400)}`;
+  }
+
+  #value(): string {
+    return 'v'.repeat(1 + this.#random.below(this.#pick(VALUE_BYTES) * 2));
+  }
+
+  #ttlMs(): number {
+    return 1 + this.#random.below(20_000);
+  }
+
+  #rarely(oneIn: number): boolean {
+    return this.#random.below(oneIn) === 0;
+  }
+
+  #pick<T>(choices: readonly T[]): T {
+    return choices[this.#random.below(choices.length)];
+  }
+}
