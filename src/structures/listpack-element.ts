@@ -127,15 +127,27 @@ export function equalsAt(block: Block, at: number, element: Element): boolean {
 
 /** Finds a compacted element among every `stride`-th one from `start`. Returns its offset, or `end`. */
 export function search(block: Block, start: number, end: number, element: Element, stride: number): number {
+  if (typeof element === 'object' && element.length < 64) return searchShort(block, start, end, element, stride);
+  let at = start;
+  while (at < end && !equalsAt(block, at, element)) for (let i = 0; i < stride; i++) at += sizeAt(block, at);
+  return at;
+}
+
+/** Names tend to share their beginning, so a short string is first told apart by its tag and its last byte. */
+function searchShort(block: Block, start: number, end: number, string: Slice, stride: number): number {
   const { bytes } = block;
-  // Names tend to share their beginning, so a short string is first told apart by its tag and its last byte.
-  const length = typeof element === 'object' && element.length < 64 ? element.length : 0;
-  const lastByte = length === 0 ? 0 : (element as Slice).byteAt(length - 1);
+  const { length } = string;
+  const tag = SHORT_STRING | length;
+  const lastByte = length === 0 ? tag : string.byteAt(length - 1);
   let at = start;
   while (at < end) {
-    const isCandidate = length === 0 || (bytes[at] === (SHORT_STRING | length) && bytes[at + length] === lastByte);
-    if (isCandidate && equalsAt(block, at, element)) break;
-    for (let i = 0; i < stride; i++) at += sizeAt(block, at);
+    if (bytes[at] === tag) {
+      if (bytes[at + length] === lastByte && block.matches(at + 1, string.block, string.start, length)) break;
+      at += length + 2;
+    } else {
+      at += sizeAt(block, at);
+    }
+    for (let i = 1; i < stride; i++) at += sizeAt(block, at);
   }
   return at;
 }

@@ -171,8 +171,20 @@ export function appendAll(arena: Arena, listpack: Pointer, added: Element[], amo
 }
 
 export function replace(arena: Arena, listpack: Pointer, position: Position, element: Element): Pointer {
-  const oldBytes = elements.sizeAt(arena.block(listpack), byteOffset(listpack) + position);
-  return put(arena, listpack, position, oldBytes, compact(element), 0);
+  const block = arena.block(listpack);
+  const at = byteOffset(listpack) + position;
+  const oldBytes = elements.sizeAt(block, at);
+  const compacted = compact(element);
+  if (elements.encodedSize(compacted) !== oldBytes) return put(arena, listpack, position, oldBytes, compacted, 0);
+  arena.watcher?.beforeChange(listpack);
+  elements.writeAt(block, at, compacted);
+  return listpack;
+}
+
+/** Replaces the element after the one at `position`: a field's value, or a member's score. */
+export function replaceNext(arena: Arena, listpack: Pointer, position: Position, element: Element): Pointer {
+  const size = elements.sizeAt(arena.block(listpack), byteOffset(listpack) + position);
+  return replace(arena, listpack, (position + size) as Position, element);
 }
 
 /** Removes `amount` elements from `position` on, or as many as there are. */
@@ -220,7 +232,6 @@ export function splice(
   added: number,
 ): Pointer {
   arena.watcher?.beforeChange(listpack);
-  if (newBytes === oldBytes && added === 0) return listpack;
   const oldTotal = byteLength(arena, listpack);
   const newTotal = oldTotal - oldBytes + newBytes;
   const grown = withRoom(arena, listpack, oldTotal, newTotal);

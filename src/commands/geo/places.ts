@@ -25,7 +25,6 @@ export const geoadd = command({
     let first = 2;
     while (addOptionAt(args, first) & ADD_OPTIONS) options |= addOptionAt(args, first++);
     if (first === args.count || (args.count - first) % 3 !== 0 || (options & NX && options & XX)) throw SYNTAX_ERROR;
-    for (let i = first; i < args.count; i += 3) pointAt(args, i);
     if (!addMembers(call, options, first + 2, 3, scoreBefore) || !effects.isHeard) return;
     effects.instead('zadd', args.at(1));
     for (let i = 2; i < first; i++) effects.add(args.at(i));

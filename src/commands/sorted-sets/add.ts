@@ -46,8 +46,8 @@ export const zincrby = command({
 /** The bit of the option at an argument, or 0. */
 export function addOptionAt(args: Args, index: number): number {
   if (index >= args.count) return 0;
+  if (args.lengthAt(index) !== 2) return args.lengthAt(index) === 4 && args.is(index, 'incr') ? INCR : 0;
   const word = args.at(index);
-  if (word.length !== 2) return word.is('incr') ? INCR : 0;
   if (word.is('nx')) return NX;
   if (word.is('xx')) return XX;
   if (word.is('ch')) return CH;
@@ -63,12 +63,19 @@ export function addMembers(
   step: number,
   scoreFor: (args: Args, memberIndex: number) => number,
 ): boolean {
+  // Every score is checked before anything changes.
+  const firstScore = scoreFor(args, first);
+  for (let i = first + step; i < args.count; i += step) scoreFor(args, i);
   const set = db.editOrCreate(args.at(1), SortedSetType);
-  const oldLength = set.length;
   set.expect(Math.ceil((args.count - first) / step));
+  let added = 0;
   let changes = 0;
-  for (let i = first; i < args.count; i += step) if (put(set, args.at(i), scoreFor(args, i), options)) changes++;
-  reply.integer(options & CH ? changes : set.length - oldLength);
+  for (let i = first; i < args.count; i += step) {
+    const outcome = put(set, args.at(i), i === first ? firstScore : scoreFor(args, i), options);
+    if (outcome === 'added') added++;
+    if (outcome !== 'kept') changes++;
+  }
+  reply.integer(options & CH ? changes : added);
   if (changes > 0) db.changed(set, 'zadd', changes);
   return changes > 0;
 }
@@ -86,7 +93,6 @@ function addScores(call: Call, givenOptions: number): void {
     if (rest > 2) throw SEVERAL_INCREMENTS;
     return increment(call, args.at(first + 1), args.double(first), options);
   }
-  for (let i = first; i < args.count; i += 2) args.double(i);
   addMembers(call, options, first + 1, 2, scoreBefore);
 }
 
@@ -94,18 +100,17 @@ function scoreBefore(args: Args, memberIndex: number): number {
   return args.double(memberIndex - 1);
 }
 
-/** Returns whether the set changed. */
-function put(set: SortedSetValue, member: Slice, score: number, options: number): boolean {
+function put(set: SortedSetValue, member: Slice, score: number, options: number): 'added' | 'rescored' | 'kept' {
   const found = set.find(member);
   if (!found) {
-    if (options & XX) return false;
+    if (options & XX) return 'kept';
     set.add(member, score);
-    return true;
+    return 'added';
   }
   const oldScore = found.score();
-  if (score === oldScore || !allowsUpdate(options, oldScore, score)) return false;
+  if (score === oldScore || !allowsUpdate(options, oldScore, score)) return 'kept';
   set.rescoreFound(member, score);
-  return true;
+  return 'rescored';
 }
 
 function increment({ args, db, reply }: Call, member: Slice, amount: number, options: number): void {

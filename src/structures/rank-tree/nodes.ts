@@ -89,9 +89,17 @@ export function sizeBefore(arena: Arena, branch: Pointer, slot: number): number 
   return size;
 }
 
+/** Reads from each cache line of a node's keys, so that their misses overlap. */
+export function touch(arena: Arena, node: Pointer): void {
+  const words = arena.words(node);
+  const at = wordOffset(node);
+  const scores = words[at] ^ words[at + 16] ^ words[at + 32] ^ words[at + 48];
+  arena.touched = scores ^ words[at + 64] ^ words[at + 80] ^ words[at + CHILDREN - 1];
+}
+
 /** How many of a node's scores are lower than this one. None is lower than NaN. */
 export function countBelow(arena: Arena, node: Pointer, score: number): number {
-  // Unlike bisection, a scan lets the processor fetch all the cache lines at once.
+  // A scan takes fewer wrong guesses of the processor than bisection does.
   const doubles = arena.doubles(node);
   const first = (wordOffset(node) + SCORES) >> 1;
   const end = first + count(arena, node);

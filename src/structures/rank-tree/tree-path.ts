@@ -47,14 +47,14 @@ export class TreePath {
 
   /** Goes to the first entry after a cut, or past the end. */
   seekCut(tree: Pointer, cut: Cut): void {
-    this.#descend(tree, cut);
+    this.#descend(tree, cut, NULL);
     if (this.slots[0] === nodes.count(this.#arena, this.nodeOn(0))) this.#leaveLeaf(1);
   }
 
   /** Goes to where an entry belongs that is not in the tree. */
   seekPlaceFor(tree: Pointer, entry: Pointer): void {
     const member = scoredEntry.member(this.#arena, entry, this.#soughtMember);
-    this.#descend(tree, this.#entryCut.beside(scoredEntry.score(this.#arena, entry), member));
+    this.#descend(tree, this.#entryCut.beside(scoredEntry.score(this.#arena, entry), member), entry);
   }
 
   seekEntry(tree: Pointer, entry: Pointer): void {
@@ -100,15 +100,16 @@ export class TreePath {
   }
 
   /** Ends in the leaf that has the last entry before a cut, just after that entry. */
-  #descend(tree: Pointer, cut: Cut): void {
+  #descend(tree: Pointer, cut: Cut, ownEntry: Pointer): void {
     const arena = this.#arena;
     const { score } = cut;
     this.tree = tree;
     let node = arena.getPointer(tree, TREE.root);
     for (let level = this.topLevel; ; level--) {
+      if (level <= 1) nodes.touch(arena, node);
       let before = nodes.countBelow(arena, node, score);
       if (before < nodes.count(arena, node) && !(nodes.scoreAt(arena, node, before) > score))
-        before = this.#passTies(node, before, cut);
+        before = this.#passTies(node, before, cut, ownEntry);
       if (level === 0) return this.#pass(0, node, before);
       const slot = Math.max(before - 1, 0);
       this.#pass(level, node, slot);
@@ -117,13 +118,15 @@ export class TreePath {
   }
 
   /** How many slots lie before a cut, if the score at `firstTie` does not settle that. */
-  #passTies(node: Pointer, firstTie: number, cut: Cut): number {
+  #passTies(node: Pointer, firstTie: number, cut: Cut, ownEntry: Pointer): number {
     const arena = this.#arena;
     const count = nodes.count(arena, node);
     let low = firstTie;
     let high = firstTie + 1;
     while (high < count && !(nodes.scoreAt(arena, node, high) > cut.score)) high++;
     if (!cut.member) return cut.isAfterEqual ? high : low;
+    // Knowing an entry by its address saves reading others.
+    for (let slot = low; slot < high; slot++) if (nodes.entryAt(arena, node, slot) === ownEntry) return slot + 1;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (cut.followsMember(scoredEntry.member(arena, nodes.entryAt(arena, node, middle), this.#member)))

@@ -53,11 +53,14 @@ export class ListpackEncoding implements HashEncoding {
     const arena = this.#arena;
     const pack = this.#open();
     const at = listpack.find(arena, pack, field, this.#stride);
-    if (at === END) this.#insert(pack, field, value, undefined);
-    else if (keepTtl || this.#expiryAt(pack, at) === undefined) {
-      const changed = listpack.replace(arena, pack, listpack.next(arena, pack, at), value);
+    if (at === END) {
+      this.#insert(pack, field, value, undefined);
+    } else if (this.#stride === PAIR || keepTtl || expiryOfTriple(arena, pack, at) === undefined) {
+      const changed = listpack.replaceNext(arena, pack, at, value);
       if (changed !== pack) setContents(this.#cell, changed);
-    } else this.#insert(listpack.remove(arena, pack, at, TRIPLE), field, value, undefined);
+    } else {
+      this.#insert(listpack.remove(arena, pack, at, TRIPLE), field, value, undefined);
+    }
     return at === END;
   }
 

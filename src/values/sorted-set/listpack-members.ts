@@ -109,7 +109,7 @@ export class ListpackMembers implements Members {
     const from = this.#at;
     const to = this.#packs.seekCut(pack, this.#cut.beside(score, member));
     if (to === from || to === this.#skip(from, 2)) {
-      this.#cell.pointer = listpack.replace(arena, pack, this.#skip(from, 1), this.#stored(score));
+      this.#cell.pointer = listpack.replaceNext(arena, pack, from, this.#stored(score));
       return;
     }
     const oldBytes = listpack.byteLength(arena, pack);
