@@ -1,5 +1,6 @@
 import { NODE_SLOTS, VALUE } from './hash-part.ts';
 import { intern, Table } from './table.ts';
+import { allocateSlots } from './table-sizing.ts';
 import type { Value } from './values.ts';
 
 /** A table with more entries than this, or a longer key, is built an entry at a time. */
@@ -13,30 +14,33 @@ type Entries = Value[];
 /** Builds the table that setting these keys in this order would, for a decoder. */
 export class TableBuilder {
   readonly #layouts: Layouts;
-  readonly #entries: Entries = [];
+  readonly #entries: Entries;
+  #length = 0;
   /** Tells most sequences of keys apart. */
   #signature = 0;
   /** There once the entries have outgrown a layout. */
   #table: Table | undefined = undefined;
 
-  constructor(layouts: Layouts) {
+  constructor(layouts: Layouts, expectedCount = 4) {
     this.#layouts = layouts;
+    this.#entries = allocateSlots(Math.max(1, Math.min(expectedCount, MAX_LAYOUT_ENTRIES)) * 2);
   }
 
   set(key: Value, value: Value): void {
     const entries = this.#entries;
-    const summary = this.#table || entries.length === MAX_LAYOUT_ENTRIES * 2 ? undefined : summarize(key);
+    const summary = this.#table || this.#length === MAX_LAYOUT_ENTRIES * 2 ? undefined : summarize(key);
     if (summary === undefined) {
-      this.#table ??= tableOf(entries);
+      this.#table ??= tableOf(entries, this.#length);
       this.#table.set(key, value);
     } else {
       this.#signature = (Math.imul(this.#signature, 31) + summary * 2 + (value === undefined ? 0 : 1)) | 0;
-      entries.push(key, value);
+      entries[this.#length++] = key;
+      entries[this.#length++] = value;
     }
   }
 
   finish(): Table {
-    return this.#table ?? this.#layouts.build(this.#entries, this.#signature);
+    return this.#table ?? this.#layouts.build(this.#entries, this.#length, this.#signature);
   }
 }
 
@@ -47,9 +51,9 @@ function summarize(key: Value): number | undefined {
   return key.length + key.charCodeAt(0) * 64 + key.charCodeAt(key.length - 1) * 4099;
 }
 
-function tableOf(entries: Entries): Table {
+function tableOf(entries: Entries, length: number): Table {
   const table = new Table();
-  for (let at = 0; at < entries.length; at += 2) table.set(entries[at], entries[at + 1]);
+  for (let at = 0; at < length; at += 2) table.set(entries[at], entries[at + 1]);
   return table;
 }
 
@@ -65,12 +69,12 @@ class Layout {
       if (at % 2 === 0) return typeof item === 'string' ? intern(item) : item;
       return item === undefined ? undefined : at;
     });
-    this.#model = tableOf(this.#entries);
+    this.#model = tableOf(this.#entries, entries.length);
   }
 
-  fits(entries: Entries): boolean {
+  fits(entries: Entries, length: number): boolean {
     const mine = this.#entries;
-    if (mine.length !== entries.length) return false;
+    if (mine.length !== length) return false;
     for (let at = 0; at < mine.length; at += 2) {
       if (mine[at] !== entries[at] || (mine[at + 1] === undefined) !== (entries[at + 1] === undefined)) return false;
     }
@@ -100,14 +104,14 @@ export class Layouts {
   readonly #signatures = new Int32Array(LAYOUT_SLOTS);
   readonly #layouts = new Array<Layout | undefined>(LAYOUT_SLOTS).fill(undefined);
 
-  build(entries: Entries, signature: number): Table {
+  build(entries: Entries, length: number, signature: number): Table {
     const slot = (Math.imul(signature, 0x9e3779b1) >>> 16) % LAYOUT_SLOTS;
     const layout = this.#layouts[slot];
-    if (layout?.fits(entries)) return layout.fill(entries);
+    if (layout?.fits(entries, length)) return layout.fill(entries);
     // A model costs more than a table, so it is made only for keys that come a second time, and then not again.
     const isRepeated = this.#signatures[slot] === signature;
-    if (isRepeated) this.#layouts[slot] = new Layout(entries);
+    if (isRepeated) this.#layouts[slot] = new Layout(entries.slice(0, length));
     if (this.#signatures[slot] !== ~signature) this.#signatures[slot] = isRepeated ? ~signature : signature;
-    return tableOf(entries);
+    return tableOf(entries, length);
   }
 }

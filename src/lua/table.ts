@@ -41,7 +41,6 @@ export class Table extends LuaObject {
   array: Value[];
   nodes: Nodes;
   metatable: Table | undefined = undefined;
-  readOnly = false;
   /** Every node from this offset on has been used. */
   private usedFrom: number;
 
@@ -115,11 +114,14 @@ export class Table extends LuaObject {
     if (this.readOnly) throw new OperationFault('Attempt to modify a readonly table');
   }
 
-  /** Makes this table read-only, and every table that can be reached from it. */
+  /** Makes this table read-only, and everything that can be reached from it. */
   freeze(): void {
     if (this.readOnly) return;
     this.readOnly = true;
-    for (const value of [...this.array, ...this.nodes, this.metatable]) if (value instanceof Table) value.freeze();
+    for (const value of [...this.array, ...this.nodes, this.metatable]) {
+      if (value instanceof Table) value.freeze();
+      else if (typeof value === 'object') value.readOnly = true;
+    }
   }
 
   /** The `#` operator. Of several borders it finds the one that PUC Lua does. */

@@ -19,6 +19,8 @@ const ADDRESS_RANGE = 2 ** 44;
 export abstract class LuaObject {
   /** Zero until it is asked for. */
   private identity = 0;
+  /** Whether it outlasts scripts and holds none of their data, as the libraries do. No script can write to it. */
+  readOnly = false;
 
   abstract get typeName(): string;
 

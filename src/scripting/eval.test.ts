@@ -218,3 +218,25 @@ test("a script's own work is not counted as the time of its commands", () => {
   evaluate('redis.call("ping") for i = 1, 1e6 do end redis.call("echo", "a")');
   expect(run('INFO commandstats')).toMatch('cmdstat_echo:calls=1,usec=1000,');
 });
+
+test("a script's local functions see the values of this run, whatever the last did to them", () => {
+  const { evaluate } = scriptServer();
+  const captures = `local size, join, text = #ARGV[1], table.concat, ARGV[1]
+    local function repeated(n) return n == 0 and '' or join{'x', repeated(n - 1)} end
+    local bar = function() return repeated(size) end
+    do end
+    local function both() return bar() .. text end
+    local count = 0
+    local function counted() count = count + 1 return count end
+    return both() .. counted()`;
+  expect(['a', 'a', 'b', 'cc'].map((text) => evaluate(captures, text))).toEqual(['xa1', 'xa1', 'xb1', 'xxcc1']);
+  const changes = `local function name() return _VERSION end
+    local before = name()
+    if ARGV[1] then setfenv(name, {_VERSION = ARGV[1]}) end
+    return {before, name()}`;
+  expect([evaluate(changes), evaluate(changes, 'other'), evaluate(changes)]).toEqual([
+    ['Lua 5.1', 'Lua 5.1'],
+    ['Lua 5.1', 'other'],
+    ['Lua 5.1', 'Lua 5.1'],
+  ]);
+});

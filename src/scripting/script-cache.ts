@@ -88,7 +88,7 @@ export class ScriptCache {
     });
     const state = this.#state;
     try {
-      const prototype = loadChunk(state, withoutShebang(source), '@user_script');
+      const prototype = loadChunk(state, withoutShebang(source), '@user_script', { isIsolated: true });
       return { kind: 'SCRIPT', name: sha1Hex(source), flags, state, source, prototype, lastUse: this.#uses };
     } catch (error) {
       throw asCommandError(error, 'Error compiling script (new function): ');

@@ -15,6 +15,8 @@ export interface Operand {
 export interface Chunk {
   readonly state: LuaState;
   readonly name: string;
+  /** Its main function, if nothing that one call of it makes can be reached from the next. */
+  readonly isolatedMain: FunctionNode | undefined;
   /** What generated code makes closures of an inner function from. */
   prototypeOf(node: FunctionNode): unknown;
 }

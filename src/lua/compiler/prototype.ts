@@ -22,6 +22,7 @@ import {
 import { type Chunk, Context } from './context.ts';
 import type { ResumePoint } from './emitter.ts';
 import { NIL } from './expressions.ts';
+import { writeIsolatedMain } from './isolated-main.ts';
 import { StatementWriter } from './statements.ts';
 
 /** Everything that generated code can name, besides its state, its prototype and its constants. */
@@ -35,19 +36,21 @@ const HEAP_BYTES_PER_CHAR = 8;
 
 type ResumingCode = (this: LuaFunction, label: number, saved: unknown[], varargs: readonly Value[]) => Outcome;
 
-/** Parses a chunk. It is compiled when it is first instantiated. */
-export function loadChunk(state: LuaState, source: string, name: string): Prototype {
+/** Parses a chunk. It is compiled when it is first instantiated. No value outlives a run of one that `isIsolated`. */
+export function loadChunk(state: LuaState, source: string, name: string, { isIsolated = false } = {}): Prototype {
+  const main = parse(source, name);
   const prototypes = new Map<FunctionNode, Prototype>();
   const chunk = {
     state,
     name,
+    isolatedMain: isIsolated ? main : undefined,
     prototypeOf(node: FunctionNode): Prototype {
       const prototype = prototypes.get(node) ?? new Prototype(chunk, node);
       prototypes.set(node, prototype);
       return prototype;
     },
   };
-  return chunk.prototypeOf(parse(source, name));
+  return chunk.prototypeOf(main);
 }
 
 /** The code of one Lua function. Each of its two forms is generated when it is first needed. */
@@ -106,7 +109,9 @@ function generate(context: Context, node: FunctionNode, resuming: boolean): stri
     if (legacyArg.filled) out.write(`${code}.set('n',varargs.length);`);
     context.bind(legacyArg.variable, parameters.length);
   }
-  new StatementWriter(context).statements(node.body, parameters.length + (legacyArg ? 1 : 0));
+  const writer = new StatementWriter(context);
+  if (node === context.chunk.isolatedMain) writeIsolatedMain(context, writer, node.body);
+  else writer.statements(node.body, parameters.length + (legacyArg ? 1 : 0));
   out.write('state.stackRoom+=WORDS;return NO_VALUES;');
 
   const registers = Array.from({ length: out.registerCount }, (_, i) => `r${i}`);

@@ -164,6 +164,7 @@ function unpack(state: LuaState, args: Args): Results {
   const count = to - from + 1;
   if (count + args.length > MAX_NATIVE_VALUES) throw new LibraryFault('too many results to unpack');
   state.charge(count * SLOT_BYTES);
+  if (count === 1) return table.get(from);
   if (from >= 1 && to <= table.array.length) return table.array.slice(from - 1, to);
   return Array.from({ length: count }, (_, i) => table.get(from + i));
 }

@@ -33,5 +33,6 @@ function unpack(state: LuaState, bytes: string, limit: number, offset: number): 
     requireValueRoom(values.length + 2, 'too many return values at once; use unpack_one or unpack_limit instead.');
     values.push(decoder.next());
   }
-  return all ? values : [decoder.at === length ? -1 : decoder.at, ...values];
+  if (all) return values.length === 1 ? values[0] : values;
+  return [decoder.at === length ? -1 : decoder.at, ...values];
 }

@@ -37,6 +37,7 @@ export function openEnvironments(state: LuaState): void {
         return withFunction(state, args, undefined, (closure) => {
           if (!closure?.environment) throw new LibraryFault("'setfenv' cannot change environment of given object");
           closure.environment = environment;
+          state.hasSetEnvironments = true;
           return closure;
         });
       },

@@ -7,23 +7,22 @@ import { unpackFloat, unpackInteger } from './binary-numbers.ts';
 import { DECODED_VALUE_BYTES } from './json-decoder.ts';
 
 /** A table that still lacks values. A map's keys count as values. */
-class OpenContainer {
-  readonly table: TableBuilder;
+class OpenContainer extends TableBuilder {
   readonly isMap: boolean;
   readonly size: number;
   filled = 0;
-  key: Value;
+  key: Value = undefined;
+  parent: OpenContainer | undefined = undefined;
 
   constructor(state: LuaState, isMap: boolean, count: number) {
-    this.table = new TableBuilder(state.layouts);
+    super(state.layouts, count);
     this.isMap = isMap;
     this.size = isMap ? count * 2 : count;
   }
 
   add(value: Value): void {
-    if (!this.isMap) this.table.set(this.filled + 1, value);
-    else if (this.filled % 2 === 0) this.key = value;
-    else this.table.set(this.key, value);
+    if (this.isMap && this.filled % 2 === 0) this.key = value;
+    else this.set(this.isMap ? this.key : this.filled + 1, value);
     this.filled++;
   }
 }
@@ -41,22 +40,25 @@ export class MsgpackDecoder {
   }
 
   next(): Value {
-    const open: OpenContainer[] = [];
-    for (;;) {
-      this.#state.charge(DECODED_VALUE_BYTES);
-      const item = this.#item();
-      if (item instanceof OpenContainer) requireValueRoom(2 * open.push(item), 'in function mp_decode_to_lua_array');
-      else if (open.length === 0) return item;
-      else open[open.length - 1].add(item);
-      for (let last = open[open.length - 1]; last.filled === last.size; last = open[open.length - 1]) {
-        open.pop();
-        if (open.length === 0) return last.table.finish();
-        open[open.length - 1].add(last.table.finish());
-      }
+    let open: OpenContainer | undefined;
+    for (let depth = 0; ; ) {
+      let item: Value | OpenContainer;
+      if (open && open.filled === open.size) {
+        item = open.finish();
+        open = open.parent;
+        depth--;
+      } else item = this.#item();
+      if (item instanceof OpenContainer) {
+        requireValueRoom(2 * ++depth, 'in function mp_decode_to_lua_array');
+        item.parent = open;
+        open = item;
+      } else if (open) open.add(item);
+      else return item;
     }
   }
 
   #item(): Value | OpenContainer {
+    this.#state.charge(DECODED_VALUE_BYTES);
     const marker = this.#bytes.charCodeAt(this.#take(1));
     if (marker < 0x80) return marker;
     if (marker < 0xa0) return new OpenContainer(this.#state, marker < 0x90, marker & 0x0f);

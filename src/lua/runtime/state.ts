@@ -27,6 +27,21 @@ export interface LuaHost {
   clockSeconds(): number;
 }
 
+/** The outermost frame of a script. */
+class Entry implements Frame {
+  readonly #main: LuaFunction;
+  readonly #args: readonly Value[] | undefined;
+
+  constructor(main: LuaFunction, args: readonly Value[] | undefined) {
+    this.#main = main;
+    this.#args = args;
+  }
+
+  resume(): Outcome {
+    return this.#args ? this.#main.run(...this.#args) : this.#main.run();
+  }
+}
+
 /** One Lua universe, which runs one script at a time. */
 export class LuaState {
   readonly globals = new Table();
@@ -48,6 +63,9 @@ export class LuaState {
   /** The frames that the suspension in progress has left so far, innermost first. */
   readonly unwound: Frame[] = [];
 
+  /** Whether any script has given a function other globals. */
+  hasSetEnvironments = false;
+
   readonly host: LuaHost;
   readonly layouts = new Layouts();
   #unpolledBytes = 0;
@@ -67,7 +85,7 @@ export class LuaState {
     this.mainThread.globals = this.globals;
     this.nativeDepth = 1;
     this.site = undefined;
-    return this.proceed({ resume: () => (args ? main.run(...args) : main.run()) });
+    return this.proceed(new Entry(main, args));
   }
 
   /** Goes on with a paused script, with the same outcomes as `start`. */
