@@ -45,7 +45,10 @@ function writeRow(context: Context, writer: StatementWriter, row: LocalFunction[
   const kept = out.constant(new KeptClosures(chunk.state));
   out.write(`{const captured=[${captured}],closures=${kept}.find(captured);`);
   out.write(`if(closures){${registers.map((register, i) => `${register}=closures[${i}];`).join('')}}else{`);
-  writer.statements(row.map(({ statement }) => statement), free);
+  writer.statements(
+    row.map(({ statement }) => statement),
+    free,
+  );
   out.write(`${kept}.keep(captured,[${registers}])}}`);
   return free + row.length;
 }
