@@ -41,6 +41,9 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
       const uptimeSeconds = Math.floor((timer.nowMs() - startedAtMs) / 1000);
       return {
         redis_version: REDIS_VERSION,
+        // Some tools require these. A Redis that was built from a release archive says the same.
+        redis_git_sha1: '00000000',
+        redis_git_dirty: 0,
         server_name: 'respite',
         respite_version: RESPITE_VERSION,
         redis_mode: keyspace.databases[0].keys.slotting ? 'cluster' : 'standalone',
