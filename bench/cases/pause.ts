@@ -1,4 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
 import type { SingleCase, Target } from '../case.ts';
 import { benchmark, RANDOM } from '../load.ts';
 import { residentMb } from '../usage.ts';
@@ -15,22 +16,16 @@ const loadKeys = benchmark(['SET', `key:${RANDOM}`, 'value'], {
 
 /** The worst latency that a second client sees meanwhile, to within the millisecond between its pings. */
 export async function longestPauseMsDuring({ server }: Target, work: () => Promise<unknown>): Promise<number> {
-  const pinger = await server.connect();
-  let isWorking = true;
-  let longestPauseMs = 0;
-  const ping = async (): Promise<void> => {
-    while (isWorking) {
-      const startMs = performance.now();
-      await pinger.call('PING');
-      longestPauseMs = Math.max(longestPauseMs, performance.now() - startMs);
-      await sleep(1);
-    }
-  };
-  const working = work().finally(() => {
-    isWorking = false;
-  });
-  await Promise.all([working, ping()]);
-  return longestPauseMs;
+  const pinger = new Worker(new URL('../pinger.js', import.meta.url), { workerData: { port: server.port }, execArgv: [] });
+  try {
+    await once(pinger, 'message');
+    const report = once(pinger, 'message');
+    await Promise.race([work(), report]);
+    pinger.postMessage('stop');
+    return (await report)[0];
+  } finally {
+    await pinger.terminate();
+  }
 }
 
 export const pauseCase: SingleCase = {

@@ -90,3 +90,17 @@ test.each([1, 2, 3])(
   },
   60_000,
 );
+
+test('while nothing is written, no command waits for a pass', () => {
+  const { arena, engine, run } = thinnedOut();
+  const steps = [];
+  engine.background.add = (step) => steps.push(step);
+  run('MEMORY PURGE');
+  for (let isRunning = true; isRunning; ) {
+    isRunning = steps.map((step) => step()).includes(true);
+    const { visits } = arena.relocations;
+    run('PING');
+    expect(arena.relocations.visits).toBe(visits);
+  }
+  expect(arena.relocations.moves).toBeGreaterThan(0);
+});

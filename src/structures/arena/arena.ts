@@ -35,7 +35,7 @@ export class Arena {
   watcher: ChangeWatcher | undefined;
   /** Takes the result of reads that only warm the cache, so that the compiler keeps them. */
   touched = 0;
-  /** All the spans that allocations have ever needed. */
+  /** All the spans that allocations have ever needed, but for those that `relocate` made. */
   grownBytes = 0;
   /** Called after an allocation has needed a span. It must not allocate. */
   onGrowth = (): void => {};
@@ -326,7 +326,9 @@ export class Arena {
   }
 
   #move(pointer: Pointer, bytes: number): Pointer {
+    const { grownBytes } = this;
     const moved = this.#tryAllocate(bytes);
+    this.grownBytes = grownBytes;
     if (moved === NULL) return pointer;
     this.copy(pointer, moved, bytes);
     this.free(pointer);
