@@ -16,7 +16,10 @@ const loadKeys = benchmark(['SET', `key:${RANDOM}`, 'value'], {
 
 /** The worst latency that a second client sees meanwhile, to within the millisecond between its pings. */
 export async function longestPauseMsDuring({ server }: Target, work: () => Promise<unknown>): Promise<number> {
-  const pinger = new Worker(new URL('../pinger.js', import.meta.url), { workerData: { port: server.port }, execArgv: [] });
+  const pinger = new Worker(new URL('../pinger.js', import.meta.url), {
+    workerData: { port: server.port },
+    execArgv: [],
+  });
   try {
     await once(pinger, 'message');
     const report = once(pinger, 'message');

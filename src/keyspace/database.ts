@@ -306,10 +306,10 @@ export class Database {
   }
 
   /** Deletes a key of the server's own accord. */
-  drop(entry: Pointer, reason: 'expired' | 'evicted'): void {
+  drop(entry: Pointer, reason: 'expired' | 'evicted', keyHash?: number): void {
     this.keys.keeper?.beforeWrite(entry);
     const key = keyEntry.key(this.#arena, entry, this.#key);
-    const cell = this.#gate.workbench.open(entry, this.#hasher.hash(key));
+    const cell = this.#gate.workbench.open(entry, keyHash ?? this.#hasher.hash(key));
     if (reason === 'expired') this.#gate.stats.expiredKeys++;
     this.#gate.keyDropped.emit(this.index, key, reason);
     this.#remove(cell, reason === 'expired' ? 'x' : 'e', reason);

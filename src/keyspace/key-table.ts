@@ -1,7 +1,7 @@
 import { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
-import type { EntryVisitor } from '../structures/hash-table.ts';
+import type { EntryVisitor, HashVisitor } from '../structures/hash-table.ts';
 import * as hashTable from '../structures/hash-table.ts';
 import * as keyEntry from '../structures/key-entry.ts';
 import type { Random } from '../structures/random.ts';
@@ -84,8 +84,13 @@ export class KeyTable {
     return table === NULL ? NULL : hashTable.find(this.#arena, table, key, hash);
   }
 
+  /** Whether an entry that was seen earlier, and may have been freed since, is still a key. */
+  holds(entry: Pointer, hash: number, slot: number): boolean {
+    return this.#tables[slot] !== NULL && hashTable.holds(this.#arena, this.#tables[slot], entry, hash);
+  }
+
   add(entry: Pointer, hash: number): void {
-    const slot = this.#slotOf(entry);
+    const slot = this.slotOf(entry);
     if (this.#tables[slot] === NULL) this.#tables[slot] = hashTable.create(this.#arena, keyEntry.KEY_OFFSET_BYTES);
     keyEntry.setMark(this.#arena, entry, this.mark);
     hashTable.add(this.#arena, this.#tables[slot], entry, hash);
@@ -96,7 +101,7 @@ export class KeyTable {
 
   /** Takes out an entry and its TTL. */
   remove(entry: Pointer, hash: number): void {
-    const slot = this.#slotOf(entry);
+    const slot = this.slotOf(entry);
     this.ttls.delete(entry);
     this.fieldTtls.delete(entry);
     hashTable.remove(this.#arena, this.#tables[slot], entry, hash);
@@ -110,7 +115,7 @@ export class KeyTable {
     this.fieldTtls.delete(oldEntry);
     this.fieldTtls.update(newEntry);
     keyEntry.setMark(this.#arena, newEntry, this.mark);
-    hashTable.replace(this.#arena, this.#tables[this.#slotOf(newEntry)], oldEntry, newEntry, hash);
+    hashTable.replace(this.#arena, this.#tables[this.slotOf(newEntry)], oldEntry, newEntry, hash);
   }
 
   /** A random entry of a table that is not empty. */
@@ -126,14 +131,23 @@ export class KeyTable {
   /** Visits one bucket, as `hashTable.scan` does. The cursor's low digits are the slot, as in Redis. */
   scan(cursor: number, visit: EntryVisitor): number {
     const slotCount = this.#tables.length;
-    let slot = cursor % slotCount;
+    const slot = cursor % slotCount;
     if (this.sizeOfSlot(slot) > 0) {
       const next = hashTable.scan(this.#arena, this.#tables[slot], Math.floor(cursor / slotCount) | 0, visit);
       if (next !== 0) return next * slotCount + slot;
     }
-    do slot++;
-    while (slot < slotCount && this.sizeOfSlot(slot) === 0);
-    return slot % slotCount;
+    return this.#slotAfter(slot);
+  }
+
+  /** Like `scan`, in the order of memory. That is much faster, but a resize may make it miss keys. */
+  sweep(cursor: number, visit: HashVisitor): number {
+    const slotCount = this.#tables.length;
+    const slot = cursor % slotCount;
+    const index = Math.floor(cursor / slotCount) | 0;
+    const table = this.#tables[slot];
+    if (table === NULL || index >= hashTable.bucketCount(this.#arena, table)) return this.#slotAfter(slot);
+    hashTable.visitHashes(this.#arena, table, index, visit);
+    return cursor + slotCount;
   }
 
   /** Relocates one bucket and its entries, shows each of them, and returns the next cursor, as `scan` does. */
@@ -166,7 +180,13 @@ export class KeyTable {
     return tables.length === 0;
   }
 
-  #slotOf(entry: Pointer): number {
+  slotOf(entry: Pointer): number {
     return this.slotting ? this.slotting.slotOf(keyEntry.key(this.#arena, entry, this.#key)) : 0;
+  }
+
+  /** The next slot that has keys, or 0. */
+  #slotAfter(slot: number): number {
+    for (let next = slot + 1; next < this.#tables.length; next++) if (this.sizeOfSlot(next) > 0) return next;
+    return 0;
   }
 }

@@ -32,6 +32,7 @@ const CROWDED_CHAIN = 24;
 const MAX_RESIZE_STEPS = 8;
 
 export type EntryVisitor = (entry: Pointer) => void;
+export type HashVisitor = (entry: Pointer, hash: number) => void;
 
 const SKIP: EntryVisitor = () => {};
 
@@ -96,6 +97,17 @@ export function likelyEntry(arena: Arena, chain: Pointer, hash: number): Pointer
   return NULL;
 }
 
+/** Whether an entry that may have been freed since is still there. It is not read. */
+export function holds(arena: Arena, table: Pointer, entry: Pointer, hash: number): boolean {
+  for (let bucket = chainFor(arena, table, hash); bucket !== NULL; bucket = buckets.overflowOf(arena, bucket)) {
+    const words = arena.words(bucket);
+    const at = wordOffset(bucket);
+    for (let slot = words[at + COUNT] - 1; slot >= 0; slot--)
+      if (words[at + ENTRIES + slot] === entry) return words[at + HASHES + slot] === hash;
+  }
+  return false;
+}
+
 /** Adds an entry whose key is not in the table yet. */
 export function add(arena: Arena, table: Pointer, entry: Pointer, hash: number): void {
   const position = buckets.append(arena, chainFor(arena, table, hash), hash, entry);
@@ -147,6 +159,16 @@ export function bucketCount(arena: Arena, table: Pointer): number {
 
 export function visitBucket(arena: Arena, table: Pointer, index: number, visit: EntryVisitor): void {
   visitChain(arena, chainAt(arena, table, index), visit);
+}
+
+/** Like `visitBucket`, and shows each entry's hash too. */
+export function visitHashes(arena: Arena, table: Pointer, index: number, visit: HashVisitor): void {
+  for (let bucket = chainAt(arena, table, index); bucket !== NULL; bucket = buckets.overflowOf(arena, bucket)) {
+    const words = arena.words(bucket);
+    const at = wordOffset(bucket);
+    for (let slot = words[at + COUNT] - 1; slot >= 0; slot--)
+      visit(words[at + ENTRIES + slot] as Pointer, words[at + HASHES + slot]);
+  }
 }
 
 /** Visits every entry. The table must not change meanwhile. */

@@ -189,3 +189,28 @@ test('an eviction before a command does not use up its CLIENT CACHING', () => {
   run('GET k');
   expect([infoField(run, 'evicted_keys'), infoField(run, 'tracking_total_keys')]).toEqual(['1', '1']);
 });
+
+test('a candidate that was deleted, flushed or swapped away while it waited is passed over', () => {
+  const { run, time, fill, left, lowerLimitBy } = cache('allkeys-lru');
+  for (const change of ['DEL old0 old1 old2 old3 old4', 'FLUSHDB', 'SWAPDB 0 1']) {
+    fill('old', 10);
+    lowerLimitBy(1);
+    run('CONFIG SET maxmemory 0');
+    run(change);
+    time.advance(5000);
+    fill('new', 10);
+    lowerLimitBy(1);
+    run('CONFIG SET maxmemory 1');
+    expect([left('old'), left('new')]).toEqual([0, 0]);
+    run('CONFIG SET maxmemory 0');
+  }
+});
+
+test('a write is allowed once memory is within the limit, though nothing more can be evicted', () => {
+  const { engine, run } = cache('volatile-lru', 'maxmemory 100mb');
+  run('SET timed', 'v'.repeat(200), 'EX', 100);
+  const roomBytes = () => 100 * 2 ** 20 - engine.keyspace.gate.store.arena.usedBytes - engine.connections.clientBytes;
+  let bufferBytes: number;
+  engine.memory.countedBuffers.push(() => (bufferBytes ??= roomBytes() + 100));
+  expect([run('SET a b'), run('EXISTS timed')]).toEqual(['OK', 0]);
+});

@@ -23,6 +23,9 @@ export type KeyEvictionParts = Pick<
 const OUT_OF_MEMORY = "OOM command not allowed when used memory > 'maxmemory'.";
 /** The timer is read once for so many keys. */
 const BATCH_KEYS = 16;
+/** Eviction goes this far below the limit, so that a few commands share the cost of starting it. */
+const MARGIN_SHARE = 1 / 32_768;
+const MAX_MARGIN_BYTES = 2048;
 /** When writes outrun eviction by more than this share of the limit, a command waits up to CATCH_UP_MS. */
 const MAX_LAG_SHARE = 1 / 32;
 const CATCH_UP_MS = 8;
@@ -88,8 +91,11 @@ export class KeyEviction {
   #evict(patienceMs: number, catchUpMs: number): boolean {
     const { executor, lifecycle, memory, pauses } = this.#parts;
     this.#isFull = false;
-    if (memory.countedBytes > this.#limitBytes) memory.releaseSpareBuffers();
-    const excessBytes = memory.countedBytes - this.#limitBytes;
+    let excessBytes = memory.countedBytes - this.#limitBytes;
+    if (excessBytes > 0) {
+      memory.releaseSpareBuffers();
+      excessBytes = memory.countedBytes - this.#limitBytes;
+    }
     if (excessBytes <= 0) {
       this.#backlogBytes = 0;
       this.exceeded.stop();
@@ -99,7 +105,9 @@ export class KeyEviction {
       this.#backlogBytes = excessBytes;
       return false;
     }
-    const leftBytes = this.#free(excessBytes, patienceMs, catchUpMs);
+    const marginBytes = Math.min(MAX_MARGIN_BYTES, Math.floor(this.#limitBytes * MARGIN_SHARE));
+    const leftBytes = this.#free(excessBytes + marginBytes, patienceMs, catchUpMs) - marginBytes;
+    this.#isFull &&= leftBytes > 0;
     this.#backlogBytes = this.#isFull ? leftBytes : Math.min(this.#backlogBytes, Math.max(0, leftBytes));
     if (leftBytes > 0) this.exceeded.start();
     else this.exceeded.stop();

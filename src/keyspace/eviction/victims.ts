@@ -1,11 +1,11 @@
 import { Slice } from '../../protocol/slice.ts';
-import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import type { Pointer } from '../../structures/arena/pointer.ts';
 import * as keyEntry from '../../structures/key-entry.ts';
 import { MAX_FREQUENCY } from '../access-clock.ts';
 import type { Database } from '../database.ts';
 import type { Gate } from '../gate.ts';
 import type { Keyspace } from '../keyspace.ts';
-import { CandidatePool } from './candidate-pool.ts';
+import { CandidatePool, POOL_SIZE } from './candidate-pool.ts';
 
 /** In the order that Redis names them. */
 export const EVICTION_POLICIES = [
@@ -17,8 +17,9 @@ export type EvictionPolicy = (typeof EVICTION_POLICIES)[number];
 
 type Criterion = 'lru' | 'lfu' | 'ttl' | 'random' | 'none';
 
-/** Samples are taken this many at a time, for several evictions, so that their cache misses overlap. */
-const BATCH_KEYS = 20;
+/** Samples are taken for this many evictions at a time, so that their cache misses overlap. */
+const BATCH_EVICTIONS = POOL_SIZE / 2;
+const MAX_BATCH_KEYS = 256;
 
 /** Chooses the keys that a `maxmemory-policy` gives up. */
 export class Victims {
@@ -31,7 +32,8 @@ export class Victims {
   readonly #cursors: number[];
   /** For each database, the samples that were taken ahead. */
   readonly #credits: number[];
-  readonly #batch: Pointer[] = [];
+  readonly #entries = new Int32Array(MAX_BATCH_KEYS);
+  readonly #hashes = new Int32Array(MAX_BATCH_KEYS);
   readonly #key = new Slice();
   #criterion: Criterion = 'none';
   #isVolatileOnly = false;
@@ -59,9 +61,7 @@ export class Victims {
   /** Evicts one key through the write gate. Returns false if the policy allows none. */
   evictOne(): boolean {
     if (this.#criterion === 'none') return false;
-    const entry = this.#criterion === 'random' ? this.#anyEntry() : this.#bestEntry();
-    if (entry !== NULL) this.#db.drop(entry, 'evicted');
-    return entry !== NULL;
+    return this.#criterion === 'random' ? this.#evictAny() : this.#evictBest();
   }
 
   #countIn({ keys }: Database): number {
@@ -69,31 +69,35 @@ export class Victims {
   }
 
   /** The databases take turns. */
-  #anyEntry(): Pointer {
+  #evictAny(): boolean {
     const databases = this.#databases;
     const { random } = this.#gate.store;
     for (let tried = 0; tried < databases.length; tried++) {
       this.#db = databases[(this.#db.index + 1) % databases.length];
       const { keys } = this.#db;
       if (this.#countIn(this.#db) === 0) continue;
-      return this.#isVolatileOnly ? keys.ttls.entryAt(random.below(keys.ttls.size)) : keys.sample(random);
+      const entry = this.#isVolatileOnly ? keys.ttls.entryAt(random.below(keys.ttls.size)) : keys.sample(random);
+      this.#db.drop(entry, 'evicted');
+      return true;
     }
-    return NULL;
+    return false;
   }
 
-  #bestEntry(): Pointer {
+  #evictBest(): boolean {
+    const pool = this.#pool;
     for (let isPoolSpent = false; this.#sampleAll(isPoolSpent); isPoolSpent = true) {
-      for (let candidate = this.#pool.take(); candidate; candidate = this.#pool.take()) {
-        const key = candidate.name.contents();
-        this.#db = this.#databases[candidate.dbIndex];
+      for (let candidate = pool.take(); candidate; candidate = pool.take()) {
+        const { dbIndex, entry, hash, slot } = candidate;
+        this.#db = this.#databases[dbIndex];
         const { keys } = this.#db;
-        const entry = keys.find(key, this.#gate.store.hasher.hash(key));
-        if (entry === NULL || (this.#isVolatileOnly && keys.ttls.get(entry) === undefined)) continue;
+        if (!keys.holds(entry, hash, slot) || (this.#isVolatileOnly && keys.ttls.get(entry) === undefined)) continue;
         // A key that was used since it was sampled has earned its place again.
-        if (this.#scoreOf(entry) >= candidate.score) return entry;
+        if (this.#scoreOf(entry) < pool.takenScore) continue;
+        this.#db.drop(entry, 'evicted', hash);
+        return true;
       }
     }
-    return NULL;
+    return false;
   }
 
   /** Returns whether there was any key to sample. */
@@ -113,29 +117,39 @@ export class Victims {
   #sample(db: Database, count: number): void {
     const { keys, index } = db;
     const { arena, random } = this.#gate.store;
-    const batch = this.#batch;
-    const wanted = Math.min(Math.max(this.samples, BATCH_KEYS), count);
+    const wanted = Math.min(this.samples * BATCH_EVICTIONS, MAX_BATCH_KEYS, count);
     this.#db = db;
     this.#sampled = 0;
     while (this.#sampled < wanted) {
-      // A cursor that goes round the table sees each key once in a round, and gets several from one bucket.
-      if (!this.#isVolatileOnly) this.#cursors[index] = keys.scan(this.#cursors[index], this.#collect);
-      else this.#collect(keys.ttls.entryAt(wanted === count ? this.#sampled : random.below(count)));
+      // A cursor that goes round the table sees each key once in a round, and reads the buckets in sequence.
+      if (!this.#isVolatileOnly) this.#cursors[index] = keys.sweep(this.#cursors[index], this.#collect);
+      else this.#collect(keys.ttls.entryAt(wanted === count ? this.#sampled : random.below(count)), 0);
     }
-    const sampled = this.#sampled;
-    let sum = 0;
-    for (let i = 0; i < sampled; i++) sum ^= keyEntry.access(arena, batch[i]);
-    arena.touched = sum;
-    for (let i = 0; i < sampled; i++) {
-      const score = this.#scoreOf(batch[i]);
-      if (this.#pool.accepts(score)) this.#pool.add(index, keyEntry.key(arena, batch[i], this.#key), score);
-    }
-    this.#credits[index] += sampled;
+    this.#credits[index] += this.#sampled;
+    arena.touchAll(this.#entries, this.#sampled);
+    this.#offerSamples();
   }
 
-  readonly #collect = (entry: Pointer): void => {
-    this.#batch[this.#sampled++] = entry;
+  readonly #collect = (entry: Pointer, hash: number): void => {
+    if (this.#sampled === MAX_BATCH_KEYS) return;
+    this.#entries[this.#sampled] = entry;
+    this.#hashes[this.#sampled++] = hash;
   };
+
+  #offerSamples(): void {
+    const { arena, hasher } = this.#gate.store;
+    const { keys, index } = this.#db;
+    for (let i = 0; i < this.#sampled; i++) {
+      const entry = this.#entries[i] as Pointer;
+      const score = this.#scoreOf(entry);
+      if (!this.#pool.accepts(score)) continue;
+      const candidate = this.#pool.add(score);
+      candidate.dbIndex = index;
+      candidate.slot = keys.slotOf(entry);
+      candidate.hash = this.#isVolatileOnly ? hasher.hash(keyEntry.key(arena, entry, this.#key)) : this.#hashes[i];
+      candidate.entry = entry;
+    }
+  }
 
   #scoreOf(entry: Pointer): number {
     const { access } = this.#gate;

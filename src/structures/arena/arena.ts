@@ -248,6 +248,14 @@ export class Arena {
     return words[at] ^ words[(at + last) >> 1] ^ words[last];
   }
 
+  /** Reads the first word of each allocation, in a loop so short that the cache misses overlap. */
+  touchAll(pointers: Int32Array, count: number): void {
+    const words = this.#words;
+    let sum = 0;
+    for (let i = 0; i < count; i++) sum ^= words[pageOf(pointers[i] as Pointer)][wordOffset(pointers[i] as Pointer)];
+    this.touched = sum;
+  }
+
   // Fields are numbered in 32-bit words from the start of their allocation.
 
   getInt(pointer: Pointer, word: number): number {
