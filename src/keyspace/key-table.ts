@@ -84,6 +84,12 @@ export class KeyTable {
     return table === NULL ? NULL : hashTable.find(this.#arena, table, key, hash);
   }
 
+  /** The bucket in which a lookup of an entry's key would start, or NULL. */
+  bucketFor(entry: Pointer, hash: number): Pointer {
+    const table = this.#tables[this.slotOf(entry)];
+    return table === NULL ? NULL : hashTable.chainFor(this.#arena, table, hash);
+  }
+
   /** Whether an entry that was seen earlier, and may have been freed since, is still a key. */
   holds(entry: Pointer, hash: number, slot: number): boolean {
     return this.#tables[slot] !== NULL && hashTable.holds(this.#arena, this.#tables[slot], entry, hash);
@@ -97,6 +103,11 @@ export class KeyTable {
     this.#groupSizes[slot >> GROUP_BITS]++;
     this.size++;
     this.fieldTtls.update(entry);
+  }
+
+  /** Makes up to `steps` buckets for keys that are to come. The tables of slots are too small to gain from it. */
+  growAhead(expectedSize: number, steps: number): void {
+    if (!this.slotting && this.size > 0) hashTable.growAhead(this.#arena, this.#tables[0], expectedSize, steps);
   }
 
   /** Takes out an entry and its TTL. */

@@ -18,23 +18,38 @@ export const MAX_EXPANSION = MAX_MATCH / 3;
 /** Returns false unless the input is well formed and fills exactly the first `length` bytes of the target. */
 export function decompress({ block, start, end }: Slice, target: Block, length: number): boolean {
   const from = block.bytes;
-  const to = target.bytes;
   let written = 0;
   for (let at = start; at < end; ) {
     const control = from[at++];
     if (control < MAX_RUN) {
       const runEnd = at + control + 1;
       if (runEnd > end || written + control >= length) return false;
-      while (at < runEnd) to[written++] = from[at++];
+      block.copy(at, runEnd, target, written);
+      written += control + 1;
+      at = runEnd;
       continue;
     }
     const matchEnd = written + 2 + (control >> 5 === 7 && at < end ? 7 + from[at++] : control >> 5);
     if (at >= end || matchEnd > length) return false;
-    let source = written - 1 - (((control & 31) << 8) | from[at++]);
+    const source = written - 1 - (((control & 31) << 8) | from[at++]);
     if (source < 0) return false;
-    while (written < matchEnd) to[written++] = to[source++];
+    repeat(target.view, source, written, matchEnd);
+    written = matchEnd;
   }
   return written === length;
+}
+
+/** Fills a range with what precedes it from `source` on, over and over. */
+function repeat(view: DataView, source: number, start: number, end: number): void {
+  const period = start - source;
+  let at = start;
+  if (period === 1) {
+    const word = Math.imul(view.getUint8(source), 0x01010101);
+    for (; at + 4 <= end; at += 4) view.setInt32(at, word, true);
+  } else if (period >= 4) {
+    for (; at + 4 <= end; at += 4) view.setInt32(at, view.getInt32(at - period, true), true);
+  }
+  for (; at < end; at++) view.setUint8(at, view.getUint8(at - period));
 }
 
 export class Compressor {
@@ -45,22 +60,24 @@ export class Compressor {
   /** Returns where the output ends, or -1 if that would be past `limit`. */
   compress({ block, start, end }: Slice, target: Block, targetStart: number, limit: number): number {
     const seen = this.#seen;
-    const from = block.bytes;
+    const { bytes: from, view } = block;
     const to = target.bytes;
     const shift = this.#claim(end - start) - start;
     let written = targetStart;
     let runStart = start;
     for (let at = start; at + 3 < end; ) {
-      const triple = block.view.getInt32(at, true) << 8;
+      const triple = view.getInt32(at, true) << 8;
       const slot = Math.imul(triple, 0x9e3779b1) >>> (32 - HASH_BITS);
       const source = seen[slot] - shift;
       seen[slot] = at + shift;
-      if (source < start || at - source > MAX_DISTANCE || block.view.getInt32(source, true) << 8 !== triple) {
+      if (source < start || at - source > MAX_DISTANCE || view.getInt32(source, true) << 8 !== triple) {
         at++;
         continue;
       }
       const longest = Math.min(MAX_MATCH, end - at);
       let length = 3;
+      while (length + 4 <= longest && view.getInt32(source + length, true) === view.getInt32(at + length, true))
+        length += 4;
       while (length < longest && from[source + length] === from[at + length]) length++;
       if (written + runBytes(at - runStart) + 3 > limit) return -1;
       written = writeRuns(block, runStart, at, target, written);

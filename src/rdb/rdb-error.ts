@@ -2,7 +2,7 @@
 export class RdbError extends Error {
   readonly reason: string;
   /** Where the faulty record or element starts. */
-  offset = 0;
+  offset: number | undefined;
 
   constructor(reason: string) {
     super(reason);

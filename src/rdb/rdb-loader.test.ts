@@ -110,6 +110,19 @@ test.each([
   expect(() => load(emptyServer().engine, file)).toThrow(message);
 });
 
+test('an announced size takes no more memory than the keys that arrive warrant', () => {
+  const { engine, run } = emptyServer();
+  load(engine, fileOf('REDIS0010', '\xfe\0\xfb\x80\x7f\xff\xff\xff\0\0\x01a\x01v\0\x01b\x01v'));
+  expect([run('MGET a b'), engine.keyspace.databases[0].keys.overheadBytes < 1024]).toEqual([['v', 'v'], true]);
+});
+
+test('the keys before a fault stay, and a duplicate is reported ahead of any later fault', () => {
+  const { engine, run } = emptyServer();
+  const file = fileOf('REDIS0010', '\0\x01k\x01v\0\x01k\x01w\0\x05later\x01vc');
+  expect(() => load(engine, file)).toThrow('duplicate key "k" at offset 14');
+  expect(run('MGET k later')).toEqual(['v', null]);
+});
+
 /** Damages a file over and over. Each must be refused, or give data that survives another round. */
 function fuzz(file: Buffer, rounds: number) {
   const random = new Random(1, 2, 3, file.length);

@@ -122,6 +122,12 @@ export function add(arena: Arena, table: Pointer, entry: Pointer, hash: number):
   }
 }
 
+/** Adds up to `steps` buckets for entries that are to come. A bucket is cheapest to split while it is empty. */
+export function growAhead(arena: Arena, table: Pointer, expectedSize: number, steps: number): void {
+  const missing = Math.min(steps, expectedSize / SPLIT_LOAD - bucketCount(arena, table));
+  for (let i = 0; i < missing && canResize(arena, table); i++) split(arena, table);
+}
+
 /** Takes an entry out. Its owner frees it. */
 export function remove(arena: Arena, table: Pointer, entry: Pointer, hash: number): void {
   const chain = chainFor(arena, table, hash);

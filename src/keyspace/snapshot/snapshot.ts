@@ -15,8 +15,12 @@ import { TableWalk, type WalkListener } from './table-walk.ts';
 /** A value that takes more memory than this is frozen instead of being written in one go. */
 const HUGE_BYTES = 128 * 1024;
 const SIZE_SAMPLES = 8;
-/** One slice of work visits no more buckets or pieces than this, however little they yield. */
-const SLICE_STEPS = 1024;
+/**
+ * One `take` visits no more buckets or pieces than this, and stops at about so many bytes. Both are small
+ * because code that has not been optimized yet, as at the start of a snapshot, is some twenty times slower.
+ */
+const TAKE_STEPS = 48;
+const TAKE_BYTES = 16 * 1024;
 
 /** A lane, and the frozen value with which it ends while that is incomplete. */
 interface Stretch {
@@ -83,8 +87,8 @@ export class Snapshot {
   }
 
   /**
-   * Works for a few milliseconds at most, and returns the next bytes, which are the caller's to keep:
-   * mostly 64 KB or so, but maybe none. To pace by key, give `maxKeys` and watch `savedKeys`.
+   * Works for a fraction of a millisecond, and returns the next bytes, which are the caller's to keep:
+   * mostly some kilobytes, but maybe none. To pace by key, give `maxKeys` and watch `savedKeys`.
    */
   take(maxKeys = Number.POSITIVE_INFINITY): Buffer {
     if (this.#isDone) return Buffer.alloc(0);
@@ -120,19 +124,19 @@ export class Snapshot {
   }
 
   #writeFrozen(stretch: Stretch): void {
-    for (let i = 0; i < SLICE_STEPS && stretch.frozen && stretch.lane.byteLength < CHUNK_BYTES; i++)
+    for (let i = 0; i < TAKE_STEPS && stretch.frozen && stretch.lane.byteLength < TAKE_BYTES; i++)
       if (!stretch.frozen.writeNext()) stretch.frozen = undefined;
   }
 
   #walk(maxKeys: number): void {
     const walks = this.#walks;
     this.#keyLimit = this.savedKeys + maxKeys;
-    for (let i = 0; i < SLICE_STEPS && walks.length > 0 && this.#hasRoom(); i++)
+    for (let i = 0; i < TAKE_STEPS && walks.length > 0 && this.#hasRoom(); i++)
       if (!walks[walks.length - 1].step()) walks.pop();
   }
 
   #hasRoom(): boolean {
-    return this.savedKeys < this.#keyLimit && this.#stretches.length === 1 && this.#last.lane.byteLength < CHUNK_BYTES;
+    return this.savedKeys < this.#keyLimit && this.#stretches.length === 1 && this.#last.lane.byteLength < TAKE_BYTES;
   }
 
   #save({ table, dbIndex }: TableWalk, entry: Pointer): void {

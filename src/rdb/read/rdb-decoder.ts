@@ -29,6 +29,7 @@ export class RdbDecoder {
   readonly #buffer = new ByteBuffer();
   readonly #input = new RdbInput();
   readonly #header: KeyHeader = {
+    offset: 0,
     key: new Slice(),
     typeId: 0,
     expiresAtMs: undefined,
@@ -86,7 +87,7 @@ export class RdbDecoder {
     } catch (error) {
       input.at = stepStart;
       if (error === STARVED) return 'needs-input';
-      throw error instanceof RdbError ? error.at(this.offset) : error;
+      throw error instanceof RdbError && error.offset === undefined ? error.at(this.offset) : error;
     }
   }
 
@@ -111,6 +112,7 @@ export class RdbDecoder {
   #readRecord(values: ValueDecoder): void {
     const input = this.#input;
     const header = this.#header;
+    header.offset = this.offset;
     const code = input.byte();
     if (code >= Opcode.slotInfo) return this.#readOpcode(code);
     if (code === RdbType.string) {
@@ -151,8 +153,16 @@ export class RdbDecoder {
     else if (code === Opcode.earlyFunction) throw new RdbError('function in a format from before Redis 7.0');
     else if (code === Opcode.moduleAux)
       throw new RdbError(`data of the unknown module '${moduleName(BigInt(input.unsigned()))}'`);
-    // The rest are sizes, which a table that grows a bucket at a time has no use for.
-    else for (let left = code === Opcode.slotInfo ? 3 : 2; left > 0; left--) input.unsigned();
+    else this.#readSizes(code);
+  }
+
+  /** Keys, and keys with a TTL: of the database, or of a slot whose number comes first. */
+  #readSizes(code: number): void {
+    const input = this.#input;
+    if (code === Opcode.slotInfo) input.unsigned();
+    const keyCount = Number(input.unsigned());
+    input.unsigned();
+    if (code === Opcode.resizeDatabase) this.#sink.databaseSize?.(keyCount);
   }
 
   #readChecksum(): void {

@@ -7,6 +7,8 @@ import type { StreamId } from '../../structures/stream/stream-id.ts';
 // A sink refuses what it is given by throwing an RdbError.
 
 export interface KeyHeader {
+  /** Where the key's record starts in the file. */
+  offset: number;
   key: Slice;
   /** Its `TypeId`. */
   typeId: number;
@@ -53,6 +55,8 @@ export interface RdbSink {
   aux(name: string, value: string): void;
   functionLibrary(source: string): void;
   selectDatabase(index: number): void;
+  /** So many keys follow in the selected database, by the input's own claim. */
+  databaseSize?(keyCount: number): void;
   stringKey(header: KeyHeader, value: Slice): void;
   /** Starts a key of any other type, and returns where its contents go. */
   beginKey(header: KeyHeader): ValueSink;

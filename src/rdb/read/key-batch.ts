@@ -1,0 +1,84 @@
+import type { Gate } from '../../keyspace/gate.ts';
+import type { KeyTable } from '../../keyspace/key-table.ts';
+import type { Int64 } from '../../protocol/integer.ts';
+import { Slice } from '../../protocol/slice.ts';
+import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import * as keyEntry from '../../structures/key-entry.ts';
+import type { Cell } from '../../values/value.ts';
+import { RdbError } from '../rdb-error.ts';
+
+const BATCH_KEYS = 64;
+/** The announced size of a table is only believed so far for each key that really arrives. */
+const BUCKETS_AHEAD_PER_KEY = 4;
+const SHOWN_KEY_CHARS = 128;
+
+/** A key that has been read, and is in no table yet. */
+class Arrival {
+  entry: Pointer = NULL;
+  hash = 0;
+  expiresAtMs: Int64 | undefined = undefined;
+  /** Where its record starts in the file. */
+  offset = 0;
+}
+
+/** Adds keys to a table some at a time, so that the cache misses of their buckets overlap. */
+export class KeyBatch {
+  readonly #gate: Gate;
+  readonly #replacesKeys: boolean;
+  readonly #arrivals = Array.from({ length: BATCH_KEYS }, () => new Arrival());
+  readonly #buckets = new Int32Array(BATCH_KEYS);
+  readonly #key = new Slice();
+  #count = 0;
+
+  constructor(gate: Gate, replacesKeys: boolean) {
+    this.#gate = gate;
+    this.#replacesKeys = replacesKeys;
+  }
+
+  /** Takes charge of a cell's key. Returns whether the batch is full, and must be installed now. */
+  add({ entry, keyHash }: Cell, expiresAtMs: Int64 | undefined, offset: number): boolean {
+    const arrival = this.#arrivals[this.#count];
+    arrival.entry = entry;
+    arrival.hash = keyHash;
+    arrival.expiresAtMs = expiresAtMs;
+    arrival.offset = offset;
+    return ++this.#count === BATCH_KEYS;
+  }
+
+  /** Empties the batch. If that throws, the keys that the table did not get are freed. */
+  install(table: KeyTable, announcedSize: number): void {
+    const arrivals = this.#arrivals;
+    const count = this.#count;
+    this.#count = 0;
+    let bucketCount = 0;
+    for (let i = 0; i < count; i++) {
+      const bucket = table.bucketFor(arrivals[i].entry, arrivals[i].hash);
+      if (bucket !== NULL) this.#buckets[bucketCount++] = bucket;
+    }
+    this.#gate.store.arena.touchAll(this.#buckets, bucketCount);
+    let added = 0;
+    try {
+      while (added < count) {
+        const arrival = arrivals[added];
+        this.#clearName(table, arrival);
+        table.add(arrival.entry, arrival.hash);
+        added++;
+        if (arrival.expiresAtMs !== undefined) table.ttls.set(arrival.entry, arrival.expiresAtMs);
+      }
+    } finally {
+      while (added < count) this.#gate.reclaimer.reclaimEntry(arrivals[added++].entry);
+    }
+    table.growAhead(announcedSize, count * BUCKETS_AHEAD_PER_KEY);
+  }
+
+  #clearName(table: KeyTable, { entry, hash, offset }: Arrival): void {
+    const key = keyEntry.key(this.#gate.store.arena, entry, this.#key);
+    const old = table.find(key, hash);
+    if (old === NULL) return;
+    if (!this.#replacesKeys)
+      throw new RdbError(`duplicate key ${JSON.stringify(key.toString().slice(0, SHOWN_KEY_CHARS))}`).at(offset);
+    table.keeper?.beforeWrite(old);
+    table.remove(old, hash);
+    this.#gate.reclaimer.reclaimEntry(old);
+  }
+}
