@@ -121,11 +121,13 @@ export class RadixTree {
       this.#addChild(link, key, record);
     }
     arena.setInt(tree, RECORDS, this.size(tree) + 1);
+    arena.watcher?.beforeRecord(tree, record, true);
     return true;
   }
 
   /** Takes out a record that is in the tree, without freeing it. */
   remove(tree: Pointer, record: Pointer): void {
+    this.#reach(tree, record);
     const key = this.keyOf(record);
     let parent = NULL;
     let link = tree;
@@ -155,11 +157,30 @@ export class RadixTree {
 
   find(tree: Pointer, key: Slice): Pointer {
     const record = this.#nearest(tree, key);
-    return record !== NULL && this.keyOf(record, this.#nearKey).equals(key) ? record : NULL;
+    return record !== NULL && this.keyOf(record, this.#nearKey).equals(key) ? this.#reach(tree, record) : NULL;
   }
 
   /** The record that a walk in this direction starts with, or NULL. */
   first(tree: Pointer, direction: Direction = FORWARD): Pointer {
+    return this.#reach(tree, this.#outermost(tree, direction));
+  }
+
+  next(tree: Pointer, record: Pointer, direction: Direction = FORWARD): Pointer {
+    return this.seek(tree, this.keyOf(record), direction, false);
+  }
+
+  /** The first record at or beyond a key in this direction, or NULL. */
+  seek(tree: Pointer, key: Slice, direction: Direction, isInclusive: boolean): Pointer {
+    return this.#reach(tree, this.#seek(tree, key, direction, isInclusive));
+  }
+
+  /** Every use of a record begins here, which is how a snapshot gets to save it first. */
+  #reach(tree: Pointer, record: Pointer): Pointer {
+    if (record !== NULL) this.#arena.watcher?.beforeRecord(tree, record, false);
+    return record;
+  }
+
+  #outermost(tree: Pointer, direction: Direction): Pointer {
     let words = this.#arena.words(tree);
     let link = wordOffset(tree);
     while ((words[link + LABEL] & TO_BRANCH) !== 0) {
@@ -170,12 +191,7 @@ export class RadixTree {
     return words[link + TARGET] as Pointer;
   }
 
-  next(tree: Pointer, record: Pointer, direction: Direction = FORWARD): Pointer {
-    return this.seek(tree, this.keyOf(record), direction, false);
-  }
-
-  /** The first record at or beyond a key in this direction, or NULL. */
-  seek(tree: Pointer, key: Slice, direction: Direction, isInclusive: boolean): Pointer {
+  #seek(tree: Pointer, key: Slice, direction: Direction, isInclusive: boolean): Pointer {
     const nearest = this.#nearest(tree, key);
     if (nearest === NULL) return NULL;
     const near = this.keyOf(nearest, this.#nearKey);
@@ -192,12 +208,12 @@ export class RadixTree {
       const index = rankIn(words, base, key);
       const sibling = isFork && direction === FORWARD ? index : index + direction;
       if (sibling >= 0 && sibling < words[base + CHILDREN]) beyond = linkAt(branch, sibling);
-      if (isFork) return beyond === NULL ? NULL : this.first(beyond, direction);
+      if (isFork) return beyond === NULL ? NULL : this.#outermost(beyond, direction);
       link = linkAt(branch, index);
     }
     // All that lies behind this link is on one side of the key.
     if ((symbolAt(near, depth) - symbolAt(key, depth)) * direction > 0) beyond = link;
-    return beyond === NULL ? NULL : this.first(beyond, direction);
+    return beyond === NULL ? NULL : this.#outermost(beyond, direction);
   }
 
   /** A record that shares the longest prefix with a key. */

@@ -208,7 +208,7 @@ test('a candidate that was deleted, flushed or swapped away while it waited is p
 
 test('a write is allowed once memory is within the limit, though nothing more can be evicted', () => {
   const { engine, run } = cache('volatile-lru', 'maxmemory 100mb');
-  run('SET timed', 'v'.repeat(200), 'EX', 100);
+  run('SET', 'timed', 'v'.repeat(200), 'EX', 100);
   const roomBytes = () => 100 * 2 ** 20 - engine.keyspace.gate.store.arena.usedBytes - engine.connections.clientBytes;
   let bufferBytes: number;
   engine.memory.countedBuffers.push(() => (bufferBytes ??= roomBytes() + 100));

@@ -1,6 +1,7 @@
 import type { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
 import type { StreamId } from '../../structures/stream/stream-id.ts';
 import type { Value } from '../../values/value.ts';
 import type { KeyTable } from '../key-table.ts';
@@ -12,6 +13,43 @@ export interface SavedKey {
   readonly expiresAtMs: Int64 | undefined;
 }
 
+// A stream apart from its nodes. A live one has these shapes, and so has a frozen one.
+
+export interface SavedStream {
+  readonly length: number;
+  readonly firstId: StreamId;
+  readonly lastId: StreamId;
+  readonly maxDeletedId: StreamId;
+  readonly entriesAdded: Int64;
+  readonly groupCount: number;
+  groups(): Iterable<SavedGroup>;
+}
+
+export interface SavedGroup {
+  readonly name: Slice;
+  readonly lastId: StreamId;
+  readonly entriesRead: Int64;
+  readonly pendingCount: number;
+  readonly consumerCount: number;
+  pendingEntries(): Iterable<SavedPending>;
+  consumers(): Iterable<SavedConsumer>;
+}
+
+export interface SavedConsumer {
+  readonly name: Slice;
+  readonly seenAtMs: Int64;
+  readonly activeAtMs: Int64;
+  readonly pendingCount: number;
+  pendingEntries(): Iterable<{ readonly id: StreamId }>;
+}
+
+export interface SavedPending {
+  readonly id: StreamId;
+  readonly deliveredAtMs: Int64;
+  readonly deliveryCount: Int64;
+  readonly consumerName: Slice;
+}
+
 /** Writes the pieces of one value, long after its key if need be. Those of a hash table come in any order. */
 export interface PieceWriter {
   setMember(member: Slice): void;
@@ -19,6 +57,8 @@ export interface PieceWriter {
   hashField(field: Slice, value: Slice, expiresAtMs: number | undefined): void;
   listNode(listpack: Slice): void;
   streamNode(masterId: StreamId, listpack: Slice): void;
+  /** All that follows a stream's nodes. It goes through each group's pending entries, and rests after each. */
+  streamTail(stream: SavedStream): Walk;
   /** Part of a string, or of a Bloom filter's layer, that has `totalBytes` in all. */
   bytes(chunk: Slice, offset: number, totalBytes: number): void;
   finish(): void;

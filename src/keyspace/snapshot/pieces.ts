@@ -1,5 +1,6 @@
 import { Slice } from '../../protocol/slice.ts';
 import * as allocationBytes from '../../structures/allocation-bytes.ts';
+import type { Arena } from '../../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as bloomChain from '../../structures/bloom-chain.ts';
 import * as expiryHeap from '../../structures/expiry-heap.ts';
@@ -10,12 +11,11 @@ import { closeGap } from '../../structures/quicklist/ends.ts';
 import * as quicklist from '../../structures/quicklist/nodes.ts';
 import { TREE } from '../../structures/rank-tree/nodes.ts';
 import * as scoredEntry from '../../structures/scored-entry.ts';
-import type { StreamId } from '../../structures/stream/stream-id.ts';
 import * as timedHash from '../../structures/timed-hash.ts';
 import { BloomType } from '../../values/bloom-filter.ts';
 import { contentsOf, isTimed } from '../../values/hash/encoding.ts';
 import { TableEncoding as SetTableEncoding } from '../../values/set/table-encoding.ts';
-import { StreamType } from '../../values/stream/stream-value.ts';
+import { StreamValue } from '../../values/stream/stream-value.ts';
 import { StringType } from '../../values/string-value.ts';
 import { type Cell, TypeId, type Value } from '../../values/value.ts';
 import type { PieceWriter } from './format.ts';
@@ -26,9 +26,8 @@ const ENCODINGS_WITH_PIECES: ReadonlySet<string> = new Set(['raw', 'hashtable', 
 
 /** One allocation of a list, stream, string or Bloom filter. */
 export interface Piece {
-  pointer: Pointer;
+  readonly pointer: Pointer;
   readonly bytes: Slice;
-  readonly masterId?: StreamId;
 }
 
 /** Whether a collection is one listpack or intset, or a string is in its key's entry. It has no pieces then. */
@@ -61,37 +60,28 @@ export function entryWriter(cell: Cell, writer: PieceWriter): hashTable.EntryVis
   };
 }
 
-/** The allocations of a value that is neither compact nor a hash table, in order. */
+export function listpackPiece(arena: Arena, pointer: Pointer): Piece {
+  return { pointer, bytes: allocationBytes.read(arena, pointer, listpack.byteLength(arena, pointer), new Slice()) };
+}
+
+/** The allocations of a string, Bloom filter or list that is not compact, in order. */
 export function piecesOf(cell: Cell): Piece[] {
   const { arena, typeId } = cell;
   const pieces: Piece[] = [];
-  const add = (pointer: Pointer, { block, start, end }: Slice, masterId?: StreamId): void =>
-    void pieces.push({ pointer, bytes: new Slice(block, start, end), masterId });
-  const scratch = new Slice();
-  const addListpack = (pack: Pointer, masterId?: StreamId): void =>
-    add(pack, allocationBytes.read(arena, pack, listpack.byteLength(arena, pack), scratch), masterId);
+  const add = (pointer: Pointer, { block, start, end }: Slice): void =>
+    void pieces.push({ pointer, bytes: new Slice(block, start, end) });
   if (typeId === TypeId.string) {
     add(cell.pointer, cell.view(StringType).bytes());
   } else if (typeId === TypeId.bloom) {
     const filter = cell.view(BloomType);
     for (let i = 0; i < filter.layerCount; i++) add(bloomChain.layerAt(arena, cell.pointer, i), filter.bitsOf(i));
-  } else if (typeId === TypeId.stream) {
-    const stream = cell.view(StreamType);
-    for (let node = stream.nodeAfter(); node; node = stream.nodeAfter(node.masterId))
-      addListpack(node.listpack, node.masterId);
   } else {
     closeGap(arena, cell.pointer);
     let node = quicklist.outermost(arena, cell.pointer, quicklist.HEAD);
     for (; node !== NULL; node = quicklist.neighbour(arena, node, quicklist.TAIL))
-      addListpack(quicklist.listpackOf(arena, node));
+      pieces.push(listpackPiece(arena, quicklist.listpackOf(arena, node)));
   }
   return pieces;
-}
-
-export function writePiece(typeId: number, { bytes, masterId }: Piece, writer: PieceWriter): void {
-  if (masterId) writer.streamNode(masterId, bytes);
-  else if (typeId === TypeId.list) writer.listNode(bytes);
-  else writer.bytes(bytes, 0, bytes.length);
 }
 
 /** Writes all pieces of a value that is not compact, here and now. */
@@ -99,6 +89,14 @@ export function writeAllPieces(value: Value, writer: PieceWriter): void {
   const { cell } = value;
   const table = tableOf(value);
   if (table !== NULL) hashTable.forEach(cell.arena, table, entryWriter(cell, writer));
-  else for (const piece of piecesOf(cell)) writePiece(cell.typeId, piece, writer);
+  else if (value instanceof StreamValue) writeStream(value, writer);
+  else if (cell.typeId === TypeId.list) for (const { bytes } of piecesOf(cell)) writer.listNode(bytes);
+  else for (const { bytes } of piecesOf(cell)) writer.bytes(bytes, 0, bytes.length);
   writer.finish();
+}
+
+function writeStream(stream: StreamValue, writer: PieceWriter): void {
+  for (let node = stream.nodeAfter(); node; node = stream.nodeAfter(node.masterId))
+    writer.streamNode(node.masterId, listpackPiece(stream.cell.arena, node.listpack).bytes);
+  for (const tail = writer.streamTail(stream); !tail.next().done; );
 }

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { load, save, stateOf } from '../../../test/support/snapshots.ts';
 import type { TestCommand } from '../../../test/support/test-client.ts';
 import { testServer } from '../../../test/support/test-server.ts';
@@ -85,6 +85,57 @@ describe.each(['RDB', 'commands'])('a snapshot as %s', (kind) => {
       expect(snapshot.savedKeys).toBe(snapshot.keyCount);
     }
   });
+});
+
+describe.each(['RDB', 'commands'])('a frozen list and stream as %s', (kind) => {
+  test.each([1, 2, 3, 4, 5, 6])('stay as they were under writes all over them, with seed %i', (seed) => {
+    const random = new Random(seed, 1, 2);
+    const n = (bound: number) => random.below(bound);
+    const { engine, run } = testServer({ config: SMALL_ENCODINGS });
+    const [group, consumer, id] = [() => `g${n(2)}`, () => `c${n(4)}`, () => `1-${n(200)}`];
+    const writes: (() => TestCommand)[] = [
+      () => [['LPUSH', 'RPUSH'][n(2)], 'l', n(200), n(200)],
+      () => [['LPOP', 'RPOP'][n(2)], 'l', n(5)],
+      () => ['LSET', 'l', n(200) - 100, 'set'],
+      () => ['LINSERT', 'l', ['BEFORE', 'AFTER'][n(2)], n(200), 'inserted'],
+      () => ['LREM', 'l', n(3) - 1, n(200)],
+      () => ['XADD', 'x', '1-*', 'f', n(9)],
+      () => ['XREADGROUP', 'GROUP', group(), consumer(), 'COUNT', 4, 'STREAMS', 'x', ['>', '>', id()][n(3)]],
+      () => ['XACK', 'x', group(), id(), id()],
+      () => ['XCLAIM', 'x', group(), consumer(), 0, id(), id(), 'FORCE'],
+      () => ['XAUTOCLAIM', 'x', group(), consumer(), 0, id(), 'COUNT', 3],
+      () => (n(4) > 0 ? ['XGROUP', 'CREATE', 'x', group(), 0] : ['XGROUP', 'DELCONSUMER', 'x', group(), consumer()]),
+      () => (n(12) > 0 ? ['XGROUP', 'SETID', 'x', group(), id()] : ['XGROUP', 'DESTROY', 'x', group()]),
+      () => (n(2) > 0 ? ['XDEL', 'x', id(), id()] : ['XTRIM', 'x', 'MAXLEN', 150 + n(50)]),
+      () => (n(40) > 0 ? ['LINDEX', 'l', n(200) - 100] : ['DEL', ['l', 'x'][n(2)]]),
+    ];
+    for (let i = 0; i < 200; i++) for (const command of [`RPUSH l ${i}`, `XADD x 1-${i + 1} f ${i}`]) run(command);
+    for (const name of ['g0', 'g1']) run('XGROUP', 'CREATE', 'x', name, 0);
+    for (let i = 0; i < 120; i++) run('XREADGROUP', 'GROUP', group(), consumer(), 'COUNT', 3, 'STREAMS', 'x', '>');
+    const expected = stateOf(engine, kind === 'RDB');
+    const snapshot = new Snapshot(engine.keyspace, kind === 'RDB' ? new RdbFormat() : new CommandFormat(), 16);
+    const chunks: Buffer[] = [];
+    while (!snapshot.isDone) {
+      for (let i = n(8 * seed); i > 0; i--) run(...writes[n(writes.length)]());
+      chunks.push(snapshot.take());
+    }
+    const copy = testServer({ replays: false });
+    if (kind === 'RDB') load(copy.engine, Buffer.concat(chunks));
+    else copy.client.write(Buffer.concat(chunks));
+    expect(stateOf(copy.engine, kind === 'RDB')).toEqual(expected);
+  });
+});
+
+test('a write to a long list or stream visits only the nodes and pending entries that it needs', () => {
+  const { engine, run } = testServer({ config: SMALL_ENCODINGS });
+  for (let i = 0; i < 600; i++) for (const command of [`RPUSH l ${i}`, `XADD x 1-${i + 1} f ${i}`]) run(command);
+  run('XGROUP CREATE x g 0');
+  run('XREADGROUP GROUP g c STREAMS x >');
+  const snapshot = new Snapshot(engine.keyspace, new RdbFormat(), 16);
+  const reads = vi.spyOn(engine.keyspace.gate.store.arena, 'block');
+  for (const command of ['LPOP l', 'RPUSH l a', 'XADD x 2-0 f v', 'XACK x g 1-300']) run(command);
+  expect(reads.mock.calls.length).toBeLessThan(200);
+  snapshot.cancel();
 });
 
 function serverWithHugeValues() {

@@ -1,4 +1,5 @@
 import { Slice } from '../../protocol/slice.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
 import * as keyEntry from '../../structures/key-entry.ts';
 import { isHeldInEntry } from '../../values/string-value.ts';
@@ -7,7 +8,7 @@ import { valueIn } from '../../values/value-types.ts';
 import type { Gate } from '../gate.ts';
 import type { Keyspace } from '../keyspace.ts';
 import type { SavedKey, SnapshotFormat } from './format.ts';
-import { Freezer, type FrozenValue } from './freezer.ts';
+import { Freezer } from './freezer.ts';
 import { CHUNK_BYTES, Lane } from './lane.ts';
 import { isCompact } from './pieces.ts';
 import { TableWalk, type WalkListener } from './table-walk.ts';
@@ -25,7 +26,7 @@ const TAKE_BYTES = 16 * 1024;
 /** A lane, and the frozen value with which it ends while that is incomplete. */
 interface Stretch {
   readonly lane: Lane;
-  frozen?: FrozenValue;
+  frozen?: Walk;
 }
 
 /**
@@ -83,6 +84,7 @@ export class Snapshot {
 
   /** The memory in copies that writes have caused and that are not taken yet. The caller keeps it within a bound. */
   get waitingBytes(): number {
+    if (this.#isDone) return 0;
     return this.#stretches.reduce((sum, { lane }) => sum + lane.byteLength, this.#freezer.heldBytes);
   }
 
@@ -119,13 +121,12 @@ export class Snapshot {
   #finish(): void {
     this.#isDone = true;
     this.#stretches = [];
-    this.#freezer.heldBytes = 0;
     this.#gate.hasSnapshot = false;
   }
 
   #writeFrozen(stretch: Stretch): void {
     for (let i = 0; i < TAKE_STEPS && stretch.frozen && stretch.lane.byteLength < TAKE_BYTES; i++)
-      if (!stretch.frozen.writeNext()) stretch.frozen = undefined;
+      if (stretch.frozen.next().done) stretch.frozen = undefined;
   }
 
   #walk(maxKeys: number): void {

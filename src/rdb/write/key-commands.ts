@@ -1,10 +1,10 @@
-import type { PieceWriter, SavedKey } from '../../keyspace/snapshot/format.ts';
+import type { PieceWriter, SavedKey, SavedStream } from '../../keyspace/snapshot/format.ts';
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { DoubleText } from '../../protocol/double-text.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
 import type { StreamId } from '../../structures/stream/stream-id.ts';
 import { BloomFilter } from '../../values/bloom-filter.ts';
-import { StreamValue } from '../../values/stream/stream-value.ts';
 import { TypeId } from '../../values/value.ts';
 import { PORTABLE_VERSION, RdbType } from '../codes.ts';
 import { Crc64 } from '../crc64.ts';
@@ -13,7 +13,6 @@ import { CheckedListpack } from '../read/packed.ts';
 import { walkStreamNode } from '../read/stream-entries.ts';
 import { writeLength } from './output.ts';
 import { CRLF, writeArgument, writeCommand, writeCount } from './resp.ts';
-import { pendingEntries } from './stream-tail.ts';
 import { ValueEncoder } from './value-encoder.ts';
 
 /** A command takes elements until it has this many arguments, or bytes. */
@@ -52,7 +51,6 @@ export class KeyCommands implements PieceWriter {
     this.#key = key;
     this.#typeId = value.cell.typeId;
     this.#buffers = buffers;
-    if (value instanceof StreamValue) writeStreamState(buffers.tail, key, value);
     if (value instanceof BloomFilter) this.#beginPayload(value);
     if (expiresAtMs !== undefined) writeCommand(buffers.tail, ['PEXPIREAT', key, expiresAtMs]);
   }
@@ -86,6 +84,10 @@ export class KeyCommands implements PieceWriter {
       (id, fieldCount) => writeCommand(this.#out, ['XADD', this.#key, id.toString()], 2 * fieldCount),
       (text) => writeArgument(this.#out, text),
     );
+  }
+
+  streamTail(stream: SavedStream): Walk {
+    return writeStreamState(this.#out, this.#key, stream);
   }
 
   bytes(chunk: Slice, offset: number, totalBytes: number): void {
@@ -154,19 +156,18 @@ export class KeyCommands implements PieceWriter {
 }
 
 /** As in Redis, commands cannot bring back a consumer's times, nor a pending entry that was deleted from the stream. */
-function writeStreamState(out: ByteBuffer, key: Slice, stream: StreamValue): void {
+function* writeStreamState(out: ByteBuffer, key: Slice, stream: SavedStream): Walk {
   if (stream.length === 0) writeCommand(out, ['XADD', key, 'MAXLEN', 0, '0-1', 'x', 'y']);
   const counts = ['ENTRIESADDED', stream.entriesAdded, 'MAXDELETEDID', stream.maxDeletedId.toString()];
   writeCommand(out, ['XSETID', key, stream.lastId.toString(), ...counts]);
   for (const group of stream.groups()) {
     const name = group.name.copy();
     writeCommand(out, ['XGROUP', 'CREATE', key, name, group.lastId.toString(), 'ENTRIESREAD', group.entriesRead]);
-    for (const consumer of group.consumers()) {
-      writeCommand(out, ['XGROUP', 'CREATECONSUMER', key, name, consumer.name]);
-      for (const { id, deliveredAtMs, deliveryCount } of pendingEntries(consumer)) {
-        const options = ['TIME', deliveredAtMs, 'RETRYCOUNT', deliveryCount, 'JUSTID', 'FORCE'];
-        writeCommand(out, ['XCLAIM', key, name, consumer.name, 0, id.toString(), ...options]);
-      }
+    for (const consumer of group.consumers()) writeCommand(out, ['XGROUP', 'CREATECONSUMER', key, name, consumer.name]);
+    for (const { id, deliveredAtMs, deliveryCount, consumerName } of group.pendingEntries()) {
+      const options = ['TIME', deliveredAtMs, 'RETRYCOUNT', deliveryCount, 'JUSTID', 'FORCE'];
+      writeCommand(out, ['XCLAIM', key, name, consumerName, 0, id.toString(), ...options]);
+      yield;
     }
   }
 }

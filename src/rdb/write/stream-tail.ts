@@ -1,17 +1,12 @@
+import type { SavedStream } from '../../keyspace/snapshot/format.ts';
 import type { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import type { Int64 } from '../../protocol/integer.ts';
-import { StreamId } from '../../structures/stream/stream-id.ts';
-import type { PendingEntry, PendingList } from '../../values/stream/pending.ts';
-import type { StreamValue } from '../../values/stream/stream-value.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
 import { ACTIVE_TIMES_AUX } from '../codes.ts';
 import { writeAux, writeId, writeInt64, writeLength, writeRawId, writeString } from './output.ts';
 
-export function* pendingEntries(list: PendingList): Generator<PendingEntry> {
-  for (let entry = list.pendingFrom(StreamId.MIN); entry; entry = list.pendingAfter(entry.id)) yield entry;
-}
-
 /** All of a stream that follows its nodes. */
-export function writeStreamTail(out: ByteBuffer, stream: StreamValue): void {
+export function* writeStreamTail(out: ByteBuffer, stream: SavedStream): Walk {
   const activeTimes: Int64[] = [];
   let hasOwnActiveTime = false;
   writeLength(out, stream.length);
@@ -25,17 +20,21 @@ export function writeStreamTail(out: ByteBuffer, stream: StreamValue): void {
     writeId(out, group.lastId);
     writeLength(out, group.entriesRead);
     writeLength(out, group.pendingCount);
-    for (const entry of pendingEntries(group)) {
+    for (const entry of group.pendingEntries()) {
       writeRawId(out, entry.id);
       writeInt64(out, entry.deliveredAtMs);
       writeLength(out, entry.deliveryCount);
+      yield;
     }
     writeLength(out, group.consumerCount);
     for (const consumer of group.consumers()) {
       writeString(out, consumer.name);
       writeInt64(out, consumer.seenAtMs);
       writeLength(out, consumer.pendingCount);
-      for (const entry of pendingEntries(consumer)) writeRawId(out, entry.id);
+      for (const entry of consumer.pendingEntries()) {
+        writeRawId(out, entry.id);
+        yield;
+      }
       activeTimes.push(consumer.activeAtMs);
       hasOwnActiveTime ||= consumer.activeAtMs !== consumer.seenAtMs;
     }

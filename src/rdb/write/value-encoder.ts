@@ -1,8 +1,9 @@
-import type { PieceWriter } from '../../keyspace/snapshot/format.ts';
+import type { PieceWriter, SavedStream } from '../../keyspace/snapshot/format.ts';
 import { isCompact, writeAllPieces } from '../../keyspace/snapshot/pieces.ts';
-import { ByteBuffer } from '../../protocol/byte-buffer.ts';
+import type { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import * as allocationBytes from '../../structures/allocation-bytes.ts';
+import type { Walk } from '../../structures/arena/evacuation.ts';
 import * as intset from '../../structures/intset.ts';
 import * as listpack from '../../structures/listpack.ts';
 import * as quicklist from '../../structures/quicklist/nodes.ts';
@@ -65,8 +66,6 @@ export class ValueEncoder {
       writeBloomHead(out, value);
     } else if (value instanceof StreamValue) {
       writeLength(out, value.nodeCount);
-      writer.tail = new ByteBuffer();
-      writeStreamTail(writer.tail, value);
     } else if (typeId !== TypeId.string) {
       writer.firstExpiryMs = value instanceof Hash ? value.firstExpiryMs : undefined;
       if (writer.firstExpiryMs !== undefined) writeInt64(out, writer.firstExpiryMs);
@@ -101,8 +100,6 @@ function writeBloomHead(out: ByteBuffer, { shape, length }: BloomFilter): void {
 class RdbPieceWriter implements PieceWriter {
   /** Of a hash with TTLs, whose other times are written in relation to it. */
   firstExpiryMs: number | undefined;
-  /** What follows the pieces. */
-  tail: ByteBuffer | undefined;
   readonly #out: ByteBuffer;
   readonly #isModuleValue: boolean;
   readonly #compressor: Compressor | undefined;
@@ -141,6 +138,10 @@ class RdbPieceWriter implements PieceWriter {
     writeString(this.#out, pack, this.#compressor);
   }
 
+  streamTail(stream: SavedStream): Walk {
+    return writeStreamTail(this.#out, stream);
+  }
+
   /** Never compressed, since the compressed length would have to come first. */
   bytes(chunk: Slice, offset: number, totalBytes: number): void {
     if (offset === 0) {
@@ -152,6 +153,5 @@ class RdbPieceWriter implements PieceWriter {
 
   finish(): void {
     if (this.#isModuleValue) writeLength(this.#out, ModuleTag.end);
-    if (this.tail) this.#out.append(this.tail.contents());
   }
 }

@@ -6,6 +6,10 @@ export interface ChangeWatcher {
   beforeChange(allocation: Pointer, start?: number, end?: number): void;
   /** A hash table's bucket, or one of its entries, is about to be used and may change. */
   beforeBucket(table: Pointer, index: number): void;
+  /** A quicklist's node, or NULL, has been reached and may change. */
+  beforeListNode(node: Pointer): void;
+  /** A radix tree's record has been found or added, and may change. */
+  beforeRecord(tree: Pointer, record: Pointer, isNew: boolean): void;
   /** Returns true to take over an allocation that its owner is freeing. */
   takesOver(allocation: Pointer): boolean;
 }

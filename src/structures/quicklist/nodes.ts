@@ -42,12 +42,12 @@ export function nodeCount(arena: Arena, quicklist: Pointer): number {
 
 /** The node at one end, or NULL. */
 export function outermost(arena: Arena, quicklist: Pointer, side: Side): Pointer {
-  return arena.getPointer(quicklist, side);
+  return reach(arena, arena.getPointer(quicklist, side));
 }
 
 /** The node next to another, or NULL. */
 export function neighbour(arena: Arena, node: Pointer, side: Side): Pointer {
-  return arena.getPointer(node, side);
+  return reach(arena, arena.getPointer(node, side));
 }
 
 export function listpackOf(arena: Arena, node: Pointer): Pointer {
@@ -122,6 +122,12 @@ export function relocateNext(arena: Arena, quicklist: Pointer): boolean {
   for (const side of [HEAD, TAIL]) join(arena, quicklist, node, side, neighbour(arena, node, side));
   arena.setPointer(quicklist, BOOKMARK, neighbour(arena, node, TAIL));
   return true;
+}
+
+/** Every use of a node begins here, which is how a snapshot gets to save it first. */
+function reach(arena: Arena, node: Pointer): Pointer {
+  arena.watcher?.beforeListNode(node);
+  return node;
 }
 
 /** Puts `other` on one side of `node`. Where either is NULL, the one that is left becomes an end of the list. */

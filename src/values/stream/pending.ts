@@ -3,7 +3,7 @@ import type { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import { BACKWARD, FORWARD } from '../../structures/radix-tree.ts';
 import { PENDING, type StreamLayout } from '../../structures/stream/layout.ts';
-import type { StreamId } from '../../structures/stream/stream-id.ts';
+import { StreamId } from '../../structures/stream/stream-id.ts';
 
 /** An entry that was delivered and not yet acknowledged. */
 export class PendingEntry {
@@ -44,7 +44,8 @@ export class PendingEntry {
     return this.#layout.consumers.keyOf(this.consumer);
   }
 
-  private get consumer(): Pointer {
+  /** Its consumer's record. */
+  get consumer(): Pointer {
     return this.#layout.arena.getPointer(this.record, PENDING.consumer);
   }
 
@@ -94,6 +95,10 @@ export class PendingList {
   /** The first pending entry with a greater ID. */
   pendingAfter(id: StreamId): PendingEntry | undefined {
     return this.entryAt(this.layout.pending.seek(this.record, this.layout.keyFor(id), FORWARD, false));
+  }
+
+  *pendingEntries(): Generator<PendingEntry> {
+    for (let entry = this.pendingFrom(StreamId.MIN); entry; entry = this.pendingAfter(entry.id)) yield entry;
   }
 
   lastPending(): PendingEntry | undefined {
