@@ -104,3 +104,16 @@ test('pointers into the last pages, which are negative, work like any other', ()
   arena.free(first);
   expect([second < 0, arena.allocate(8), arena.getInt64(second, 0)]).toEqual([true, first, -(2n ** 63n)]);
 });
+
+test('an untouched page stays while the next reservation would need it again', () => {
+  const arena = new Arena();
+  const pointers = [];
+  while (arena.reserve(100) && arena.mappedBytes < 2 ** 25) pointers.push(arena.allocate(100_000));
+  arena.free(pointers.pop());
+  const { mappedBytes } = arena;
+  arena.trim();
+  expect(arena.mappedBytes).toBe(mappedBytes);
+  for (const pointer of pointers) arena.free(pointer);
+  arena.trim();
+  expect(arena.mappedBytes).toBeLessThan(2 ** 25);
+});

@@ -218,7 +218,7 @@ export class Arena {
     while (this.trimPage());
   }
 
-  /** Returns one empty page to the system, which takes a millisecond or two, and tells whether there was one. */
+  /** Returns one empty page to the system, which takes a few milliseconds, and tells whether there was one. */
   trimPage(): boolean {
     this.#closeEmptySlabs();
     this.#headroomBytes = -1;

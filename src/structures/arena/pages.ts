@@ -13,6 +13,8 @@ export interface PageSource {
 const PAGE_CHUNKS = PAGE_BYTES / CHUNK_BYTES;
 /** An arena starts small, because tests run hundreds. Only full-size pages reliably go back to the system. */
 const STARTER_PAGE_BYTES = [1 << 20, 4 << 20];
+/** A free span of this length satisfies any small reservation. */
+const AMPLE_CHUNKS = 256;
 const MAX_COPY_PER_GAP = 32;
 const NO_CLASSES = new Int8Array(0);
 const NO_WORDS = new Int32Array(0);
@@ -120,7 +122,9 @@ export class Pages {
   /** Returns one empty page to the system, but none of the small ones that an arena starts with. */
   releaseEmpty(): boolean {
     const isSpare = (spans: Span[], index: number): boolean =>
-      this.blocks[index].bytes.length >= PAGE_BYTES && (this.#byIndex[index]?.isEmpty ?? spans[0].sizeClass === FREE);
+      this.blocks[index].bytes.length >= PAGE_BYTES &&
+      (this.#byIndex[index]?.isEmpty ?? spans[0].sizeClass === FREE) &&
+      !this.#isAwaited(this.#byIndex[index]);
     const index = this.#spans.findIndex(isSpare);
     if (index !== -1) this.#release(index);
     return index !== -1;
@@ -128,6 +132,11 @@ export class Pages {
 
   releaseAll(): void {
     for (let page = 1; page < this.blocks.length; page++) if (this.blocks[page] !== EMPTY_BLOCK) this.#release(page);
+  }
+
+  /** A page that was taken for a reservation is not resident yet, and the next write would only take it again. */
+  #isAwaited(page: Page | undefined): boolean {
+    return page?.touchedChunks === 0 && !this.divided.some((other) => other !== page && other.findFree(AMPLE_CHUNKS));
   }
 
   #release(index: number): void {
