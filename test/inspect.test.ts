@@ -237,7 +237,7 @@ test.each([
   [['.'], 'Could not read .'],
   [['package.json'], 'is not an RDB file that respite can read: wrong signature'],
   [['http://:secret@127.0.0.1'], 'The URL must have the form'],
-  [['redis://:secret%@127.0.0.1'], 'The URL must have the form'],
+  [['redis://:secret%@127.0.0.1'], '% must be written as %25'],
   [['redis://127.0.0.1/x'], 'Invalid database number'],
   [['a.rdb', '--format', 'xml'], '--format takes table, json, csv, html'],
   [['a.rdb', '--big-string', 'lots'], '--big-string takes a size'],
