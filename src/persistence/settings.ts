@@ -95,9 +95,10 @@ export const stopWritesOnBgsaveError = setting({
 
 const sanitizeDumpPayload = setting({
   name: 'sanitize-dump-payload',
-  summary: 'Whose serialized values are checked in depth.',
+  summary: 'Every serialized value is checked in depth, whoever sends it.',
   type: oneOf('no', 'yes', 'clients'),
   default: 'no',
+  isInert: true,
 });
 
 export const appendfilename = setting({

@@ -22,9 +22,10 @@ const maxListpackSize = setting({
 
 const compressDepth = setting({
   name: 'list-compress-depth',
-  summary: 'Accepted, but lists are never compressed. In Redis it changes only how much memory they take.',
+  summary: 'Lists are never compressed. In Redis it changes only how much memory they take.',
   type: integer(0, INT32_MAX),
   default: 0,
+  isInert: true,
 });
 
 export const listCommands: Feature = {
