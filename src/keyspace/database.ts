@@ -6,15 +6,15 @@ import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import type { Hasher } from '../structures/hasher.ts';
 import * as keyEntry from '../structures/key-entry.ts';
 import { embeddedBytesFor, StringType, StringValue } from '../values/string-value.ts';
-import { Cell, type EventClass, type Value, type ValueType } from '../values/value.ts';
+import type { Cell, EventClass, Value, ValueType } from '../values/value.ts';
 import { typeOf, valueIn } from '../values/value-types.ts';
 import { FieldExpiry } from './field-expiry.ts';
 import type { Gate } from './gate.ts';
 import type { KeyTable } from './key-table.ts';
+import { KeyUsage } from './key-usage.ts';
+import { KeyWalk } from './key-walk.ts';
 
 const NO_KEY = new Slice();
-/** Where expired keys are hidden but kept, RANDOMKEY gives up on finding a live one after this many. */
-const RANDOM_KEY_TRIES = 100;
 
 /**
  * One numbered database, and the write gate: the only way to open a key. A handler opens a value,
@@ -26,6 +26,8 @@ export class Database {
   readonly index: number;
   keys: KeyTable;
   readonly fieldExpiry: FieldExpiry;
+  readonly walk: KeyWalk;
+  readonly usage: KeyUsage;
   readonly #gate: Gate;
   readonly #arena: Arena;
   readonly #hasher: Hasher;
@@ -35,6 +37,8 @@ export class Database {
     this.index = index;
     this.keys = keys;
     this.fieldExpiry = new FieldExpiry(this, gate);
+    this.walk = new KeyWalk(this, gate);
+    this.usage = new KeyUsage(this, gate);
     this.#gate = gate;
     this.#arena = gate.store.arena;
     this.#hasher = gate.store.hasher;
@@ -54,9 +58,16 @@ export class Database {
   }
 
   /** Reads without making the key look recently used. */
-  inspect(key: Slice, announcesMiss = true): Value | undefined {
-    const cell = this.#counted(key, this.#find(key), announcesMiss);
+  inspect(key: Slice): Value | undefined {
+    const cell = this.#counted(key, this.#find(key));
     return cell && valueIn(cell);
+  }
+
+  /** Like `inspect`, without a keyspace event for a miss. */
+  inspectQuietly(key: Slice): Value | undefined {
+    const value = this.peek(key);
+    this.#gate.stats[value ? 'hits' : 'misses']++;
+    return value;
   }
 
   /** Makes a key look recently used, even for a client that set NO-TOUCH. */
@@ -91,52 +102,6 @@ export class Database {
   /** The name of an open value's key, valid until the next call on this database. */
   keyOf({ cell }: Value): Slice {
     return keyEntry.key(this.#arena, cell.entry, this.#key);
-  }
-
-  /** Seconds since the key was last used. */
-  idleSeconds({ cell }: Value): number {
-    return this.#gate.access.idleSeconds(cell.entry);
-  }
-
-  /** The key's logarithmic count of uses, if the policy is LFU. */
-  frequency({ cell }: Value): number | undefined {
-    const { access } = this.#gate;
-    return access.countsFrequency ? access.frequency(cell.entry) : undefined;
-  }
-
-  /** All bytes that a key takes, estimated as `Value.memoryBytes` does. */
-  memoryBytes(value: Value, samples: number): number {
-    const shareOfTable = Math.ceil(this.keys.overheadBytes / this.keys.size);
-    return this.#arena.sizeOf(value.cell.entry) + value.memoryBytes(samples) + Math.min(shareOfTable, 16);
-  }
-
-  /**
-   * Returns a function that visits the keys of one bucket, expired ones too, and gives the next cursor.
-   * A walk starts and ends at 0. `visit` must not change the database or keep what it is shown.
-   */
-  scanner(visit: (key: Slice, value: Value) => void): (cursor: number) => number {
-    const cell = new Cell(this.#gate.store);
-    const key = new Slice();
-    const visitEntry = (entry: Pointer): void => {
-      cell.entry = entry;
-      visit(keyEntry.key(this.#arena, entry, key), valueIn(cell));
-    };
-    return (cursor) => this.keys.scan(cursor, visitEntry);
-  }
-
-  /** Visits every key once, on the terms of `scanner`. */
-  forEach(visit: (key: Slice, value: Value) => void): void {
-    const scan = this.scanner(visit);
-    for (let cursor = scan(0); cursor !== 0; ) cursor = scan(cursor);
-  }
-
-  randomKey(): Slice | undefined {
-    for (let tries = 1; this.keys.size > 0; tries++) {
-      const entry = this.keys.sample(this.#gate.store.random);
-      const key = keyEntry.key(this.#arena, entry, new Slice());
-      if (this.#find(key) || (tries >= RANDOM_KEY_TRIES && this.#gate.expiryMode === 'hide')) return key;
-    }
-    return undefined;
   }
 
   // Writing
@@ -295,7 +260,7 @@ export class Database {
     return this.keys.ttls.delete(cell.entry);
   }
 
-  /** Whether a key that `scanner` showed is past its time. */
+  /** Whether a key that a walk showed is past its time. */
   isExpired({ cell }: Value): boolean {
     return this.#isDue(cell.entry) && this.#gate.expiryMode !== 'ignore';
   }
@@ -341,12 +306,12 @@ export class Database {
     return cell;
   }
 
-  #counted(key: Slice, cell: Cell | undefined, announcesMiss = true): Cell | undefined {
+  #counted(key: Slice, cell: Cell | undefined): Cell | undefined {
     if (cell) {
       this.#gate.stats.hits++;
     } else {
       this.#gate.stats.misses++;
-      if (announcesMiss) this.#gate.keyEvent.emit(this.index, key, 'm', 'keymiss');
+      this.#gate.keyEvent.emit(this.index, key, 'm', 'keymiss');
     }
     return cell;
   }

@@ -13,7 +13,7 @@ export function digestDatabases(databases: readonly Database[]): Digest {
   for (const db of databases) {
     if (db.keys.size === 0) continue;
     digest.mixNumber(db.index);
-    db.forEach((key, value) => void digest.xor(digestValue(db, value, new Digest().mix(key))));
+    db.walk.forEach((key, value) => void digest.xor(digestValue(db, value, new Digest().mix(key))));
   }
   return digest;
 }

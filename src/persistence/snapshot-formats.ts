@@ -48,7 +48,7 @@ export function* stillChunks({ databases }: Keyspace, format: SnapshotFormat): G
   );
   for (const db of databases.filter((each) => each.keys.size > 0)) {
     format.selectDatabase(out, db.index);
-    const scan = db.scanner((key, value) => {
+    const scan = db.walk.scanner((key, value) => {
       keys++;
       format.writeKey(out, { key, value, expiresAtMs: db.expiryOf(value) });
     });

@@ -70,7 +70,7 @@ test.each([
   source.run('RESTORE', 'k', 0, source.run('DUMP', 'k') as string, 'REPLACE', option, 77);
   load(target.engine, save(source.engine, new RdbFormat({ access: saved })));
   const measures: number[] = [];
-  target.engine.keyspace.databases[0].forEach((_key, { cell }) => void measures.push(loaded[measure](cell.entry)));
+  target.engine.keyspace.databases[0].walk.forEach((_key, { cell }) => void measures.push(loaded[measure](cell.entry)));
   expect(measures).toEqual([77]);
 });
 

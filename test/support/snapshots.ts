@@ -35,7 +35,7 @@ export function load(engine: Engine, file: Buffer, options?: LoadOptions, chunkB
 export function stateOf({ keyspace: { databases } }: Engine, withGroups = true): string[] {
   const lines = [digestDatabases(databases).toHex()];
   for (const db of databases) {
-    db.forEach((key, value) => {
+    db.walk.forEach((key, value) => {
       const note = (...facts: unknown[]) => void lines.push([db.index, key, ...facts].join(' '));
       note(db.expiryOf(value));
       if (value instanceof Hash) value.forEach((field, _value, atMs) => void note(field, atMs));

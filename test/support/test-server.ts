@@ -116,7 +116,7 @@ function expectSameAfterReplay(
 function fingerprint({ keyspace: { databases } }: Engine) {
   const expiries: string[] = [];
   for (const db of databases)
-    db.forEach((key, value) => void expiries.push(`${db.index} ${key} ${db.expiryOf(value)}`));
+    db.walk.forEach((key, value) => void expiries.push(`${db.index} ${key} ${db.expiryOf(value)}`));
   return { digest: digestDatabases(databases).toHex(), expiries: expiries.sort() };
 }
 

@@ -31,7 +31,7 @@ export function debugObject(serialize: (value: Value) => Slice): DebugSpec {
         `Value at:0x${(entry >>> 0).toString(16)} refcount:1 encoding:${value.encoding}`,
         // Without the payload's type and footer.
         `serializedlength:${serialize(value).length - 1 - FOOTER_BYTES}`,
-        `lru:${keyEntry.access(arena, entry)} lru_seconds_idle:${db.idleSeconds(value)}`,
+        `lru:${keyEntry.access(arena, entry)} lru_seconds_idle:${db.usage.idleSeconds(value)}`,
         ...(value.encoding === 'quicklist' ? quicklistFields(value) : []),
       ];
       reply.status(fields.join(' '));

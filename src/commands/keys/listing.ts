@@ -17,7 +17,7 @@ export const keys = command({
     const pattern = args.is(1, '*') ? undefined : args.at(1);
     const start = reply.position;
     let count = 0;
-    db.forEach((key, value) => {
+    db.walk.forEach((key, value) => {
       if ((pattern && !matchesGlob(pattern, key)) || db.isExpired(value)) return;
       reply.bulk(key);
       count++;
@@ -39,7 +39,7 @@ export const scan = command({
     const options = scanOptionsAt(args, 2, 'type');
     const page = new ScanPage(options);
     const expired: Slice[] = [];
-    const step = db.scanner((key, value) => {
+    const step = db.walk.scanner((key, value) => {
       if (!page.admits(key)) return;
       if (db.isExpired(value)) expired.push(key.copy());
       else if (options.typeName === undefined || typeOf(value.cell).name.toLowerCase() === options.typeName) {
@@ -60,5 +60,5 @@ export const randomkey = command({
   arity: 1,
   flags: ['readonly', 'touches_arbitrary_keys'],
   tips: ['request_policy:all_shards', 'response_policy:special', 'nondeterministic_output'],
-  run: ({ db, reply }) => reply.bulkOrNull(db.randomKey()),
+  run: ({ db, reply }) => reply.bulkOrNull(db.walk.randomKey()),
 });

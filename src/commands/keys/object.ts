@@ -20,7 +20,7 @@ function subcommand(
     tips: ['nondeterministic_output'],
     keys: keyAt(2, 'RO'),
     run(call) {
-      const value = call.db.inspect(call.args.at(2), false);
+      const value = call.db.inspectQuietly(call.args.at(2));
       if (value) answer(call, value);
       else call.reply.null();
     },
@@ -51,11 +51,11 @@ export const OBJECT_COMMANDS = [
     reply.integer(1),
   ),
   subcommand('idletime', '2.2.3', 'Tell the seconds since a key was last used.', ({ db, reply }, value) => {
-    if (db.frequency(value) !== undefined) throw notTracked('is selected, idle time');
-    reply.integer(db.idleSeconds(value));
+    if (db.usage.frequency(value) !== undefined) throw notTracked('is selected, idle time');
+    reply.integer(db.usage.idleSeconds(value));
   }),
   subcommand('freq', '4.0.0', "Tell a key's access frequency under an LFU policy.", ({ db, reply }, value) => {
-    const frequency = db.frequency(value);
+    const frequency = db.usage.frequency(value);
     if (frequency === undefined) throw notTracked('is not selected, access frequency');
     reply.integer(frequency);
   }),

@@ -40,7 +40,7 @@ const usage = command({
       if (samples < 0) throw SYNTAX_ERROR;
     }
     const value = db.peek(args.at(2));
-    if (value) reply.integer(Math.round(db.memoryBytes(value, samples)));
+    if (value) reply.integer(Math.round(db.usage.memoryBytes(value, samples)));
     else reply.null();
   },
 });

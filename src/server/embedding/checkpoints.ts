@@ -110,7 +110,7 @@ export class Checkpoints {
     effects.also(ANY_DATABASE, ['FUNCTION', 'FLUSH']);
     for (const source of functions) effects.also(ANY_DATABASE, ['FUNCTION', 'LOAD', Slice.of(source)]);
     for (const db of keyspace.databases)
-      db.forEach((key, value) => {
+      db.walk.forEach((key, value) => {
         effects.also(db.index, ['RESTORE', key, db.expiryOf(value) ?? 0, dumpValue(value), 'ABSTTL']);
       });
     dispatcher.settle(false);

@@ -1,16 +1,14 @@
-import type { Block } from '../../protocol/block.ts';
-import { highWord, type Int64, joinWords, lowWord } from '../../protocol/integer.ts';
 import type { ChangeWatcher } from './change-watcher.ts';
 import { type EvacuationPlan, planEvacuation, type Walk } from './evacuation.ts';
+import { Memory } from './memory.ts';
 import { type PageSource, Pages } from './pages.ts';
-import { advance, byteOffset, NULL, PAGE_BYTES, type Pointer, pageOf, wordOffset } from './pointer.ts';
+import { advance, NULL, PAGE_BYTES, type Pointer, wordOffset } from './pointer.ts';
 import { CLASS_COUNT, classBytes, classOf, MAX_CLASS_BYTES } from './size-classes.ts';
 import { CHUNK_BYTES, chunksFor, type Span, SpanLists, WHOLE } from './span.ts';
 
 /** The system refused a page, or the arena's address space is full. The arena is unchanged. */
 export class OutOfMemoryError extends Error {}
 
-const TOUCHED_WORDS = 24;
 const MIN_SLAB_BYTES = 32 * 1024;
 const MIN_SLAB_SLOTS = 8;
 /** What a reservation adds for the new slabs and table segments that a small write may open. */
@@ -28,13 +26,11 @@ export function roundedSize(bytes: number): number {
  * All data of one server, off the JavaScript heap. Allocations are aligned to 8 bytes and start out
  * uninitialized. Each has one owner, which knows every pointer to it and so can move it.
  */
-export class Arena {
+export class Arena extends Memory {
   /** The sum of all live allocations, at their rounded sizes. */
   usedBytes = 0;
   /** Set while a snapshot has a huge value frozen. */
   watcher: ChangeWatcher | undefined;
-  /** Takes the result of reads that only warm the cache, so that the compiler keeps them. */
-  touched = 0;
   /** All the spans that allocations have ever needed, but for those that `relocate` made. */
   grownBytes = 0;
   /** Called after an allocation has needed a span. It must not allocate. */
@@ -42,9 +38,6 @@ export class Arena {
   /** Running totals of `relocate`: its calls, those that moved something, and how much. */
   readonly relocations = { visits: 0, moves: 0, movedBytes: 0 };
   readonly #pages: Pages;
-  readonly #blocks: Block[];
-  readonly #words: Int32Array[];
-  readonly #doubles: Float64Array[];
   /** For each size class, the slabs that have a free slot. */
   readonly #openSlabs = new SpanLists(CLASS_COUNT);
   /** Slabs that stayed open when they became empty. */
@@ -54,10 +47,9 @@ export class Arena {
   #headroomBytes = -1;
 
   constructor(source: PageSource = PLAIN_PAGES) {
-    this.#pages = new Pages(source);
-    this.#blocks = this.#pages.blocks;
-    this.#words = this.#pages.words;
-    this.#doubles = this.#pages.doubles;
+    const pages = new Pages(source);
+    super(pages);
+    this.#pages = pages;
   }
 
   /** Bytes taken from the system, used or not. */
@@ -186,11 +178,6 @@ export class Arena {
     return twin;
   }
 
-  copy(from: Pointer, to: Pointer, bytes: number): void {
-    const start = byteOffset(from);
-    this.block(from).copy(start, start + bytes, this.block(to), byteOffset(to));
-  }
-
   /**
    * Takes enough from the system for allocations of `totalBytes`, none over `largestBytes`, so that a
    * write can be refused before it changes anything. The promise holds until the next `trim`.
@@ -223,74 +210,6 @@ export class Arena {
     this.#closeEmptySlabs();
     this.#headroomBytes = -1;
     return this.#pages.releaseEmpty();
-  }
-
-  /** The page that holds an allocation, as bytes; the allocation starts at `byteOffset(pointer)`. */
-  block(pointer: Pointer): Block {
-    return this.#blocks[pageOf(pointer)];
-  }
-
-  /** The same page as 32-bit words; the allocation starts at `wordOffset(pointer)`. */
-  words(pointer: Pointer): Int32Array {
-    return this.#words[pageOf(pointer)];
-  }
-
-  /** The same page as doubles; the allocation starts at half its `wordOffset`. */
-  doubles(pointer: Pointer): Float64Array {
-    return this.#doubles[pageOf(pointer)];
-  }
-
-  /** Reads the cache lines that an allocation's first 96 bytes lie in, in order to have them at hand. */
-  touch(pointer: Pointer): number {
-    const words = this.words(pointer);
-    const at = wordOffset(pointer);
-    const last = Math.min(at + TOUCHED_WORDS, words.length) - 1;
-    return words[at] ^ words[(at + last) >> 1] ^ words[last];
-  }
-
-  /** Reads the first word of each allocation, in a loop so short that the cache misses overlap. */
-  touchAll(pointers: Int32Array, count: number): void {
-    const words = this.#words;
-    let sum = 0;
-    for (let i = 0; i < count; i++) sum ^= words[pageOf(pointers[i] as Pointer)][wordOffset(pointers[i] as Pointer)];
-    this.touched = sum;
-  }
-
-  // Fields are numbered in 32-bit words from the start of their allocation.
-
-  getInt(pointer: Pointer, word: number): number {
-    return this.#words[pageOf(pointer)][wordOffset(pointer) + word];
-  }
-
-  setInt(pointer: Pointer, word: number, value: number): void {
-    this.#words[pageOf(pointer)][wordOffset(pointer) + word] = value;
-  }
-
-  getPointer(pointer: Pointer, word: number): Pointer {
-    return this.getInt(pointer, word) as Pointer;
-  }
-
-  setPointer(pointer: Pointer, word: number, value: Pointer): void {
-    this.setInt(pointer, word, value);
-  }
-
-  /** Takes two words. */
-  getInt64(pointer: Pointer, word: number): Int64 {
-    return joinWords(this.getInt(pointer, word + 1), this.getInt(pointer, word));
-  }
-
-  setInt64(pointer: Pointer, word: number, value: Int64): void {
-    this.setInt(pointer, word, lowWord(value));
-    this.setInt(pointer, word + 1, highWord(value));
-  }
-
-  /** Takes two words, from an even one. */
-  getDouble(pointer: Pointer, word: number): number {
-    return this.#doubles[pageOf(pointer)][(wordOffset(pointer) + word) >> 1];
-  }
-
-  setDouble(pointer: Pointer, word: number, value: number): void {
-    this.#doubles[pageOf(pointer)][(wordOffset(pointer) + word) >> 1] = value;
   }
 
   #tryAllocate(bytes: number): Pointer {

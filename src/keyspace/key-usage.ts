@@ -1,0 +1,35 @@
+import type { Value } from '../values/value.ts';
+import type { Database } from './database.ts';
+import type { Gate } from './gate.ts';
+
+/** A key's share of its table counts for no more than this, however sparse the table is. */
+const MAX_TABLE_SHARE_BYTES = 16;
+
+/** How recently, how often and with how much memory the keys of one database are used. */
+export class KeyUsage {
+  readonly #db: Database;
+  readonly #gate: Gate;
+
+  constructor(db: Database, gate: Gate) {
+    this.#db = db;
+    this.#gate = gate;
+  }
+
+  idleSeconds({ cell }: Value): number {
+    return this.#gate.access.idleSeconds(cell.entry);
+  }
+
+  /** The key's logarithmic count of uses, if the policy is LFU. */
+  frequency({ cell }: Value): number | undefined {
+    const { access } = this.#gate;
+    return access.countsFrequency ? access.frequency(cell.entry) : undefined;
+  }
+
+  /** All bytes that a key takes, estimated as `Value.memoryBytes` does. */
+  memoryBytes(value: Value, samples: number): number {
+    const { arena, entry } = value.cell;
+    const { overheadBytes, size } = this.#db.keys;
+    const shareOfTable = Math.min(Math.ceil(overheadBytes / size), MAX_TABLE_SHARE_BYTES);
+    return arena.sizeOf(entry) + value.memoryBytes(samples) + shareOfTable;
+  }
+}
