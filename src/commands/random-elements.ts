@@ -29,6 +29,11 @@ export function randomCountAt(args: Args, index: number): number {
   return args.integerIn(index, -INT64_MAX, INT64_MAX);
 }
 
+/** Refuses a count whose reply would be too long for 64 bits once each element has its value or score. */
+export function checkPairCount(args: Args, index: number): void {
+  args.integerIn(index, -INT64_MAX / 2n, INT64_MAX / 2n, OUT_OF_RANGE);
+}
+
 /** How many elements `drawElements` will visit, for the reply's header. Refuses a count that no reply can hold. */
 export function drawSize({ reply }: Call, population: Population, count: number): number {
   if (count >= 0) return Math.min(count, population.length);

@@ -5,7 +5,7 @@ import type { Slice } from '../protocol/slice.ts';
 
 // One element of a listpack, in Redis's format:
 //
-//     | tag and data | their size, written backwards so that the list can be walked from its end |
+//     | body: tag and data | trailer: the body's size, written backwards so that the list can be walked from its end |
 //
 //     0xxxxxxx           7-bit integer           10xxxxxx           string of up to 63 bytes
 //     110xxxxx + 1 byte  13-bit integer          1110xxxx + 1 byte  string of up to 4,095 bytes
@@ -125,44 +125,43 @@ export function equalsAt(block: Block, at: number, element: Element): boolean {
   return bodySizeAt(block, at) === size && block.matches(at + size - length, element.block, element.start, length);
 }
 
-/** Finds a compacted element among every `stride`-th one from `start`. Returns its offset, or `end`. */
+/** Finds a compacted element among every `stride`-th body from `start`, without trailers. Returns its offset, or `end`. */
 export function search(block: Block, start: number, end: number, element: Element, stride: number): number {
-  if (typeof element === 'object' && element.length < 64) return searchShort(block, start, end, element, stride);
-  let at = start;
-  while (at < end && !equalsAt(block, at, element)) for (let i = 0; i < stride; i++) at += sizeAt(block, at);
-  return at;
-}
-
-/** Names tend to share their beginning, so a short string is first told apart by its tag and its last byte. */
-function searchShort(block: Block, start: number, end: number, string: Slice, stride: number): number {
   const { bytes } = block;
-  const { length } = string;
-  const tag = SHORT_STRING | length;
-  const lastByte = length === 0 ? tag : string.byteAt(length - 1);
+  // Names tend to share their beginning, so a short string is first told apart by its tag and its last byte.
+  const length = typeof element === 'object' && element.length < 64 ? element.length : 0;
+  const lastByte = length === 0 ? 0 : (element as Slice).byteAt(length - 1);
   let at = start;
   while (at < end) {
-    if (bytes[at] === tag) {
-      if (bytes[at + length] === lastByte && block.matches(at + 1, string.block, string.start, length)) break;
-      at += length + 2;
-    } else {
-      at += sizeAt(block, at);
-    }
-    for (let i = 1; i < stride; i++) at += sizeAt(block, at);
+    const isCandidate = length === 0 || (bytes[at] === (SHORT_STRING | length) && bytes[at + length] === lastByte);
+    if (isCandidate && equalsAt(block, at, element)) break;
+    for (let i = 0; i < stride; i++) at += bodySizeAt(block, at);
   }
   return at;
 }
 
 /** Writes a compacted element, and returns the offset after it. */
 export function writeAt(block: Block, at: number, element: Element): number {
+  const end = writeBodyAt(block, at, element);
+  return writeTrailer(block, end, end - at);
+}
+
+/** The same without the trailer. */
+export function writeBodyAt(block: Block, at: number, element: Element): number {
   const size = bodySizeOf(element);
   if (typeof element === 'object') writeString(block, at, element, size);
   else writeInteger(block, at, element, size);
-  if (size > 127) return writeLongTrailer(block, at + size, size);
-  block.bytes[at + size] = size;
-  return at + size + 1;
+  return at + size;
 }
 
-function writeLongTrailer({ bytes }: Block, at: number, bodySize: number): number {
+/** Returns the offset after the trailer. */
+export function writeTrailer({ bytes }: Block, at: number, bodySize: number): number {
+  if (bodySize > 127) return writeLongTrailer(bytes, at, bodySize);
+  bytes[at] = bodySize;
+  return at + 1;
+}
+
+function writeLongTrailer(bytes: Buffer, at: number, bodySize: number): number {
   const count = trailerSize(bodySize);
   for (let i = 0; i < count; i++) bytes[at + i] = trailerByte(bodySize, count, i);
   return at + count;
@@ -198,7 +197,7 @@ function writeInteger({ bytes, view }: Block, at: number, value: Int64, size: nu
   }
 }
 
-function bodySizeOf(element: Element): number {
+export function bodySizeOf(element: Element): number {
   if (typeof element === 'object') return element.length + (element.length < 64 ? 1 : element.length < 4096 ? 2 : 5);
   if (typeof element === 'bigint' || (element | 0) !== element) return 9;
   if (element >= 0 && element < 128) return 1;
@@ -206,10 +205,14 @@ function bodySizeOf(element: Element): number {
   return bits <= 13 ? 2 : bits <= 16 ? 3 : bits <= 24 ? 4 : 5;
 }
 
-function bodySizeAt({ bytes, view }: Block, at: number): number {
+export function bodySizeAt(block: Block, at: number): number {
+  const tag = block.bytes[at];
+  if (tag < INT13) return tag < SHORT_STRING ? 1 : tag - SHORT_STRING + 1;
+  return longBodySizeAt(block, at);
+}
+
+function longBodySizeAt({ bytes, view }: Block, at: number): number {
   const tag = bytes[at];
-  if (tag < SHORT_STRING) return 1;
-  if (tag < INT13) return 1 + (tag & 0x3f);
   if (tag < MEDIUM_STRING) return 2;
   if (tag < LONG_STRING) return 2 + (view.getUint16(at) & 0xfff);
   if (tag === LONG_STRING) return 5 + view.getInt32(at + 1, true);

@@ -13,6 +13,12 @@ const ofBoundaryLength = fc
   .map((length) => '\xff'.repeat(length));
 const element = fc.oneof(nearPowerOfTwo, ofBoundaryLength, fc.constantFrom('a', '007', '-0', '1.5'));
 
+function seek(arena, list, index) {
+  let at = listpack.first(arena, list);
+  for (let i = 0; i < index; i++) at = listpack.next(arena, list, at);
+  return at;
+}
+
 function walk(arena, list, start, step) {
   const found = [];
   for (let at = start(arena, list); at !== listpack.END; at = step(arena, list, at)) {
@@ -30,7 +36,7 @@ test('it behaves as an array', () => {
       const model = [];
       for (const [action, pick, text] of steps) {
         const index = pick % (model.length + 1);
-        const at = listpack.seek(arena, list, index);
+        const at = seek(arena, list, index);
         if (action === 'insert' || at === listpack.END) {
           list = listpack.insert(arena, list, at, Slice.of(text));
           model.splice(index, 0, text);
@@ -46,7 +52,6 @@ test('it behaves as an array', () => {
           arena.free(twin);
           model.push(...model);
         }
-        expect(listpack.find(arena, list, Slice.of(text), 1)).toBe(listpack.seek(arena, list, model.indexOf(text)));
       }
       expect(listpack.count(arena, list)).toBe(model.length);
       expect(walk(arena, list, listpack.first, listpack.next)).toEqual(model);

@@ -1,10 +1,10 @@
 import type { Block } from '../protocol/block.ts';
-import type { Int64 } from '../protocol/integer.ts';
 import type { Slice } from '../protocol/slice.ts';
 import type { Arena } from './arena/arena.ts';
 import { byteOffset, type Pointer } from './arena/pointer.ts';
 import * as elements from './listpack-element.ts';
 import { compact, type Element } from './listpack-element.ts';
+import { byteLength, resizeRange, setLength } from './sized-bytes.ts';
 
 // A short sequence of strings and integers in one allocation, byte for byte as Redis keeps it:
 //
@@ -12,6 +12,8 @@ import { compact, type Element } from './listpack-element.ts';
 //
 // Every change may move the listpack and returns where it is. An element that is being written
 // must not be borrowed from the same listpack.
+
+export { byteLength, duplicate, fit } from './sized-bytes.ts';
 
 /** Where an element starts. Positions up to the place of a change survive it. */
 export type Position = number & { readonly brand: 'Position' };
@@ -29,24 +31,16 @@ export const EMPTY_BYTES = HEADER_BYTES + 1;
 
 export function create(arena: Arena): Pointer {
   const listpack = arena.allocate(EMPTY_BYTES);
-  arena.setInt(listpack, 0, EMPTY_BYTES);
-  arena.block(listpack).view.setUint16(byteOffset(listpack) + COUNT_OFFSET, 0, true);
-  arena.block(listpack).bytes[byteOffset(listpack) + HEADER_BYTES] = TERMINATOR;
+  writeFrame(arena.block(listpack), byteOffset(listpack), HEADER_BYTES, 0);
   return listpack;
 }
 
-export function duplicate(arena: Arena, listpack: Pointer): Pointer {
-  return arena.duplicate(listpack, byteLength(arena, listpack));
-}
-
-/** Fits the allocation to the listpack and so many more bytes. */
-export function fit(arena: Arena, listpack: Pointer, spareBytes: number): Pointer {
-  const bytes = byteLength(arena, listpack);
-  return arena.resize(listpack, bytes + spareBytes, bytes);
-}
-
-export function byteLength(arena: Arena, listpack: Pointer): number {
-  return arena.getInt(listpack, 0);
+/** Puts the header at `base`, and the terminator after elements that end `end` bytes on. Returns the total. */
+export function writeFrame({ view }: Block, base: number, end: number, elementCount: number): number {
+  view.setInt32(base, end + 1, true);
+  view.setUint16(base + COUNT_OFFSET, Math.min(elementCount, UNKNOWN_COUNT), true);
+  view.setUint8(base + end, TERMINATOR);
+  return end + 1;
 }
 
 export function count(arena: Arena, listpack: Pointer): number {
@@ -72,15 +66,6 @@ export function next(arena: Arena, listpack: Pointer, position: Position): Posit
   return block.bytes[base + after] === TERMINATOR ? END : (after as Position);
 }
 
-/** The element `amount` places further on, or END just after the last. */
-export function skip(arena: Arena, listpack: Pointer, position: Position, amount: number): Position {
-  const block = arena.block(listpack);
-  const base = byteOffset(listpack);
-  let at = base + position;
-  for (let i = 0; i < amount; i++) at += elements.sizeAt(block, at);
-  return block.bytes[at] === TERMINATOR ? END : ((at - base) as Position);
-}
-
 export function previous(arena: Arena, listpack: Pointer, position: Position): Position {
   if (position === HEADER_BYTES) return END;
   return (position - elements.sizeBefore(arena.block(listpack), byteOffset(listpack) + position)) as Position;
@@ -91,58 +76,13 @@ export function survivorAt(arena: Arena, listpack: Pointer, position: Position):
   return position < byteLength(arena, listpack) - 1 ? position : END;
 }
 
-/** The element with this index, counted from 0, or END. */
-export function seek(arena: Arena, listpack: Pointer, index: number): Position {
-  const total = count(arena, listpack);
-  if (index < 0 || index >= total) return END;
-  if (index <= total / 2) return skip(arena, listpack, HEADER_BYTES as Position, index);
-  const block = arena.block(listpack);
-  const base = byteOffset(listpack);
-  let at = byteLength(arena, listpack) - 1;
-  for (let i = total; i > index; i--) at -= elements.sizeBefore(block, base + at);
-  return at as Position;
-}
-
 export function read(arena: Arena, listpack: Pointer, position: Position, into: Slice): Slice {
   return elements.readAt(arena.block(listpack), byteOffset(listpack) + position, into);
-}
-
-/** The element if it is an integer. */
-export function readInteger(arena: Arena, listpack: Pointer, position: Position): Int64 | undefined {
-  const block = arena.block(listpack);
-  const at = byteOffset(listpack) + position;
-  return elements.isIntegerAt(block, at) ? elements.integerAt(block, at) : undefined;
-}
-
-/** Finds an element among every `stride`-th one from the first: 2 searches the fields of field-value pairs. */
-export function find(arena: Arena, listpack: Pointer, element: Element, stride: number): Position {
-  const base = byteOffset(listpack);
-  const end = base + byteLength(arena, listpack) - 1;
-  const at = elements.search(arena.block(listpack), base + HEADER_BYTES, end, compact(element), stride);
-  return at < end ? ((at - base) as Position) : END;
 }
 
 /** Inserts before the element at `position`, which then holds the new one. */
 export function insert(arena: Arena, listpack: Pointer, position: Position, element: Element): Pointer {
   return put(arena, listpack, position === END ? byteLength(arena, listpack) - 1 : position, 0, compact(element), 1);
-}
-
-/** Inserts two elements with one move of those behind them. */
-export function insertPair(
-  arena: Arena,
-  listpack: Pointer,
-  position: Position,
-  left: Element,
-  right: Element,
-): Pointer {
-  const at = position === END ? byteLength(arena, listpack) - 1 : position;
-  const leftElement = compact(left);
-  const rightElement = compact(right);
-  const leftBytes = elements.encodedSize(leftElement);
-  const changed = splice(arena, listpack, at, 0, leftBytes + elements.encodedSize(rightElement), 2);
-  elements.writeAt(arena.block(changed), byteOffset(changed) + at, leftElement);
-  elements.writeAt(arena.block(changed), byteOffset(changed) + at + leftBytes, rightElement);
-  return changed;
 }
 
 export function append(arena: Arena, listpack: Pointer, element: Element): Pointer {
@@ -181,12 +121,6 @@ export function replace(arena: Arena, listpack: Pointer, position: Position, ele
   return listpack;
 }
 
-/** Replaces the element after the one at `position`: a field's value, or a member's score. */
-export function replaceNext(arena: Arena, listpack: Pointer, position: Position, element: Element): Pointer {
-  const size = elements.sizeAt(arena.block(listpack), byteOffset(listpack) + position);
-  return replace(arena, listpack, (position + size) as Position, element);
-}
-
 /** Removes `amount` elements from `position` on, or as many as there are. */
 export function remove(arena: Arena, listpack: Pointer, position: Position, amount: number): Pointer {
   const block = arena.block(listpack);
@@ -203,7 +137,7 @@ export function removeLast(arena: Arena, listpack: Pointer, amount: number): Poi
   const base = byteOffset(listpack);
   let end = byteLength(arena, listpack) - 1;
   for (let i = 0; i < amount; i++) end -= elements.sizeBefore(block, base + end);
-  return fitted(arena, moveEnd(arena, listpack, end, -amount), end + 1);
+  return moveEnd(arena, listpack, end, -amount);
 }
 
 /** Appends all elements of another listpack. */
@@ -232,15 +166,9 @@ export function splice(
   added: number,
 ): Pointer {
   arena.watcher?.beforeChange(listpack);
-  const oldTotal = byteLength(arena, listpack);
-  const newTotal = oldTotal - oldBytes + newBytes;
-  const grown = withRoom(arena, listpack, oldTotal, newTotal);
-  const block = arena.block(grown);
-  const base = byteOffset(grown);
-  block.copy(base + at + oldBytes, base + oldTotal, block, base + at + newBytes);
-  block.view.setInt32(base, newTotal, true);
-  recount(block, base, added);
-  return newBytes < oldBytes ? fitted(arena, grown, newTotal) : grown;
+  const changed = resizeRange(arena, listpack, at, oldBytes, newBytes);
+  recount(arena.block(changed), byteOffset(changed), added);
+  return changed;
 }
 
 /** Adds to the count in the header of the listpack at `base`. */
@@ -252,22 +180,9 @@ export function recount({ view }: Block, base: number, added: number): void {
 /** Makes the elements end at `end`, and corrects the header. */
 function moveEnd(arena: Arena, listpack: Pointer, end: number, added: number): Pointer {
   arena.watcher?.beforeChange(listpack);
-  const grown = withRoom(arena, listpack, byteLength(arena, listpack), end + 1);
-  const block = arena.block(grown);
-  const base = byteOffset(grown);
-  block.view.setInt32(base, end + 1, true);
-  block.bytes[base + end] = TERMINATOR;
-  recount(block, base, added);
-  return grown;
-}
-
-function withRoom(arena: Arena, listpack: Pointer, oldTotal: number, newTotal: number): Pointer {
-  return newTotal > oldTotal && newTotal > arena.sizeOf(listpack)
-    ? arena.resize(listpack, newTotal, oldTotal)
-    : listpack;
-}
-
-/** Some slack is kept, so that a push and a pop in turn don't move the listpack each time. */
-function fitted(arena: Arena, listpack: Pointer, total: number): Pointer {
-  return total * 4 < arena.sizeOf(listpack) * 3 ? arena.resize(listpack, total, total) : listpack;
+  const changed = setLength(arena, listpack, end + 1);
+  const block = arena.block(changed);
+  block.bytes[byteOffset(changed) + end] = TERMINATOR;
+  recount(block, byteOffset(changed), added);
+  return changed;
 }

@@ -65,6 +65,12 @@ function lengthToWrite(operations: readonly Operation[]): number {
   return length;
 }
 
+function firstByteToWrite(operations: readonly Operation[]): number {
+  let first = Infinity;
+  for (const { action, offset } of operations) if (action !== 'get') first = Math.min(first, bytesThrough(offset) - 1);
+  return first;
+}
+
 function resultOf(operation: Operation, old: bigint): bigint | undefined {
   const { action, operand, isSigned, overflow } = operation;
   if (action === 'incrby') return fitted(operation, old + operand, overflow);
@@ -81,7 +87,7 @@ function runReads({ args, db, reply }: Call, operations: readonly Operation[]): 
 function runWrites({ args, db, reply }: Call, operations: readonly Operation[], length: number): void {
   const string = db.editOrCreate(args.at(1), StringType);
   const grows = length > string.length;
-  const bytes = string.writableBytes(length);
+  const bytes = string.writableBytes(length, firstByteToWrite(operations));
   let changes = 0;
   reply.array(operations.length);
   for (const operation of operations) {

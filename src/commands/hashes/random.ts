@@ -1,12 +1,8 @@
 import { command } from '../../engine/command.ts';
 import { firstKey } from '../../engine/key-spec.ts';
-import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
-import { INT64_MAX } from '../../protocol/integer.ts';
+import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { HashType } from '../../values/hash/hash.ts';
-import { drawElements, drawSize, randomCountAt } from '../random-elements.ts';
-
-/** With values, a reply has twice as many elements as were asked for. */
-const MAX_PAIRS = INT64_MAX / 2n;
+import { checkPairCount, drawElements, drawSize, randomCountAt } from '../random-elements.ts';
 
 export const hrandfield = command({
   name: 'hrandfield',
@@ -22,7 +18,7 @@ export const hrandfield = command({
     const count = args.count > 2 ? randomCountAt(args, 2) : undefined;
     const withValues = args.count > 3;
     if (args.count > 4 || (withValues && !args.is(3, 'withvalues'))) throw SYNTAX_ERROR;
-    if (withValues) args.integerIn(2, -MAX_PAIRS, MAX_PAIRS, new CommandError('ERR value is out of range'));
+    if (withValues) checkPairCount(args, 2);
     const hash = db.read(args.at(1), HashType);
     if (hash) db.fieldExpiry.purge(hash);
     if (!hash || hash.isSpent) return count === undefined ? reply.null() : reply.array(0);

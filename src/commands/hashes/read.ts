@@ -35,7 +35,6 @@ export const hexists = command({
   name: 'hexists',
   summary: 'Tell whether a hash has a field.',
   keys: firstKey('RO'),
-  memberIndex: 2,
   run: (call) => call.reply.integer(readField(call) ? 1 : 0),
 });
 

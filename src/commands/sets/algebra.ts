@@ -1,15 +1,13 @@
 import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
 import { countedKeys, firstKey, keysFrom } from '../../engine/key-spec.ts';
-import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
-import { INT64_MAX } from '../../protocol/integer.ts';
+import { CommandError } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { SetType, type SetValue } from '../../values/set/set-value.ts';
-import { keyCountAt } from '../counts.ts';
+import { keyCountAt, limitFrom } from '../counts.ts';
 import { replyWithMembers } from './members.ts';
 
 const TOO_MANY_KEYS = new CommandError("ERR Number of keys can't be greater than number of args");
-const NEGATIVE_LIMIT = new CommandError("ERR LIMIT can't be negative");
 
 /** The sets that a command names, with undefined for a missing key. */
 type Operands = readonly (SetValue | undefined)[];
@@ -118,12 +116,8 @@ const sintercard = command({
     const { args, reply } = call;
     const keysEnd = 2 + keyCountAt(args, 1);
     if (keysEnd > args.count) throw TOO_MANY_KEYS;
-    let limit = 0;
-    for (let i = keysEnd; i < args.count; i += 2) {
-      if (!args.is(i, 'limit') || i + 1 === args.count) throw SYNTAX_ERROR;
-      limit = args.integerIn(i + 1, 0, INT64_MAX, NEGATIVE_LIMIT);
-    }
-    reply.integer(visitShared(smallestFirst(operandsOf(call, 2, keysEnd)), limit || Infinity));
+    const limit = limitFrom(args, keysEnd);
+    reply.integer(visitShared(smallestFirst(operandsOf(call, 2, keysEnd)), limit));
   },
 });
 

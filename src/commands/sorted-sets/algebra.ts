@@ -87,13 +87,13 @@ export const difference: Operation = (result, [first, ...others]) => {
   if (!asks) for (const other of others) other.forEach((member) => void result.delete(member));
 };
 
-/** Stops counting at `limit`, unless that is 0. */
+/** Stops counting at `limit`. */
 export function intersectionSize(operands: Operand[], limit: number): number {
   const [smallest, ...others] = smallestFirst(operands);
   let size = 0;
   smallest.forEachWhile((member) => {
     if (others.every((other) => other.scoreOf(member) !== undefined)) size++;
-    return limit === 0 || size < limit;
+    return size < limit;
   });
   return size;
 }

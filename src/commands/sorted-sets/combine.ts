@@ -2,9 +2,9 @@ import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
 import { countedKeys, firstKey } from '../../engine/key-spec.ts';
 import { CommandError, SYNTAX_ERROR, WRONG_TYPE } from '../../protocol/command-error.ts';
-import { INT64_MAX } from '../../protocol/integer.ts';
 import { SetValue } from '../../values/set/set-value.ts';
 import { SortedSetType, SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
+import { limitFrom } from '../counts.ts';
 import {
   AGGREGATES,
   type Aggregate,
@@ -18,7 +18,6 @@ import {
 import { replyMembers } from './member-replies.ts';
 
 const BAD_WEIGHT = new CommandError('ERR weight value is not a float');
-const NEGATIVE_LIMIT = new CommandError("ERR LIMIT can't be negative");
 const WEIGHTING_SYNTAX = ' [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX>]';
 
 const zintercard = command({
@@ -32,12 +31,7 @@ const zintercard = command({
   run(call) {
     const { args, reply } = call;
     const operands = operandsAt(call, 1, 'zintercard');
-    let limit = 0;
-    for (let i = 2 + operands.length; i < args.count; i += 2) {
-      if (!args.is(i, 'limit') || i + 1 === args.count) throw SYNTAX_ERROR;
-      limit = args.integerIn(i + 1, 0, INT64_MAX, NEGATIVE_LIMIT);
-    }
-    reply.integer(intersectionSize(operands, limit));
+    reply.integer(intersectionSize(operands, limitFrom(args, 2 + operands.length)));
   },
 });
 

@@ -1,13 +1,9 @@
 import { command } from '../../engine/command.ts';
 import { firstKey } from '../../engine/key-spec.ts';
-import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
+import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { SortedSetType } from '../../values/sorted-set/sorted-set-value.ts';
-import { drawElements, drawSize, randomCountAt } from '../random-elements.ts';
+import { checkPairCount, drawElements, drawSize, randomCountAt } from '../random-elements.ts';
 import { replyMember } from './member-replies.ts';
-
-const OUT_OF_RANGE = new CommandError('ERR value is out of range');
-/** Twice this many elements would not fit a 64-bit count. */
-const PAIR_LIMIT = 2n ** 62n;
 
 export const zrandmember = command({
   name: 'zrandmember',
@@ -27,7 +23,7 @@ export const zrandmember = command({
     const count = randomCountAt(args, 2);
     const withScores = args.is(3, 'withscores');
     if (args.count > (withScores ? 4 : 3)) throw SYNTAX_ERROR;
-    if (withScores) args.integerIn(2, 1n - PAIR_LIMIT, PAIR_LIMIT - 1n, OUT_OF_RANGE);
+    if (withScores) checkPairCount(args, 2);
     const set = db.read(args.at(1), SortedSetType);
     if (!set) return reply.array(0);
     const size = drawSize(call, set, count);

@@ -2,7 +2,9 @@ import { CommandError } from '../../protocol/command-error.ts';
 import { type Int64, parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import * as allocationBytes from '../../structures/allocation-bytes.ts';
+import type { Pointer } from '../../structures/arena/pointer.ts';
 import type { BloomShape } from '../../structures/bloom-chain.ts';
+import * as leanPack from '../../structures/lean-pack.ts';
 import type { StreamId } from '../../structures/stream/stream-id.ts';
 import { BloomType } from '../../values/bloom-filter.ts';
 import { HashType } from '../../values/hash/hash.ts';
@@ -53,13 +55,13 @@ export class ValueBuilder implements ValueSink {
     }
     if (!this.#adoption.admits(typeId, bytes, count)) return false;
     if (typeId === TypeId.set) cell.view(SetType).expectListpack();
-    this.#replaceContents(bytes);
+    this.#replaceContents(leanPack.fromListpack(arena, bytes));
     return true;
   }
 
   adoptIntset(bytes: Slice, count: number): boolean {
     if (count > this.#cell.store.limits.setMaxIntsetEntries) return false;
-    this.#replaceContents(bytes);
+    this.#replaceContents(allocationBytes.create(this.#cell.arena, bytes));
     return true;
   }
 
@@ -147,9 +149,8 @@ export class ValueBuilder implements ValueSink {
   }
 
   /** For an empty value that is one allocation. */
-  #replaceContents(bytes: Slice): void {
+  #replaceContents(adopted: Pointer): void {
     const cell = this.#cell;
-    const adopted = allocationBytes.create(cell.arena, bytes);
     cell.arena.free(cell.pointer);
     cell.pointer = adopted;
   }

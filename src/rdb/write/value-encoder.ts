@@ -5,6 +5,7 @@ import { Slice } from '../../protocol/slice.ts';
 import * as allocationBytes from '../../structures/allocation-bytes.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import * as intset from '../../structures/intset.ts';
+import * as leanPack from '../../structures/lean-pack.ts';
 import * as listpack from '../../structures/listpack.ts';
 import * as quicklist from '../../structures/quicklist/nodes.ts';
 import { ID_BYTES, type StreamId } from '../../structures/stream/stream-id.ts';
@@ -20,6 +21,8 @@ import { BLOOM_MODULE_ID, Container, ModuleTag, RdbType } from '../codes.ts';
 import type { Compressor } from '../lzf.ts';
 import { writeDouble, writeInt64, writeLength, writeRawId, writeString } from './output.ts';
 import { writeStreamTail } from './stream-tail.ts';
+
+const KEPT_BUFFER_BYTES = 128 * 1024;
 
 /** The type that a value is written as. All are in version 10, but for those of a hash with TTLs. */
 export function rdbTypeOf(value: Value): number {
@@ -39,6 +42,7 @@ export function rdbTypeOf(value: Value): number {
 export class ValueEncoder {
   readonly #compressor: Compressor | undefined;
   readonly #bytes = new Slice();
+  readonly #listpack = new ByteBuffer();
 
   constructor(compressor: Compressor | undefined) {
     this.#compressor = compressor;
@@ -76,14 +80,19 @@ export class ValueEncoder {
 
   #writePacked(out: ByteBuffer, value: Value, rdbType: number): void {
     const { cell } = value;
-    const pointer = value instanceof Hash ? contentsOf(cell) : cell.pointer;
+    const { arena, pointer } = cell;
     if (rdbType === RdbType.timedHashListpack) writeInt64(out, (value as Hash).firstExpiryMs as number);
     if (rdbType === RdbType.quicklist) {
       writeLength(out, 1);
       writeLength(out, Container.listpack);
     }
-    const length = (rdbType === RdbType.intset ? intset : listpack).byteLength(cell.arena, pointer);
-    writeString(out, allocationBytes.read(cell.arena, pointer, length, this.#bytes), this.#compressor);
+    if (rdbType === RdbType.quicklist || rdbType === RdbType.intset) {
+      const length = (rdbType === RdbType.intset ? intset : listpack).byteLength(arena, pointer);
+      return writeString(out, allocationBytes.read(arena, pointer, length, this.#bytes), this.#compressor);
+    }
+    const pack = value instanceof Hash ? contentsOf(cell) : pointer;
+    writeString(out, leanPack.toListpack(arena, pack, this.#listpack), this.#compressor);
+    if (this.#listpack.capacity > KEPT_BUFFER_BYTES) this.#listpack.release();
   }
 }
 

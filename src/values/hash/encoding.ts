@@ -3,7 +3,7 @@ import type { Pointer } from '../../structures/arena/pointer.ts';
 import * as timedHash from '../../structures/timed-hash.ts';
 import type { Cell } from '../value.ts';
 
-// The bits of a hash's encoding. With neither, the value word points at a listpack of pairs.
+// The bits of a hash's encoding. With neither, the value word points at a lean pack of pairs.
 /** The fields are in a hash table. */
 export const TABLE = 1;
 /** The value word points at a `timedHash` header. */
@@ -35,7 +35,7 @@ export function isTimed(cell: Cell): boolean {
   return (cell.encoding & TIMED) !== 0;
 }
 
-/** The listpack or the table. */
+/** The lean pack or the table. */
 export function contentsOf(cell: Cell): Pointer {
   return isTimed(cell) ? timedHash.contents(cell.arena, cell.pointer) : cell.pointer;
 }

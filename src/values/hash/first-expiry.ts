@@ -2,7 +2,7 @@ import type { Arena } from '../../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as expiryHeap from '../../structures/expiry-heap.ts';
 import * as keyEntry from '../../structures/key-entry.ts';
-import * as listpack from '../../structures/listpack.ts';
+import * as leanPack from '../../structures/lean-pack.ts';
 import * as timedHash from '../../structures/timed-hash.ts';
 import { TypeId } from '../value.ts';
 import { TABLE, TIMED } from './encoding.ts';
@@ -22,6 +22,6 @@ export function firstExpiryOf(arena: Arena, entry: Pointer): number | undefined 
   if (header === NULL) return undefined;
   if (keyEntry.encoding(arena, entry) & TABLE) return expiryHeap.firstTime(arena, timedHash.heap(arena, header));
   const pack = timedHash.contents(arena, header);
-  const first = listpack.first(arena, pack);
-  return first === listpack.END ? undefined : expiryOfTriple(arena, pack, first);
+  const first = leanPack.seek(arena, pack, 0);
+  return first === leanPack.END ? undefined : expiryOfTriple(arena, pack, first);
 }

@@ -6,7 +6,7 @@ import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as fieldEntry from '../../structures/field-entry.ts';
 import * as hashTable from '../../structures/hash-table.ts';
-import * as listpack from '../../structures/listpack.ts';
+import * as leanPack from '../../structures/lean-pack.ts';
 import * as timedHash from '../../structures/timed-hash.ts';
 import { Digest } from '../digest.ts';
 import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
@@ -183,7 +183,7 @@ export class Hash implements Value {
 
   initialize(): void {
     this.cell.encoding = 0;
-    this.cell.pointer = listpack.create(this.cell.arena);
+    this.cell.pointer = leanPack.create(this.cell.arena);
   }
 
   copyTo(target: Hash): void {
@@ -194,7 +194,7 @@ export class Hash implements Value {
       this.forEach(target.#addToTable);
       return;
     }
-    const twin = listpack.duplicate(arena, contentsOf(this.cell));
+    const twin = leanPack.duplicate(arena, contentsOf(this.cell));
     arena.free(contentsOf(target.cell));
     setContents(target.cell, twin);
   }

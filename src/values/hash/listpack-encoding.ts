@@ -2,8 +2,8 @@ import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
 import * as byteString from '../../structures/byte-string.ts';
-import * as listpack from '../../structures/listpack.ts';
-import { END, type Position } from '../../structures/listpack.ts';
+import * as leanPack from '../../structures/lean-pack.ts';
+import { END, type Position } from '../../structures/lean-pack.ts';
 import type { Cell } from '../value.ts';
 import { contentsOf, type FieldVisitor, type HashEncoding, isTimed, setContents } from './encoding.ts';
 
@@ -12,14 +12,14 @@ const NO_TTL = 0;
 const PAIR = 2;
 const TRIPLE = 3;
 
-/** The expiry time of the field at a position, in a TIMED hash's listpack. */
+/** The expiry time of the field at a position, in a TIMED hash's pack. */
 export function expiryOfTriple(arena: Arena, pack: Pointer, at: Position): number | undefined {
-  const atMs = listpack.readInteger(arena, pack, listpack.skip(arena, pack, at, 2));
+  const atMs = leanPack.readInteger(arena, pack, leanPack.skip(arena, pack, at, 2));
   return atMs === NO_TTL ? undefined : (atMs as number);
 }
 
 /**
- * A small hash, as Redis keeps it: field, value, field, value. Once TIMED, each value is followed by
+ * A small hash, in a lean pack in Redis's order: field, value, field, value. Once TIMED, each value is followed by
  * its expiry time or 0, and fields are in the order in which they expire, those without a TTL last.
  */
 export class ListpackEncoding implements HashEncoding {
@@ -35,56 +35,56 @@ export class ListpackEncoding implements HashEncoding {
   }
 
   get length(): number {
-    const count = listpack.count(this.#arena, this.#open());
+    const count = leanPack.count(this.#arena, this.#open());
     return this.#stride === PAIR ? count >> 1 : count / TRIPLE;
   }
 
   get byteLength(): number {
-    return listpack.byteLength(this.#arena, this.#open());
+    return leanPack.byteLength(this.#arena, this.#open());
   }
 
   get(field: Slice): Slice | undefined {
     const pack = this.#open();
-    const at = listpack.find(this.#arena, pack, field, this.#stride);
+    const at = leanPack.find(this.#arena, pack, field, this.#stride);
     return at === END ? undefined : this.#valueOf(pack, at);
   }
 
   set(field: Slice, value: Slice, keepTtl: boolean): boolean {
     const arena = this.#arena;
     const pack = this.#open();
-    const at = listpack.find(arena, pack, field, this.#stride);
+    const at = leanPack.find(arena, pack, field, this.#stride);
     if (at === END) {
       this.#insert(pack, field, value, undefined);
     } else if (this.#stride === PAIR || keepTtl || expiryOfTriple(arena, pack, at) === undefined) {
-      const changed = listpack.replaceNext(arena, pack, at, value);
+      const changed = leanPack.replaceNext(arena, pack, at, value);
       if (changed !== pack) setContents(this.#cell, changed);
     } else {
-      this.#insert(listpack.remove(arena, pack, at, TRIPLE), field, value, undefined);
+      this.#insert(leanPack.remove(arena, pack, at, TRIPLE), field, value, undefined);
     }
     return at === END;
   }
 
   delete(field: Slice): boolean {
     const pack = this.#open();
-    const at = listpack.find(this.#arena, pack, field, this.#stride);
-    if (at !== END) setContents(this.#cell, listpack.remove(this.#arena, pack, at, this.#stride));
+    const at = leanPack.find(this.#arena, pack, field, this.#stride);
+    if (at !== END) setContents(this.#cell, leanPack.remove(this.#arena, pack, at, this.#stride));
     return at !== END;
   }
 
   expiryOf(field: Slice): number | undefined {
     const pack = this.#open();
-    const at = listpack.find(this.#arena, pack, field, this.#stride);
+    const at = leanPack.find(this.#arena, pack, field, this.#stride);
     return at === END ? undefined : this.#expiryAt(pack, at);
   }
 
   setExpiry(field: Slice, expiresAtMs: number | undefined): void {
     const arena = this.#arena;
     const pack = this.#open();
-    const at = listpack.find(arena, pack, field, TRIPLE);
+    const at = leanPack.find(arena, pack, field, TRIPLE);
     if (this.#expiryAt(pack, at) === expiresAtMs) return;
     const saved = byteString.create(arena, this.#valueOf(pack, at));
     this.#insert(
-      listpack.remove(arena, pack, at, TRIPLE),
+      leanPack.remove(arena, pack, at, TRIPLE),
       field,
       byteString.read(arena, saved, this.#value),
       expiresAtMs,
@@ -93,7 +93,7 @@ export class ListpackEncoding implements HashEncoding {
   }
 
   firstToExpire(): Slice {
-    return this.fieldAt(listpack.first(this.#arena, this.#open()));
+    return this.fieldAt(leanPack.seek(this.#arena, this.#open(), 0));
   }
 
   scan(_cursor: number, visit: FieldVisitor): number {
@@ -101,7 +101,7 @@ export class ListpackEncoding implements HashEncoding {
     return 0;
   }
 
-  /** Calls `replace` to give the hash other contents, then visits the fields of the listpack and frees it. */
+  /** Calls `replace` to give the hash other contents, then visits the fields of the pack and frees it. */
   drain(replace: () => void, visit: FieldVisitor): void {
     const pack = this.#open();
     replace();
@@ -109,28 +109,28 @@ export class ListpackEncoding implements HashEncoding {
     this.#arena.free(pack);
   }
 
-  /** Fits the allocation to the listpack and so many more bytes. */
+  /** Fits the allocation to the pack and so many more bytes. */
   fit(spareBytes: number): void {
-    setContents(this.#cell, listpack.fit(this.#arena, this.#open(), spareBytes));
+    setContents(this.#cell, leanPack.fit(this.#arena, this.#open(), spareBytes));
   }
 
   randomPlace(): Position {
     const index = this.#cell.store.random.below(this.length);
-    return listpack.seek(this.#arena, this.#open(), index * this.#stride);
+    return leanPack.seek(this.#arena, this.#open(), index * this.#stride);
   }
 
   forEachPlace(visit: (place: Position) => void): void {
     const pack = this.#open();
     for (
-      let at = listpack.first(this.#arena, pack);
+      let at = leanPack.seek(this.#arena, pack, 0);
       at !== END;
-      at = listpack.skip(this.#arena, pack, at, this.#stride)
+      at = leanPack.skip(this.#arena, pack, at, this.#stride)
     )
       visit(at);
   }
 
   fieldAt(place: Position): Slice {
-    return listpack.read(this.#arena, this.#open(), place, this.#field);
+    return leanPack.read(this.#arena, this.#open(), place, this.#field);
   }
 
   valueAt(place: Position): Slice {
@@ -149,15 +149,15 @@ export class ListpackEncoding implements HashEncoding {
   /** Turns pairs into triples, for a hash that is about to become TIMED. */
   addExpiryTimes(): void {
     const arena = this.#arena;
-    let triples = listpack.create(arena);
+    let triples = leanPack.create(arena);
     this.scan(0, (field, value) => {
-      triples = listpack.append(arena, listpack.insertPair(arena, triples, END, field, value), NO_TTL);
+      triples = leanPack.insert(arena, triples, END, field, value, NO_TTL);
     });
     this.dispose();
     setContents(this.#cell, triples);
   }
 
-  /** Returns the listpack, and notes its stride. */
+  /** Returns the pack, and notes its stride. */
   #open(): Pointer {
     const cell = this.#cell;
     this.#stride = isTimed(cell) ? TRIPLE : PAIR;
@@ -167,35 +167,33 @@ export class ListpackEncoding implements HashEncoding {
   #insert(pack: Pointer, field: Slice, value: Slice, expiresAtMs: number | undefined): void {
     const arena = this.#arena;
     if (this.#stride === PAIR) {
-      this.#cell.pointer = listpack.insertPair(arena, pack, END, field, value);
+      this.#cell.pointer = leanPack.insert(arena, pack, END, field, value);
       return;
     }
     const place = expiresAtMs === undefined ? END : this.#placeFor(pack, expiresAtMs);
-    const timed = listpack.insert(arena, pack, place, expiresAtMs ?? NO_TTL);
-    const at = place === END ? listpack.last(arena, timed) : place;
-    setContents(this.#cell, listpack.insertPair(arena, timed, at, field, value));
+    setContents(this.#cell, leanPack.insert(arena, pack, place, field, value, expiresAtMs ?? NO_TTL));
   }
 
   #visitAll(pack: Pointer, visit: FieldVisitor): void {
     const arena = this.#arena;
-    for (let at = listpack.first(arena, pack); at !== END; ) {
-      const valueAt = listpack.next(arena, pack, at);
-      const field = listpack.read(arena, pack, at, this.#field);
-      visit(field, listpack.read(arena, pack, valueAt, this.#value), this.#expiryAt(pack, at));
-      at = listpack.skip(arena, pack, valueAt, this.#stride - 1);
+    for (let at = leanPack.seek(arena, pack, 0); at !== END; ) {
+      const valueAt = leanPack.skip(arena, pack, at, 1);
+      const field = leanPack.read(arena, pack, at, this.#field);
+      visit(field, leanPack.read(arena, pack, valueAt, this.#value), this.#expiryAt(pack, at));
+      at = leanPack.skip(arena, pack, valueAt, this.#stride - 1);
     }
   }
 
   /** The first field that expires no sooner than this. */
   #placeFor(pack: Pointer, expiresAtMs: number): Position {
-    let at = listpack.first(this.#arena, pack);
+    let at = leanPack.seek(this.#arena, pack, 0);
     while (at !== END && (this.#expiryAt(pack, at) ?? expiresAtMs) < expiresAtMs)
-      at = listpack.skip(this.#arena, pack, at, this.#stride);
+      at = leanPack.skip(this.#arena, pack, at, this.#stride);
     return at;
   }
 
   #valueOf(pack: Pointer, at: Position): Slice {
-    return listpack.read(this.#arena, pack, listpack.next(this.#arena, pack, at), this.#value);
+    return leanPack.read(this.#arena, pack, leanPack.skip(this.#arena, pack, at, 1), this.#value);
   }
 
   #expiryAt(pack: Pointer, at: Position): number | undefined {

@@ -1,11 +1,11 @@
 import type { Slice } from '../../protocol/slice.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
-import * as listpack from '../../structures/listpack.ts';
-import { END, type Position } from '../../structures/listpack.ts';
+import * as leanPack from '../../structures/lean-pack.ts';
+import { END, type Position } from '../../structures/lean-pack.ts';
 import type { ValueStore } from '../value.ts';
 import type { SetEncoding } from './set-encoding.ts';
 
-/** A small set of short members, in order of arrival. A place is a position in the listpack. */
+/** A small set of short members, in a lean pack in order of arrival. A place is a position in that. */
 export class ListpackEncoding implements SetEncoding {
   readonly name = 'listpack';
   readonly #store: ValueStore;
@@ -15,37 +15,37 @@ export class ListpackEncoding implements SetEncoding {
   }
 
   create(): Pointer {
-    return listpack.create(this.#store.arena);
+    return leanPack.create(this.#store.arena);
   }
 
   count(set: Pointer): number {
-    return listpack.count(this.#store.arena, set);
+    return leanPack.count(this.#store.arena, set);
   }
 
   has(set: Pointer, member: Slice): boolean {
-    return listpack.find(this.#store.arena, set, member, 1) !== END;
+    return leanPack.find(this.#store.arena, set, member, 1) !== END;
   }
 
   add(set: Pointer, member: Slice): Pointer {
-    return listpack.append(this.#store.arena, set, member);
+    return leanPack.insert(this.#store.arena, set, END, member);
   }
 
   delete(set: Pointer, member: Slice): Pointer {
-    const position = listpack.find(this.#store.arena, set, member, 1);
-    return position === END ? set : listpack.remove(this.#store.arena, set, position, 1);
+    const position = leanPack.find(this.#store.arena, set, member, 1);
+    return position === END ? set : leanPack.remove(this.#store.arena, set, position, 1);
   }
 
   read(set: Pointer, place: number, into: Slice): Slice {
-    return listpack.read(this.#store.arena, set, place as Position, into);
+    return leanPack.read(this.#store.arena, set, place as Position, into);
   }
 
   randomPlace(set: Pointer): number {
-    return listpack.seek(this.#store.arena, set, this.#store.random.below(this.count(set)));
+    return leanPack.seek(this.#store.arena, set, this.#store.random.below(this.count(set)));
   }
 
   forEachPlace(set: Pointer, visit: (place: number) => void): void {
     const { arena } = this.#store;
-    for (let at = listpack.first(arena, set); at !== END; at = listpack.next(arena, set, at)) visit(at);
+    for (let at = leanPack.seek(arena, set, 0); at !== END; at = leanPack.skip(arena, set, at, 1)) visit(at);
   }
 
   memoryBytes(set: Pointer): number {

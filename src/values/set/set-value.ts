@@ -4,7 +4,7 @@ import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as hashTable from '../../structures/hash-table.ts';
 import * as intset from '../../structures/intset.ts';
-import * as listpack from '../../structures/listpack.ts';
+import * as leanPack from '../../structures/lean-pack.ts';
 import type { Digest } from '../digest.ts';
 import type { EncodingLimits } from '../encoding-limits.ts';
 import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
@@ -161,7 +161,7 @@ export class SetValue implements Value {
       target.#convert(TABLE);
       return this.forEach((member) => void target.add(member));
     }
-    const copy = arena.duplicate(pointer, (encoding === INTSET ? intset : listpack).byteLength(arena, pointer));
+    const copy = arena.duplicate(pointer, (encoding === INTSET ? intset : leanPack).byteLength(arena, pointer));
     target.dispose(Infinity);
     target.cell.encoding = encoding;
     target.cell.pointer = copy;

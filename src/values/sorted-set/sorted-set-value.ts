@@ -4,7 +4,7 @@ import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import type { Cut } from '../../structures/cut.ts';
-import * as listpack from '../../structures/listpack.ts';
+import * as leanPack from '../../structures/lean-pack.ts';
 import { Digest } from '../digest.ts';
 import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
 import { ListpackMembers } from './listpack-members.ts';
@@ -162,7 +162,7 @@ export class SortedSetValue implements Value {
   }
 
   initialize(): void {
-    this.cell.pointer = listpack.create(this.cell.arena);
+    this.cell.pointer = leanPack.create(this.cell.arena);
     this.cell.encoding = LISTPACK;
   }
 
@@ -171,7 +171,7 @@ export class SortedSetValue implements Value {
       target.#becomeTree();
       return this.addAllTo(target);
     }
-    const copy = listpack.duplicate(this.cell.arena, this.cell.pointer);
+    const copy = leanPack.duplicate(this.cell.arena, this.cell.pointer);
     target.dispose(1);
     target.cell.pointer = copy;
   }
@@ -203,7 +203,7 @@ export class SortedSetValue implements Value {
     return (
       this.#small.length < store.limits.zsetMaxListpackEntries &&
       member.length <= store.limits.zsetMaxListpackValue &&
-      listpack.byteLength(arena, pointer) + member.length < MAX_LISTPACK_BYTES
+      leanPack.byteLength(arena, pointer) + member.length < MAX_LISTPACK_BYTES
     );
   }
 
@@ -212,8 +212,8 @@ export class SortedSetValue implements Value {
     const { arena, pointer: pack } = cell;
     const small = this.#small;
     const { length } = small;
-    if (!arena.reserve(listpack.byteLength(arena, pack) + length * MEMBER_OVERHEAD_BYTES)) throw new OutOfMemoryError();
-    // The cursor keeps its listpack while the cell turns to the tree.
+    if (!arena.reserve(leanPack.byteLength(arena, pack) + length * MEMBER_OVERHEAD_BYTES)) throw new OutOfMemoryError();
+    // The cursor keeps its pack while the cell turns to the tree.
     small.seekRank(0);
     this.#large.initialize();
     cell.encoding = TREE;

@@ -4,15 +4,15 @@ import { Slice } from '../protocol/slice.ts';
 import type { Arena } from './arena/arena.ts';
 import { byteOffset, type Pointer } from './arena/pointer.ts';
 import type { Cut } from './cut.ts';
-import * as listpack from './listpack.ts';
-import { END, type Position } from './listpack.ts';
-import { integerAt, isIntegerAt, readAt, sizeAt, sizeBefore } from './listpack-element.ts';
+import * as leanPack from './lean-pack.ts';
+import { END, type Position, pass } from './lean-pack.ts';
+import { bodySizeAt, integerAt, isIntegerAt, readAt } from './listpack-element.ts';
 
 /** Passing a member costs much less than reading its score, so a search reads only one in so many. */
-const SEARCH_STRIDE = 8;
+const SEARCH_STRIDE = 16;
 
-/** Reads and searches listpacks of member, score, member, score, in a sorted set's order. */
-export class ScoredListpacks {
+/** Reads and searches lean packs of member, score, member, score, in a sorted set's order. */
+export class ScoredPacks {
   /** How many members lie before the cut that was last sought. */
   rank = 0;
   readonly #arena: Arena;
@@ -31,26 +31,23 @@ export class ScoredListpacks {
   seekCut(pack: Pointer, cut: Cut): Position {
     const block = this.#arena.block(pack);
     const base = byteOffset(pack);
-    const length = listpack.count(this.#arena, pack) >> 1;
-    const end = base + listpack.byteLength(this.#arena, pack) - 1;
-    this.rank = length;
-    if (length === 0 || this.#precedes(block, pairBefore(block, end), cut)) return END;
+    const length = leanPack.count(this.#arena, pack) >> 1;
     // The first member after the cut is between these two ranks, and `at` is that of the lower.
     let low = 0;
-    let high = length - 1;
-    let at = base + listpack.HEADER_BYTES;
+    let high = length;
+    let at = base + leanPack.HEADER_BYTES;
     while (low < high) {
       const skipped = Math.min((high - low) >> 1, SEARCH_STRIDE - 1);
-      const probe = skipPairs(block, at, skipped);
+      const probe = pass(block, at, skipped * 2);
       if (this.#precedes(block, probe, cut)) {
         low += skipped + 1;
-        at = skipPairs(block, probe, 1);
+        at = pass(block, probe, 2);
       } else {
         high = low + skipped;
       }
     }
     this.rank = low;
-    return (at - base) as Position;
+    return low === length ? END : ((at - base) as Position);
   }
 
   #precedes(block: Block, at: number, cut: Cut): boolean {
@@ -59,20 +56,9 @@ export class ScoredListpacks {
   }
 
   #scoreOf(block: Block, memberAt: number): number {
-    const at = memberAt + sizeAt(block, memberAt);
+    const at = memberAt + bodySizeAt(block, memberAt);
     if (!isIntegerAt(block, at)) return parseDouble(readAt(block, at, this.#text)) as number;
     const whole = integerAt(block, at);
     return typeof whole === 'number' ? whole : Number(whole);
   }
-}
-
-function skipPairs(block: Block, from: number, count: number): number {
-  let at = from;
-  for (let i = count * 2; i > 0; i--) at += sizeAt(block, at);
-  return at;
-}
-
-function pairBefore(block: Block, end: number): number {
-  const scoreAt = end - sizeBefore(block, end);
-  return scoreAt - sizeBefore(block, scoreAt);
 }
