@@ -15,11 +15,12 @@ const MAX_GATHERED_BYTES = 32 * 1024;
  * processor's cache.
  */
 export class Inbox {
+  /** The reads, end to end. */
+  readonly bytes = new ByteBuffer();
   readonly #lookAhead: LookAhead;
   readonly #sendQueue: SendQueue;
   readonly #executor: Executor;
-  readonly #bytes = new ByteBuffer();
-  /** For each read: whose it is, and where in `#bytes` it ends. */
+  /** For each read: whose it is, and where in `bytes` it ends. */
   readonly #connections: (Connection | undefined)[] = [];
   readonly #ends: number[] = [];
   #count = 0;
@@ -33,16 +34,16 @@ export class Inbox {
 
   /** Copies what a connection has just read. */
   add(connection: Connection, block: Block, start: number, end: number): void {
-    if (this.#bytes.length + end - start > MAX_GATHERED_BYTES) this.run();
-    this.#bytes.appendRange(block, start, end);
-    this.#ends[this.#count] = this.#bytes.length;
+    if (this.bytes.length + end - start > MAX_GATHERED_BYTES) this.run();
+    this.bytes.appendRange(block, start, end);
+    this.#ends[this.#count] = this.bytes.length;
     this.#connections[this.#count++] = connection;
     this.#sendQueue.schedule();
   }
 
   run(): void {
     if (this.#count === 0) return;
-    const { block } = this.#bytes;
+    const { block } = this.bytes;
     while (this.#next < this.#count) {
       const read = this.#next++;
       const start = this.#startOf(read);
@@ -52,7 +53,7 @@ export class Inbox {
       connection.process(block, start, this.#ends[read]);
     }
     this.#lookAhead.close();
-    this.#bytes.length = 0;
+    this.bytes.length = 0;
     this.#next = 0;
     this.#count = 0;
   }
@@ -63,7 +64,7 @@ export class Inbox {
 
   #readAheadFrom(first: number): void {
     const lookAhead = this.#lookAhead;
-    lookAhead.open(this.#bytes.block);
+    lookAhead.open(this.bytes.block);
     for (let read = first; read < this.#count && !lookAhead.isFull; read++) {
       const { client } = this.#connections[read] as Connection;
       lookAhead.read(this.#startOf(read), this.#ends[read], client.db.keys);

@@ -2,6 +2,7 @@ import type { Connection } from '../../src/engine/connection.ts';
 import type { Engine } from '../../src/engine/engine.ts';
 import type { Transport } from '../../src/engine/host.ts';
 import { Block } from '../../src/protocol/block.ts';
+import type { ByteBuffer } from '../../src/protocol/byte-buffer.ts';
 import { encodeCommand } from '../../src/protocol/encode-command.ts';
 import { ReplyParser } from '../../src/protocol/reply-parser.ts';
 import { splitWords } from '../../src/protocol/words.ts';
@@ -19,6 +20,7 @@ export class TestClient {
   isStalled = false;
   readonly #time: ManualTime;
   readonly #transport: { -readonly [K in keyof Transport]: Transport[K] };
+  readonly #gathered: ByteBuffer;
   #received: Buffer[] = [];
 
   constructor(engine: Engine, time: ManualTime, peer: Partial<Transport> = {}) {
@@ -26,6 +28,7 @@ export class TestClient {
       this.isClosed = true;
     };
     this.#time = time;
+    this.#gathered = engine.connections.inbox.bytes;
     this.#transport = {
       kind: 'tcp',
       remoteAddress: `127.0.0.1:${50_000 + engine.stats.counters.connectionsReceived}`,
@@ -68,12 +71,18 @@ export class TestClient {
     this.write(encodeCommand(parts.map((part) => (typeof part === 'string' ? Buffer.from(part, 'latin1') : part))));
   }
 
-  /** Delivers bytes as one read. The buffer is then overwritten, as the next read would, to expose a kept offset. */
+  /** Delivers bytes as one read. The buffers are then overwritten, as the next read would, to expose a kept offset. */
   write(input: string | Buffer): void {
+    this.deliver(input);
+    this.#time.settle();
+    this.#gathered.block.bytes.subarray(0, input.length).fill('#');
+  }
+
+  /** The same without ending the turn, so that other clients can add theirs. */
+  deliver(input: string | Buffer): void {
     const bytes = typeof input === 'string' ? Buffer.from(input, 'latin1') : Buffer.from(input);
     this.connection.receive(new Block(bytes), 0, bytes.length);
     bytes.fill('#');
-    this.#time.settle();
   }
 
   /** The replies and pushes that arrived since the last read. */

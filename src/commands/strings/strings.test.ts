@@ -125,3 +125,17 @@ test('LCS finds the subsequence and its stretches, and refuses a table that is t
   run('SETRANGE a 100000 x');
   expect(run('LCS a a').message).toMatch(/^ERR Insufficient memory/);
 });
+
+test.each([44, 45, 128, 129])(
+  'a string of %i bytes has the encoding that Redis gives it, and can be edited',
+  (length) => {
+    const { run } = testServer();
+    const value = 'v'.repeat(length);
+    run('SET', 'a', value);
+    run('COPY a b');
+    run('RENAME b a-longer-name');
+    expect(run('OBJECT ENCODING a-longer-name')).toBe(length > 44 ? 'raw' : 'embstr');
+    expect(run('APPEND a-longer-name !')).toBe(length + 1);
+    expect(run('MGET a a-longer-name')).toEqual([value, `${value}!`]);
+  },
+);
