@@ -76,7 +76,7 @@ export function keysAfterStreams(startFrom: number): KeySpec {
 /** A search for the keyword would be misled by a group or a consumer that is called "streams". */
 export function findStreamKeys(args: Args): KeyReference[] | undefined {
   let index = 1;
-  while (index < args.count && !args.is(index, 'streams')) index += OPTION_LENGTHS.get(args.keyword(index)) ?? Infinity;
+  while (index < args.count && !args.is(index, 'streams')) index += OPTION_LENGTHS.get(args.keyword(index)) ?? 1;
   const length = Math.floor((args.count - index - 1) / 2);
   if (length <= 0) return undefined;
   return Array.from({ length }, (_, offset) => ({ index: index + 1 + offset, flags: KEY_FLAGS }));

@@ -195,4 +195,5 @@ test('a copy has the same contents, and shares nothing with its source', () => {
 test('a group or consumer called "streams" is not taken for the start of the keys', () => {
   const { run } = testServer();
   expect(run('COMMAND GETKEYS XREADGROUP COUNT 1 GROUP streams streams STREAMS a b > >')).toEqual(['a', 'b']);
+  expect(run('COMMAND GETKEYS XREAD junk 3 STREAMS a $')).toEqual(['a']);
 });
