@@ -3,36 +3,45 @@ import { leaves, type View } from './shape.ts';
 
 // Where Redis is no guide. Patterns are matched against a command's words, joined by spaces.
 
-/** Redis 7.4.1 gets these wrong, and 7.0 right. They are never generated. */
+/** Redis 7.4.1 gets these wrong. They are never generated. */
 const FAULTS_OF_7_4 = [
   // The index wraps around, and an element is set.
-  /^lset \S* -?9223372036854775\d+ /i,
+  /^lset [^ ]* -?9223372036854775\d+ /is,
   // A negative offset finds members in a skiplist, and rightly none in a listpack.
-  /^z\w*range\w* .* limit -/i,
+  /^z\w*range\w* .* limit -/is,
+  // The least integer saturates to the greatest.
+  /^bitfield .* sat .*set i\d+ [^ ]+ -9223372036854775808/is,
+  // Without a source, its key escapes the ACL.
+  /^acl dryrun [^ ]* pfmerge [^ ]*$/is,
+  // A listpack drops the sign of zero and a skiplist keeps it, so the score would depend on a restart.
+  /^z(add|incrby) .* -0 /is,
 ];
 
 /** Redis 7.0 treats these otherwise than 7.4. They are generated only when the reference is 7.4. */
 const CHANGED_SINCE_7_0 = [
   // Bad arguments are noticed before a missing key, and before anything takes effect.
-  /^bitcount (?!\S+( -?\d{1,3} -?\d{1,3}( bit| byte)?)?$)/i,
-  /^bitpos (?!\S+ [01](( -?\d{1,3}){0,2}|( -?\d{1,3}){2} (bit|byte))$)/i,
-  /^hello (?!\d( auth default password)?( setname \w+)?$|\d auth nobody password$)/i,
+  /^bitcount (?![^ ]+( -?\d{1,3} -?\d{1,3}( bit| byte)?)?$)/is,
+  /^bitpos (?![^ ]+ [01](( -?\d{1,3}){0,2}|( -?\d{1,3}){2} (bit|byte))$)/is,
+  /^hello (?!\d( auth default password)?( setname \w+)?$|\d auth nobody password$)/is,
   // A count that cannot be negated is refused.
-  /^(lpos|[hsz]rand\w+|lrem) .*9223372036854775\d+/i,
+  /^(lpos|[hsz]rand\w+|lrem) .*9223372036854775\d+/is,
   // A refused channel's name was cut at NUL.
-  /^acl dryrun .*\0/i,
+  /^acl dryrun .*\0/is,
+  // A script may ask to block.
+  /^eval.* block /is,
   // The arity has changed.
-  /(^| )z(rev)?rank \S* \S* /i,
-  /^command info z(rev)?rank/i,
-  /^command getkeys\w*( \S*)?$/i,
+  /(^| )z(rev)?rank [^ ]* [^ ]* /is,
+  /^command info z(rev)?rank/is,
+  /^command getkeys\w*( [^ ]*)?$/is,
 ];
 
 /** Texts that were reworded after 7.0, each as a pattern that matches the part that differs. */
 const REWORDED_SINCE_7_0 = [/^ERR Unbalanced.*/, /^(This user|User tester) has no permissions/];
 
 export function isComparable(words: Words, modern: boolean): boolean {
-  const line = words.map((word) => word.replace(/\s/g, '_')).join(' ');
-  return ![...FAULTS_OF_7_4, ...(modern ? [] : CHANGED_SINCE_7_0)].some((pattern) => pattern.test(line));
+  const line = words.map((word) => (word.includes(' ') ? word.replaceAll(' ', '_') : word)).join(' ');
+  const matches = (pattern: RegExp): boolean => pattern.test(line);
+  return !FAULTS_OF_7_4.some(matches) && (modern || !CHANGED_SINCE_7_0.some(matches));
 }
 
 export const hideLegacyWording: View = (shape) => ({

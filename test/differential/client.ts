@@ -1,70 +1,79 @@
-import type { RedisConnection } from '../../src/platform/redis-connection.ts';
-import type { ServerProcess } from '../support/server-process.ts';
 import type { Words } from './family.ts';
-import { group, type Shape, shapeOf } from './shape.ts';
+import { encode, Link } from './link.ts';
+import { group, parseFrame, type Shape } from './shape.ts';
 
 const END_MARK = 'end of frames';
 
-/** The connections to one of the two servers during a run. */
-export class Client {
+export interface ClientOptions {
+  resp3: boolean;
   /** Whether the reference is Redis 7.4. */
-  readonly modern: boolean;
-  readonly #server: ServerProcess;
-  readonly #resp3: boolean;
-  readonly #connections = new Map<string, RedisConnection>();
+  modern: boolean;
+}
 
-  constructor(server: ServerProcess, { resp3, modern }: { resp3: boolean; modern: boolean }) {
-    this.#server = server;
+/** The connections to one of the servers, until the next restart. */
+export class Client {
+  readonly modern: boolean;
+  readonly #port: number;
+  readonly #resp3: boolean;
+  readonly #links = new Map<string, Link>();
+
+  constructor(port: number, { resp3, modern }: ClientOptions) {
+    this.#port = port;
     this.#resp3 = resp3;
     this.modern = modern;
   }
 
   /** Sends a command on the main connection. */
   async send(...words: Words): Promise<Shape> {
-    return shapeOf(await (await this.#named('main')).send(toBytes(words)));
+    return parseFrame((await this.pipeline([words]))[0]);
+  }
+
+  /** Sends commands at once on the main connection, and returns a frame for each. */
+  async pipeline(commands: readonly Words[], encoded = encode(commands)): Promise<string[]> {
+    const link = await this.#named('main');
+    link.write(encoded);
+    return link.read(commands.length);
   }
 
   /** Sends commands on another lasting connection, and returns every frame that has come to it since it was last asked. */
+  async collect(name: string, ...commands: Words[]): Promise<string[]> {
+    const link = await this.#named(name);
+    link.write(encode([...commands, ['PING', END_MARK]]));
+    return link.readUpTo(`${END_MARK}\r\n`);
+  }
+
   async listen(name: string, ...commands: Words[]): Promise<Shape> {
-    const connection = await this.#named(name);
-    for (const words of [...commands, ['PING', END_MARK]]) connection.write(toBytes(words));
-    const frames: Shape[] = [];
-    for (;;) {
-      const frame = shapeOf(await connection.read());
-      if ((frame.items[1] ?? frame).text === END_MARK) return group(frames);
-      frames.push(frame);
-    }
+    return group((await this.collect(name, ...commands)).map(parseFrame));
   }
 
   /** Sends commands and QUIT on a new connection, and returns every frame up to its end. */
   async visit(...commands: Words[]): Promise<Shape> {
-    const connection = await this.#open();
-    for (const words of [...commands, ['QUIT']]) connection.write(toBytes(words));
-    const frames: Shape[] = [];
-    for (;;) {
-      const frame = await connection.read().catch(() => undefined);
-      if (!frame) return group(frames);
-      frames.push(shapeOf(frame));
-    }
+    const link = await this.#open();
+    link.write(encode([...commands, ['QUIT']]));
+    return group((await link.readToEnd()).map(parseFrame));
+  }
+
+  /** The keys of the selected database that hold this type, in order. */
+  async keysOfType(type: string, pattern = '*'): Promise<string[]> {
+    const { items } = await this.send('SCAN', '0', 'MATCH', pattern, 'COUNT', '1000000', 'TYPE', type);
+    return items[1].items.map(({ text }) => text).sort();
   }
 
   close(): void {
-    for (const connection of this.#connections.values()) connection.close();
+    for (const link of this.#links.values()) link.close();
   }
 
-  async #named(name: string): Promise<RedisConnection> {
-    const connection = this.#connections.get(name) ?? (await this.#open());
-    this.#connections.set(name, connection);
-    return connection;
+  async #named(name: string): Promise<Link> {
+    const link = this.#links.get(name) ?? (await this.#open());
+    this.#links.set(name, link);
+    return link;
   }
 
-  async #open(): Promise<RedisConnection> {
-    const connection = await this.#server.connect();
-    if (this.#resp3) await connection.call('HELLO', 3);
-    return connection;
+  async #open(): Promise<Link> {
+    const link = await Link.open(this.#port);
+    if (!this.#resp3) return link;
+    link.write(encode([['HELLO', '3']]));
+    await link.read(1);
+    return link;
   }
-}
-
-function toBytes(words: Words): Buffer[] {
-  return words.map((word) => Buffer.from(word, 'latin1'));
 }

@@ -14,6 +14,8 @@ export const KINDS = ['string', 'list', 'hash', 'set', 'zset', 'stream'] as cons
 export type Kind = (typeof KINDS)[number] | 'hll' | 'geo';
 
 export const DATABASES = 3;
+/** Enough for respite to prefetch the keys of a pipeline. */
+export const CROWD_KEYS = 12_000;
 export const INT64_MAX = '9223372036854775807';
 export const INT64_MIN = '-9223372036854775808';
 /** In seconds: the start of the year 2100. */
@@ -22,12 +24,20 @@ const FAR_FUTURE = 4_102_444_800;
 const INTEGER_EDGES = [127, 128, -4096, 4096, 32767, -32769, 8388608, 2147483648, INT64_MAX, INT64_MIN];
 const ODD_TEXTS = ['', ' 1', '01', '-0', '+1', '1.0', '9223372036854775808', 'z\0b', '\xff\xfe', 'a\r\nb'];
 
+export function crowdKey(index: number): string {
+  return `crowd:${index}`;
+}
+
 /** The seeded source of every choice, and the vocabulary that families share. Pools are small so that commands meet. */
 export class Draw {
   /** Whether the reference is Redis 7.4, so that what 7.0 lacks or does otherwise may be generated. */
   readonly modern: boolean;
   /** Some other command that both servers have, for commands that take one as an argument. */
   command: () => string[] = () => ['PING'];
+  /** The like, among those whose replies need no view. */
+  plainCommand: () => string[] = () => ['PING'];
+  /** Whether the databases hold a crowd of keys, which commands then name too. */
+  isCrowded = false;
   /** How many commands came before this one. */
   step = 0;
   #state: number;
@@ -74,7 +84,7 @@ export class Draw {
 
   /** From one to `max` of something. */
   some(max: number, make: () => Argument): Argument[] {
-    return Array.from({ length: this.int(1, max) }, make);
+    return new Array(this.int(1, max)).fill(0).map(make);
   }
 
   /** Like `some`, after their number. */
@@ -85,6 +95,7 @@ export class Draw {
 
   /** A key that mostly holds this kind of value, or any kind if none is given. */
   key(kind?: Kind): string {
+    if (this.isCrowded && this.chance(0.1)) return crowdKey(this.int(0, CROWD_KEYS));
     return `${kind && this.chance(0.96) ? kind : this.pick(KINDS)}:${this.int(0, 3)}`;
   }
 

@@ -1,6 +1,6 @@
 /** Redis's commands that have no generator, by reason. A name covers its subcommands. */
 export const EXEMPTIONS: Record<string, string[]> = {
-  scripting: ['eval', 'eval_ro', 'evalsha', 'evalsha_ro', 'fcall', 'fcall_ro', 'function', 'script'],
+  scripting: ['evalsha', 'evalsha_ro', 'fcall', 'fcall_ro', 'function', 'script'],
   persistence: ['bgrewriteaof', 'bgsave', 'dump', 'lastsave', 'restore', 'save', 'waitaof'],
   replication: ['failover', 'psync', 'replconf', 'replicaof', 'role', 'slaveof', 'sync', 'wait'],
   cluster: ['asking', 'cluster', 'migrate', 'readonly', 'readwrite', 'restore-asking'],

@@ -16,6 +16,10 @@ export interface Generator {
   view?: (reply: Shape, words: Words) => Shape;
   /** Hides, as well, what Redis 7.0 answers otherwise than 7.4. */
   legacyView?: View;
+  /** Hides, as well, what a restart or a replica does not keep. */
+  reloadedView?: View;
+  /** Whether it may wait for a timeout, which makes it rare in pipelines, as a probe is. */
+  waits?: boolean;
   /** The commands to send in its place, itself among them, where it needs company to have one outcome. */
   expand?: (words: Words, modern: boolean) => Words[];
   /** Runs a command that takes more than one exchange to judge, and returns what is compared. Skipped in MULTI. */

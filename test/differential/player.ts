@@ -1,84 +1,130 @@
-import type { ServerProcess } from '../support/server-process.ts';
-import { hideLegacyWording } from './allowances.ts';
-import { Client } from './client.ts';
-import { generatorFor } from './families/index.ts';
+import { DATABASES } from './draw.ts';
 import type { Words } from './family.ts';
-import type { Scenario } from './sequence.ts';
-import { group, leaves, note, type Shape } from './shape.ts';
+import { NoReply } from './link.ts';
+import { type Mismatch, Pair } from './pair.ts';
+import type { Audit, CommandStep, Scenario, Step } from './sequence.ts';
+import { settingsOf } from './settings.ts';
+import { note } from './shape.ts';
+import type { Subject } from './subject.ts';
 
-/** Each setting with Redis's default, and with a value that a few elements exceed. */
-const THRESHOLDS = [
-  ['hash-max-listpack-entries', '128', '4'],
-  ['hash-max-listpack-value', '64', '16'],
-  ['list-max-listpack-size', '-2', '3'],
-  ['set-max-intset-entries', '512', '4'],
-  ['set-max-listpack-entries', '128', '6'],
-  ['zset-max-listpack-entries', '128', '4'],
-  ['stream-node-max-entries', '100', '3'],
-  ['hll-sparse-max-bytes', '3000', '60'],
-];
+export interface Difference extends Mismatch {
+  /** The steps that lead to it, with the one that shows it. */
+  history: Step[];
+}
 
-/** Runs commands on one server, and gives their replies in the form that is compared. */
+export const NO_REPLY = 'no reply';
+
+const READERS: Record<string, (key: string) => Words> = {
+  string: (key) => ['GET', key],
+  list: (key) => ['LRANGE', key, '0', '-1'],
+  hash: (key) => ['HGETALL', key],
+  set: (key) => ['SMEMBERS', key],
+  zset: (key) => ['ZRANGE', key, '0', '-1', 'WITHSCORES'],
+  stream: (key) => ['XINFO', 'STREAM', key, 'FULL', 'COUNT', '0'],
+};
+/** The strings of a crowd are left to the digest. */
+const OUTSIDE_THE_CROWD = '[^c]*';
+
+/** Plays a scenario once, on the server under test and on the reference. */
 export class Player {
-  readonly client: Client;
+  readonly #subject: Subject;
+  readonly #referencePort: number;
   readonly #scenario: Scenario;
-  /** The commands waiting for EXEC, whose views apply to the parts of its reply. */
-  #queued: Words[] | undefined;
+  readonly #modern: boolean;
+  #pair: Pair;
 
-  constructor(server: ServerProcess, scenario: Scenario, modern: boolean) {
-    this.client = new Client(server, { resp3: scenario.resp3, modern });
+  constructor(subject: Subject, referencePort: number, scenario: Scenario, modern: boolean) {
+    this.#subject = subject;
+    this.#referencePort = referencePort;
     this.#scenario = scenario;
+    this.#modern = modern;
+    this.#pair = this.#pairWith(subject.master.port, false);
   }
 
-  /** Undoes any earlier run. Refusals pass, since Redis 7.0 lacks some of these settings. */
-  async prepare(): Promise<void> {
-    const { smallThresholds, events } = this.#scenario;
-    const settings = [
-      ...THRESHOLDS.map(([name, usual, small]) => [name, smallThresholds ? small : usual]),
-      ['notify-keyspace-events', events ? 'EA' : ''],
-      ['slowlog-log-slower-than', '-1'],
-      // Redis notices that a blocked client has timed out only this many times a second.
-      ['hz', '500'],
-    ];
-    for (const setting of settings) await this.client.send('CONFIG', 'SET', ...setting);
-    for (const command of ['FLUSHALL', 'SLOWLOG RESET', 'ACL DELUSER tester', 'DEBUG SET-ACTIVE-EXPIRE 0'])
-      await this.client.send(...command.split(' '));
-    if (events) await this.client.listen('events', ['PSUBSCRIBE', '__keyevent@*']);
-  }
-
-  async play(words: Words): Promise<Shape> {
-    const replies: Shape[] = [];
-    for (const command of generatorFor(words)?.expand?.(words, this.client.modern) ?? [words])
-      replies.push(await this.#run(command));
-    const reply = replies.length === 1 ? replies[0] : group(replies);
-    const shown = this.client.modern ? reply : leaves(hideLegacyWording)(reply);
-    if (!this.#scenario.events) return shown;
-    const events = (await this.client.listen('events')).items.map(({ items }) =>
-      note(`${items[2].text} ${items[3].text}`, 'event'),
-    );
-    return events.length === 0 ? shown : group([shown, ...events]);
-  }
-
-  async #run(words: Words): Promise<Shape> {
-    const probe = generatorFor(words)?.probe;
-    if (probe) return this.#queued ? note('skipped') : this.#view(await probe(this.client, words), words);
-    const reply = await this.client.send(...words);
-    const name = words[0].toUpperCase();
-    const queued = this.#queued;
-    if (queued && reply.type === 'status' && reply.text === 'QUEUED') {
-      queued.push(words);
-      return reply;
+  /** The first difference. */
+  async play(): Promise<Difference | undefined> {
+    const { steps } = this.#scenario;
+    let end = 0;
+    try {
+      await this.#prepare([['FLUSHALL']]);
+      await this.#subject.untilReplicated();
+      for (let start = 0; start < steps.length; start = end) {
+        const first = steps[end++];
+        while ('words' in first && (steps[end] as CommandStep | undefined)?.pipelined) end++;
+        const [mismatch, index = 0] =
+          'words' in first
+            ? await this.#pipeline(steps.slice(start, end) as CommandStep[])
+            : [await this.#audit(first)];
+        if (mismatch) return { ...mismatch, history: steps.slice(0, start + index + 1) };
+      }
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof NoReply)) throw error;
+      return { words: [], subject: note(error.message, NO_REPLY), reference: note(''), history: steps.slice(0, end) };
+    } finally {
+      this.#pair.close();
     }
-    if (name === 'MULTI' && reply.type === 'status') this.#queued = [];
-    if (name === 'EXEC' || (name === 'DISCARD' && reply.type === 'status')) this.#queued = undefined;
-    if (name !== 'EXEC' || !queued) return this.#view(reply, words);
-    return { ...reply, items: reply.items.map((item, at) => this.#view(item, queued[at] ?? words)) };
   }
 
-  #view(reply: Shape, words: Words): Shape {
-    if (reply.type === 'error') return reply;
-    const { view, legacyView } = generatorFor(words) ?? {};
-    const common = legacyView && !this.client.modern ? legacyView(reply) : reply;
-    return view ? view(common, words) : common;
+  #pairWith(port: number, reloaded: boolean): Pair {
+    return new Pair(port, this.#referencePort, { resp3: this.#scenario.resp3, modern: this.#modern, reloaded });
   }
+
+  /** Levels what is not data. */
+  async #prepare(more: Words[]): Promise<void> {
+    const settings = settingsOf(this.#scenario, this.#modern).map((setting) => ['CONFIG', 'SET', ...setting]);
+    const resets = ['SLOWLOG RESET', 'ACL DELUSER tester', 'DEBUG SET-ACTIVE-EXPIRE 0'].map((line) => line.split(' '));
+    const replica = this.#pairWith(this.#subject.replica.port, true);
+    await replica.tell(settings).finally(() => replica.close());
+    // Redis notices that a blocked client has timed out only so many times a second.
+    await this.#pair.reference.send('CONFIG', 'SET', 'hz', '500');
+    await this.#pair.tell([...settings, ...resets, ...more]);
+    if (this.#scenario.events) await this.#pair.subscribeToEvents();
+  }
+
+  async #pipeline(steps: CommandStep[]): Promise<[Mismatch | undefined, number]> {
+    const found = await this.#pair.compare(steps.map(({ words }) => words));
+    return found ?? [this.#scenario.events ? await this.#pair.compareEvents() : undefined, steps.length - 1];
+  }
+
+  async #audit({ restart }: Audit): Promise<Mismatch | undefined> {
+    await this.#pair.tell([['DISCARD']]);
+    const mismatch = (await compareData(this.#pair)) ?? (await this.#onReplica(compareData));
+    if (mismatch) return mismatch;
+    if (!restart) return (await compareDigests(this.#pair)) ?? this.#onReplica(compareDigests);
+    this.#pair.close();
+    await this.#subject.restart(restart, settingsOf(this.#scenario, this.#modern));
+    this.#pair = this.#pairWith(this.#subject.master.port, true);
+    await this.#prepare([]);
+    return from('after the restart', (await compareData(this.#pair)) ?? (await compareDigests(this.#pair)));
+  }
+
+  async #onReplica(compare: (pair: Pair) => Promise<Mismatch | undefined>): Promise<Mismatch | undefined> {
+    await this.#subject.untilReplicated();
+    const pair = this.#pairWith(this.#subject.replica.port, true);
+    return from('on the replica', await compare(pair).finally(() => pair.close()));
+  }
+}
+
+async function compareDigests(pair: Pair): Promise<Mismatch | undefined> {
+  return (await pair.compare([['DEBUG', 'DIGEST']]))?.[0];
+}
+
+/** Reads all that the reference holds, on both servers. It ends in the first database. */
+async function compareData(pair: Pair): Promise<Mismatch | undefined> {
+  for (let db = DATABASES - 1; db >= 0; db--) {
+    await pair.tell([['SELECT', String(db)]]);
+    const reads: Words[] = [['KEYS', OUTSIDE_THE_CROWD], ['DBSIZE']];
+    for (const [type, reader] of Object.entries(READERS)) {
+      for (const key of await pair.reference.keysOfType(type, type === 'string' ? OUTSIDE_THE_CROWD : '*'))
+        reads.push(reader(key), ['PEXPIRETIME', key]);
+    }
+    const found = await pair.compare(reads);
+    if (found) return found[0];
+  }
+  return undefined;
+}
+
+function from(place: string, mismatch: Mismatch | undefined): Mismatch | undefined {
+  return mismatch && { ...mismatch, words: [place, ...mismatch.words] };
 }

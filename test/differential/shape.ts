@@ -1,4 +1,4 @@
-import type { RespValue } from '../../src/protocol/reply-parser.ts';
+import { ReplyParser, type RespValue } from '../../src/protocol/reply-parser.ts';
 import { quote } from '../../src/protocol/words.ts';
 
 /** A reply in the form that is compared. A map's keys and values alternate, as they do in RESP2. */
@@ -15,7 +15,13 @@ export type View = (shape: Shape) => Shape;
 /** How far apart two servers may read the clock for the same command, on a busy machine. */
 const CLOCK_TOLERANCE_SECONDS = 30;
 
-export function shapeOf(reply: RespValue): Shape {
+export function parseFrame(frame: string): Shape {
+  const parser = new ReplyParser();
+  parser.push(Buffer.from(frame, 'latin1'));
+  return shapeOf(parser.next() as RespValue);
+}
+
+function shapeOf(reply: RespValue): Shape {
   if (reply.type === 'null') return note(reply.of ?? '', 'null');
   if (reply.type === 'double') return note(reply.text, 'double');
   if (Array.isArray(reply.value)) return group(reply.value.flat().map(shapeOf), reply.type);

@@ -9,6 +9,7 @@ import { hyperloglog } from './hyperloglog.ts';
 import { keys } from './keys.ts';
 import { lists } from './lists.ts';
 import { pubsub } from './pubsub.ts';
+import { scripts } from './scripts.ts';
 import { server } from './server.ts';
 import { sets } from './sets.ts';
 import { sort } from './sort.ts';
@@ -35,6 +36,7 @@ export const FAMILIES: Record<string, Family> = {
   connection,
   server,
   acl,
+  scripts,
 };
 
 export const GENERATORS: ReadonlyMap<string, Generator> = new Map(

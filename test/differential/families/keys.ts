@@ -2,7 +2,7 @@ import type { Client } from '../client.ts';
 import { type Draw, KINDS } from '../draw.ts';
 import type { Family, Generate, Words } from '../family.ts';
 import { scanArguments, scanToEnd } from '../probes.ts';
-import { milliseconds, note, type Shape, seconds, typeOnly, unordered } from '../shape.ts';
+import { milliseconds, type Shape, seconds, typeOnly, unordered, type View } from '../shape.ts';
 
 const oneKey: Generate = (d) => [d.key()];
 const flush = { weight: 0.05, args: (d: Draw) => [d.maybe(d.oneOf('SYNC', 'ASYNC'))] };
@@ -26,11 +26,7 @@ async function randomKeyExists(client: Client, words: Words): Promise<Shape> {
 }
 
 /** 7.0 has no listpack for lists or sets, and does not choose an encoding by the number of arguments. */
-async function encoding(client: Client, words: Words): Promise<Shape> {
-  const reply = await client.send(...words);
-  if (client.modern || reply.type !== 'bulk') return reply;
-  return ['string', 'stream'].includes((await client.send('TYPE', words[2])).text) ? reply : note('');
-}
+const stringsAndStreams: View = (shape) => (/^(int|embstr|raw|stream)$/.test(shape.text) ? shape : typeOnly(shape));
 
 export const keys: Family = {
   del: (d) => d.keys(),
@@ -59,7 +55,8 @@ export const keys: Family = {
   pttl: { args: oneKey, view: milliseconds },
   expiretime: { args: oneKey, view: seconds },
   pexpiretime: { args: oneKey, view: milliseconds },
-  'object|encoding': { weight: 5, args: oneKey, probe: encoding },
+  // Loading chooses each encoding anew.
+  'object|encoding': { weight: 5, args: oneKey, legacyView: stringsAndStreams, reloadedView: typeOnly },
   // Redis shares one object, and so one idle time, among all keys with the same small integer.
   'object|idletime': { args: oneKey, view: typeOnly },
   'object|freq': oneKey,

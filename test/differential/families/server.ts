@@ -7,7 +7,7 @@ import { at, each, type Shape, seconds, typeOnly, unorderedPairs, type View } fr
 const none: Generate = () => [];
 const ownAnswer: Generator = { weight: 0.3, args: none, view: typeOnly };
 const commandName: Generate = (d) => [d.mostly(d.command()[0], 'nothing')];
-const SETTINGS = ['hash-max-listpack-entries', 'zset-max-ziplist-entries', 'set-max-intset-entries'];
+const SETTINGS = ['hash-max-listpack-entries', 'zset-max-ziplist-entries', 'hash-max-ziplist-value'];
 
 function firstItems(count: number): View {
   return (shape) => ({ ...shape, items: shape.items.slice(0, count) });
@@ -20,9 +20,7 @@ const keyCounts: View = (shape) => ({ ...shape, text: shape.text.replace(/,avg_t
 async function digest(client: Client, words: Words): Promise<Shape> {
   for (let db = 0; db < DATABASES && !client.modern; db++) {
     await client.send('SELECT', String(db));
-    for (const key of (await client.send('KEYS', '*')).items.map(({ text }) => text).sort()) {
-      if ((await client.send('TYPE', key)).text === 'zset') await client.send('DEL', key);
-    }
+    await client.send('DEL', ...(await client.keysOfType('zset')));
   }
   return client.send(...words);
 }

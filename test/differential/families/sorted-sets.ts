@@ -31,11 +31,14 @@ const add: Generate = (d) => {
   return [key(d), conditions, d.mostly(d.some(5, pair), ['INCR', pair()], ['INCR', d.some(2, pair)])];
 };
 
-const weighted: Generate = (d) => {
+/** What is stored gets positive weights, lest a negative zero be stored, which only some encodings keep. */
+function weighted(d: Draw, isStored = false): Argument {
   const sources = d.some(3, () => source(d));
-  const weights = sources.map(() => d.mostly(d.int(-2, 3), 0.5, 'inf'));
+  const weights = sources.map(() =>
+    isStored ? fixed(d.pick([1, 2, 0.5, 'inf'])) : d.mostly(d.int(-2, 3), 0.5, 'inf'),
+  );
   return [sources.length, sources, d.maybe('WEIGHTS', weights), d.maybe('AGGREGATE', d.oneOf('SUM', 'MIN', 'MAX'))];
-};
+}
 
 export const sortedSetMultiPop: Generate = (d) => [
   d.counted(3, () => key(d)),
@@ -74,8 +77,8 @@ export const sortedSets: Family = {
   zunion: scored((d) => [weighted(d), withScores(d)]),
   zinter: scored((d) => [weighted(d), withScores(d)]),
   zdiff: scored((d) => [d.counted(3, () => source(d)), withScores(d)]),
-  zunionstore: (d) => [key(d), weighted(d)],
-  zinterstore: (d) => [key(d), weighted(d)],
+  zunionstore: (d) => [key(d), weighted(d, true)],
+  zinterstore: (d) => [key(d), weighted(d, true)],
   zdiffstore: (d) => [key(d), d.counted(3, () => source(d))],
   zintercard: (d) => [d.counted(3, () => source(d)), d.maybe('LIMIT', d.count())],
   zrandmember: {

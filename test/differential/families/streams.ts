@@ -1,6 +1,6 @@
 import { type Argument, type Draw, fixed } from '../draw.ts';
 import type { Family, Generate, Generator, Words } from '../family.ts';
-import { at, each, fields, milliseconds, typeOnly } from '../shape.ts';
+import { at, each, fields, milliseconds, typeOnly, type View } from '../shape.ts';
 
 const key = (d: Draw): string => d.key('stream');
 const group = (d: Draw): Argument => d.mostly('readers', 'others');
@@ -11,7 +11,7 @@ const id = (d: Draw): Argument => d.mostly(`${now(d) - d.int(0, 4)}-${d.int(0, 2
 const ids = (d: Draw): Argument => d.some(4, () => id(d));
 const bound = (d: Draw, open: string): Argument => d.oneOf(open, open, id(d), `(${id(d)}`);
 const count = (d: Draw): Argument => d.maybe('COUNT', d.count());
-const block = (d: Draw): Argument => d.mostly([], ['BLOCK', fixed(1)], ['BLOCK', fixed(-1)]);
+const block = (d: Draw): Argument => (d.chance(0.02) ? ['BLOCK', fixed(d.pick([1, -1]))] : []);
 /** Every entry has been idle that long, or none has. */
 const minIdle = (d: Draw): Argument => d.mostly(0, 1e13);
 const entriesRead = (d: Draw): Argument => d.mostly([], ['ENTRIESREAD', d.int(-1, 9)]);
@@ -47,6 +47,10 @@ const fullConsumer = fields({
   'active-time': milliseconds,
   pending: each(at(1, milliseconds)),
 });
+// No effect carries a consumer's times, or the delivery that reading its history amounts to.
+const withoutDeliveries = (kept: number): View => each((row) => ({ ...row, items: row.items.slice(0, kept) }));
+const reloadedConsumer = fields({ 'seen-time': null, 'active-time': null, pending: withoutDeliveries(1) });
+const reloadedGroup = fields({ pending: withoutDeliveries(2), consumers: each(reloadedConsumer) });
 const fullGroup = fields({ pending: each(at(2, milliseconds)), consumers: each(fullConsumer) });
 
 /** 7.0 creates a consumer only once it is given an entry, so there it is created beforehand. */
@@ -101,6 +105,7 @@ export const streams: Family = {
       d.oneOf([], [d.maybe('IDLE', minIdle(d)), bound(d, '-'), bound(d, '+'), d.count(), d.maybe(consumer(d))]),
     ],
     view: (reply, words) => (words.length > 3 ? each(at(2, milliseconds))(reply) : reply),
+    reloadedView: (reply) => (reply.items[0]?.type === 'array' ? withoutDeliveries(2)(reply) : reply),
   },
   xclaim: { args: claim, expand: withClaimer },
   xautoclaim: {
@@ -120,12 +125,14 @@ export const streams: Family = {
     args: (d) => [key(d), d.maybe('FULL', count(d))],
     view: fields({ 'radix-tree-nodes': typeOnly, groups: each(fullGroup) }),
     legacyView: fields({ groups: each(fields({ consumers: each(fields({ 'active-time': null })) })) }),
+    reloadedView: fields({ groups: each(reloadedGroup) }),
   },
   'xinfo|groups': (d) => [key(d)],
   'xinfo|consumers': {
     args: (d) => [key(d), group(d)],
     view: each(fields({ idle: milliseconds, inactive: milliseconds })),
     legacyView: each(fields({ inactive: null })),
+    reloadedView: each(fields({ idle: null, inactive: null })),
   },
   'xinfo|help': { weight: 0.1, args: () => [], view: typeOnly },
 };
