@@ -1,6 +1,6 @@
 import type { PieceWriter, SavedStream } from '../../keyspace/snapshot/format.ts';
 import { isCompact, writeAllPieces } from '../../keyspace/snapshot/pieces.ts';
-import type { ByteBuffer } from '../../protocol/byte-buffer.ts';
+import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import * as allocationBytes from '../../structures/allocation-bytes.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
