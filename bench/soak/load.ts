@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RedisConnection } from '../../src/platform/redis-connection.ts';
@@ -55,7 +56,7 @@ export class Load {
     while (this.goesOn) await this.#call(client, ['BRPOP', this.#traffic.name('nothing'), 'jobs', 1]);
   }
 
-  /** One client comes in every tick, and later either closes its connection or resets it. */
+  /** A client comes in every tick, if the last has been greeted, and later either closes its connection or resets it. */
   async #visit(): Promise<void> {
     for (let count = 0; this.goesOn; count++) {
       const socket = connect(this.#master.port, '127.0.0.1').resume();
@@ -64,7 +65,7 @@ export class Load {
       socket.once('connect', () =>
         setTimeout(() => (count % 3 === 0 ? socket.resetAndDestroy() : socket.end()), VISIT_MS),
       );
-      await sleep(TICK_MS);
+      await Promise.all([once(socket, 'data'), sleep(TICK_MS)]);
     }
     await sleep(VISIT_MS);
   }
