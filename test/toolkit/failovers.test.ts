@@ -7,6 +7,8 @@ import { Database, gate, timeoutMs, until } from './fixtures.ts';
 
 const PATIENCE_MS = 40_000;
 const HOUR_MS = 3_600_000;
+/** A busy machine must not cause failovers of its own, so the tests order them. */
+const NO_SUSPICION = { 'cluster-node-timeout': PATIENCE_MS };
 /** Each of these is in the slot of one pattern's keys. */
 const KEYS = ['cache:users:{1}', 'write-back:{users}:dirty', keysOfLock('invoice')[0], 'queue:{mail}:due'];
 
@@ -124,11 +126,13 @@ describe.each(['ioredis', 'node-redis'])('with %s', (kind) => {
   });
 
   test('work goes on after a cluster failover', async () => {
-    const cluster = await closedAtEnd(startCluster({ replicas: 1, config: { 'cluster-node-timeout': 1000 } }));
+    const cluster = await closedAtEnd(startCluster({ masters: 2, replicas: 1, config: NO_SUSPICION }));
     const application = startApplication(await clusterClient(kind, cluster.addresses));
     const finishWork = await beginWork(application);
     for (const master of new Set(KEYS.map((key) => cluster.masterOf(key)))) {
+      const [, , [[, replicaPort]]] = await master.call('ROLE');
       await crashOnceReplicated(master, 1);
+      await cluster.nodes.find(({ port }) => port === Number(replicaPort)).call('CLUSTER', 'FAILOVER', 'TAKEOVER');
       await cluster.settled(PATIENCE_MS);
     }
     await untilServed(application);
@@ -136,7 +140,7 @@ describe.each(['ioredis', 'node-redis'])('with %s', (kind) => {
   });
 
   test('a resharding delays calls, and fails none', async () => {
-    const cluster = await closedAtEnd(startCluster({ masters: 2, config: { 'cluster-node-timeout': PATIENCE_MS } }));
+    const cluster = await closedAtEnd(startCluster({ masters: 2, config: NO_SUSPICION }));
     const application = startApplication(await clusterClient(kind, cluster.addresses));
     const { cache, locks, queue, errors } = application;
     const finishWork = await beginWork(application);
@@ -161,7 +165,7 @@ describe.each(['ioredis', 'node-redis'])('with %s', (kind) => {
   });
 
   test('a slot that stays half moved counts as an outage', async () => {
-    const cluster = await closedAtEnd(startCluster({ masters: 2, config: { 'cluster-node-timeout': PATIENCE_MS } }));
+    const cluster = await closedAtEnd(startCluster({ masters: 2, config: NO_SUSPICION }));
     const { redis, close } = await clusterClient(kind, cluster.addresses);
     onTestFinished(close);
     await createDelayQueue(redis, { name: 'mail', timeoutMs }).add('job');
