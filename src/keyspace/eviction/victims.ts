@@ -64,6 +64,14 @@ export class Victims {
     return this.#criterion === 'random' ? this.#evictAny() : this.#evictBest();
   }
 
+  /**
+   * A cold key waits half as long for a cursor that goes round the table as for random draws at the
+   * same rate, so the cursor is as precise with about half the samples.
+   */
+  private get samplesPerEviction(): number {
+    return this.#isVolatileOnly ? this.samples : (this.samples >> 1) + 1;
+  }
+
   #countIn({ keys }: Database): number {
     return this.#isVolatileOnly ? keys.ttls.size : keys.size;
   }
@@ -108,8 +116,8 @@ export class Victims {
       const count = this.#countIn(databases[index]);
       if (count === 0) continue;
       found = true;
-      if (isPoolSpent || this.#credits[index] < this.samples) this.#sample(databases[index], count);
-      this.#credits[index] = Math.max(0, this.#credits[index] - this.samples);
+      if (isPoolSpent || this.#credits[index] < this.samplesPerEviction) this.#sample(databases[index], count);
+      this.#credits[index] = Math.max(0, this.#credits[index] - this.samplesPerEviction);
     }
     return found;
   }
@@ -117,7 +125,7 @@ export class Victims {
   #sample(db: Database, count: number): void {
     const { keys, index } = db;
     const { arena, random } = this.#gate.store;
-    const wanted = Math.min(this.samples * BATCH_EVICTIONS, MAX_BATCH_KEYS, count);
+    const wanted = Math.min(this.samplesPerEviction * BATCH_EVICTIONS, MAX_BATCH_KEYS, count);
     this.#db = db;
     this.#sampled = 0;
     while (this.#sampled < wanted) {
