@@ -35,6 +35,10 @@ export class Reclaimer {
     return this.#entries.length + this.#tables.length > 0;
   }
 
+  get hasChores(): boolean {
+    return this.#chores.length > 0;
+  }
+
   readonly reclaimEntry = (entry: Pointer): void => {
     if (this.keepsEntry?.(entry) || this.#dispose(entry, IMMEDIATE_STEPS)) return;
     this.#entries.push(entry);
@@ -75,7 +79,7 @@ export class Reclaimer {
     } else if (table?.dispose(SLICE_STEPS, this.#reclaimKey)) {
       this.#tables.pop();
     }
-    return this.isBusy || this.#chores.length > 0;
+    return this.isBusy || this.hasChores;
   }
 
   #doChores(steps: number): void {

@@ -48,3 +48,20 @@ test.each([true, false])('past the bound on copies, a stalled consumer is droppe
   expect(server.client.read()).toEqual(isDroppable ? [] : ['OK']);
   expect(slow.events).toEqual(['start', isDroppable ? 'It fell too far behind the writes' : 'end']);
 });
+
+test("a replica's snapshot starts only once the background has set a cancelled one's marks", async () => {
+  const server = await startedServer(['appendonly no']);
+  const { snapshots } = server.persistence;
+  server.run('DEBUG POPULATE 5000');
+  const first = consumer({ write: () => new Promise(() => {}) });
+  snapshots.request(first.self);
+  await server.settle();
+  const hadChores: boolean[] = [];
+  const start = () => void hadChores.push(server.engine.keyspace.gate.reclaimer.hasChores);
+  const second = consumer({ isDroppable: true, start });
+  snapshots.request(second.self);
+  snapshots.cancel(first.self);
+  server.run('PING');
+  await server.settle();
+  expect([hadChores, second.events]).toEqual([[false], ['end']]);
+});

@@ -156,6 +156,9 @@ export class Snapshots {
     const { background, connections, dispatcher, keyspace, timer } = this.#parts;
     dispatcher.settled.unlisten(this.#start);
     if (this.#run || this.#isInForeground || this.#loading.isActive || this.#queue.length === 0) return;
+    // A cancelled snapshot's marks must be set first. A replica can wait for that, so that clients need not.
+    if (keyspace.gate.reclaimer.hasChores && this.#queue.every(({ isDroppable }) => isDroppable))
+      return this.#startSoon();
     const startMs = timer.nowMs();
     const { kind } = this.#queue[0];
     const consumers = new Set<SnapshotConsumer>();
