@@ -70,6 +70,24 @@ test('a client that does not read has its commands wait, until it does', () => {
   expect(reader.read()).toHaveLength(11);
 });
 
+test('a buffer that the transport has kept is written to again only once it is sent', () => {
+  const { connect, run } = testServer();
+  run('MSET', 'a', 'a'.repeat(MB), 'b', 'b'.repeat(MB));
+  const kept = [];
+  const client = connect({
+    write(bytes, length) {
+      this.unsentBytes += length;
+      return kept.push(bytes) > 0;
+    },
+  });
+  client.send('GET a');
+  client.send('GET b');
+  expect(kept.map((bytes) => bytes.toString('latin1', 100, 101))).toEqual(['a', 'b']);
+  client.drain();
+  client.send('GET a');
+  expect(kept[2]).toBe(kept[1]);
+});
+
 test('commands that were waiting still run if their client closes', () => {
   const { reader, run } = stalledReader();
   reader.disconnect();

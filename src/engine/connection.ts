@@ -40,6 +40,8 @@ export class Connection {
   readonly #isGathered: boolean;
   /** Reads that wait in the inbox. */
   #gatheredReads = 0;
+  /** The reply buffer's last block, while the transport is still sending from it. */
+  #lentBlock: Block | undefined = undefined;
   #countedBytes = 0;
   #countedClaimBytes = 0;
   #peakReplySinceMs = 0;
@@ -122,6 +124,7 @@ export class Connection {
 
   /** The transport has sent all that it had. */
   drained(): void {
+    if (this.#lentBlock && this.transport.unsentBytes === 0) this.#takeBack(this.#lentBlock);
     this.reportMemory();
     if (this.requests.unparsedBytes > 0 || this.#isInputOver) this.resumeSoon();
     else if (this.peer) this.sendSoon();
@@ -170,7 +173,7 @@ export class Connection {
     const { length } = buffer;
     if (length > this.peakReplyBytes) this.peakReplyBytes = length;
     if (this.peer) this.peer.send();
-    else if (length > 0 && this.write(buffer.block.bytes, length)) buffer.release();
+    else if (length > 0 && this.write(buffer.block.bytes, length)) this.#lentBlock = buffer.release();
     buffer.length = 0;
     if (this.state === 'ending') this.#retire(!this.#isPeerGone);
     else if (length > 0 && this.transport.unsentBytes === 0) this.drained();
@@ -257,6 +260,13 @@ export class Connection {
     const { kind, subscriptionCount } = this.client;
     const limits = this.#hub.outputLimits;
     return kind === 'replica' ? limits.replica : subscriptionCount > 0 ? limits.pubsub : limits.normal;
+  }
+
+  /** A client that reads one huge value tends to read another, and a new block for each keeps the collector busy. */
+  #takeBack(block: Block): void {
+    const { buffer } = this.client.reply;
+    if (buffer.capacity === 0) buffer.adopt(block);
+    this.#lentBlock = undefined;
   }
 
   /** A blocked client that has gone must not be handed an element. */

@@ -34,7 +34,7 @@ export interface Transport {
   readonly isLocal: boolean;
   /** Bytes written that the system has not taken yet. */
   readonly unsentBytes: number;
-  /** Sends the first `length` bytes. Returns true if it has kept the buffer, which the caller must then never reuse. */
+  /** Sends the first `length` bytes. Returns true if it has kept the buffer, which then stays as it is until none are unsent. */
   write(bytes: Buffer, length: number): boolean;
   /** Lets the system hold back small writes in order to merge them, where it can. */
   mergeSmallWrites?(): void;

@@ -25,15 +25,22 @@ export class ByteBuffer {
   resize(capacity: number): void {
     const block = capacity === 0 ? EMPTY_BLOCK : Block.allocate(capacity);
     this.block.copy(0, this.length, block, 0);
+    this.adopt(block);
+  }
+
+  /** Goes on in a block that nobody else uses, and that has the contents if there are any. */
+  adopt(block: Block): void {
     this.block = block;
-    this.capacity = capacity;
+    this.capacity = block.bytes.length;
     this.#contents.point(block, 0, 0);
   }
 
-  /** Empties the buffer and gives up its memory. */
-  release(): void {
+  /** Empties the buffer and gives up its memory, which it returns. */
+  release(): Block {
+    const { block } = this;
     this.length = 0;
-    this.resize(0);
+    this.adopt(EMPTY_BLOCK);
+    return block;
   }
 
   appendByte(byte: number): void {
