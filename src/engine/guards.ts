@@ -30,6 +30,8 @@ export type Guard = (client: Client, command: Command, args: Args) => Verdict;
 
 /** Every command pays for every guard, so a feature installs its own only while it has something to refuse. */
 export class Guards {
+  /** Whether the first stage is the only one with any guard, as on a server with nothing special going on. */
+  onlyProtects = true;
   #entries: readonly { readonly stage: GuardStage; readonly guard: Guard }[] = [];
 
   /** Installs or removes a guard. */
@@ -37,12 +39,7 @@ export class Guards {
     const entries = this.#entries.filter((entry) => entry.guard !== guard);
     if (wanted) entries.push({ stage, guard });
     this.#entries = entries.sort((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage));
-  }
-
-  /** Whether the first stage is the only one with any guard, as on a server with nothing special going on. */
-  get onlyProtects(): boolean {
-    const entries = this.#entries;
-    return entries.length === 0 || entries[entries.length - 1].stage === 'protection';
+    this.onlyProtects = entries.every((entry) => entry.stage === 'protection');
   }
 
   /** Asks all guards, or those of one stage. */

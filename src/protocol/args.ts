@@ -145,7 +145,7 @@ export class Args {
     this.count = 0;
   }
 
-  add(start: number, end: number): void {
+  add(start: number, end: number, hash = 0): void {
     const field = this.count++ * ARG_FIELDS;
     if (field === this.#fields.length) {
       const fields = new Int32Array(field * 2);
@@ -154,6 +154,7 @@ export class Args {
     }
     this.#fields[field] = start;
     this.#fields[field + 1] = end;
+    this.#fields[field + 2] = hash;
   }
 
   locate(block: Block, base: number): void {

@@ -240,3 +240,15 @@ test("a script's local functions see the values of this run, whatever the last d
     ['Lua 5.1', 'Lua 5.1'],
   ]);
 });
+
+test('a command gets the key that it was passed, wherever that came from', () => {
+  const { run } = scriptServer();
+  run('MSET a 1 b 2 c 3 other 4');
+  const source = `local function get(key) return redis.call('get', key) end
+    local values = {get(KEYS[2]), get(KEYS[1]), get(KEYS[#KEYS])}
+    KEYS[1], KEYS[2] = KEYS[2], 'other'
+    return {redis.call('get', KEYS[1]), redis.call('get', KEYS[2]), get(ARGV[1]), get(KEYS[1]), unpack(values)}`;
+  expect(run('EVAL', source, 3, 'a', 'b', 'c', 'other')).toEqual([...'2442213']);
+  expect(run('EVAL', source, 2, 'c', 'a', 'b')).toEqual([...'1421131']);
+  expect(run('EVAL', source, 40, ...Array(39).fill('b'), 'c', 'a')).toEqual([...'2412223']);
+});

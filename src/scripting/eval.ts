@@ -1,20 +1,16 @@
 import type { Call } from '../engine/call.ts';
 import { type CommandSpec, command, type Hold } from '../engine/command.ts';
 import { countedKeys } from '../engine/key-spec.ts';
-import { Field } from '../lua/table.ts';
-import { type LuaFunction, NO_VALUES } from '../lua/values.ts';
 import type { Args } from '../protocol/args.ts';
 import { CommandError } from '../protocol/command-error.ts';
+import type { CachedScript } from './cached-script.ts';
 import type { DebugRequests } from './debug-requests.ts';
-import { asCommandError } from './lua-failures.ts';
 import type { Runner } from './runner.ts';
-import { keysAndArguments, readKeyCount } from './script-arguments.ts';
-import { type CachedScript, type ScriptCache, SHA_CHARS } from './script-cache.ts';
+import { readKeyCount } from './script-arguments.ts';
+import { type ScriptCache, SHA_CHARS } from './script-cache.ts';
 import { RunFlags, readShebang, type ScriptFlags } from './script-flags.ts';
 
 const NO_SCRIPT = new CommandError('NOSCRIPT No matching script. Please use EVAL.');
-const KEYS = new Field('KEYS');
-const ARGV = new Field('ARGV');
 
 /** What EVAL, EVALSHA, FCALL and their read-only forms have in common. */
 export function runningCommand(
@@ -44,7 +40,7 @@ export function evalCommands(
   function evaluate(call: Call, script: CachedScript, keyCount: number): Hold | undefined {
     if (debugRequests.refuses(call)) return undefined;
     cache.touch(script);
-    return runner.run(call, script, isReadOnly, instantiate(script, call.args, keyCount));
+    return runner.run(call, script, isReadOnly, keyCount);
   }
 
   return [
@@ -82,16 +78,5 @@ function declaredFlags(args: Args): ScriptFlags {
   } catch (error) {
     if (error instanceof CommandError) return undefined;
     throw error;
-  }
-}
-
-function instantiate({ state, prototype }: CachedScript, args: Args, keyCount: number): LuaFunction {
-  try {
-    const tables = keysAndArguments(state, args, keyCount);
-    state.globals.replaceField(KEYS, tables[0]);
-    state.globals.replaceField(ARGV, tables[1]);
-    return prototype.instantiate(NO_VALUES, state.globals);
-  } catch (error) {
-    throw asCommandError(error);
   }
 }

@@ -1,13 +1,11 @@
 import { type CommandSpec, command } from '../engine/command.ts';
-import type { Table } from '../lua/table.ts';
 import type { Args } from '../protocol/args.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { runningCommand } from './eval.ts';
 import type { Libraries } from './libraries.ts';
 import type { LibraryFunction } from './library-loader.ts';
-import { asCommandError } from './lua-failures.ts';
 import type { Runner } from './runner.ts';
-import { keysAndArguments, readKeyCount } from './script-arguments.ts';
+import { readKeyCount } from './script-arguments.ts';
 
 const NOT_FOUND = new CommandError('ERR Function not found');
 const BAD_KEY_COUNT = new CommandError('ERR Bad number of keys provided');
@@ -22,15 +20,7 @@ export function fcallCommand(runner: Runner, libraries: Libraries, isReadOnly: b
     run(call) {
       const called = find(call.args);
       if (!called) throw NOT_FOUND;
-      return runner.run(call, called, isReadOnly, called.callback, argumentsFor(called, call.args));
+      return runner.run(call, called, isReadOnly, readKeyCount(call.args, BAD_KEY_COUNT));
     },
   });
-}
-
-function argumentsFor({ state }: LibraryFunction, args: Args): Table[] {
-  try {
-    return keysAndArguments(state, args, readKeyCount(args, BAD_KEY_COUNT));
-  } catch (error) {
-    throw asCommandError(error);
-  }
 }

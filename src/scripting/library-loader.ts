@@ -4,7 +4,7 @@ import { LuaError } from '../lua/errors.ts';
 import { type Args, library } from '../lua/library/arguments.ts';
 import type { LuaState } from '../lua/runtime/state.ts';
 import { Table } from '../lua/table.ts';
-import { type LuaFunction, NO_VALUES, type Results } from '../lua/values.ts';
+import { type LuaFunction, NO_VALUES, type Outcome, type Results } from '../lua/values.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { asCommandError } from './lua-failures.ts';
 import { loggingLibrary } from './redis-library.ts';
@@ -100,7 +100,8 @@ export class LibraryLoader {
     if (!VALID_NAME.test(registration.name)) throw misuse(state, INVALID_NAME);
     const key = registration.name.toLowerCase();
     if (functions.has(key)) throw misuse(state, 'Function already exists in the library');
-    functions.set(key, { ...registration, kind: 'FUNCTION', state });
+    const start = (keys: Table, others: Table): Outcome => state.start(registration.callback, [keys, others]);
+    functions.set(key, { ...registration, kind: 'FUNCTION', state, start });
     return NO_VALUES;
   }
 }

@@ -9,6 +9,9 @@ import { TAGS, tagged } from './reply-tables.ts';
 
 /** What a value takes on the heap besides its text, roughly. */
 const VALUE_BYTES = 48;
+const BULK = 0x24;
+const INTEGER = 0x3a;
+const ARRAY = 0x2a;
 const CR = 0x0d;
 const MINUS = 0x2d;
 const ZERO = 0x30;
@@ -34,12 +37,14 @@ export class ReplyReader {
 
   #value(): Value {
     this.#state.charge(VALUE_BYTES);
-    switch (String.fromCharCode(this.#buffer.block.bytes[this.#at++])) {
-      case '$':
-        return this.#blob() ?? false;
-      case ':':
-        return this.#integer();
-      case '*':
+    const marker = this.#buffer.block.bytes[this.#at++];
+    if (marker === BULK) return this.#blob() ?? false;
+    if (marker === INTEGER) return this.#integer();
+    return marker === ARRAY ? this.#array() : this.#rareValue(String.fromCharCode(marker));
+  }
+
+  #rareValue(marker: string): Value {
+    switch (marker) {
       case '>':
         return this.#array();
       case '+':

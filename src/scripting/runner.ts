@@ -5,6 +5,7 @@ import type { Engine } from '../engine/engine.ts';
 import { LuaError } from '../lua/errors.ts';
 import { library, type Native } from '../lua/library/arguments.ts';
 import type { LuaHost, LuaState } from '../lua/runtime/state.ts';
+import type { Table } from '../lua/table.ts';
 import { first, type LuaFunction, type Outcome, SUSPENDED, type Value } from '../lua/values.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { CommandCalls } from './command-calls.ts';
@@ -12,6 +13,7 @@ import { redisLibrary } from './redis-library.ts';
 import { errorMessage } from './reply-tables.ts';
 import { isCounted, writeError, writeResult } from './reply-writer.ts';
 import { createSandbox } from './sandbox.ts';
+import { keysAndArguments, type ScriptArguments } from './script-arguments.ts';
 import { ScriptClient, type ScriptClientParts } from './script-client.ts';
 import type { ScriptFlags } from './script-flags.ts';
 
@@ -26,6 +28,8 @@ export interface Script {
   readonly name: string;
   readonly flags: ScriptFlags;
   readonly state: LuaState;
+  /** Begins to run it, with the outcomes of `LuaState.start`. */
+  start(keys: Table, others: Table): Outcome;
 }
 
 interface Run {
@@ -93,17 +97,18 @@ export class Runner implements LuaHost {
   }
 
   /** Runs a script and replies. Returns a Hold if it has not ended yet. */
-  run(call: Call, script: Script, isReadOnly: boolean, main: LuaFunction, args?: readonly Value[]): Hold | undefined {
+  run(call: Call, script: Script, isReadOnly: boolean, keyCount: number): Hold | undefined {
     if (call.db.keys.slotting && script.flags?.has('no-cluster') && !call.client.mustBeObeyed)
       throw new CommandError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
     if (isReadOnly && script.flags && !script.flags.has('no-writes')) {
       throw new CommandError('ERR Can not execute a script with write flag using *_ro command.');
     }
     const { startedAtMs } = this.#parts.executor;
+    const given = keysAndArguments(script.state, call.args, keyCount);
     const run: Run = { script, call, startedAtMs, isBusy: false, isKilled: false, waitsFor: undefined };
     this.running = run;
-    this.scriptClient.begin(call.client, script.flags, isReadOnly);
-    return this.#advance(run, main, args) ? undefined : this.#hold(run);
+    this.scriptClient.begin(call, given[0], script.flags, isReadOnly);
+    return this.#advance(run, given) ? undefined : this.#hold(run);
   }
 
   /** Runs code that calls no command, and returns whether it ended in time. */
@@ -131,12 +136,12 @@ export class Runner implements LuaHost {
     if (this.running && this.running.script.kind !== kind) throw new CommandError(busyError(this.running.script.kind));
   }
 
-  /** Starts the script with `main`, or goes on, until it pauses or ends. Returns whether it ended, in which case it has replied. */
-  #advance(run: Run, main?: LuaFunction, args?: readonly Value[]): boolean {
-    const { state } = run.script;
+  /** Starts the script on its arguments, or goes on, until it pauses or ends. Returns whether it ended, in which case it has replied. */
+  #advance(run: Run, given?: ScriptArguments): boolean {
+    const { script } = run;
     let outcome: Outcome;
     try {
-      outcome = main ? state.start(main, args) : state.proceed();
+      outcome = given ? script.start(given[0], given[1]) : script.state.proceed();
     } catch (error) {
       this.#end(run);
       if (!(error instanceof LuaError)) throw error;

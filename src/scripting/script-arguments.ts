@@ -4,9 +4,10 @@ import { Table } from '../lua/table.ts';
 import { allocateSlots, ceilPowerOfTwo } from '../lua/table-sizing.ts';
 import type { Args } from '../protocol/args.ts';
 import { CommandError } from '../protocol/command-error.ts';
+import { asCommandError } from './lua-failures.ts';
 
 const KEY_COUNT_INDEX = 2;
-const FIRST_KEY_INDEX = 3;
+export const FIRST_KEY_INDEX = 3;
 
 /** The `numkeys` of EVAL or FCALL. */
 export function readKeyCount(args: Args, notAnInteger?: CommandError): number {
@@ -17,8 +18,18 @@ export function readKeyCount(args: Args, notAnInteger?: CommandError): number {
   return count;
 }
 
-/** The keys and the other arguments, as two tables. */
-export function keysAndArguments(state: LuaState, args: Args, keyCount: number): [Table, Table] {
+/** What a script is given: its keys, and its other arguments. */
+export type ScriptArguments = readonly [keys: Table, others: Table];
+
+export function keysAndArguments(state: LuaState, args: Args, keyCount: number): ScriptArguments {
+  try {
+    return asTables(state, args, keyCount);
+  } catch (error) {
+    throw asCommandError(error);
+  }
+}
+
+function asTables(state: LuaState, args: Args, keyCount: number): ScriptArguments {
   state.charge(args.byteLength);
   if (args.count === FIRST_KEY_INDEX) return [new Table(), new Table()];
   const { block, start: base } = args.at(FIRST_KEY_INDEX);

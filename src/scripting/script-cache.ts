@@ -1,11 +1,9 @@
-import { loadChunk, type Prototype } from '../lua/compiler/prototype.ts';
 import type { LuaState } from '../lua/runtime/state.ts';
 import { NO_VALUES } from '../lua/values.ts';
 import type { Slice } from '../protocol/slice.ts';
-import { asCommandError } from './lua-failures.ts';
+import { CachedScript } from './cached-script.ts';
 import { sha1Hex } from './redis-library.ts';
-import type { Runner, Script } from './runner.ts';
-import { readShebang, withoutShebang } from './script-flags.ts';
+import type { Runner } from './runner.ts';
 
 export const SHA_CHARS = 40;
 const RECENT_SLOTS = 4093;
@@ -13,13 +11,6 @@ const RECENT_SLOTS = 4093;
 const MAX_EVICTABLE_SCRIPTS = 500;
 /** V8 hashes a longer string by its length alone, so a Map of them could degrade to a list. */
 const MAX_HASHED_CHARS = 16_383;
-
-export interface CachedScript extends Script {
-  readonly source: string;
-  readonly prototype: Prototype;
-  /** When it was last run, on a clock that counts runs. */
-  lastUse: number;
-}
 
 /** The scripts of EVAL and EVALSHA, and the Lua state that they share. */
 export class ScriptCache {
@@ -79,20 +70,15 @@ export class ScriptCache {
   }
 
   #compile(source: string): CachedScript {
-    const flags = readShebang(source);
     // Effects are all that is ever replicated, and there is no debugger.
     this.#state ??= this.#runner.createState({
       replicate_commands: () => true,
       breakpoint: () => false,
       debug: () => NO_VALUES,
     });
-    const state = this.#state;
-    try {
-      const prototype = loadChunk(state, withoutShebang(source), '@user_script', { isIsolated: true });
-      return { kind: 'SCRIPT', name: sha1Hex(source), flags, state, source, prototype, lastUse: this.#uses };
-    } catch (error) {
-      throw asCommandError(error, 'Error compiling script (new function): ');
-    }
+    const script = new CachedScript(this.#state, source);
+    script.lastUse = this.#uses;
+    return script;
   }
 
   #evict(): void {

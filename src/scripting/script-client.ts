@@ -1,8 +1,10 @@
+import type { Call } from '../engine/call.ts';
 import { ANY_SLOT, type Client } from '../engine/client.ts';
 import type { Command, Hold } from '../engine/command.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { GuardStage } from '../engine/guards.ts';
 import { OutOfMemory } from '../lua/errors.ts';
+import type { Table } from '../lua/table.ts';
 import type { Args } from '../protocol/args.ts';
 import { CallArguments } from './call-arguments.ts';
 import type { ScriptFlags } from './script-flags.ts';
@@ -34,8 +36,9 @@ export class ScriptClient {
     this.#args = this.arguments.args;
   }
 
-  begin(caller: Client, flags: ScriptFlags, isReadOnly: boolean): void {
+  begin({ client: caller, args }: Call, keys: Table, flags: ScriptFlags, isReadOnly: boolean): void {
     const { client } = this;
+    this.arguments.begin(args, keys);
     client.user = caller.user;
     this.#mustBeObeyed = caller.mustBeObeyed;
     client.db = caller.db;
@@ -50,7 +53,7 @@ export class ScriptClient {
   end(): void {
     const { client } = this;
     if (client.reply.buffer.capacity > KEPT_BUFFER_BYTES) client.reply.buffer.release();
-    this.arguments.shrink();
+    this.arguments.end();
   }
 
   /** A command is timed from the end of the one before. This has the next one timed from now instead. */

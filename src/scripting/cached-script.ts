@@ -1,0 +1,55 @@
+import { loadChunk, type Prototype } from '../lua/compiler/prototype.ts';
+import type { LuaState } from '../lua/runtime/state.ts';
+import { Field, type Table } from '../lua/table.ts';
+import { type LuaFunction, NO_VALUES, type Outcome } from '../lua/values.ts';
+import { asCommandError } from './lua-failures.ts';
+import { sha1Hex } from './redis-library.ts';
+import type { Script } from './runner.ts';
+import { readShebang, type ScriptFlags, withoutShebang } from './script-flags.ts';
+
+const KEYS = new Field('KEYS');
+const ARGV = new Field('ARGV');
+
+/** A script that came with EVAL or SCRIPT LOAD. */
+export class CachedScript implements Script {
+  readonly kind = 'SCRIPT';
+  readonly name: string;
+  readonly flags: ScriptFlags;
+  readonly state: LuaState;
+  readonly source: string;
+  /** When it was last run, on a clock that counts runs. */
+  lastUse = 0;
+  readonly #prototype: Prototype;
+  #main: LuaFunction | undefined = undefined;
+
+  /** Throws a CommandError if the source is not valid. */
+  constructor(state: LuaState, source: string) {
+    this.flags = readShebang(source);
+    try {
+      this.#prototype = loadChunk(state, withoutShebang(source), '@user_script', { isIsolated: true });
+    } catch (error) {
+      throw asCommandError(error, 'Error compiling script (new function): ');
+    }
+    this.name = sha1Hex(source);
+    this.state = state;
+    this.source = source;
+  }
+
+  start(keys: Table, others: Table): Outcome {
+    const { state } = this;
+    state.globals.replaceField(KEYS, keys);
+    state.globals.replaceField(ARGV, others);
+    return state.start(this.#instantiate());
+  }
+
+  #instantiate(): LuaFunction {
+    if (this.#main && !this.state.hasSetEnvironments) return this.#main;
+    try {
+      const main = this.#prototype.instantiate(NO_VALUES, this.state.globals);
+      this.#main = this.state.hasSetEnvironments ? undefined : main;
+      return main;
+    } catch (error) {
+      throw asCommandError(error);
+    }
+  }
+}
