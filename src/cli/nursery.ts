@@ -7,7 +7,7 @@ setFlagsFromString('--semi-space-growth-factor=1');
 // Collecting it takes a tenth of a millisecond, but on a busy machine a helper thread can keep it waiting for several.
 setFlagsFromString('--no-parallel-scavenge');
 
-/** Lua's values are on the heap, and scripts spend a sixth less when the young generation may grow. */
+/** Lua's values are on the heap, so scripts cost less when the young generation may grow. */
 export function growNurseryForScripts({ background, commands }: Pick<Engine, 'background' | 'commands'>): void {
   const runners = commands.all.filter(({ group, keySpecs }) => group === 'scripting' && keySpecs.length > 0);
   const check = (): void => {

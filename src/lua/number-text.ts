@@ -66,6 +66,9 @@ export function formatNumber(value: number, precision = LUA_PRECISION): string {
   if (size >= 1e-4 && size < 1e14) {
     const shortest = String(value);
     if (shortest.length <= precision) return shortest;
+    // Only a number that ends in 5 can lie halfway, where C and JavaScript round differently.
+    const rounded = shortest.endsWith('5') ? Number.NaN : Number(value.toPrecision(precision));
+    if (Math.abs(rounded) < 10 ** precision) return String(rounded);
   }
   const digits = Number.isFinite(size) ? formatGeneral(size, precision, false) : formatNonFinite(size);
   return isNegative(value) ? `-${digits}` : digits;

@@ -11,7 +11,7 @@ import type { ScriptClient } from './script-client.ts';
 
 /** A command may take long and burns no fuel, so the host is asked whether to pause after this many. */
 const COMMANDS_PER_POLL = 100;
-/** Up to this much of a script's own work, a microsecond or two, counts towards its next command. */
+/** Up to this much of a script's own work, a few microseconds at most, counts towards its next command. */
 const UNTIMED_WORK = 32;
 const ERROR_MARKER = 0x2d;
 
