@@ -1,7 +1,8 @@
 import type { Block } from './block.ts';
 import { ByteBuffer, MAX_BUFFER_BYTES } from './byte-buffer.ts';
 import { DoubleText } from './double-text.ts';
-import { type Int64, MAX_INTEGER_CHARS, writeDecimal } from './integer.ts';
+import { POWERS_OF_TEN } from './float-syntax.ts';
+import { type Int64, MAX_INTEGER_CHARS, writeDecimal, writeDigits } from './integer.ts';
 import { Slice } from './slice.ts';
 
 export type Protocol = 2 | 3;
@@ -14,6 +15,7 @@ const SET = 0x7e;
 const PUSH = 0x3e;
 const ATTRIBUTE = 0x7c;
 const DOUBLE = 0x2c;
+const POINT = 0x2e;
 const ZERO = 0x30;
 const CRLF = 0x0d0a;
 /** The commonest replies, up to their last byte: "+OK\r" and "$-1\r". */
@@ -108,6 +110,16 @@ export class Reply {
   /** An integer as a bulk string. */
   bulkInteger(value: Int64): void {
     this.bulk(this.#digits.pointAtInteger(value));
+  }
+
+  /** A number from 0 to 10^9 as a bulk string, rounded to one to six decimal places. */
+  bulkFixed(value: number, places: number): void {
+    const scale = POWERS_OF_TEN[places];
+    const units = Math.round(value * scale);
+    const whole = Math.floor(units / scale);
+    const { block, start, end } = this.#digits.pointAtInteger(whole);
+    block.bytes[end] = POINT;
+    this.bulkRange(block, start, writeDigits(block.bytes, end + 1, units - whole * scale, places));
   }
 
   double(value: number): void {

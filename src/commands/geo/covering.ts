@@ -8,6 +8,7 @@ export interface Square {
   readonly side: number;
 }
 
+const UNTOUCHED = -1;
 const HALF_EQUATOR_METERS = 20037726.37;
 /** Cells narrow towards the poles, so beyond each of these latitudes a search takes a coarser grid. */
 const NARROWING_LATITUDES = [66, 80];
@@ -36,25 +37,26 @@ class Extent {
     this.#reach = reachDegrees;
   }
 
-  /** The cell that lies `offset` from the centre's, around the globe if need be. */
-  index(offset: number, bits: number): number {
-    const own = this.#axis.indexOf(this.#centre, bits);
-    return offset === 0 ? own : (own + offset) & ((1 << bits) - 1);
-  }
-
   fitsThreeCells(bits: number): boolean {
-    const low = this.#axis.edge(this.index(-1, bits), bits);
-    const high = this.#axis.edge(this.index(1, bits) + 1, bits);
+    const own = this.#axis.indexOf(this.#centre, bits);
+    const low = this.#axis.edge(around(own - 1, bits), bits);
+    const high = this.#axis.edge(around(own + 1, bits) + 1, bits);
     return !(low > this.#centre - this.#reach || high < this.#centre + this.#reach);
   }
 
-  touches(offset: number, bits: number): boolean {
+  /** The cell before the centre's, its own and the one after. One that the area does not reach is UNTOUCHED. */
+  cells(bits: number): number[] {
+    const own = this.#axis.indexOf(this.#centre, bits);
     // With only two cells, the one to the left is also the one to the right.
-    if (offset === 0 || bits === 1) return true;
-    const own = this.index(0, bits);
-    if (offset < 0) return !(this.#axis.edge(own, bits) < this.#centre - this.#reach);
-    return !(this.#axis.edge(own + 1, bits) > this.#centre + this.#reach);
+    const touchesLow = bits === 1 || !(this.#axis.edge(own, bits) < this.#centre - this.#reach);
+    const touchesHigh = bits === 1 || !(this.#axis.edge(own + 1, bits) > this.#centre + this.#reach);
+    return [touchesLow ? around(own - 1, bits) : UNTOUCHED, own, touchesHigh ? around(own + 1, bits) : UNTOUCHED];
   }
+}
+
+/** A cell's index, around the globe if need be. */
+function around(index: number, bits: number): number {
+  return index & ((1 << bits) - 1);
 }
 
 /** Up to nine cells that cover a shape. The grid is Redis's, since it decides the order of results. */
@@ -69,11 +71,14 @@ export function coveringSquares({ longitude, latitude }: Point, shape: Shape): S
 
   const side = 1 << (GRID_BITS - bits);
   const squares: Square[] = [];
+  const columnCells = columns.cells(bits);
+  const rowCells = rows.cells(bits);
   for (const { east, north } of NEIGHBOURHOOD) {
-    if (!columns.touches(east, bits) || !rows.touches(north, bits)) continue;
-    const column = columns.index(east, bits) * side;
-    const row = rows.index(north, bits) * side;
-    if (!squares.some((other) => other.column === column && other.row === row)) squares.push({ column, row, side });
+    if (columnCells[east + 1] === UNTOUCHED || rowCells[north + 1] === UNTOUCHED) continue;
+    const column = columnCells[east + 1] * side;
+    const row = rowCells[north + 1] * side;
+    const isRepeated = bits === 1 && squares.some((other) => other.column === column && other.row === row);
+    if (!isRepeated) squares.push({ column, row, side });
   }
   return squares;
 }

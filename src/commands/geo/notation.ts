@@ -51,8 +51,7 @@ export function boxAt(args: Args, index: number): Shape {
 }
 
 export function replyDistance(reply: Reply, distance: number): void {
-  const digits = String(Math.round(distance * 10 ** DISTANCE_PLACES)).padStart(DISTANCE_PLACES + 1, '0');
-  reply.text(`${digits.slice(0, -DISTANCE_PLACES)}.${digits.slice(-DISTANCE_PLACES)}`);
+  reply.bulkFixed(distance, DISTANCE_PLACES);
 }
 
 export function replyPosition(reply: Reply, score: number): void {
