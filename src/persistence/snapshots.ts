@@ -41,6 +41,8 @@ interface Run {
 /** The copies that writes cause may take this share of the data's memory, or at least so many bytes. */
 const COPY_SHARE = 1 / 16;
 const MIN_COPY_BOUND_BYTES = 32 * 1024 * 1024;
+/** How long one step of a background snapshot may work. */
+const STEP_MS = 0.5;
 /** How long `writeNow` keeps the loop at a time. */
 const FOREGROUND_SLICE_MS = 4;
 
@@ -129,15 +131,13 @@ export class Snapshots {
   *#chunksOf(format: SnapshotFormat): Generator<[Buffer, keys: number]> {
     const snapshot = new Snapshot(this.#parts.keyspace, format);
     try {
-      while (!snapshot.isDone) yield this.#take(snapshot);
+      while (!snapshot.isDone) {
+        const { savedKeys } = snapshot;
+        yield [snapshot.take(this.#delay.keysPerWait), snapshot.savedKeys - savedKeys];
+      }
     } finally {
       snapshot.cancel();
     }
-  }
-
-  #take(snapshot: Snapshot): [Buffer, keys: number] {
-    const { savedKeys } = snapshot;
-    return [snapshot.take(this.#delay.keysPerWait), snapshot.savedKeys - savedKeys];
   }
 
   #formatFor(kind: SnapshotKind): SnapshotFormat {
@@ -191,7 +191,9 @@ export class Snapshots {
     const run = this.#run;
     if (!run || run.stalled.size > 0 || (run.isDelayed && !this.#pausesWriters)) return false;
     if (!this.#pausesWriters && this.#restIfDue(run)) return false;
-    const [chunk] = this.#take(run.snapshot);
+    const { timer } = this.#parts;
+    const deadlineMs = timer.nowMs() + STEP_MS;
+    const chunk = run.snapshot.take(this.#delay.keysPerWait, () => timer.nowMs() < deadlineMs);
     if (chunk.length > 0) for (const consumer of run.consumers) this.#feed(run, consumer, chunk);
     if (this.#run !== run) return false;
     if (run.snapshot.isDone) {

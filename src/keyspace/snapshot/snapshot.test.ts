@@ -168,6 +168,17 @@ test('writing to, renaming and deleting huge values copies only what changes', (
   expect(stateOf(copy.engine)).toEqual(expected);
 });
 
+test('without time, each take still gets on, by one bucket or piece', () => {
+  const { engine, run } = testServer({ config: SMALL_ENCODINGS });
+  run('RPUSH', 'list', ...Array.from({ length: 90 }, (_, i) => i));
+  const snapshot = new Snapshot(engine.keyspace, new RdbFormat(), 16);
+  const chunks: Buffer[] = [];
+  while (!snapshot.isDone) chunks.push(snapshot.take(Infinity, () => false));
+  const copy = testServer({ replays: false });
+  load(copy.engine, Buffer.concat(chunks));
+  expect([chunks.length >= 30, stateOf(copy.engine)]).toEqual([true, stateOf(engine)]);
+});
+
 test('copies wait, and are counted, until they are taken', () => {
   const { engine, run } = testServer();
   for (let i = 0; i < 100; i++) run('SET', i, 'x'.repeat(2000));

@@ -16,11 +16,8 @@ import { TableWalk, type WalkListener } from './table-walk.ts';
 /** A value that takes more memory than this is frozen instead of being written in one go. */
 const HUGE_BYTES = 128 * 1024;
 const SIZE_SAMPLES = 8;
-/**
- * One `take` visits no more buckets or pieces than this, and stops at about so many bytes. Both are small
- * because code that has not been optimized yet, as at the start of a snapshot, is some twenty times slower.
- */
-const TAKE_STEPS = 48;
+/** One `take` visits no more buckets or pieces than this, and stops at about so many bytes. */
+const TAKE_STEPS = 128;
 const TAKE_BYTES = 16 * 1024;
 
 /** A lane, and the frozen value with which it ends while that is incomplete. */
@@ -89,16 +86,17 @@ export class Snapshot {
   }
 
   /**
-   * Works for a fraction of a millisecond, and returns the next bytes, which are the caller's to keep:
+   * Works a little, and returns the next bytes, which are the caller's to keep:
    * mostly some kilobytes, but maybe none. To pace by key, give `maxKeys` and watch `savedKeys`.
+   * `hasTime` is asked after each bucket or piece: what compresses well, and code that is not optimized yet, take long.
    */
-  take(maxKeys = Number.POSITIVE_INFINITY): Buffer {
+  take(maxKeys = Number.POSITIVE_INFINITY, hasTime = (): boolean => true): Buffer {
     if (this.#isDone) return Buffer.alloc(0);
     const stretches = this.#stretches;
     while (stretches.length > 1 && !stretches[0].frozen && stretches[0].lane.byteLength === 0) stretches.shift();
     const first = stretches[0];
-    if (first.frozen) this.#writeFrozen(first);
-    else if (first === this.#last) this.#walk(maxKeys);
+    if (first.frozen) this.#writeFrozen(first, hasTime);
+    else if (first === this.#last) this.#walk(maxKeys, hasTime);
     const chunk = first.lane.take();
     this.#format.noteOutput?.(chunk);
     if (this.#walks.length > 0 || first !== this.#last || first.lane.byteLength > 0) return chunk;
@@ -124,16 +122,20 @@ export class Snapshot {
     this.#gate.hasSnapshot = false;
   }
 
-  #writeFrozen(stretch: Stretch): void {
-    for (let i = 0; i < TAKE_STEPS && stretch.frozen && stretch.lane.byteLength < TAKE_BYTES; i++)
+  #writeFrozen(stretch: Stretch, hasTime: () => boolean): void {
+    for (let i = 0; i < TAKE_STEPS && stretch.frozen && stretch.lane.byteLength < TAKE_BYTES; i++) {
       if (stretch.frozen.next().done) stretch.frozen = undefined;
+      if (!hasTime()) return;
+    }
   }
 
-  #walk(maxKeys: number): void {
+  #walk(maxKeys: number, hasTime: () => boolean): void {
     const walks = this.#walks;
     this.#keyLimit = this.savedKeys + maxKeys;
-    for (let i = 0; i < TAKE_STEPS && walks.length > 0 && this.#hasRoom(); i++)
+    for (let i = 0; i < TAKE_STEPS && walks.length > 0 && this.#hasRoom(); i++) {
       if (!walks[walks.length - 1].step()) walks.pop();
+      if (!hasTime()) return;
+    }
   }
 
   #hasRoom(): boolean {
