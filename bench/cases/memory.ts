@@ -43,7 +43,10 @@ function collectionCase(name: string, contents: Contents, perCommand = 10): Sing
   );
 }
 
-/** A case with many keys of ten elements, and one with a single key. Each takes about 100 MB in Redis. */
+/**
+ * A case with many keys of ten elements, and one with a single key. Each takes 60 to 200 MB in Redis, since
+ * the compiler keeps about 10 MB once the server has run anything at all.
+ */
 function smallAndLarge(
   name: string,
   kind: Pick<Contents, 'command' | 'element'>,
@@ -72,12 +75,12 @@ export const memoryCases: SingleCase[] = [
   ...smallAndLarge(
     'memory-lists',
     { command: 'RPUSH', element: (index) => [`item:${padded(index)}`] },
-    { smallKeys: 300_000, largeElements: 5_000_000 },
+    { smallKeys: 600_000, largeElements: 5_000_000 },
   ),
   ...smallAndLarge(
     'memory-sets',
     { command: 'SADD', element: (index) => [`member:${padded(index)}`] },
-    { smallKeys: 300_000, largeElements: 1_500_000 },
+    { smallKeys: 600_000, largeElements: 1_500_000 },
   ),
   ...smallAndLarge(
     'memory-integer-sets',
@@ -87,12 +90,12 @@ export const memoryCases: SingleCase[] = [
   ...smallAndLarge(
     'memory-hashes',
     { command: 'HSET', element: (index, place) => [`field:${place}`, `value:${padded(index)}`] },
-    { smallKeys: 250_000, largeElements: 1_200_000 },
+    { smallKeys: 500_000, largeElements: 1_200_000 },
   ),
   ...smallAndLarge(
     'memory-sorted-sets',
     { command: 'ZADD', element: (index) => [scattered(index), `member:${padded(index)}`] },
-    { smallKeys: 250_000, largeElements: 1_000_000 },
+    { smallKeys: 500_000, largeElements: 1_000_000 },
   ),
   ...smallAndLarge(
     'memory-streams',
