@@ -13,7 +13,6 @@ export function growNurseryForScripts({ background, commands }: Pick<Engine, 'ba
   const check = (): void => {
     if (runners.every(({ stats }) => stats.calls === 0)) return;
     setFlagsFromString('--semi-space-growth-factor=8');
-    setFlagsFromString('--parallel-scavenge');
     background.tick.unlisten(check);
   };
   background.tick.listen(check);
