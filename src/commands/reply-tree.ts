@@ -28,6 +28,10 @@ export function writeTree(reply: Reply, tree: ReplyTree): void {
   }
 }
 
+export function double(value: number): ReplyTree {
+  return (reply) => reply.double(value);
+}
+
 export function setOf(elements: readonly ReplyTree[]): ReplyTree {
   return (reply) => {
     reply.set(elements.length);

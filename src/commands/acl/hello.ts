@@ -5,6 +5,7 @@ import { REDIS_VERSION } from '../../engine/version.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { clientLabel } from '../connection/client-options.ts';
+import { writeTree } from '../reply-tree.ts';
 import { type Authenticate, LOGIN_FLAGS } from './auth.ts';
 
 const BAD_VERSION = new CommandError('ERR Protocol version is not an integer or out of range');
@@ -29,22 +30,16 @@ function parseOptions(args: Args): HelloOptions {
 
 function describeServer({ id, reply }: Client, info: Info): void {
   const mode = String(info.field('Server', 'redis_mode') ?? 'standalone');
-  const fields = {
+  const role = info.field('Replication', 'role') === 'slave' ? 'replica' : 'master';
+  writeTree(reply, {
     server: 'redis',
     version: REDIS_VERSION,
     proto: reply.protocol,
     id,
     mode,
-    ...(mode !== 'sentinel' && { role: info.field('Replication', 'role') === 'slave' ? 'replica' : 'master' }),
-  };
-  reply.map(Object.keys(fields).length + 1);
-  for (const [name, value] of Object.entries(fields)) {
-    reply.text(name);
-    if (typeof value === 'number') reply.integer(value);
-    else reply.text(value);
-  }
-  reply.text('modules');
-  reply.array(0);
+    role: mode === 'sentinel' ? undefined : role,
+    modules: [],
+  });
 }
 
 export function helloCommand(info: Info, authenticate: Authenticate): CommandSpec {

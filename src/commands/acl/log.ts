@@ -1,25 +1,24 @@
 import type { DenialLog, LogEntry } from '../../engine/acl/denial-log.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
 import { subcommandSyntaxError } from '../../protocol/command-error.ts';
-import type { Reply } from '../../protocol/reply.ts';
+import { double, type ReplyTree, writeTree } from '../reply-tree.ts';
 import { ADMIN_FLAGS } from './flags.ts';
 
 const DEFAULT_COUNT = 10;
 
-function replyWithEntry(reply: Reply, entry: LogEntry, nowMs: number): void {
-  const { count, reason, context, object, username, clientInfo, id, createdAtMs, updatedAtMs } = entry;
-  const fields = {
-    ...{ count, reason, context, object, username, 'age-seconds': (nowMs - updatedAtMs) / 1000 },
-    ...{ 'client-info': clientInfo, 'entry-id': id },
-    ...{ 'timestamp-created': createdAtMs, 'timestamp-last-updated': updatedAtMs },
+function describeEntry(entry: LogEntry, nowMs: number): ReplyTree {
+  return {
+    count: entry.count,
+    reason: entry.reason,
+    context: entry.context,
+    object: entry.object,
+    username: entry.username,
+    'age-seconds': double((nowMs - entry.updatedAtMs) / 1000),
+    'client-info': entry.clientInfo,
+    'entry-id': entry.id,
+    'timestamp-created': entry.createdAtMs,
+    'timestamp-last-updated': entry.updatedAtMs,
   };
-  reply.map(Object.keys(fields).length);
-  for (const [name, value] of Object.entries(fields)) {
-    reply.text(name);
-    if (typeof value === 'string') reply.text(value);
-    else if (name === 'age-seconds') reply.double(value);
-    else reply.integer(value);
-  }
 }
 
 export function logCommand({ entries }: DenialLog): CommandSpec {
@@ -39,7 +38,7 @@ export function logCommand({ entries }: DenialLog): CommandSpec {
       const count = args.count === 3 ? args.integer(2) : DEFAULT_COUNT;
       const newest = count > 0 ? entries.slice(-count).reverse() : [];
       reply.array(newest.length);
-      for (const entry of newest) replyWithEntry(reply, entry, time.nowMs);
+      for (const entry of newest) writeTree(reply, describeEntry(entry, time.nowMs));
     },
   });
 }

@@ -1,13 +1,12 @@
 import { explainDenial } from '../../engine/acl/enforcer.ts';
 import { type Profile, UnmatchedParenthesis } from '../../engine/acl/profile.ts';
 import { RuleError, redacted, SEPARATORS } from '../../engine/acl/rule-error.ts';
-import type { Selector } from '../../engine/acl/selector.ts';
 import { DEFAULT_USER, type Users } from '../../engine/acl/users.ts';
 import type { Call } from '../../engine/call.ts';
 import { type CommandSpec, command } from '../../engine/command.ts';
 import { Args } from '../../protocol/args.ts';
 import { CommandError, wrongArity } from '../../protocol/command-error.ts';
-import type { Reply } from '../../protocol/reply.ts';
+import { type ReplyTree, setOf, writeTree } from '../reply-tree.ts';
 import { ADMIN_FLAGS, ON_ALL_NODES } from './flags.ts';
 
 function setUser(users: Users, { args, reply }: Call): void {
@@ -26,23 +25,13 @@ function setUser(users: Users, { args, reply }: Call): void {
   reply.ok();
 }
 
-function replyWithProfile(reply: Reply, { flags, passwordHashes, selectors: [root, ...others] }: Profile): void {
-  const writeFields = (selector: Selector): void => {
-    for (const text of Object.entries(selector.describe()).flat()) reply.text(text);
+function describeProfile({ flags, passwordHashes, selectors: [root, ...others] }: Profile): ReplyTree {
+  return {
+    flags: setOf(flags),
+    passwords: [...passwordHashes],
+    ...root.describe(),
+    selectors: others.map((selector) => selector.describe()),
   };
-  reply.map(6);
-  reply.text('flags');
-  reply.set(flags.length);
-  for (const flag of flags) reply.text(flag);
-  reply.text('passwords');
-  reply.texts([...passwordHashes]);
-  writeFields(root);
-  reply.text('selectors');
-  reply.array(others.length);
-  for (const selector of others) {
-    reply.map(3);
-    writeFields(selector);
-  }
 }
 
 function dryRun(users: Users, { args, reply }: Call): void {
@@ -96,8 +85,7 @@ export function userCommands(users: Users): CommandSpec[] {
       isSecret: (_args, index) => index >= 2,
       run({ args, reply }) {
         const user = users.named(args.text(2));
-        if (user) replyWithProfile(reply, user.profile);
-        else reply.null();
+        writeTree(reply, user ? describeProfile(user.profile) : null);
       },
     }),
     command({

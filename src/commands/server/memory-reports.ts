@@ -1,6 +1,6 @@
 import type { Keyspace } from '../../keyspace/keyspace.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
-import type { ReplyTree } from '../reply-tree.ts';
+import { double, type ReplyTree } from '../reply-tree.ts';
 import { humanBytes, type MemoryFigures } from './memory-figures.ts';
 
 const MB = 1024 * 1024;
@@ -9,10 +9,6 @@ const MIN_DIAGNOSED_BYTES = 5 * MB;
 /** Every size class has a slab that is partly free, so this much room is no sign of waste. */
 const NORMAL_SLACK_BYTES = 10 * MB;
 const BIG_CLIENT_BYTES = 200 * 1024;
-
-function double(value: number): ReplyTree {
-  return (reply) => reply.double(value);
-}
 
 export function memoryStats(figures: MemoryFigures, { databases, gate }: Keyspace): ReplyTree {
   const { arena } = gate.store;

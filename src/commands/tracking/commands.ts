@@ -3,6 +3,7 @@ import { type CommandSpec, command } from '../../engine/command.ts';
 import type { Tracking } from '../../engine/tracking/tracking.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { CLIENT_FLAGS } from '../connection/client-options.ts';
+import { setOf, writeTree } from '../reply-tree.ts';
 import { checkedMode, parseOptions, type TrackingOptions } from './options.ts';
 
 function switchTracking(tracking: Tracking, options: TrackingOptions, { args, client, reply }: Call): void {
@@ -46,14 +47,8 @@ function describeTracking({ trackers, excepted }: Tracking, { client, reply }: C
     flags.push(tracker.mode === 'optin' ? 'caching-yes' : 'caching-no');
   if (tracker?.isNoLoop) flags.push('noloop');
   if (tracker?.isRedirectBroken) flags.push('broken_redirect');
-  reply.map(3);
-  reply.text('flags');
-  reply.set(flags.length);
-  for (const flag of flags) reply.text(flag);
-  reply.text('redirect');
-  reply.integer(tracker?.redirectId ?? -1);
-  reply.text('prefixes');
-  reply.texts([...(tracker?.prefixes ?? [])].sort());
+  const prefixes = [...(tracker?.prefixes ?? [])].sort();
+  writeTree(reply, { flags: setOf(flags), redirect: tracker?.redirectId ?? -1, prefixes });
 }
 
 /** The subcommands of CLIENT that control client-side caching. */
