@@ -18,7 +18,9 @@ export class ByteBuffer {
   reserve(extra: number): void {
     const needed = this.length + extra;
     if (needed <= this.capacity) return;
-    this.resize(Math.max(needed, MIN_CAPACITY, Math.min(this.capacity * 2, MAX_BUFFER_BYTES)));
+    // An empty buffer has nothing to copy, and one reply that is a little longer than the last should not double it.
+    const grown = this.capacity + (this.length === 0 ? this.capacity >> 2 : this.capacity);
+    this.resize(Math.max(needed, MIN_CAPACITY, Math.min(grown, MAX_BUFFER_BYTES)));
   }
 
   /** Moves the contents to a block of exactly this capacity, and never touches the old one again. */

@@ -96,6 +96,7 @@ export class Reply {
 
   /** A bulk string. */
   text(text: string): void {
+    this.#makeRoom(MAX_HEADER_BYTES + text.length + 2);
     this.#header(BULK, text.length);
     this.#raw(text);
     this.#raw('\r\n');
