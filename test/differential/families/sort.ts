@@ -3,6 +3,9 @@ import { type Argument, type Draw, fixed } from '../draw.ts';
 import { type Family, hasWord, type Words } from '../family.ts';
 import { note, type Shape } from '../shape.ts';
 
+/** Once any number has overflowed, Redis's SORT refuses good ones too, until a score is next read. */
+const FORGET_OVERFLOW = ['ZADD', 'nothing', 'XX', '0', 'member'];
+
 /** Elements from 0 to 3 name keys that other families fill. */
 const lookup = (d: Draw): Argument => d.oneOf('string:*', 'hash:*->a', 'hash:*->1', 'missing:*');
 
@@ -17,6 +20,7 @@ const options = (d: Draw): Argument => [
 
 /** An unsorted set comes in any order, unless it is stored. */
 async function sortWhereDefined(client: Client, words: Words): Promise<Shape> {
+  await client.send(...FORGET_OVERFLOW);
   const isSet = words.length > 1 && (await client.send('TYPE', words[1])).text === 'set';
   return isSet && hasWord(words, 'NOSORT') ? note('unspecified') : client.send(...words);
 }
@@ -28,7 +32,7 @@ const UNSORTED = ['BY', fixed('nosort')];
 export const sort: Family = {
   sort: {
     args: (d) => [options(d), d.maybe(fixed('STORE'), fixed(STORED), d.maybe(UNSORTED))],
-    expand: (words) => (words.includes(STORED) ? [words, ['LRANGE', STORED, '0', '-1']] : [words]),
+    expand: (words) => [FORGET_OVERFLOW, words, ...(words.includes(STORED) ? [['LRANGE', STORED, '0', '-1']] : [])],
   },
   sort_ro: {
     args: (d) => [options(d), d.maybe(UNSORTED), d.mostly([], ['STORE', d.key('list')])],
