@@ -58,7 +58,7 @@ export class Election {
     if (ageMs < 0) return;
     if (ageMs > durationMs) return this.#explain('Failover attempt expired.');
     if (campaign.epoch === undefined) this.#askForVotes(campaign);
-    else if (campaign.voters.size >= topology.quorum) this.#win(master, campaign.epoch);
+    else if (countVotes(campaign) >= topology.quorum) this.#win(master, campaign.epoch);
   }
 
   /** The node timeout that it took to notice the failure is not held against the data. */
@@ -116,4 +116,9 @@ export class Election {
     if (obstacle !== this.#lastObstacle) this.#core.host.log('notice', `Currently unable to failover: ${obstacle}`);
     this.#lastObstacle = obstacle;
   }
+}
+
+/** A master that has since been replaced no longer counts, as its successor may vote in the same epoch. */
+function countVotes({ voters }: Campaign): number {
+  return [...voters].filter((voter) => voter.isVoter).length;
 }
