@@ -62,10 +62,8 @@ export class Load {
       const socket = connect(this.#master.port, '127.0.0.1').resume();
       socket.on('error', () => socket.destroy());
       socket.write(Buffer.concat(this.#traffic.visit().map(encodeCommand)));
-      socket.once('connect', () =>
-        setTimeout(() => (count % 3 === 0 ? socket.resetAndDestroy() : socket.end()), VISIT_MS),
-      );
       await Promise.all([once(socket, 'data'), sleep(TICK_MS)]);
+      setTimeout(() => (count % 3 === 0 ? socket.resetAndDestroy() : socket.end()), VISIT_MS);
     }
     await sleep(VISIT_MS);
   }
