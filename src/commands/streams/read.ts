@@ -11,14 +11,16 @@ import { findStreamKeys, keysAfterStreams, ReadRequest } from './read-request.ts
 const NEEDS_GROUP = new CommandError(
   'ERR The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.',
 );
+const NO_LAST_ID = new CommandError('ERR the stream last element ID is 0-0');
 
 /** The ID after which to read a key. */
 function positionFor({ args, db }: Call, keyIndex: number, idIndex: number): StreamId {
   const stream = db.read(args.at(keyIndex), StreamType);
   if (args.is(idIndex, '>')) throw NEEDS_GROUP;
   if (args.is(idIndex, '$')) return stream?.lastId ?? StreamId.MIN;
-  if (args.is(idIndex, '+')) return stream?.lastId.predecessor() ?? StreamId.MIN;
-  return idAt(args, idIndex);
+  if (!args.is(idIndex, '+')) return idAt(args, idIndex);
+  if (stream?.lastId.compare(StreamId.MIN) === 0) throw NO_LAST_ID;
+  return stream?.lastId.predecessor() ?? StreamId.MIN;
 }
 
 /** Returns whether the key had entries to give. */

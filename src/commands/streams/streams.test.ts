@@ -197,3 +197,10 @@ test('a group or consumer called "streams" is not taken for the start of the key
   expect(run('COMMAND GETKEYS XREADGROUP COUNT 1 GROUP streams streams STREAMS a b > >')).toEqual(['a', 'b']);
   expect(run('COMMAND GETKEYS XREAD junk 3 STREAMS a $')).toEqual(['a']);
 });
+
+test('XREAD refuses to read the last entry of a stream that never had one', () => {
+  const { run } = testServer();
+  expect(run('XREAD STREAMS s +')).toBeNull();
+  run('XGROUP CREATE s g 0 MKSTREAM');
+  expect(run('XREAD STREAMS s +')).toEqual(new Error('ERR the stream last element ID is 0-0'));
+});
