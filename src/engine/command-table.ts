@@ -1,5 +1,6 @@
 import type { Args } from '../protocol/args.ts';
 import type { Reply } from '../protocol/reply.ts';
+import type { Slice } from '../protocol/slice.ts';
 import { Command, type CommandGroup, type CommandSpec } from './command.ts';
 import { NameIndex } from './name-index.ts';
 
@@ -45,10 +46,15 @@ export class CommandTable {
     return this.#byName.get(name);
   }
 
+  /** By the name that a client calls it. */
+  find(name: Slice): Command | undefined {
+    return this.#index.get(name);
+  }
+
   /** The command or subcommand that a request calls. */
   lookup(args: Args): Command | undefined {
     const command = this.#index.get(args.at(0));
-    if (command === undefined || command.subcommands.length === 0 || args.count === 1) return command;
+    if (command === undefined || !command.isContainer || args.count === 1) return command;
     return this.#subcommandIndexes.get(command)?.get(args.at(1));
   }
 

@@ -112,8 +112,10 @@ export class Command {
   readonly name: string;
   readonly arity: number;
   readonly run: ((call: Call) => void | Hold) | undefined;
+  readonly isContainer: boolean;
   readonly isWrite: boolean;
   readonly isReadOnly: boolean;
+  readonly isAdmin: boolean;
   readonly isNoScript: boolean;
   readonly touchesArbitraryKeys: boolean;
   /** Whether its changes are propagated as the command itself, unless it says otherwise. */
@@ -137,8 +139,10 @@ export class Command {
     this.name = spec.name;
     this.arity = spec.arity;
     this.run = spec.run;
+    this.isContainer = spec.isContainer === true;
     this.isWrite = this.has('write');
     this.isReadOnly = this.has('readonly');
+    this.isAdmin = this.has('admin');
     this.isNoScript = this.has('noscript');
     this.touchesArbitraryKeys = this.has('touches_arbitrary_keys');
     this.hasEffects = this.isWrite || this.has('may_replicate');

@@ -36,6 +36,9 @@ export class Executor {
   readonly starting = new Signal<Client, Command, Args>();
   /** A command has run to its end, in so many microseconds. One that blocked is reported once it is served. */
   readonly finished = new Signal<Client, Command, Args, number>();
+  /** The same, only for a command that took at least `slowUs`. */
+  readonly finishedSlowly = new Signal<Client, Command, Args, number>();
+  slowUs = Number.POSITIVE_INFINITY;
   /** Commands in progress: more than one inside EXEC or a script. */
   depth = 0;
   /** The client of the outermost command in progress, or else of the last. */
@@ -172,6 +175,7 @@ export class Executor {
       command.stats.latencies ??= new LatencyHistogram();
       command.stats.latencies.record(durationUs);
     }
-    this.finished.emit(client, command, args, Math.round(durationUs));
+    if (durationUs >= this.slowUs) this.finishedSlowly.emit(client, command, args, Math.round(durationUs));
+    if (this.finished.isHeard) this.finished.emit(client, command, args, Math.round(durationUs));
   }
 }

@@ -2,7 +2,7 @@ import type { Args } from '../protocol/args.ts';
 import type { Client } from './client.ts';
 import type { Command } from './command.ts';
 
-/** The checks between finding a command and running it, in Redis's order. */
+/** The checks between finding a command and running it, in Redis's order. The first is only for admin commands. */
 const STAGES = [
   'protection',
   'auth',
@@ -44,6 +44,7 @@ export class Guards {
 
   /** Asks all guards, or those of one stage. */
   check(client: Client, command: Command, args: Args, stage?: GuardStage): Verdict {
+    if (this.onlyProtects && !command.isAdmin) return undefined;
     const entries = this.#entries;
     for (let i = 0; i < entries.length; i++) {
       if (stage !== undefined && entries[i].stage !== stage) continue;

@@ -5,6 +5,7 @@ import { type Block, EMPTY_BLOCK } from '../protocol/block.ts';
 import { FrameBatch } from '../protocol/frame-batch.ts';
 import { parseInt64 } from '../protocol/integer.ts';
 import { INCOMPLETE } from '../protocol/request-parser.ts';
+import { Slice } from '../protocol/slice.ts';
 import type { ValueStore } from '../values/value.ts';
 import type { Command } from './command.ts';
 import type { CommandTable } from './command-table.ts';
@@ -23,6 +24,7 @@ export class LookAhead {
   /** For each frame. */
   readonly #commands: (Command | undefined)[] = [];
   readonly #keyTables: (KeyTable | undefined)[] = [];
+  readonly #name = new Slice();
   #next = 0;
   #namesMembers = false;
 
@@ -53,11 +55,11 @@ export class LookAhead {
     const first = frames.count;
     frames.scan(start, end);
     for (let frame = first; frame < frames.count; frame++) {
-      const args = frames.show(frame, this.args);
-      const command = this.#table.lookup(args);
+      const named = this.#table.find(frames.nameOf(frame, this.#name));
+      const command = named?.isContainer ? this.#table.lookup(frames.show(frame, this.args)) : named;
       this.#commands[frame] = command;
       if (command === undefined) continue;
-      if (this.#prefetcher.helps(keys)) this.#noteKeys(command, args, keys);
+      if (this.#prefetcher.helps(keys)) this.#noteKeys(command, frames.show(frame, this.args), keys);
       if (command.memberIndex === 0) continue;
       this.#keyTables[frame] = keys;
       this.#namesMembers = true;
@@ -97,6 +99,7 @@ export class LookAhead {
   /** Lets go of the last buffer that it has read. */
   forget(): void {
     this.args.forget();
+    this.#name.point(EMPTY_BLOCK, 0, 0);
   }
 
   /** Leaves the current arguments to a command that goes on after this turn. */

@@ -108,26 +108,25 @@ export class Database {
 
   /** Opens a key in order to change it. Throws WRONGTYPE if it holds another type. */
   edit<V extends Value>(key: Slice, type: ValueType<V>): V | undefined {
-    const cell = this.#findForWrite(key, this.#hasher.hash(key));
+    const cell = this.#findForWrite(key);
     return cell && viewAs(cell, type);
   }
 
   /** Like `edit`, and counts as a hit or a miss, as the commands of a stream's consumers do. */
   readToEdit<V extends Value>(key: Slice, type: ValueType<V>): V | undefined {
-    const cell = this.#counted(key, this.#findForWrite(key, this.#hasher.hash(key)));
+    const cell = this.#counted(key, this.#findForWrite(key));
     return cell && viewAs(cell, type);
   }
 
   editAny(key: Slice): Value | undefined {
-    const cell = this.#findForWrite(key, this.#hasher.hash(key));
+    const cell = this.#findForWrite(key);
     return cell && valueIn(cell);
   }
 
   /** Like `edit`, but a missing key gives an empty value. The key comes to exist only with `changed`. */
   editOrCreate<V extends Value>(key: Slice, type: ValueType<V>): V {
-    const hash = this.#hasher.hash(key);
-    const cell = this.#findForWrite(key, hash);
-    return cell ? viewAs(cell, type) : this.#newDraft(key, hash, type, 0);
+    const cell = this.#findForWrite(key);
+    return cell ? viewAs(cell, type) : this.#newDraft(key, this.#hasher.hash(key), type, 0);
   }
 
   /** An empty value without a key, for `store` or as scratch space. If never stored, it is freed with the command. */
@@ -225,7 +224,7 @@ export class Database {
 
   /** Returns whether the key existed. */
   delete(key: Slice): boolean {
-    const cell = this.#findForWrite(key, this.#hasher.hash(key));
+    const cell = this.#findForWrite(key);
     if (!cell) return false;
     this.#gate.dirty++;
     this.#remove(cell, 'g', 'del');
@@ -285,17 +284,19 @@ export class Database {
     return expiresAtMs !== undefined && expiresAtMs < this.#gate.time.nowMs;
   }
 
-  #find(key: Slice, hash = this.#hasher.hash(key), forWrite = false): Cell | undefined {
-    const entry = this.keys.find(key, hash);
+  /** A hash of 0 is not known yet. */
+  #find(key: Slice, hash = key.hash, forWrite = false): Cell | undefined {
+    const { keys } = this;
+    const entry = hash === 0 ? keys.findAgain(key, this.#hasher) : keys.find(key, hash);
     if (entry === NULL) return undefined;
     const mode = this.#isDue(entry) ? this.#gate.expiryMode : 'ignore';
-    if (mode === 'ignore') return this.#gate.workbench.open(entry, hash);
+    if (mode === 'ignore') return this.#gate.workbench.open(entry, hash === 0 ? keys.recentHash : hash);
     // A write must find the name free, so it deletes even a key that reads only hide.
     if (mode === 'delete' || forWrite) this.drop(entry, 'expired');
     return undefined;
   }
 
-  #findForWrite(key: Slice, hash: number): Cell | undefined {
+  #findForWrite(key: Slice, hash = key.hash): Cell | undefined {
     const cell = this.#find(key, hash, true);
     if (cell) this.keys.keeper?.beforeWrite(cell.entry);
     return this.#touch(cell);

@@ -3,6 +3,7 @@ import type { Arena } from '../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import type { EntryVisitor, HashVisitor } from '../structures/hash-table.ts';
 import * as hashTable from '../structures/hash-table.ts';
+import type { Hasher } from '../structures/hasher.ts';
 import * as keyEntry from '../structures/key-entry.ts';
 import type { Random } from '../structures/random.ts';
 import { TtlIndex } from '../structures/ttl-index.ts';
@@ -30,6 +31,7 @@ export class KeyTable {
   size = 0;
   /** The snapshot mark of every key, but for those that the keeper has yet to save. */
   mark = false;
+  recentHash = 0;
   keeper: TableKeeper | undefined;
   /** Only a node of a cluster has one. */
   readonly slotting: Slotting | undefined;
@@ -40,6 +42,8 @@ export class KeyTable {
   readonly #tables: Pointer[];
   readonly #groupSizes: number[];
   readonly #key = new Slice();
+  /** What `findAgain` found last. It is forgotten whenever an entry leaves or moves. */
+  #recent = NULL;
 
   constructor(arena: Arena, slotting?: Slotting) {
     const slotCount = slotting?.slotCount ?? 1;
@@ -84,6 +88,17 @@ export class KeyTable {
     return table === NULL ? NULL : hashTable.find(this.#arena, table, key, hash);
   }
 
+  /**
+   * Like `find` for a key that is not hashed yet, and leaves the hash in `recentHash` if it is there.
+   * Queues, counters and scripts name the same key again and again, so that one is tried first.
+   */
+  findAgain(key: Slice, hasher: Hasher): Pointer {
+    if (this.#recent !== NULL && keyEntry.hasKey(this.#arena, this.#recent, key)) return this.#recent;
+    this.recentHash = hasher.hash(key);
+    this.#recent = this.find(key, this.recentHash);
+    return this.#recent;
+  }
+
   /** The bucket in which a lookup of an entry's key would start, or NULL. */
   bucketFor(entry: Pointer, hash: number): Pointer {
     const table = this.#tables[this.slotOf(entry)];
@@ -113,6 +128,7 @@ export class KeyTable {
   /** Takes out an entry and its TTL. */
   remove(entry: Pointer, hash: number): void {
     const slot = this.slotOf(entry);
+    this.#recent = NULL;
     this.ttls.delete(entry);
     this.fieldTtls.delete(entry);
     hashTable.remove(this.#arena, this.#tables[slot], entry, hash);
@@ -122,6 +138,7 @@ export class KeyTable {
 
   /** Puts an entry with the same key in another's place, with its TTL. */
   replace(oldEntry: Pointer, newEntry: Pointer, hash: number): void {
+    this.#recent = NULL;
     this.ttls.transfer(oldEntry, newEntry);
     this.fieldTtls.delete(oldEntry);
     this.fieldTtls.update(newEntry);
@@ -170,6 +187,7 @@ export class KeyTable {
       tables[slot] = arena.relocate(tables[slot]);
       const next = hashTable.compact(arena, tables[slot], Math.floor(cursor / tables.length), (entry) => {
         const moved = arena.relocate(entry);
+        this.#recent = NULL;
         if (moved !== entry) this.ttls.transfer(moved, moved);
         this.fieldTtls.follow(moved);
         visit(moved);

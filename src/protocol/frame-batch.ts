@@ -1,5 +1,6 @@
 import { ARG_FIELDS, type Args } from './args.ts';
 import { type Block, EMPTY_BLOCK } from './block.ts';
+import type { Slice } from './slice.ts';
 
 const MAX_FRAMES = 64;
 const MAX_ARGS = 512;
@@ -50,6 +51,13 @@ export class FrameBatch {
 
   endOf(frame: number): number {
     return this.#ends[frame];
+  }
+
+  /** A frame's first argument. */
+  nameOf(frame: number, into: Slice): Slice {
+    const start = this.#starts[frame];
+    const first = this.#firstFields[frame];
+    return into.point(this.#block, start + this.#fields[first], start + this.#fields[first + 1]);
   }
 
   /** Points arguments at a frame. They are valid until the next `reset`. */

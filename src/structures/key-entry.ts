@@ -1,7 +1,7 @@
 import type { Slice } from '../protocol/slice.ts';
 import { type Arena, roundedSize } from './arena/arena.ts';
 import { byteOffset, type Pointer } from './arena/pointer.ts';
-import { packedEnd, packedSize, readPacked, writePacked } from './packed-string.ts';
+import { packedEnd, packedEquals, packedSize, readPacked, writePacked } from './packed-string.ts';
 
 // One key of a database:
 //
@@ -51,6 +51,10 @@ export function suits(arena: Arena, entry: Pointer, key: Slice, embeddedBytes: n
 
 export function key(arena: Arena, entry: Pointer, into: Slice): Slice {
   return readPacked(arena.block(entry), byteOffset(entry) + KEY_OFFSET_BYTES, into);
+}
+
+export function hasKey(arena: Arena, entry: Pointer, key: Slice): boolean {
+  return packedEquals(arena.block(entry), byteOffset(entry) + KEY_OFFSET_BYTES, key);
 }
 
 export function embedded(arena: Arena, entry: Pointer, length: number, into: Slice): Slice {

@@ -43,7 +43,6 @@ function excerptOf(command: Command, args: Args): string[] {
 }
 
 class SlowLog {
-  thresholdUs = 0;
   maxLength = 0;
   /** By ID. The IDs are consecutive, up to `#nextId`. */
   readonly entries = new Map<number, ReplyTree>();
@@ -57,8 +56,7 @@ class SlowLog {
   }
 
   readonly consider = (client: Client, command: Command, args: Args, durationUs: number): void => {
-    if (durationUs < this.thresholdUs || this.maxLength === 0) return;
-    if (command.has('skip_slowlog') || client.kind === 'loader') return;
+    if (this.maxLength === 0 || command.has('skip_slowlog') || client.kind === 'loader') return;
     // What a script calls goes on the account of the client that ran it.
     this.#add(this.#executor.caller ?? client, excerptOf(command, args), durationUs);
   };
@@ -131,9 +129,9 @@ export const slowlog: Feature = {
   install({ clock, commands, config, executor }) {
     const log = new SlowLog(clock, executor);
     config.of(slowlogMaxLen).bind(log, 'maxLength');
+    executor.finishedSlowly.listen(log.consider);
     config.of(slowlogLogSlowerThan).follow((thresholdUs) => {
-      log.thresholdUs = thresholdUs;
-      executor.finished.toggle(log.consider, thresholdUs >= 0);
+      executor.slowUs = thresholdUs < 0 ? Number.POSITIVE_INFINITY : thresholdUs;
     });
     commands.add('server', slowlogCommands(log));
   },

@@ -66,7 +66,7 @@ export class Memory {
   }
 
   getPointer(pointer: Pointer, word: number): Pointer {
-    return this.getInt(pointer, word) as Pointer;
+    return this.#words[pageOf(pointer)][wordOffset(pointer) + word] as Pointer;
   }
 
   setPointer(pointer: Pointer, word: number, value: Pointer): void {
