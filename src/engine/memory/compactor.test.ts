@@ -104,3 +104,16 @@ test('while nothing is written, no command waits for a pass', () => {
   }
   expect(arena.relocations.moves).toBeGreaterThan(0);
 });
+
+test('a pass waits until keys have stopped going', () => {
+  const { engine, run, time } = testServer({ replays: false });
+  const { arena } = engine.keyspace.gate.store;
+  run('DEBUG POPULATE 20000 k 4000');
+  for (let part = 1; part < 20; part++) {
+    time.advance(200);
+    run('EVAL', "for i = ARGV[1], 19999, 20 do redis.call('del', 'k:' .. i) end", 0, part);
+  }
+  expect(arena.relocations.visits).toBe(0);
+  time.advance(4000);
+  expect(arena.touchedBytes).toBeLessThan(10 * MB);
+});

@@ -24,6 +24,9 @@ const CATCH_UP_MS = 2;
 const MAX_CATCH_UP_MS = 20;
 /** The youngest page is renewed only after so many ticks without growth, or writes would just touch the new one. */
 const CALM_TICKS = 3;
+/** The data counts as shrinking for so many ticks after it has lost this share of the threshold. */
+const SHRINKING_TICKS = 10;
+const SHRINKING_SHARE = 1 / 8;
 
 /**
  * Makes resident memory follow the data. Memory is wasted as slack, the free slots of slabs, and as gaps
@@ -43,6 +46,9 @@ export class Compactor {
   // For noticing that the arena has come to rest.
   #seenGrownBytes = 0;
   #calmTicks = 0;
+  #seenUsedBytes = 0;
+  #seenTouchedBytes = 0;
+  #shrinkingTicksLeft = 0;
   // For pacing the pass.
   #visitsBefore = 0;
   #visitsPerByte = Number.POSITIVE_INFINITY;
@@ -86,6 +92,7 @@ export class Compactor {
     const { grownBytes, touchedBytes, youngestIdleBytes } = this.#arena;
     this.#calmTicks = grownBytes === this.#seenGrownBytes ? this.#calmTicks + 1 : 0;
     this.#seenGrownBytes = grownBytes;
+    this.#noteShrinking();
     this.#check();
     if (this.#pass || this.#calmTicks < CALM_TICKS || youngestIdleBytes <= this.#thresholdBytes()) return;
     if (touchedBytes === this.#renewedTouchedBytes || !this.#mayStart()) return;
@@ -93,7 +100,17 @@ export class Compactor {
     this.start(1, true);
   };
 
+  #noteShrinking(): void {
+    const { usedBytes, touchedBytes } = this.#arena;
+    const hasShrunk = usedBytes < this.#seenUsedBytes - this.#thresholdBytes() * SHRINKING_SHARE;
+    this.#shrinkingTicksLeft = hasShrunk ? SHRINKING_TICKS : Math.max(0, this.#shrinkingTicksLeft - 1);
+    if (hasShrunk || usedBytes > this.#seenUsedBytes) this.#seenUsedBytes = usedBytes;
+    this.#seenTouchedBytes = touchedBytes;
+  }
+
   #mayStart(): boolean {
+    // While keys are going, a pass would move those that go next. It can wait, unless the arena takes more memory.
+    if (this.#shrinkingTicksLeft > 0 && this.#arena.touchedBytes <= this.#seenTouchedBytes) return false;
     return !this.#mustRest() && !this.#parts.keyspace.gate.reclaimer.isBusy;
   }
 
