@@ -128,10 +128,6 @@ export class LookAhead {
   #noteMember({ memberIndex }: Command, args: Args, keys: KeyTable): void {
     const index = memberIndex < 0 ? args.count + memberIndex : memberIndex;
     if (index < 2 || index >= args.count || this.#prefetcher.isFull) return;
-    const key = args.at(1);
-    const member = args.at(index);
-    this.#prefetcher.addMember(keys, key, member);
-    args.noteHash(1, key.hash);
-    args.noteHash(index, member.hash);
+    args.noteHash(index, this.#prefetcher.addMember(keys, args.at(1), args.at(index)));
   }
 }

@@ -1,10 +1,11 @@
 import type { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
+import { overflowOf } from '../structures/bucket.ts';
 import * as hashTable from '../structures/hash-table.ts';
 import type { Hasher } from '../structures/hasher.ts';
 import * as keyEntry from '../structures/key-entry.ts';
-import { isHeldInEntry } from '../values/string-value.ts';
+import { isEmbedded, isHeldInEntry } from '../values/string-value.ts';
 import { Cell, type ValueStore } from '../values/value.ts';
 import { valueIn } from '../values/value-types.ts';
 import type { KeyTable } from './key-table.ts';
@@ -12,6 +13,9 @@ import type { KeyTable } from './key-table.ts';
 const BATCH_KEYS = 64;
 /** A table with fewer keys is in the processor's cache anyway. */
 const MIN_TABLE_KEYS = 8192;
+/** About where a typical entry ends, without and with a string in it. Either may be in a further cache line. */
+const SHORT_ENTRY_WORDS = 10;
+const LONG_ENTRY_WORDS = 24;
 
 /**
  * Pulls keys that are about to be used into the processor's cache.
@@ -25,6 +29,7 @@ export class Prefetcher {
   readonly #cell: Cell;
   readonly #hashes = new Int32Array(BATCH_KEYS);
   readonly #pointers = new Int32Array(BATCH_KEYS);
+  readonly #spare = new Int32Array(BATCH_KEYS);
   #count = 0;
   #hasManyTables = false;
 
@@ -51,28 +56,32 @@ export class Prefetcher {
     return hash;
   }
 
-  /** Takes a member if its collection is large, for `fetchMembers`. What it hashes is left in the slices. */
-  addMember(keys: KeyTable, key: Slice, member: Slice): void {
+  /** Takes a member if its collection is large, for `fetchMembers`, and then returns its hash. Otherwise 0. */
+  addMember(keys: KeyTable, key: Slice, member: Slice): number {
     const cell = this.#cell;
-    key.hash = this.#hasher.hash(key);
-    cell.entry = keys.find(key, key.hash);
+    cell.entry = key.hash === 0 ? keys.findAgain(key, this.#hasher) : keys.find(key, key.hash);
     const table = cell.entry === NULL ? NULL : (valueIn(cell).memberTable ?? NULL);
-    if (table === NULL) return;
-    member.hash = this.#hasher.hash(member);
-    this.#note(table, member.hash);
+    if (table === NULL) return 0;
+    const hash = this.#hasher.hash(member);
+    this.#note(table, hash);
+    return hash;
   }
 
   fetch(): void {
     if (this.#hasManyTables) this.#readTables();
     const arena = this.#arena;
     const pointers = this.#pointers;
+    const longEntries = this.#spare;
     const entryCount = this.#readEntries();
     let valueCount = 0;
+    let longCount = 0;
     for (let i = 0; i < entryCount; i++) {
       const entry = pointers[i] as Pointer;
       if (!isHeldInEntry(arena, entry)) pointers[valueCount++] = keyEntry.value(arena, entry);
+      else if (isEmbedded(arena, entry)) longEntries[longCount++] = entry;
     }
-    this.#read(valueCount);
+    arena.touchAll(pointers, valueCount);
+    arena.touchAll(longEntries, longCount, LONG_ENTRY_WORDS - 1);
   }
 
   fetchMembers(): void {
@@ -94,16 +103,21 @@ export class Prefetcher {
     // A lone miss has nothing to overlap with.
     if (count < 2) return 0;
     for (let i = 0; i < count; i++) pointers[i] = hashTable.chainFor(arena, pointers[i] as Pointer, hashes[i]);
-    let checksum = 0;
-    for (let i = 0; i < count; i++) checksum ^= arena.getInt(pointers[i] as Pointer, 0);
-    for (let i = 0; i < count; i++) checksum ^= hashTable.touchOverflow(arena, pointers[i] as Pointer);
-    arena.touched = checksum;
+    arena.touchAll(pointers, count);
+    const overflows = this.#spare;
+    let overflowCount = 0;
+    for (let i = 0; i < count; i++) {
+      const overflow = overflowOf(arena, pointers[i] as Pointer);
+      if (overflow !== NULL) overflows[overflowCount++] = overflow;
+    }
+    arena.touchAll(overflows, overflowCount);
     let entryCount = 0;
     for (let i = 0; i < count; i++) {
       const entry = hashTable.likelyEntry(arena, pointers[i] as Pointer, hashes[i]);
       if (entry !== NULL) pointers[entryCount++] = entry;
     }
-    this.#read(entryCount);
+    arena.touchAll(pointers, entryCount);
+    arena.touchAll(pointers, entryCount, SHORT_ENTRY_WORDS - 1);
     return entryCount;
   }
 
@@ -114,11 +128,5 @@ export class Prefetcher {
     for (let i = 0; i < this.#count; i++) checksum ^= hashTable.size(arena, this.#pointers[i] as Pointer);
     for (let i = 0; i < this.#count; i++) checksum ^= hashTable.touchDirectory(arena, this.#pointers[i] as Pointer);
     arena.touched = checksum;
-  }
-
-  #read(count: number): void {
-    let checksum = 0;
-    for (let i = 0; i < count; i++) checksum ^= this.#arena.touch(this.#pointers[i] as Pointer);
-    this.#arena.touched = checksum;
   }
 }

@@ -78,13 +78,6 @@ export function touchDirectory(arena: Arena, table: Pointer): number {
   return arena.getInt(arena.getPointer(table, DIRECTORY), 0);
 }
 
-/** Reads a chain's second bucket, or else its first again: a branch here would keep the reads from overlapping. */
-export function touchOverflow(arena: Arena, chain: Pointer): number {
-  const overflow = buckets.overflowOf(arena, chain);
-  const noneMask = -(Math.clz32(overflow) >> 5) | 0;
-  return arena.getInt((overflow | (chain & noneMask)) as Pointer, COUNT);
-}
-
 /** The entry that a lookup in this chain would read first, or NULL. */
 export function likelyEntry(arena: Arena, chain: Pointer, hash: number): Pointer {
   for (let bucket = chain; bucket !== NULL; bucket = buckets.overflowOf(arena, bucket)) {

@@ -36,6 +36,11 @@ export function isHeldInEntry(arena: Arena, entry: Pointer): boolean {
   return keyEntry.type(arena, entry) === TypeId.string && keyEntry.encoding(arena, entry) < INT64;
 }
 
+/** For such a key: whether bytes follow it there, rather than the value being a small integer. */
+export function isEmbedded(arena: Arena, entry: Pointer): boolean {
+  return keyEntry.encoding(arena, entry) === EMBEDDED;
+}
+
 export class StringValue implements Value {
   readonly cell: Cell;
   readonly isSpent = false;

@@ -3,8 +3,6 @@ import { highWord, type Int64, joinWords, lowWord } from '../../protocol/integer
 import type { Pages } from './pages.ts';
 import { byteOffset, type Pointer, pageOf, wordOffset } from './pointer.ts';
 
-const TOUCHED_WORDS = 24;
-
 /** Reads and writes what pointers point at. Who owns which bytes is the `Arena`'s business. */
 export class Memory {
   /** Takes the result of reads that only warm the cache, so that the compiler keeps them. */
@@ -39,19 +37,18 @@ export class Memory {
     return this.#doubles[pageOf(pointer)];
   }
 
-  /** Reads the cache lines that an allocation's first 96 bytes lie in, in order to have them at hand. */
-  touch(pointer: Pointer): number {
-    const words = this.words(pointer);
-    const at = wordOffset(pointer);
-    const last = Math.min(at + TOUCHED_WORDS, words.length) - 1;
-    return words[at] ^ words[(at + last) >> 1] ^ words[last];
-  }
-
-  /** Reads the first word of each allocation, in a loop so short that the cache misses overlap. */
-  touchAll(pointers: Int32Array, count: number): void {
-    const words = this.#words;
+  /**
+   * Reads one word of each allocation, in a loop so short that the cache misses overlap. The word may lie
+   * beyond the allocation.
+   */
+  touchAll(pointers: Int32Array, count: number, word = 0): void {
+    const pages = this.#words;
     let sum = 0;
-    for (let i = 0; i < count; i++) sum ^= words[pageOf(pointers[i] as Pointer)][wordOffset(pointers[i] as Pointer)];
+    for (let i = 0; i < count; i++) {
+      const words = pages[pageOf(pointers[i] as Pointer)];
+      const at = wordOffset(pointers[i] as Pointer) + word;
+      if (at < words.length) sum ^= words[at];
+    }
     this.touched = sum;
   }
 
