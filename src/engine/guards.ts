@@ -2,8 +2,9 @@ import type { Args } from '../protocol/args.ts';
 import type { Client } from './client.ts';
 import type { Command } from './command.ts';
 
-/** The checks between finding a command and running it, in Redis's order. The first is only for admin commands. */
+/** The checks between finding a command and running it, in Redis's order. 'protection' is only for admin commands. */
 const STAGES = [
+  'time',
   'protection',
   'auth',
   'acl',
@@ -30,7 +31,7 @@ export type Guard = (client: Client, command: Command, args: Args) => Verdict;
 
 /** Every command pays for every guard, so a feature installs its own only while it has something to refuse. */
 export class Guards {
-  /** Whether the first stage is the only one with any guard, as on a server with nothing special going on. */
+  /** Whether 'protection' is the only stage with any guard, as on a server with nothing special going on. */
   onlyProtects = true;
   #entries: readonly { readonly stage: GuardStage; readonly guard: Guard }[] = [];
 

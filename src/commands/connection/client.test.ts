@@ -25,11 +25,12 @@ describe('CLIENT LIST', () => {
       other.run(line);
     for (const line of ['CLIENT NO-EVICT ON', 'WATCH a b', 'MULTI', 'GET a']) other.run(line);
     run('SELECT 3');
+    expect(fieldsOf(run(`CLIENT LIST ID ${other.id}`)).watch).toBe('2');
     run('SET a 1');
     time.advance(3000);
     expect(fieldsOf(run(`CLIENT LIST ID ${other.id} 999`))).toMatchObject({
       ...{ name: 'worker', 'lib-ver': '1.2', db: '3', age: '5', idle: '3' },
-      ...{ flags: 'xdeT', multi: '1', watch: '2', cmd: 'get' },
+      ...{ flags: 'xdeT', multi: '1', watch: '0', cmd: 'get' },
     });
     other.run('RESET');
     expect(fieldsOf(other.run('CLIENT INFO'))).toMatchObject({ name: '', flags: 'N', 'lib-ver': '1.2' });

@@ -32,7 +32,7 @@ export function followFakeTimers(clock: MovableClock, engine: Engine, loop: Even
   };
   poll();
   engine.guards.toggle(
-    'protection',
+    'time',
     (client) => {
       if (!client.wait && isBetweenCommands(engine) && clock.hasJumped()) engine.background.timeJumped.emit();
       return undefined;
