@@ -29,7 +29,7 @@ export default defineConfig([
     input: 'src/cli/main.ts',
     platform: 'node',
     plugins: [bundleImport(), plainFields(), builtinModules()],
-    output: { ...output, file: 'dist/cli.js', intro: '(function () {', outro: '})(); export {};' },
+    output: { ...output, file: 'dist/cli.js', intro: '(function () {', outro: '})();', postFooter: 'export {};' },
   },
   library('server', 'build/server-library.js'),
   library('patterns', 'src/toolkit/index.ts'),
