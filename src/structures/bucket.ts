@@ -1,5 +1,5 @@
 import type { Arena } from './arena/arena.ts';
-import { NULL, type Pointer } from './arena/pointer.ts';
+import { NULL, type Pointer, wordOffset } from './arena/pointer.ts';
 
 // A hash table's bucket is the size of a cache line:
 //
@@ -14,6 +14,8 @@ export const COUNT = 0;
 export const HASHES = 1;
 export const OVERFLOW = 8;
 export const ENTRIES = 9;
+
+const NOT_HELD = 'the entry is not in its hash table';
 
 export function clear(arena: Arena, bucket: Pointer): void {
   arena.setInt(bucket, COUNT, 0);
@@ -49,7 +51,7 @@ export function positionOf(arena: Arena, chain: Pointer, entry: Pointer): number
     const count = arena.getInt(bucket, COUNT);
     for (let slot = 0; slot < count; slot++) if (arena.getPointer(bucket, ENTRIES + slot) === entry) return base + slot;
   }
-  throw new Error('the entry is not in its hash table');
+  throw new Error(NOT_HELD);
 }
 
 /** Returns how many entries the chain had. */
@@ -70,6 +72,26 @@ export function append(arena: Arena, chain: Pointer, hash: number, entry: Pointe
   arena.setPointer(bucket, ENTRIES + count, entry);
   arena.setInt(bucket, COUNT, count + 1);
   return position;
+}
+
+/** Moves the chain's last entry to the place of one that it holds. */
+export function remove(arena: Arena, chain: Pointer, entry: Pointer): void {
+  const words = arena.words(chain);
+  const at = wordOffset(chain);
+  if (words[at + OVERFLOW] !== NULL) return removeFromLongChain(arena, chain, entry);
+  const last = words[at + COUNT] - 1;
+  let slot = last;
+  while (slot >= 0 && words[at + ENTRIES + slot] !== entry) slot--;
+  if (slot < 0) throw new Error(NOT_HELD);
+  words[at + HASHES + slot] = words[at + HASHES + last];
+  words[at + ENTRIES + slot] = words[at + ENTRIES + last];
+  words[at + COUNT] = last;
+}
+
+function removeFromLongChain(arena: Arena, chain: Pointer, entry: Pointer): void {
+  const last = chainLength(arena, chain) - 1;
+  setAt(arena, chain, positionOf(arena, chain, entry), hashAt(arena, chain, last), entryAt(arena, chain, last));
+  truncate(arena, chain, last);
 }
 
 /** Reads from each of one bucket's entries, so that their cache misses overlap. */

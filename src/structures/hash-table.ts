@@ -123,11 +123,7 @@ export function growAhead(arena: Arena, table: Pointer, expectedSize: number, st
 
 /** Takes an entry out. Its owner frees it. */
 export function remove(arena: Arena, table: Pointer, entry: Pointer, hash: number): void {
-  const chain = chainFor(arena, table, hash);
-  const last = buckets.chainLength(arena, chain) - 1;
-  const position = buckets.positionOf(arena, chain, entry);
-  buckets.setAt(arena, chain, position, buckets.hashAt(arena, chain, last), buckets.entryAt(arena, chain, last));
-  buckets.truncate(arena, chain, last);
+  buckets.remove(arena, chainFor(arena, table, hash), entry);
   const newSize = size(arena, table) - 1;
   arena.setInt(table, SIZE, newSize);
   for (let i = 0; i < MAX_RESIZE_STEPS && newSize < (arena.getInt(table, BUCKET_COUNT) - 1) * MERGE_LOAD; i++) {
