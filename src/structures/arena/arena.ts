@@ -4,6 +4,7 @@ import { Memory } from './memory.ts';
 import { type PageSource, Pages } from './pages.ts';
 import { advance, NULL, PAGE_BYTES, type Pointer, wordOffset } from './pointer.ts';
 import { CLASS_COUNT, classBytes, classOf, MAX_CLASS_BYTES } from './size-classes.ts';
+import { SlotCache } from './slot-cache.ts';
 import { CHUNK_BYTES, chunksFor, type Span, SpanLists, WHOLE } from './span.ts';
 
 /** The system refused a page, or the arena's address space is full. The arena is unchanged. */
@@ -43,6 +44,9 @@ export class Arena extends Memory {
   /** Slabs that stayed open when they became empty. */
   readonly #keptSlabs = new Set<Span>();
   readonly #evacuating = new Set<Span>();
+  readonly #freedSlots = new SlotCache(this);
+  /** From a plan to its end, every freed slot must go back to its slab. */
+  #isCompacting = false;
   /** How much `reserve` may promise without looking. */
   #headroomBytes = -1;
 
@@ -87,17 +91,8 @@ export class Arena extends Memory {
 
   free(pointer: Pointer): void {
     if (this.watcher?.takesOver(pointer)) return;
-    const span = this.#pages.spanAt(pointer);
-    this.usedBytes -= span.slotBytes;
-    if (span.isEvacuating) return this.#leave(span, pointer);
-    if (span.sizeClass === WHOLE) return this.#pages.give(span);
-    this.setPointer(pointer, 0, span.freeSlot);
-    span.freeSlot = pointer;
-    if (span.usedSlots-- === span.slotCount) this.#openSlabs.add(span.sizeClass, span);
-    if (span.usedSlots > 0) return;
-    // The last open slab of a class stays, or one key set and deleted in turn would open and close it each time.
-    if (span.next || span.previous) this.#closeSlab(span);
-    else this.#keptSlabs.add(span);
+    this.usedBytes -= this.sizeOf(pointer);
+    if (this.#isCompacting || !this.#freedSlots.put(this.#pages.classAt(pointer), pointer)) this.#giveBack(pointer);
   }
 
   /** The usable size of an allocation. */
@@ -122,6 +117,7 @@ export class Arena extends Memory {
    * Only whole pages can go back to the system, so `renews` has the youngest exchanged for an untouched one.
    */
   planEvacuation(renews = false): Walk<EvacuationPlan> {
+    this.#isCompacting = true;
     this.#closeEmptySlabs();
     if (renews && this.youngestIdleBytes > 0) this.#pages.divided[this.#pages.divided.length - 1].isRetiring = true;
     this.#headroomBytes = -1;
@@ -163,6 +159,7 @@ export class Arena extends Memory {
 
   /** Puts the marked spans that did not become empty back to use. */
   endEvacuation(): void {
+    this.#isCompacting = false;
     for (const span of this.#evacuating) {
       span.isEvacuating = false;
       if (span.sizeClass !== WHOLE && span.usedSlots < span.slotCount) this.#openSlabs.add(span.sizeClass, span);
@@ -197,6 +194,7 @@ export class Arena extends Memory {
 
   /** Gives up every page, used or not. */
   releaseAll(): void {
+    this.#closeEmptySlabs();
     this.#pages.releaseAll();
   }
 
@@ -215,6 +213,11 @@ export class Arena extends Memory {
   #tryAllocate(bytes: number): Pointer {
     if (bytes > MAX_CLASS_BYTES) return this.#allocateWhole(bytes);
     const sizeClass = classOf(bytes);
+    const cached = this.#freedSlots.take(sizeClass);
+    if (cached !== NULL) {
+      this.usedBytes += classBytes(sizeClass);
+      return cached;
+    }
     const slab = this.#openSlabs.heads[sizeClass] ?? this.#openSlab(sizeClass);
     if (!slab) return NULL;
     let pointer = slab.freeSlot;
@@ -227,6 +230,19 @@ export class Arena extends Memory {
     if (++slab.usedSlots === slab.slotCount) this.#openSlabs.remove(sizeClass, slab);
     this.usedBytes += slab.slotBytes;
     return pointer;
+  }
+
+  #giveBack(pointer: Pointer): void {
+    const span = this.#pages.spanAt(pointer);
+    if (span.isEvacuating) return this.#leave(span, pointer);
+    if (span.sizeClass === WHOLE) return this.#pages.give(span);
+    this.setPointer(pointer, 0, span.freeSlot);
+    span.freeSlot = pointer;
+    if (span.usedSlots-- === span.slotCount) this.#openSlabs.add(span.sizeClass, span);
+    if (span.usedSlots > 0) return;
+    // The last open slab of a class stays, or one key set and deleted in turn would open and close it each time.
+    if (span.next || span.previous) this.#closeSlab(span);
+    else this.#keptSlabs.add(span);
   }
 
   #allocateWhole(bytes: number): Pointer {
@@ -281,6 +297,7 @@ export class Arena extends Memory {
   }
 
   #closeEmptySlabs(): void {
+    this.#freedSlots.drain((slot) => this.#giveBack(slot));
     for (const slab of this.#keptSlabs) if (slab.usedSlots === 0) this.#closeSlab(slab);
     this.#keptSlabs.clear();
   }
