@@ -48,7 +48,8 @@ export class Guards {
     if (this.onlyProtects && !command.isAdmin) return undefined;
     const entries = this.#entries;
     for (let i = 0; i < entries.length; i++) {
-      if (stage !== undefined && entries[i].stage !== stage) continue;
+      if (stage === undefined ? entries[i].stage === 'protection' && !command.isAdmin : entries[i].stage !== stage)
+        continue;
       // Who may send a command never depends on the flags of its script, and finding those has a cost.
       const called = entries[i].stage === 'protection' || entries[i].stage === 'acl' ? command : command.asCalled(args);
       const verdict = entries[i].guard(client, called, args);

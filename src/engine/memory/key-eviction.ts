@@ -124,6 +124,7 @@ export class KeyEviction {
     const { reclaimer, store } = keyspace.gate;
     const targetBytes = store.arena.usedBytes - excessBytes;
     let startMs: number | undefined;
+    this.victims.begin();
     for (let batch = 0; store.arena.usedBytes > targetBytes && !this.#isFull; ) {
       // What is already deleted goes before any key does.
       if (reclaimer.isBusy) reclaimer.step();

@@ -39,6 +39,8 @@ export class Victims {
   #isVolatileOnly = false;
   #db: Database;
   #sampled = 0;
+  /** No database from this one on has a key. */
+  #databaseLimit = 0;
 
   constructor({ gate, databases }: Keyspace) {
     this.#gate = gate;
@@ -56,6 +58,13 @@ export class Victims {
     this.#gate.access.evictsByIdleTime = criterion === 'lru';
     this.#pool.clear();
     this.#credits.fill(0);
+  }
+
+  /** Call before a run of evictions, during which no key may be added. */
+  begin(): void {
+    let limit = this.#databases.length;
+    while (limit > 0 && this.#databases[limit - 1].keys.size === 0) limit--;
+    this.#databaseLimit = limit;
   }
 
   /** Evicts one key through the write gate. Returns false if the policy allows none. */
@@ -112,7 +121,7 @@ export class Victims {
   #sampleAll(isPoolSpent: boolean): boolean {
     const databases = this.#databases;
     let found = false;
-    for (let index = 0; index < databases.length; index++) {
+    for (let index = 0; index < this.#databaseLimit; index++) {
       const count = this.#countIn(databases[index]);
       if (count === 0) continue;
       found = true;
