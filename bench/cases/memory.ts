@@ -44,7 +44,7 @@ function collectionCase(name: string, contents: Contents, perCommand = 10): Sing
 }
 
 /**
- * A case with many keys of ten elements, and one with a single key. Each takes 60 to 200 MB in Redis, since
+ * A case with many keys of ten elements, and one with a single key. Each takes about 100 MB or more in Redis, since
  * the compiler keeps about 10 MB once the server has run anything at all.
  */
 function smallAndLarge(
