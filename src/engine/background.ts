@@ -1,5 +1,6 @@
 import { Signal } from '../keyspace/signal.ts';
 import type { Timer } from './host.ts';
+import type { Stats } from './stats.ts';
 import type { TurnMeter } from './turn-meter.ts';
 
 /** Does a small piece of work, well under a millisecond, and returns whether more is left. */
@@ -7,6 +8,8 @@ export type Step = () => boolean;
 
 /** How long background work may keep clients waiting at a time. */
 const SLICE_MS = 1;
+/** While clients are sending commands, they get at least this much time between two slices. */
+const REST_MS = 1;
 
 /** The server's work between commands: a regular tick, and long jobs in short slices. Both rest during a hold. */
 export class Background {
@@ -19,15 +22,18 @@ export class Background {
   isTickPaused = false;
   readonly #timer: Timer;
   readonly #turns: TurnMeter;
+  readonly #stats: Stats;
   readonly #isHeld: () => boolean;
   readonly #afterWork: () => void;
   readonly #jobs = new Set<Step>();
   #isScheduled = false;
+  #commandsAtLastSlice = 0;
   #cancelTick: (() => void) | undefined = undefined;
 
-  constructor(timer: Timer, turns: TurnMeter, isHeld: () => boolean, afterWork: () => void) {
+  constructor(timer: Timer, turns: TurnMeter, stats: Stats, isHeld: () => boolean, afterWork: () => void) {
     this.#timer = timer;
     this.#turns = turns;
+    this.#stats = stats;
     this.#isHeld = isHeld;
     this.#afterWork = afterWork;
   }
@@ -95,6 +101,16 @@ export class Background {
       for (const job of this.#jobs) if (!job()) this.#jobs.delete(job);
     } while (this.#jobs.size > 0 && this.#timer.nowMs() < deadlineMs);
     this.#afterWork();
-    this.wake();
+    this.#carryOn();
   };
+
+  /** Without a rest, a client that waits for each reply would get one for each slice. */
+  #carryOn(): void {
+    const { commandsProcessed } = this.#stats.counters;
+    const hasClients = commandsProcessed !== this.#commandsAtLastSlice;
+    this.#commandsAtLastSlice = commandsProcessed;
+    if (!hasClients || this.#isScheduled || this.#jobs.size === 0) return this.wake();
+    this.#isScheduled = true;
+    this.#timer.after(REST_MS, this.#runSlice);
+  }
 }

@@ -137,7 +137,7 @@ export class Engine {
       log,
       createClient,
     });
-    this.background = new Background(timer, turns, () => dispatcher.isHeld, this.#afterBackgroundWork);
+    this.background = new Background(timer, turns, stats, () => dispatcher.isHeld, this.#afterBackgroundWork);
     this.pauses = new Pauses(gate, guards, blocking, timer);
     this.lifecycle = new Lifecycle(this.pauses, timer, log);
     this.latency = new LatencyMonitor(clock);

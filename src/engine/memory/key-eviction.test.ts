@@ -178,6 +178,7 @@ test('a lowered limit is worked off in the background, while writes go on', () =
   engine.keyspace.gate.keyDropped.listen(() => time.jump(1));
   client.write('CONFIG SET maxmemory 100kb\r\nSET a b\r\nDBSIZE\r\n');
   const [, written, sizeMeanwhile] = client.read();
+  time.advance(10);
   expect([written, sizeMeanwhile > 1900, run('DBSIZE') < 100]).toEqual(['OK', true, true]);
   expect(Number(infoField(run, 'total_eviction_exceeded_time'))).toBeGreaterThan(1000);
 });
