@@ -1,6 +1,7 @@
 import type { Slice } from '../protocol/slice.ts';
-import { type Arena, roundedSize } from './arena/arena.ts';
+import type { Arena } from './arena/arena.ts';
 import { byteOffset, type Pointer } from './arena/pointer.ts';
+import { roundedSize } from './arena/size-classes.ts';
 import { packedEnd, packedEquals, packedSize, readPacked, writePacked } from './packed-string.ts';
 
 // One key of a database:

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Arena, OutOfMemoryError, roundedSize } from './arena.ts';
+import { Arena, OutOfMemoryError } from './arena.ts';
 import { byteOffset, PAGE_BYTES } from './pointer.ts';
-import { MAX_CLASS_BYTES } from './size-classes.ts';
+import { roundedSize } from './size-classes.ts';
 
 const bytesOf = (arena, { pointer, size }) =>
   arena.block(pointer).bytes.subarray(byteOffset(pointer), byteOffset(pointer) + size);
@@ -21,13 +21,6 @@ function limitedArena(limitBytes) {
   };
   return { arena: new Arena(source), source };
 }
-
-test('rounding a size up wastes at most 7 bytes or an eighth', () => {
-  for (let size = 1; size < MAX_CLASS_BYTES * 3; size++) {
-    const waste = roundedSize(size) - size;
-    if (waste < 0 || waste > Math.max(7, size / 8)) expect.fail(`${size} becomes ${roundedSize(size)}`);
-  }
-});
 
 test('allocations never overlap, keep their bytes when resized, and are all accounted for', () => {
   const size = fc.oneof(fc.integer({ min: 1, max: 300 }), fc.integer({ min: 1, max: 200_000 }));

@@ -3,25 +3,18 @@ import { type EvacuationPlan, planEvacuation, type Walk } from './evacuation.ts'
 import { Memory } from './memory.ts';
 import { type PageSource, Pages } from './pages.ts';
 import { advance, NULL, PAGE_BYTES, type Pointer, wordOffset } from './pointer.ts';
-import { CLASS_COUNT, classBytes, classOf, MAX_CLASS_BYTES } from './size-classes.ts';
+import { CLASS_COUNT, classBytes, classOf, MAX_CLASS_BYTES, roundedSize, slabBytes } from './size-classes.ts';
 import { SlotCache } from './slot-cache.ts';
-import { CHUNK_BYTES, chunksFor, type Span, SpanLists, WHOLE } from './span.ts';
+import { chunksFor, type Span, SpanLists, WHOLE } from './span.ts';
 
 /** The system refused a page, or the arena's address space is full. The arena is unchanged. */
 export class OutOfMemoryError extends Error {}
 
-const MIN_SLAB_BYTES = 32 * 1024;
-const MIN_SLAB_SLOTS = 8;
 /** What a reservation adds for the new slabs and table segments that a small write may open. */
 const RESERVE_SLACK_BYTES = 512 * 1024;
 const RESERVE_PIECE_BYTES = PAGE_BYTES / 4;
 
 const PLAIN_PAGES: PageSource = { acquire: (bytes) => Buffer.alloc(bytes), release: () => {} };
-
-/** The size that an allocation of `bytes` really gets. */
-export function roundedSize(bytes: number): number {
-  return bytes <= MAX_CLASS_BYTES ? classBytes(classOf(bytes)) : chunksFor(bytes) * CHUNK_BYTES;
-}
 
 /**
  * All data of one server, off the JavaScript heap. Allocations are aligned to 8 bytes and start out
@@ -91,14 +84,14 @@ export class Arena extends Memory {
 
   free(pointer: Pointer): void {
     if (this.watcher?.takesOver(pointer)) return;
-    this.usedBytes -= this.sizeOf(pointer);
-    if (this.#isCompacting || !this.#freedSlots.put(this.#pages.classAt(pointer), pointer)) this.#giveBack(pointer);
+    const sizeClass = this.#pages.classAt(pointer);
+    this.usedBytes -= this.#sizeIn(sizeClass, pointer);
+    if (this.#isCompacting || !this.#freedSlots.put(sizeClass, pointer)) this.#giveBack(pointer);
   }
 
   /** The usable size of an allocation. */
   sizeOf(pointer: Pointer): number {
-    const sizeClass = this.#pages.classAt(pointer);
-    return sizeClass === WHOLE ? this.#pages.spanAt(pointer).slotBytes : classBytes(sizeClass);
+    return this.#sizeIn(this.#pages.classAt(pointer), pointer);
   }
 
   /** Fits an allocation to `bytes`, keeping its first `keepBytes`. It may move. Shrinking never fails. */
@@ -210,6 +203,10 @@ export class Arena extends Memory {
     return this.#pages.releaseEmpty();
   }
 
+  #sizeIn(sizeClass: number, pointer: Pointer): number {
+    return sizeClass === WHOLE ? this.#pages.spanAt(pointer).slotBytes : classBytes(sizeClass);
+  }
+
   #tryAllocate(bytes: number): Pointer {
     if (bytes > MAX_CLASS_BYTES) return this.#allocateWhole(bytes);
     const sizeClass = classOf(bytes);
@@ -255,10 +252,7 @@ export class Arena extends Memory {
 
   #openSlab(sizeClass: number): Span | undefined {
     const slotBytes = classBytes(sizeClass);
-    const slab = this.#takeSpan(
-      Math.max(MIN_SLAB_SLOTS, Math.floor(MIN_SLAB_BYTES / slotBytes)) * slotBytes,
-      sizeClass,
-    );
+    const slab = this.#takeSpan(slabBytes(slotBytes), sizeClass);
     if (!slab) return undefined;
     slab.slotBytes = slotBytes;
     slab.slotCount = Math.floor(slab.bytes / slotBytes);

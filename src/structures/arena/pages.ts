@@ -16,7 +16,7 @@ const STARTER_PAGE_BYTES = [1 << 20, 4 << 20];
 /** A free span of this length satisfies any small reservation. */
 const AMPLE_CHUNKS = 256;
 const MAX_COPY_PER_GAP = 32;
-const NO_CLASSES = new Int8Array(0);
+const NO_CLASSES = new Int16Array(0);
 const NO_WORDS = new Int32Array(0);
 const NO_DOUBLES = new Float64Array(0);
 
@@ -39,7 +39,7 @@ export class Pages {
   readonly #byIndex: (Page | undefined)[] = [undefined];
   readonly #spans: Span[][] = [[]];
   /** The size class of each chunk that is in use. The spans know too, but are too scattered to stay in the cache. */
-  readonly #classes: Int8Array[] = [NO_CLASSES];
+  readonly #classes: Int16Array[] = [NO_CLASSES];
   readonly #source: PageSource;
 
   constructor(source: PageSource) {
@@ -178,7 +178,7 @@ export class Pages {
     else this.touchedBytes += bytes.length;
     this.#byIndex[index] = page;
     this.#spans[index] = page?.spans ?? [new Span(index, 0, chunkCount)];
-    this.#classes[index] = new Int8Array(this.#spans[index].length);
+    this.#classes[index] = new Int16Array(this.#spans[index].length);
     return this.#spans[index][0];
   }
 }

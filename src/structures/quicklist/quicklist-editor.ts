@@ -14,6 +14,8 @@ import { HEAD, opposite, type Side, TAIL } from './nodes.ts';
 const ELEMENT_OVERHEAD_BYTES = 8;
 /** As in Redis, replacing elements may take a node over its limit; here, only this far. */
 const MAX_OVERGROWN_BYTES = 1024 * 1024;
+/** In a list of more nodes than this, the spare room of one is a small share. */
+const LONG_LIST_NODES = 16;
 
 /**
  * Changes quicklists, and decides which node an element goes to. No element may be borrowed from the same
@@ -59,6 +61,7 @@ export class QuicklistEditor {
     if (roomBytes >= 0) return ends.push(arena, quicklist, node, side, compact(element), roomBytes);
     if (side === HEAD) ends.closeGap(arena, quicklist);
     this.#addNode(quicklist, node, side, element);
+    if (nodes.nodeCount(arena, quicklist) > LONG_LIST_NODES) this.#passRoomOn(quicklist, node, side);
   }
 
   /** Inserts on one side of the cursor's element. */
@@ -179,6 +182,19 @@ export class QuicklistEditor {
   #addNode(quicklist: Pointer, anchor: Pointer, side: Side, element: Slice): void {
     const arena = this.#arena;
     nodes.link(arena, quicklist, anchor, side, listpack.append(arena, listpack.create(arena), element));
+  }
+
+  /** A new end node is likely to get as long as the last, so it takes that room at once instead of moving as it grows. */
+  #passRoomOn(quicklist: Pointer, last: Pointer, side: Side): void {
+    const node = nodes.neighbour(this.#arena, last, side);
+    const expectedBytes = Math.min(this.#bytesOf(last), maxBytes(this.#limits));
+    this.#fit(quicklist, last, 0);
+    this.#fit(quicklist, node, Math.max(0, expectedBytes - this.#bytesOf(node)));
+  }
+
+  #fit(quicklist: Pointer, node: Pointer, spareBytes: number): void {
+    const arena = this.#arena;
+    nodes.update(arena, quicklist, node, listpack.fit(arena, nodes.listpackOf(arena, node), spareBytes));
   }
 
   /** Takes note of a node's listpack after a removal, and frees both if nothing is left. */
