@@ -1,5 +1,9 @@
+import { ByteBuffer } from '../protocol/byte-buffer.ts';
+import type { Slice } from '../protocol/slice.ts';
 import type { Disk, DiskFile } from './disk.ts';
 
+/** Each write wakes a thread, which on a small machine competes with the one that serves clients. */
+const MIN_WRITE_BYTES = 256 * 1024;
 /** More than this waiting for the disk pauses the snapshot. */
 const MAX_QUEUED_BYTES = 2 * 1024 * 1024;
 const BYTES_PER_SYNC = 8 * 1024 * 1024;
@@ -11,13 +15,12 @@ export class SnapshotFile {
   readonly #disk: Disk;
   readonly #file: DiskFile;
   readonly #syncsAsItGoes: boolean;
-  readonly #queue: Buffer[] = [];
-  #writing = Promise.resolve();
-  /** Resolves when the queue's turn has come. */
-  #takingQueue = Promise.resolve();
+  /** The two take turns, since a new buffer for each write would soon bring on a full garbage collection. */
+  #queue = new ByteBuffer();
+  #beingWritten = new ByteBuffer();
+  #writing: Promise<void> | undefined = undefined;
   #syncing: Promise<void> | undefined = undefined;
   #error: Error | undefined = undefined;
-  #queuedBytes = 0;
   #unsyncedBytes = 0;
 
   /** Syncing as it goes keeps a backlog from building up that the AOF's own fsync would have to wait for. */
@@ -28,19 +31,18 @@ export class SnapshotFile {
     this.#syncsAsItGoes = syncsAsItGoes;
   }
 
-  /** Keeps the chunk. Returns a promise if it wants no more until then, which rejects if the disk has failed. */
-  write(chunk: Buffer): Promise<void> | undefined {
-    this.#queuedBytes += chunk.length;
-    if (this.#queue.push(chunk) === 1) {
-      this.#takingQueue = this.#writing;
-      this.#writing = this.#writing.then(() => this.#writeQueue()).catch(this.#noteError);
-    }
-    const isWilling = this.#queuedBytes <= MAX_QUEUED_BYTES && !this.#error;
-    return isWilling ? undefined : this.#takingQueue.then(() => this.#requireSound());
+  /** Returns a promise if it wants no more until then, which rejects if the disk has failed. */
+  write(chunk: Slice): Promise<void> | undefined {
+    this.#queue.append(chunk);
+    if (this.#queue.length >= MIN_WRITE_BYTES) this.#startWriting();
+    if (this.#queue.length <= MAX_QUEUED_BYTES && !this.#error) return undefined;
+    return Promise.resolve(this.#writing).then(() => this.#requireSound());
   }
 
   /** Resolves once all of it is on disk. */
   async finish(): Promise<void> {
+    await this.#writing;
+    this.#startWriting();
     await this.#writing;
     await this.#syncing;
     this.#requireSound();
@@ -62,13 +64,20 @@ export class SnapshotFile {
     void this.#file.close();
   }
 
-  /** All in one write, since each takes a turn of the loop. */
+  #startWriting(): void {
+    this.#writing ??= this.#writeQueue()
+      .catch(this.#noteError)
+      .then(() => {
+        this.#writing = undefined;
+      });
+  }
+
   async #writeQueue(): Promise<void> {
-    const chunk = Buffer.concat(this.#queue.splice(0));
-    this.#queuedBytes = 0;
+    [this.#beingWritten, this.#queue] = [this.#queue, this.#beingWritten];
+    this.#queue.length = 0;
     if (this.#error) return;
-    await this.#file.write(chunk);
-    this.#unsyncedBytes += chunk.length;
+    await this.#file.write(this.#beingWritten.contents().toBuffer());
+    this.#unsyncedBytes += this.#beingWritten.length;
     if (!this.#syncsAsItGoes || this.#syncing || this.#unsyncedBytes < BYTES_PER_SYNC) return;
     this.#unsyncedBytes = 0;
     this.#syncing = this.#file

@@ -1,9 +1,10 @@
 import type { Engine } from '../engine/engine.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import type { Keyspace } from '../keyspace/keyspace.ts';
-import type { SnapshotFormat } from '../keyspace/snapshot/format.ts';
+import { type SnapshotFormat, withEnding } from '../keyspace/snapshot/format.ts';
 import { CHUNK_BYTES } from '../keyspace/snapshot/lane.ts';
 import { ByteBuffer } from '../protocol/byte-buffer.ts';
+import type { Slice } from '../protocol/slice.ts';
 import { CommandFormat } from '../rdb/command-format.ts';
 import { RdbFormat } from '../rdb/rdb-format.ts';
 import { rdbchecksum, rdbcompression } from './settings.ts';
@@ -33,14 +34,9 @@ export function createFormat(
   return new RdbFormat({ aux, functions, compresses, hasChecksum: config.of(rdbchecksum).value, access: gate.access });
 }
 
-/** The bytes of data that stands still. It needs no marks, so it works while a snapshot has those. */
-export function* stillChunks({ databases }: Keyspace, format: SnapshotFormat): Generator<[Buffer, keys: number]> {
+/** The bytes of data that stands still, in borrowed chunks. It needs no marks, so it works while a snapshot has those. */
+export function* stillChunks({ databases }: Keyspace, format: SnapshotFormat): Generator<[Slice, keys: number]> {
   const out = new ByteBuffer();
-  const take = (): Buffer => {
-    const chunk = out.contents().toBuffer();
-    out.release();
-    return chunk;
-  };
   let keys = 0;
   format.begin(
     out,
@@ -54,13 +50,12 @@ export function* stillChunks({ databases }: Keyspace, format: SnapshotFormat): G
     });
     for (let cursor = scan(0); cursor !== 0; cursor = scan(cursor)) {
       if (out.length < CHUNK_BYTES) continue;
-      format.noteOutput?.(out.contents().toBuffer());
-      yield [take(), keys];
+      format.noteOutput?.(out.contents());
+      yield [out.contents(), keys];
+      out.length = 0;
       keys = 0;
     }
   }
-  const last = take();
-  format.noteOutput?.(last);
-  format.end?.(out);
-  yield [Buffer.concat([last, take()]), keys];
+  format.noteOutput?.(out.contents());
+  yield [withEnding(out.contents(), format), keys];
 }

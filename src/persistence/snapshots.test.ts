@@ -8,7 +8,7 @@ function consumer(options: Partial<SnapshotConsumer> = {}) {
   const self: SnapshotConsumer = {
     kind: 'rdb',
     start: () => void events.push('start'),
-    write: (chunk) => void chunks.push(chunk) as undefined,
+    write: (chunk) => void chunks.push(chunk.toOwnBuffer()) as undefined,
     end: (error) => void events.push(error?.message ?? 'end'),
     ...options,
   };

@@ -2,14 +2,15 @@ import type { Engine } from '../engine/engine.ts';
 import type { InfoFields } from '../engine/info.ts';
 import type { SnapshotFormat } from '../keyspace/snapshot/format.ts';
 import { Snapshot } from '../keyspace/snapshot/snapshot.ts';
+import type { Slice } from '../protocol/slice.ts';
 import type { Libraries } from '../scripting/libraries.ts';
 import type { Loading } from './loading.ts';
 import { KeyDelay, nextTurn } from './pacing.ts';
 import { rdbKeySaveDelay } from './settings.ts';
 import { type AuxFields, createFormat, type SnapshotKind, stillChunks } from './snapshot-formats.ts';
 
-/** Takes the next bytes, which it may keep but not change. A promise asks for no more until it resolves. */
-export type ChunkWriter = (chunk: Buffer) => Promise<unknown> | undefined;
+/** Takes the next bytes, which are only borrowed. A promise asks for no more until it resolves. */
+export type ChunkWriter = (chunk: Slice) => Promise<unknown> | undefined;
 
 export interface SnapshotConsumer {
   /** Consumers of one kind that wait together share a snapshot. */
@@ -128,7 +129,7 @@ export class Snapshots {
     };
   }
 
-  *#chunksOf(format: SnapshotFormat): Generator<[Buffer, keys: number]> {
+  *#chunksOf(format: SnapshotFormat): Generator<[Slice, keys: number]> {
     const snapshot = new Snapshot(this.#parts.keyspace, format);
     try {
       while (!snapshot.isDone) {
@@ -217,7 +218,7 @@ export class Snapshots {
     return true;
   }
 
-  #feed(run: Run, consumer: SnapshotConsumer, chunk: Buffer): void {
+  #feed(run: Run, consumer: SnapshotConsumer, chunk: Slice): void {
     const { background, timer } = this.#parts;
     const rest = consumer.write(chunk);
     if (!rest) return;

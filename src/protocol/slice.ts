@@ -86,7 +86,11 @@ export class Slice {
 
   /** A slice that owns its bytes. */
   copy(): Slice {
-    return Slice.of(Buffer.from(this.toBuffer()));
+    return Slice.of(this.toOwnBuffer());
+  }
+
+  toOwnBuffer(): Buffer {
+    return Buffer.from(this.toBuffer());
   }
 
   /** The same borrowed bytes as a Buffer, for Node's own functions. */

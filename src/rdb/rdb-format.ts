@@ -1,8 +1,8 @@
 import type { AccessClock } from '../keyspace/access-clock.ts';
 import type { KeyTable } from '../keyspace/key-table.ts';
 import type { PieceWriter, SavedKey, SnapshotFormat } from '../keyspace/snapshot/format.ts';
-import { Block } from '../protocol/block.ts';
 import type { ByteBuffer } from '../protocol/byte-buffer.ts';
+import type { Slice } from '../protocol/slice.ts';
 import { FIELD_TTL_VERSION, Opcode, PORTABLE_VERSION } from './codes.ts';
 import { Crc64 } from './crc64.ts';
 import { Compressor } from './lzf.ts';
@@ -67,8 +67,8 @@ export class RdbFormat implements SnapshotFormat {
     return this.#values.begin(out, saved.value);
   }
 
-  noteOutput(chunk: Buffer): void {
-    this.#checksum?.update(new Block(chunk), 0, chunk.length);
+  noteOutput({ block, start, end }: Slice): void {
+    this.#checksum?.update(block, start, end);
   }
 
   end(out: ByteBuffer): void {

@@ -44,7 +44,7 @@ function sinkFor(listener: KeyListener): RdbSink {
   let endKey = (): void => {};
   /** Copies what the header only lends, and returns what reports the key once its value is known. */
   const begin = ({ key, typeId, expiresAtMs }: KeyHeader): ((length: number, valueBytes: number) => void) => {
-    const name = Buffer.from(key.toBuffer());
+    const name = key.toOwnBuffer();
     const ownBytes = keyBytes(key);
     return (length, valueBytes) =>
       listener.key({

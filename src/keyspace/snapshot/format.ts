@@ -1,4 +1,4 @@
-import type { ByteBuffer } from '../../protocol/byte-buffer.ts';
+import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
@@ -74,7 +74,16 @@ export interface SnapshotFormat {
   /** Starts a key whose pieces follow. Whatever else is needed of the value must be read now. */
   beginKey(out: ByteBuffer, saved: SavedKey): PieceWriter;
   /** Is shown all output, in its final order. */
-  noteOutput?(chunk: Buffer): void;
+  noteOutput?(chunk: Slice): void;
   /** Writes what comes after the keys, once all other output was shown. */
   end?(out: ByteBuffer): void;
+}
+
+/** A snapshot's last chunk, which the format has been shown, and what follows it. */
+export function withEnding(chunk: Slice, format: SnapshotFormat): Slice {
+  const [whole, ending] = [new ByteBuffer(), new ByteBuffer()];
+  format.end?.(ending);
+  whole.append(chunk);
+  whole.append(ending.contents());
+  return whole.contents();
 }

@@ -1,4 +1,5 @@
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';
+import { Slice } from '../../protocol/slice.ts';
 
 /** Output is cut into chunks of about this size. */
 export const CHUNK_BYTES = 64 * 1024;
@@ -6,7 +7,7 @@ export const CHUNK_BYTES = 64 * 1024;
 /** A stretch of a snapshot's output that is written at its end and taken from its start. */
 export class Lane {
   readonly out = new ByteBuffer();
-  #chunks: Buffer[] = [];
+  readonly #chunks: Slice[] = [];
   #chunkBytes = 0;
 
   get byteLength(): number {
@@ -17,19 +18,19 @@ export class Lane {
   cut(): void {
     if (this.out.length < CHUNK_BYTES) return;
     this.#chunkBytes += this.out.length;
-    this.#chunks.push(this.#detach());
+    this.#chunks.push(this.#takeOut().copy());
   }
 
-  /** The first chunk, which is the caller's from then on. */
-  take(): Buffer {
+  /** The first chunk, which is valid until the lane is next written to. */
+  take(): Slice {
     const chunk = this.#chunks.shift();
     if (chunk) this.#chunkBytes -= chunk.length;
-    return chunk ?? this.#detach();
+    return chunk ?? this.#takeOut();
   }
 
-  #detach(): Buffer {
+  #takeOut(): Slice {
     const { out } = this;
-    const chunk = Buffer.from(out.contents().toBuffer());
+    const chunk = new Slice(out.block, 0, out.length);
     out.length = 0;
     if (out.capacity > 4 * CHUNK_BYTES) out.release();
     return chunk;

@@ -73,7 +73,7 @@ describe.each(['RDB', 'commands'])('a snapshot as %s', (kind) => {
       let takesLeft = round % 3 === 1 ? random.below(9) : Infinity;
       for (; takesLeft > 0 && !snapshot.isDone; takesLeft--) {
         write(random.below(chunks.length === 0 ? 120 : 6));
-        chunks.push(snapshot.take(random.below(4)));
+        chunks.push(snapshot.take(random.below(4)).toOwnBuffer());
       }
       snapshot.cancel();
       if (takesLeft === 0) continue;
@@ -117,7 +117,7 @@ describe.each(['RDB', 'commands'])('a frozen list and stream as %s', (kind) => {
     const chunks: Buffer[] = [];
     while (!snapshot.isDone) {
       for (let i = n(8 * seed); i > 0; i--) run(...writes[n(writes.length)]());
-      chunks.push(snapshot.take());
+      chunks.push(snapshot.take().toOwnBuffer());
     }
     const copy = testServer({ replays: false });
     if (kind === 'RDB') load(copy.engine, Buffer.concat(chunks));
@@ -161,7 +161,7 @@ test('writing to, renaming and deleting huge values copies only what changes', (
   time.settle();
   expect(snapshot.waitingBytes).toBeLessThan(200_000);
   const chunks: Buffer[] = [];
-  while (!snapshot.isDone) chunks.push(snapshot.take());
+  while (!snapshot.isDone) chunks.push(snapshot.take().toOwnBuffer());
   expect(Math.max(...chunks.map(({ length }) => length))).toBeLessThan(150_000);
   const copy = testServer({ replays: false });
   load(copy.engine, Buffer.concat(chunks));
@@ -173,7 +173,7 @@ test('without time, each take still gets on, by one bucket or piece', () => {
   run('RPUSH', 'list', ...Array.from({ length: 90 }, (_, i) => i));
   const snapshot = new Snapshot(engine.keyspace, new RdbFormat(), 16);
   const chunks: Buffer[] = [];
-  while (!snapshot.isDone) chunks.push(snapshot.take(Infinity, () => false));
+  while (!snapshot.isDone) chunks.push(snapshot.take(Infinity, () => false).toOwnBuffer());
   const copy = testServer({ replays: false });
   load(copy.engine, Buffer.concat(chunks));
   expect([chunks.length >= 30, stateOf(copy.engine)]).toEqual([true, stateOf(engine)]);

@@ -7,7 +7,7 @@ import { Cell, type Value } from '../../values/value.ts';
 import { valueIn } from '../../values/value-types.ts';
 import type { Gate } from '../gate.ts';
 import type { Keyspace } from '../keyspace.ts';
-import type { SavedKey, SnapshotFormat } from './format.ts';
+import { type SavedKey, type SnapshotFormat, withEnding } from './format.ts';
 import { Freezer } from './freezer.ts';
 import { CHUNK_BYTES, Lane } from './lane.ts';
 import { isCompact } from './pieces.ts';
@@ -86,12 +86,12 @@ export class Snapshot {
   }
 
   /**
-   * Works a little, and returns the next bytes, which are the caller's to keep:
+   * Works a little, and returns the next bytes, which are borrowed until the next command or `take`:
    * mostly some kilobytes, but maybe none. To pace by key, give `maxKeys` and watch `savedKeys`.
    * `hasTime` is asked after each bucket or piece: what compresses well, and code that is not optimized yet, take long.
    */
-  take(maxKeys = Number.POSITIVE_INFINITY, hasTime = (): boolean => true): Buffer {
-    if (this.#isDone) return Buffer.alloc(0);
+  take(maxKeys = Number.POSITIVE_INFINITY, hasTime = (): boolean => true): Slice {
+    if (this.#isDone) return new Slice();
     const stretches = this.#stretches;
     while (stretches.length > 1 && !stretches[0].frozen && stretches[0].lane.byteLength === 0) stretches.shift();
     const first = stretches[0];
@@ -100,9 +100,8 @@ export class Snapshot {
     const chunk = first.lane.take();
     this.#format.noteOutput?.(chunk);
     if (this.#walks.length > 0 || first !== this.#last || first.lane.byteLength > 0) return chunk;
-    this.#format.end?.(first.lane.out);
     this.#finish();
-    return Buffer.concat([chunk, first.lane.take()]);
+    return withEnding(chunk, this.#format);
   }
 
   /** Stops at once. The marks that the walk has not reached are set in the background. */

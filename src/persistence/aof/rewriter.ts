@@ -1,5 +1,6 @@
 import type { Engine } from '../../engine/engine.ts';
 import { Signal } from '../../keyspace/signal.ts';
+import { Slice } from '../../protocol/slice.ts';
 import { type Disk, DiskError } from '../disk.ts';
 import type { DumpFile } from '../dump-file.ts';
 import { JobRecord } from '../job-record.ts';
@@ -155,7 +156,7 @@ export class Rewriter {
     const syncsAsItGoes = config.of(settings.aofRewriteIncrementalFsync).value;
     this.#file = new SnapshotFile(disk, aof.files.temporaryBasePath, syncsAsItGoes);
     if (format === 'aof' && aof.policy.hasTimestamps)
-      void this.#file.write(Buffer.from(`#TS:${Math.floor(clock.nowMs() / 1000)}\r\n`));
+      void this.#file.write(Slice.of(`#TS:${Math.floor(clock.nowMs() / 1000)}\r\n`));
     return this.#file;
   }
 

@@ -1,6 +1,7 @@
 import type { Log, Timer } from '../../engine/host.ts';
 import { nextTurn } from '../../persistence/pacing.ts';
 import type { SnapshotConsumer, Snapshots } from '../../persistence/snapshots.ts';
+import type { Slice } from '../../protocol/slice.ts';
 import type { Replica } from './replica.ts';
 import type { Spool } from './spool.ts';
 
@@ -24,7 +25,7 @@ export function streamSnapshot(replica: Replica, mark: string, parts: DeliveryPa
       replica.beginSnapshot(`$EOF:${mark}\r\n`);
     },
     write(chunk) {
-      replica.write(chunk);
+      replica.write(chunk.toOwnBuffer());
       return replica.room();
     },
     end(error) {
@@ -70,7 +71,7 @@ export class SizedSnapshot implements SnapshotConsumer {
     for (const replica of this.#replicas) this.#parts.started(replica);
   }
 
-  write(chunk: Buffer): Promise<unknown> | undefined {
+  write(chunk: Slice): Promise<unknown> | undefined {
     this.#sizeBytes += chunk.length;
     return this.#spool?.write(chunk);
   }

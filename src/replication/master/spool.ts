@@ -1,9 +1,9 @@
+import type { ChunkWriter } from '../../persistence/snapshots.ts';
 import type { Storage } from '../../persistence/storage.ts';
 
 /** Holds a whole snapshot for replicas that must be told its size first. */
 export interface Spool {
-  /** A promise asks for no more until it resolves. */
-  write(chunk: Buffer): Promise<unknown> | undefined;
+  write: ChunkWriter;
   /** Nothing more is written. */
   finish(): Promise<void>;
   /** Gives the contents from the start, in pieces that are the caller's. */
@@ -16,7 +16,12 @@ const PIECE_BYTES = 256 * 1024;
 /** For a server that touches no file. */
 export function memorySpool(): Spool {
   const chunks: Buffer[] = [];
-  return { write: (chunk) => void chunks.push(chunk), finish: async () => {}, pieces: () => chunks, close() {} };
+  return {
+    write: (chunk) => void chunks.push(chunk.toOwnBuffer()),
+    finish: async () => {},
+    pieces: () => chunks,
+    close() {},
+  };
 }
 
 /** The file loses its name as soon as it is open, so nothing is left behind however the server ends. */

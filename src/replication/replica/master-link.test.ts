@@ -18,7 +18,7 @@ async function snapshotOf(source: Machine, functions: string[] = []): Promise<st
   await source.call('SET', 'new', 'value');
   const snapshot = new Snapshot(source.engine.keyspace, new RdbFormat({ functions }));
   let rdb = '';
-  while (!snapshot.isDone) rdb += snapshot.take().toString('latin1');
+  while (!snapshot.isDone) rdb += snapshot.take().toString();
   return rdb;
 }
 

@@ -45,7 +45,7 @@ export class Checkpoints {
     return this.#betweenCommands(() => {
       const { keyspace } = this.#engine;
       const format = new RdbFormat({ compresses: false, hasChecksum: false, access: keyspace.gate.access });
-      const chunks = Array.from(stillChunks(keyspace, format), ([chunk]) => chunk);
+      const chunks = Array.from(stillChunks(keyspace, format), ([chunk]) => chunk.toOwnBuffer());
       const checkpoint = { sizeBytes: chunks.reduce((sum, { length }) => sum + length, 0) };
       this.#states.set(checkpoint, this.#stateWith(chunks, this.#libraries?.sources() ?? []));
       return checkpoint;
