@@ -1,5 +1,6 @@
 import type { Args } from '../protocol/args.ts';
 import type { Call } from './call.ts';
+import type { Client } from './client.ts';
 import {
   fixedKeyRanges,
   type KeyRange,
@@ -115,7 +116,6 @@ export class Command {
   readonly isContainer: boolean;
   readonly isWrite: boolean;
   readonly isReadOnly: boolean;
-  readonly isAdmin: boolean;
   readonly isNoScript: boolean;
   readonly touchesArbitraryKeys: boolean;
   /** Whether its changes are propagated as the command itself, unless it says otherwise. */
@@ -126,6 +126,8 @@ export class Command {
   /** The argument that says how many keys follow it, and the one that names a member. 0 where there is none. */
   readonly keyCountIndex: number;
   readonly memberIndex: number;
+  /** Gives the error for a client that the configuration keeps from this command, before any guard is asked. */
+  protection: ((client: Client) => string | undefined) | undefined = undefined;
   parent: Command | undefined = undefined;
   readonly subcommands: Command[] = [];
   stats = new CommandStats();
@@ -142,7 +144,6 @@ export class Command {
     this.isContainer = spec.isContainer === true;
     this.isWrite = this.has('write');
     this.isReadOnly = this.has('readonly');
-    this.isAdmin = this.has('admin');
     this.isNoScript = this.has('noscript');
     this.touchesArbitraryKeys = this.has('touches_arbitrary_keys');
     this.hasEffects = this.isWrite || this.has('may_replicate');

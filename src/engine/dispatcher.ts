@@ -125,7 +125,8 @@ export class Dispatcher {
 
   #admit(client: Client, command: Command, args: Args): Verdict {
     if (!command.accepts(args.count)) return wrongArity(command.name).message;
-    const verdict = this.#parts.guards.check(client, command, args);
+    const { guards } = this.#parts;
+    const verdict = command.protection?.(client) ?? (guards.isEmpty ? undefined : guards.check(client, command, args));
     if (verdict !== undefined) return verdict;
     if (client.transaction && command.has('no_multi')) return 'ERR Command not allowed inside a transaction';
     return this.#holding && !command.has('allow_busy') ? this.#holding.busyError : undefined;

@@ -2,10 +2,9 @@ import type { Args } from '../protocol/args.ts';
 import type { Client } from './client.ts';
 import type { Command } from './command.ts';
 
-/** The checks between finding a command and running it, in Redis's order. 'protection' is only for admin commands. */
+/** The checks between finding a command and running it, in Redis's order. */
 const STAGES = [
   'time',
-  'protection',
   'auth',
   'acl',
   'slot',
@@ -31,8 +30,8 @@ export type Guard = (client: Client, command: Command, args: Args) => Verdict;
 
 /** Every command pays for every guard, so a feature installs its own only while it has something to refuse. */
 export class Guards {
-  /** Whether 'protection' is the only stage with any guard, as on a server with nothing special going on. */
-  onlyProtects = true;
+  /** As on a server with nothing special going on. */
+  isEmpty = true;
   #entries: readonly { readonly stage: GuardStage; readonly guard: Guard }[] = [];
 
   /** Installs or removes a guard. */
@@ -40,19 +39,17 @@ export class Guards {
     const entries = this.#entries.filter((entry) => entry.guard !== guard);
     if (wanted) entries.push({ stage, guard });
     this.#entries = entries.sort((a, b) => STAGES.indexOf(a.stage) - STAGES.indexOf(b.stage));
-    this.onlyProtects = entries.every((entry) => entry.stage === 'protection');
+    this.isEmpty = entries.length === 0;
   }
 
   /** Asks all guards, or those of one stage. */
   check(client: Client, command: Command, args: Args, stage?: GuardStage): Verdict {
-    if (this.onlyProtects && !command.isAdmin) return undefined;
     const entries = this.#entries;
     for (let i = 0; i < entries.length; i++) {
-      if (stage === undefined ? entries[i].stage === 'protection' && !command.isAdmin : entries[i].stage !== stage)
-        continue;
+      const entry = entries[i];
+      if (stage !== undefined && entry.stage !== stage) continue;
       // Who may send a command never depends on the flags of its script, and finding those has a cost.
-      const called = entries[i].stage === 'protection' || entries[i].stage === 'acl' ? command : command.asCalled(args);
-      const verdict = entries[i].guard(client, called, args);
+      const verdict = entry.guard(client, entry.stage === 'acl' ? command : command.asCalled(args), args);
       if (verdict !== undefined) return verdict;
     }
     return undefined;

@@ -60,6 +60,11 @@ export interface KeyRange {
   readonly step: number;
 }
 
+/** The index of a range's last key among so many arguments. */
+export function lastKeyIndex({ last }: KeyRange, argCount: number): number {
+  return last < 0 ? argCount + last : Math.min(last, argCount - 1);
+}
+
 /** Where the keys are, if that depends on nothing but the number of arguments. */
 export function fixedKeyRanges(specs: readonly KeySpec[]): KeyRange[] | undefined {
   const ranges: KeyRange[] = [];

@@ -9,6 +9,7 @@ import { Slice } from '../protocol/slice.ts';
 import type { ValueStore } from '../values/value.ts';
 import type { Command } from './command.ts';
 import type { CommandTable } from './command-table.ts';
+import { lastKeyIndex } from './key-spec.ts';
 
 /**
  * Reads requests before their turn, a pipeline's or those of many clients, and prefetches the keys and members that
@@ -109,8 +110,8 @@ export class LookAhead {
 
   #noteKeys({ keyRanges, keyCountIndex }: Command, args: Args, keys: KeyTable): void {
     if (keyRanges !== undefined && keyRanges.length > 0) {
-      const { first, last, step } = keyRanges[0];
-      this.#noteRange(args, first, last < 0 ? args.count + last : last, step, keys);
+      const range = keyRanges[0];
+      this.#noteRange(args, range.first, lastKeyIndex(range, args.count), range.step, keys);
     } else if (keyCountIndex > 0 && keyCountIndex < args.count) {
       const keyCount = parseInt64(args.at(keyCountIndex));
       if (typeof keyCount === 'number') this.#noteRange(args, keyCountIndex + 1, keyCountIndex + keyCount, 1, keys);

@@ -287,10 +287,10 @@ export class Database {
   /** A hash of 0 is not known yet. */
   #find(key: Slice, hash = key.hash, forWrite = false): Cell | undefined {
     const { keys } = this;
-    const entry = hash === 0 ? keys.findAgain(key, this.#hasher) : keys.find(key, hash);
+    const entry = keys.lookUp(key, hash, this.#hasher);
     if (entry === NULL) return undefined;
     const mode = this.#isDue(entry) ? this.#gate.expiryMode : 'ignore';
-    if (mode === 'ignore') return this.#gate.workbench.open(entry, hash === 0 ? keys.recentHash : hash);
+    if (mode === 'ignore') return this.#gate.workbench.open(entry, keys.foundHash);
     // A write must find the name free, so it deletes even a key that reads only hide.
     if (mode === 'delete' || forWrite) this.drop(entry, 'expired');
     return undefined;

@@ -1,7 +1,8 @@
 import { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
-import type { EntryVisitor, HashVisitor } from '../structures/hash-table.ts';
+import type { HashVisitor } from '../structures/bucket.ts';
+import type { EntryVisitor } from '../structures/hash-table.ts';
 import * as hashTable from '../structures/hash-table.ts';
 import type { Hasher } from '../structures/hasher.ts';
 import * as keyEntry from '../structures/key-entry.ts';
@@ -31,7 +32,7 @@ export class KeyTable {
   size = 0;
   /** The snapshot mark of every key, but for those that the keeper has yet to save. */
   mark = false;
-  recentHash = 0;
+  foundHash = 0;
   keeper: TableKeeper | undefined;
   /** Only a node of a cluster has one. */
   readonly slotting: Slotting | undefined;
@@ -42,8 +43,8 @@ export class KeyTable {
   readonly #tables: Pointer[];
   readonly #groupSizes: number[];
   readonly #key = new Slice();
-  /** What `findAgain` found last. It is forgotten whenever an entry leaves or moves. */
-  #recent = NULL;
+  /** What `lookUp` found last. It is forgotten whenever an entry leaves or moves. */
+  #found = NULL;
 
   constructor(arena: Arena, slotting?: Slotting) {
     const slotCount = slotting?.slotCount ?? 1;
@@ -89,14 +90,14 @@ export class KeyTable {
   }
 
   /**
-   * Like `find` for a key that is not hashed yet, and leaves the hash in `recentHash` if it is there.
-   * Queues, counters and scripts name the same key again and again, so that one is tried first.
+   * Like `find`, with a hash of 0 if it is not known yet, and leaves the entry's in `foundHash`. Queues, counters
+   * and scripts name the same key again and again, so the last one is tried before any hashing.
    */
-  findAgain(key: Slice, hasher: Hasher): Pointer {
-    if (this.#recent !== NULL && keyEntry.hasKey(this.#arena, this.#recent, key)) return this.#recent;
-    this.recentHash = hasher.hash(key);
-    this.#recent = this.find(key, this.recentHash);
-    return this.#recent;
+  lookUp(key: Slice, hash: number, hasher: Hasher): Pointer {
+    if (hash === 0 && this.#found !== NULL && keyEntry.hasKey(this.#arena, this.#found, key)) return this.#found;
+    this.foundHash = hash === 0 ? hasher.hash(key) : hash;
+    this.#found = this.find(key, this.foundHash);
+    return this.#found;
   }
 
   /** The bucket in which a lookup of an entry's key would start, or NULL. */
@@ -128,7 +129,7 @@ export class KeyTable {
   /** Takes out an entry and its TTL. */
   remove(entry: Pointer, hash: number): void {
     const slot = this.slotOf(entry);
-    this.#recent = NULL;
+    this.#found = NULL;
     this.ttls.delete(entry);
     this.fieldTtls.delete(entry);
     hashTable.remove(this.#arena, this.#tables[slot], entry, hash);
@@ -138,7 +139,7 @@ export class KeyTable {
 
   /** Puts an entry with the same key in another's place, with its TTL. */
   replace(oldEntry: Pointer, newEntry: Pointer, hash: number): void {
-    this.#recent = NULL;
+    this.#found = NULL;
     this.ttls.transfer(oldEntry, newEntry);
     this.fieldTtls.delete(oldEntry);
     this.fieldTtls.update(newEntry);
@@ -174,7 +175,7 @@ export class KeyTable {
     const index = Math.floor(cursor / slotCount) | 0;
     const table = this.#tables[slot];
     if (table === NULL || index >= hashTable.bucketCount(this.#arena, table)) return this.#slotAfter(slot);
-    hashTable.visitHashes(this.#arena, table, index, visit);
+    hashTable.visitBucket(this.#arena, table, index, visit);
     return cursor + slotCount;
   }
 
@@ -187,7 +188,7 @@ export class KeyTable {
       tables[slot] = arena.relocate(tables[slot]);
       const next = hashTable.compact(arena, tables[slot], Math.floor(cursor / tables.length), (entry) => {
         const moved = arena.relocate(entry);
-        this.#recent = NULL;
+        this.#found = NULL;
         if (moved !== entry) this.ttls.transfer(moved, moved);
         this.fieldTtls.follow(moved);
         visit(moved);

@@ -59,7 +59,7 @@ export class Prefetcher {
   /** Takes a member if its collection is large, for `fetchMembers`, and then returns its hash. Otherwise 0. */
   addMember(keys: KeyTable, key: Slice, member: Slice): number {
     const cell = this.#cell;
-    cell.entry = key.hash === 0 ? keys.findAgain(key, this.#hasher) : keys.find(key, key.hash);
+    cell.entry = keys.lookUp(key, key.hash, this.#hasher);
     const table = cell.entry === NULL ? NULL : (valueIn(cell).memberTable ?? NULL);
     if (table === NULL) return 0;
     const hash = this.#hasher.hash(member);

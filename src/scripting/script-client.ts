@@ -85,7 +85,7 @@ export class ScriptClient {
     if (!command.accepts(this.#args.count)) return 'ERR Wrong number of args calling Redis command from script';
     if (command.isNoScript && !this.allowsAnyCommand) return 'ERR This Redis command is not allowed from script';
     const isForbiddenWrite = this.#isReadOnly && command.hasEffects;
-    if (this.#parts.guards.onlyProtects && !isForbiddenWrite) return undefined;
+    if (this.#parts.guards.isEmpty && !isForbiddenWrite) return undefined;
     const denial = this.#ask('acl', command);
     if (denial !== undefined) return `ERR ACL failure in script: ${denial.replace(/^NOPERM /, '')}`;
     if (isForbiddenWrite) return 'ERR Write commands are not allowed from read-only scripts.';

@@ -15,6 +15,8 @@ export const HASHES = 1;
 export const OVERFLOW = 8;
 export const ENTRIES = 9;
 
+export type HashVisitor = (entry: Pointer, hash: number) => void;
+
 const NOT_HELD = 'the entry is not in its hash table';
 
 export function clear(arena: Arena, bucket: Pointer): void {
@@ -92,6 +94,15 @@ function removeFromLongChain(arena: Arena, chain: Pointer, entry: Pointer): void
   const last = chainLength(arena, chain) - 1;
   setAt(arena, chain, positionOf(arena, chain, entry), hashAt(arena, chain, last), entryAt(arena, chain, last));
   truncate(arena, chain, last);
+}
+
+export function visitChain(arena: Arena, chain: Pointer, visit: HashVisitor): void {
+  for (let bucket = chain; bucket !== NULL; bucket = overflowOf(arena, bucket)) {
+    const words = arena.words(bucket);
+    const at = wordOffset(bucket);
+    const count = words[at + COUNT];
+    for (let slot = 0; slot < count; slot++) visit(words[at + ENTRIES + slot] as Pointer, words[at + HASHES + slot]);
+  }
 }
 
 /** Reads from each of one bucket's entries, so that their cache misses overlap. */

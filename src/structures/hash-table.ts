@@ -32,7 +32,6 @@ const CROWDED_CHAIN = 24;
 const MAX_RESIZE_STEPS = 8;
 
 export type EntryVisitor = (entry: Pointer) => void;
-export type HashVisitor = (entry: Pointer, hash: number) => void;
 
 const SKIP: EntryVisitor = () => {};
 
@@ -152,24 +151,14 @@ export function bucketCount(arena: Arena, table: Pointer): number {
   return arena.getInt(table, BUCKET_COUNT);
 }
 
-export function visitBucket(arena: Arena, table: Pointer, index: number, visit: EntryVisitor): void {
-  visitChain(arena, chainAt(arena, table, index), visit);
-}
-
-/** Like `visitBucket`, and shows each entry's hash too. */
-export function visitHashes(arena: Arena, table: Pointer, index: number, visit: HashVisitor): void {
-  for (let bucket = chainAt(arena, table, index); bucket !== NULL; bucket = buckets.overflowOf(arena, bucket)) {
-    const words = arena.words(bucket);
-    const at = wordOffset(bucket);
-    for (let slot = words[at + COUNT] - 1; slot >= 0; slot--)
-      visit(words[at + ENTRIES + slot] as Pointer, words[at + HASHES + slot]);
-  }
+export function visitBucket(arena: Arena, table: Pointer, index: number, visit: buckets.HashVisitor): void {
+  buckets.visitChain(arena, chainAt(arena, table, index), visit);
 }
 
 /** Visits every entry. The table must not change meanwhile. */
 export function forEach(arena: Arena, table: Pointer, visit: EntryVisitor): void {
   const bucketCount = arena.getInt(table, BUCKET_COUNT);
-  for (let index = 0; index < bucketCount; index++) visitChain(arena, chainAt(arena, table, index), visit);
+  for (let index = 0; index < bucketCount; index++) buckets.visitChain(arena, chainAt(arena, table, index), visit);
 }
 
 /**
@@ -184,7 +173,7 @@ export function scan(arena: Arena, table: Pointer, cursor: number, visit: EntryV
   const wide = maskFor(bucketCount);
   const isSplit = (cursor & (wide >> 1)) + (wide >> 1) + 1 < bucketCount;
   const mask = isSplit ? wide : wide >> 1;
-  visitChain(arena, chainAt(arena, table, cursor & mask), visit);
+  buckets.visitChain(arena, chainAt(arena, table, cursor & mask), visit);
 
   let next = cursor & mask;
   let bit = (mask + 1) >> 1;
@@ -219,7 +208,7 @@ export function dispose(arena: Arena, table: Pointer, steps: number, release: En
     const index = arena.getInt(table, BUCKET_COUNT) - 1;
     const chain = chainAt(arena, table, index);
     left -= Math.max(1, buckets.chainLength(arena, chain));
-    visitChain(arena, chain, release);
+    buckets.visitChain(arena, chain, release);
     buckets.truncate(arena, chain, 0);
     arena.setInt(table, BUCKET_COUNT, index);
     if (index % SEGMENT_BUCKETS === 0) arena.free(chain);
@@ -230,13 +219,6 @@ export function dispose(arena: Arena, table: Pointer, steps: number, release: En
     }
   }
   return false;
-}
-
-function visitChain(arena: Arena, chain: Pointer, visit: EntryVisitor): void {
-  for (let bucket = chain; bucket !== NULL; bucket = buckets.overflowOf(arena, bucket)) {
-    const count = arena.getInt(bucket, COUNT);
-    for (let slot = 0; slot < count; slot++) visit(arena.getPointer(bucket, ENTRIES + slot));
-  }
 }
 
 /** The low bits that number `bucketCount` buckets. */

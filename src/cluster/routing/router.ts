@@ -2,6 +2,7 @@ import { ANY_SLOT, type Client, NO_SLOT } from '../../engine/client.ts';
 import type { Command } from '../../engine/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Guard } from '../../engine/guards.ts';
+import { lastKeyIndex } from '../../engine/key-spec.ts';
 import type { QueuedCommand } from '../../engine/transaction.ts';
 import type { Args } from '../../protocol/args.ts';
 import type { Availability } from '../bus/availability.ts';
@@ -94,9 +95,9 @@ export class Router {
       return;
     }
     for (let i = 0; i < keyRanges.length; i++) {
-      const { first, last, step } = keyRanges[i];
-      const end = last < 0 ? args.count + last : Math.min(last, args.count - 1);
-      for (let index = first; index <= end; index += step) this.#noteKey(args, index);
+      const { first, step } = keyRanges[i];
+      const last = lastKeyIndex(keyRanges[i], args.count);
+      for (let index = first; index <= last; index += step) this.#noteKey(args, index);
     }
   }
 

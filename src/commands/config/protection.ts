@@ -1,8 +1,8 @@
 import type { Client } from '../../engine/client.ts';
+import type { Command } from '../../engine/command.ts';
 import { type SettingSpec, setting } from '../../engine/config/setting.ts';
 import { oneOf } from '../../engine/config/setting-types.ts';
 import type { Feature } from '../../engine/engine.ts';
-import type { Guard } from '../../engine/guards.ts';
 
 type Allowance = 'no' | 'yes' | 'local';
 
@@ -22,18 +22,15 @@ export function allows(allowed: Allowance, client: Client): boolean {
 /** Keeps DEBUG and the loading of modules from clients, unless the configuration allows them. */
 export const protection: Feature = {
   settings: [enableProtectedConfigs, enableDebugCommand, enableModuleCommand],
-  install({ config, commands, guards }) {
-    const debug = commands.named('debug');
-    const module = commands.named('module');
-    const refusal = (client: Client, name: string, spec: SettingSpec<Allowance>): string | undefined =>
-      allows(config.of(spec).value, client) || client.mustBeObeyed
-        ? undefined
-        : `ERR ${name} command not allowed. If the ${spec.name} option is set to "local", you can run it from a local connection, otherwise you need to set this option in the configuration file, and then restart the server.`;
-    const guard: Guard = (client, command) => {
-      if (command === debug) return refusal(client, 'DEBUG', enableDebugCommand);
-      const changesModules = command.parent === module && command.has('no_async_loading');
-      return changesModules ? refusal(client, 'MODULE', enableModuleCommand) : undefined;
+  install({ config, commands }) {
+    const protect = (command: Command | undefined, name: string, spec: SettingSpec<Allowance>): void => {
+      const refusal = `ERR ${name} command not allowed. If the ${spec.name} option is set to "local", you can run it from a local connection, otherwise you need to set this option in the configuration file, and then restart the server.`;
+      if (command)
+        command.protection = (client) =>
+          allows(config.of(spec).value, client) || client.mustBeObeyed ? undefined : refusal;
     };
-    guards.toggle('protection', guard, true);
+    protect(commands.named('debug'), 'DEBUG', enableDebugCommand);
+    for (const subcommand of commands.named('module')?.subcommands ?? [])
+      if (subcommand.has('no_async_loading')) protect(subcommand, 'MODULE', enableModuleCommand);
   },
 };
