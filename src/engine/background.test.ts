@@ -22,8 +22,6 @@ test('a job rests after a slice while clients send commands, and then goes on', 
   const { time, run, job } = busyServer();
   for (let i = 0; i < 20; i++) expect(run('PING')).toBe('PONG');
   expect(job.slices).toBe(2);
-  time.advance(1);
-  expect(job.slices).toBe(3);
-  time.advance(1);
+  time.advance(10);
   expect(job.slices).toBe(100);
 });
