@@ -3,10 +3,10 @@ const NATIVE_COPY_BYTES = 256;
 
 /** A run of memory with the two views that hot code reads it through. */
 export class Block {
-  readonly bytes: Buffer;
-  readonly view: DataView;
+  bytes: Buffer;
+  view: DataView;
   // Held here because the getters of a typed array are calls into the runtime.
-  readonly #memory: ArrayBufferLike;
+  #memory: ArrayBufferLike;
   readonly #base: number;
 
   constructor(bytes: Buffer) {
@@ -19,6 +19,13 @@ export class Block {
   /** A block of uninitialized bytes that shares its memory with no other. */
   static allocate(size: number): Block {
     return new Block(Buffer.allocUnsafeSlow(size));
+  }
+
+  /** Makes it empty, so that a slice which still points here keeps no memory from being collected. */
+  letGo(): void {
+    this.bytes = EMPTY_BLOCK.bytes;
+    this.view = EMPTY_BLOCK.view;
+    this.#memory = EMPTY_BLOCK.#memory;
   }
 
   /** Copies a range of this block into another, or elsewhere in this one. The ranges may overlap. */
@@ -73,3 +80,6 @@ function copyEight(from: DataView, start: number, to: DataView, at: number): voi
 }
 
 export const EMPTY_BLOCK = new Block(Buffer.alloc(0));
+
+// V8 takes a field that has never changed for a constant, and would recompile everything at the first `letGo`.
+new Block(Buffer.alloc(0)).letGo();

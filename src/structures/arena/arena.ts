@@ -196,7 +196,7 @@ export class Arena extends Memory {
     while (this.trimPage());
   }
 
-  /** Returns one empty page to the system, which takes a few milliseconds, and tells whether there was one. */
+  /** Returns one empty page to the system, and tells whether there was one. */
   trimPage(): boolean {
     this.#closeEmptySlabs();
     this.#headroomBytes = -1;

@@ -145,6 +145,7 @@ export class Pages {
     if (page) this.divided.splice(this.divided.indexOf(page), 1);
     this.mappedBytes -= bytes.length;
     this.touchedBytes -= page?.touchedBytes ?? bytes.length;
+    this.blocks[index].letGo();
     this.blocks[index] = EMPTY_BLOCK;
     this.words[index] = NO_WORDS;
     this.doubles[index] = NO_DOUBLES;
