@@ -13,7 +13,7 @@ export function plainFields() {
   return {
     name: 'plain-fields',
     transform: {
-      filter: { id: { include: /\.ts$/, exclude: PUBLIC_LAYERS }, code: '#' },
+      filter: { id: { include: /\.ts$/, exclude: PUBLIC_LAYERS } },
       handler: (code, id) => applyEdits(code, editsFor(code, id)),
     },
   };
@@ -36,9 +36,10 @@ function editsFor(code, id) {
       const owner = classes.findLast((node) => declares(node, name));
       edits.push({ start, end, text: `${name}$${owner.id?.name ?? owner.start}` });
     },
-    // One that the constructor leaves alone must still exist from the start, or objects would differ in shape.
-    PropertyDefinition({ key, value, end }) {
-      if (key.type !== 'PrivateIdentifier' || value) return;
+    // Any field that the constructor leaves alone must still exist from the start. Adding it later would change the
+    // object's shape, and all code that had been compiled for the old one would be thrown away.
+    PropertyDefinition({ key, value, end, declare, definite }) {
+      if (value || declare || definite) return;
       const maker = classes.at(-1).body.body.find(({ kind }) => kind === 'constructor');
       const isAssigned = maker?.value.body.body.some(({ expression }) => expression?.left?.property?.name === key.name);
       if (!isAssigned) edits.push({ start: end - 1, end: end - 1, text: ' = undefined' });
