@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import manifest from '../package.json';
@@ -83,6 +84,13 @@ test.skipIf(process.platform !== 'linux')('oom-score-adj raises the score, and "
   expect(score()).toBe(Math.min(1000, original + 5));
   await connection.call('CONFIG', 'SET', 'oom-score-adj', 'no');
   expect(score()).toBe(original);
+});
+
+test.runIf(process.platform === 'linux')("Node's own threads give way to the one that runs commands", async () => {
+  const { pid } = await start();
+  const others = readdirSync(`/proc/${pid}/task`).filter((thread) => Number(thread) !== pid);
+  expect(getPriority(pid)).toBe(getPriority());
+  expect(others.map((thread) => getPriority(Number(thread)))).toContain(Math.min(19, getPriority() + 10));
 });
 
 test('the socket of a killed server is replaced', async () => {

@@ -19,6 +19,7 @@ import { followOomScore } from './oom-score.ts';
 import { followTitle, writePidFile } from './process-identity.ts';
 import { parseServerArguments, type ServerArguments } from './server-arguments.ts';
 import { announceReady, findSupervisor } from './supervisor.ts';
+import { favourCommandThread } from './thread-priority.ts';
 
 const USAGE = `Usage: respite [/path/to/redis.conf] [--directive value ...] [-]
        respite /path/to/sentinel.conf --sentinel
@@ -90,6 +91,7 @@ async function run(args: ServerArguments): Promise<number> {
   });
   const { info, lifecycle, log } = server.engine;
   growNurseryForScripts(server.engine);
+  favourCommandThread();
   info.add('Server', () => ({ process_supervised: supervisor }));
   followTitle(config, String(info.field('Server', 'redis_mode')));
   followOomScore(config, log);
