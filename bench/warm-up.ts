@@ -5,6 +5,9 @@ import type { Target } from './case.ts';
 const ROUNDS = 1000;
 /** The keys are deleted this often. By then each growing collection has passed its small encoding's limit. */
 const ROUNDS_PER_GENERATION = 200;
+const SAVING_ROUND = 390;
+/** More than a page, which the server then has to give back. */
+const HUGE_BYTES = 40_000_000;
 /** Longer than a listpack's entries may be. */
 const LONG = 'l'.repeat(100);
 
@@ -44,8 +47,8 @@ const REFUSABLE = [
 ];
 
 /**
- * Gives a server a past: every type in each of its encodings, expiry, transactions, pub/sub and scripts.
- * Call sites that have seen many shapes are what production has. It leaves the server empty.
+ * Gives a server a past: every type in each of its encodings, expiry, transactions, pub/sub, scripts, a snapshot
+ * and memory that it has returned. Call sites that have seen many shapes are what production has. It leaves the server empty.
  */
 export async function warmUp({ server }: Target): Promise<void> {
   const [client, subscriber] = [await server.connect(), await server.connect()];
@@ -56,6 +59,7 @@ export async function warmUp({ server }: Target): Promise<void> {
       await client.call('FLUSHALL');
       await client.call(...spell('XGROUP CREATE :stream group $ MKSTREAM', round));
     }
+    if (round === SAVING_ROUND) await client.send(['BGSAVE']);
     await Promise.all([
       ...MIX.map((line) => client.call(...spell(line, round))),
       ...REFUSABLE.map((line) => client.send(spell(line, round))),
@@ -63,6 +67,7 @@ export async function warmUp({ server }: Target): Promise<void> {
       subscriber.read(),
     ]);
   }
+  await client.call(...spell(`SETRANGE :huge ${HUGE_BYTES} x`, 0));
   await client.call('FLUSHALL');
   client.close();
   subscriber.close();

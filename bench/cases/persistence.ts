@@ -9,6 +9,7 @@ const KEYS = 5_000_000;
 const FIELDS = 1_000_000;
 const WRITES_PER_BATCH = 50;
 const BATCHES_PER_PHASE = 40;
+const BATCHES_PER_LOOK = 10;
 const WITH_DEBUG = ['--enable-debug-command', 'local'];
 
 async function fillBig(target: Target): Promise<void> {
@@ -39,6 +40,9 @@ async function writeWhileSaving({ connection, scaled }: Target): Promise<number>
           : connection.call('SET', `key:${any(KEYS)}`, VALUE),
       ),
     );
+    // Flat out, this thread would take the core that the pinging one needs.
+    await sleep(1);
+    if (batch % BATCHES_PER_LOOK !== 0) continue;
     const info = await readInfo(connection, 'server', 'memory', 'persistence');
     peak = Math.max(peak, Number(info.used_memory_rss));
     // Redis's copies are in its child process.
