@@ -60,7 +60,9 @@ test.each([1, 2, 5, -1])('a list behaves as an array with list-max-listpack-size
     fc.property(fc.array(step, { maxLength: 60, size: 'max' }), fc.constantFrom(0, 0, 100), (steps, threshold) => {
       run('del l');
       expect(run('debug', 'quicklist-packed-threshold', threshold)).toBe('OK');
-      const model = [];
+      // Half of the lists start long, since those give their end nodes room ahead.
+      const model = Array.from({ length: steps.length % 2 ? 40 : 0 }, (_, i) => String(i).padEnd(2000, '.'));
+      if (model.length > 0) run('lpush', 'l', ...model.toReversed());
       for (const [action, pick, text] of steps) {
         ACTIONS[action](run, model, pick, text);
         expect(run('lindex', 'l', pick % (model.length + 1))).toBe(model[pick % (model.length + 1)] ?? null);
@@ -89,6 +91,14 @@ test.each(['lpush', 'rpush'])(
     expect(run('memory usage l samples 0')).toBeLessThan(16_000);
   },
 );
+
+test.each(['LPUSH', 'RPUSH'])('%s leaves no spare room in the nodes of a long list that end early', (push) => {
+  const { run } = testServer();
+  const elements = Array.from({ length: 200 }, (_, i) => String.fromCharCode(65 + (i % 26)).repeat(i % 2 ? 7600 : 700));
+  for (const element of elements) run(push, 'list', element);
+  expect(run('LRANGE', 'list', 0, -1)).toEqual(push === 'RPUSH' ? elements : elements.toReversed());
+  expect(run('MEMORY', 'USAGE', 'list', 'SAMPLES', 0)).toBeLessThan(elements.join('').length * 1.07);
+});
 
 test('a quicklist becomes a listpack again only at half the limit', () => {
   const { run } = testServer({ config: ['list-max-ziplist-size 4'] });

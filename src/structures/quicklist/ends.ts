@@ -37,6 +37,15 @@ export function push(
   nodes.recount(arena, quicklist, node, pack, 1);
 }
 
+/** Gives the node at one end, which has no gap, room for so many bytes of pushes. */
+export function makeRoom(arena: Arena, quicklist: Pointer, side: Side, bytes: number): void {
+  const node = nodes.outermost(arena, quicklist, side);
+  const pack = nodes.listpackOf(arena, node);
+  const roomy = side === TAIL ? listpack.fit(arena, pack, bytes) : gaps.resize(arena, pack, 0, bytes);
+  nodes.recount(arena, quicklist, node, roomy, 0);
+  if (side === HEAD) nodes.setGap(arena, quicklist, bytes);
+}
+
 /** Removes some elements, but not all, from the node at one end. */
 export function pop(arena: Arena, quicklist: Pointer, node: Pointer, side: Side, count: number): void {
   const pack = nodes.listpackOf(arena, node);

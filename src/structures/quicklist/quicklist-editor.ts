@@ -186,15 +186,11 @@ export class QuicklistEditor {
 
   /** A new end node is likely to get as long as the last, so it takes that room at once instead of moving as it grows. */
   #passRoomOn(quicklist: Pointer, last: Pointer, side: Side): void {
-    const node = nodes.neighbour(this.#arena, last, side);
-    const expectedBytes = Math.min(this.#bytesOf(last), maxBytes(this.#limits));
-    this.#fit(quicklist, last, 0);
-    this.#fit(quicklist, node, Math.max(0, expectedBytes - this.#bytesOf(node)));
-  }
-
-  #fit(quicklist: Pointer, node: Pointer, spareBytes: number): void {
     const arena = this.#arena;
-    nodes.update(arena, quicklist, node, listpack.fit(arena, nodes.listpackOf(arena, node), spareBytes));
+    const expectedBytes = Math.min(this.#bytesOf(last), maxBytes(this.#limits));
+    nodes.update(arena, quicklist, last, listpack.fit(arena, nodes.listpackOf(arena, last), 0));
+    const spareBytes = expectedBytes - this.#bytesOf(nodes.outermost(arena, quicklist, side));
+    if (spareBytes > 0) ends.makeRoom(arena, quicklist, side, spareBytes);
   }
 
   /** Takes note of a node's listpack after a removal, and frees both if nothing is left. */
