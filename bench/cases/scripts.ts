@@ -5,6 +5,8 @@ import { benchmark, fill, type LoadShape, padded, RANDOM } from '../load.ts';
 
 const LOCKS = 100_000;
 const JOBS = 10_000;
+/** V8 goes on compiling until the job IDs have passed 32,767, where their encoding changes. */
+const WARMING_ROUNDS = 5;
 const JOBS_IN_FLIGHT = 50;
 
 /** How a lock is released: only by whoever holds it. */
@@ -77,5 +79,11 @@ export const scriptCases: LoadCase[] = [
     refill: takeLocks,
   },
   script('script-compute', COMPUTE, [0], { requests: 1000, connections: 4 }),
-  { name: 'script-bullmq', load: addAndProcess },
+  {
+    name: 'script-bullmq',
+    async prepare(target) {
+      for (let round = 0; round < WARMING_ROUNDS; round++) await addAndProcess(target);
+    },
+    load: addAndProcess,
+  },
 ];
