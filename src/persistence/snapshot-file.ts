@@ -44,6 +44,7 @@ export class SnapshotFile {
     await this.#writing;
     this.#startWriting();
     await this.#writing;
+    for (const buffer of [this.#queue, this.#beingWritten]) buffer.release();
     await this.#syncing;
     this.#requireSound();
     await this.#file.sync();
