@@ -24,8 +24,8 @@ const OUT_OF_MEMORY = "OOM command not allowed when used memory > 'maxmemory'.";
 /** The timer is read once for so many keys. */
 const BATCH_KEYS = 16;
 /** Eviction goes this far below the limit, so that a few commands share the cost of starting it. */
-const MARGIN_SHARE = 1 / 32_768;
-const MAX_MARGIN_BYTES = 2048;
+const MARGIN_SHARE = 1 / 4096;
+const MAX_MARGIN_BYTES = 16 * 1024;
 /** When writes outrun eviction by more than this share of the limit, a command waits up to CATCH_UP_MS. */
 const MAX_LAG_SHARE = 1 / 32;
 const CATCH_UP_MS = 8;

@@ -3,7 +3,7 @@ import { NULL, type Pointer } from './pointer.ts';
 
 /** The classes up to 512 bytes, and how many slots of each are kept. */
 const CACHED_CLASSES = 64;
-const MAX_SLOTS = 64;
+const MAX_SLOTS = 255;
 
 /**
  * The small slots that were freed last, chained through their first word. A full cache evicts one key for each
