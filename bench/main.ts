@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { arch, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { favourCommandThread } from '../src/cli/thread-priority.ts';
 import { type Executable, REDIS, RESPITE } from '../test/support/server-process.ts';
 import type { Case } from './case.ts';
 import { CASES } from './cases/index.ts';
@@ -56,6 +57,8 @@ async function main(): Promise<void> {
   const machine = `Node ${process.version}, ${cpus().length} ${arch()} cores, ${rounds} rounds${values.quick ? ', quick run' : ''}`;
   const setting = `${values.subject ?? 'respite'} against Redis ${version}, ${machine}`;
   console.log(`${setting}.\n\n${HEADER}`);
+  // This process's own compiler and collector should not show up as a server's pauses.
+  favourCommandThread();
   const results: Results = {};
   for (const benchCase of cases) {
     const { name } = benchCase;

@@ -9,6 +9,7 @@ const KEYS = 5_000_000;
 const FIELDS = 1_000_000;
 const WRITES_PER_BATCH = 50;
 const BATCHES_PER_PHASE = 40;
+const BATCHES_BEFORE_SAVE = 1000;
 const BATCHES_PER_LOOK = 10;
 const WITH_DEBUG = ['--enable-debug-command', 'local'];
 
@@ -23,9 +24,23 @@ async function timed({ connection }: Target, ...command: string[]): Promise<Figu
   return { durationMs: performance.now() - startMs };
 }
 
-/** Overwrites keys until the save ends. The big hash is written to, renamed, written to again, and deleted. */
-async function writeWhileSaving({ connection, scaled }: Target): Promise<number> {
+/** Overwrites keys, and if a hash is named, as many of its fields. */
+async function writeBatch({ connection, scaled }: Target, hash: string | undefined): Promise<void> {
   const any = (count: number): number => Math.floor(Math.random() * scaled(count));
+  await Promise.all(
+    Array.from({ length: WRITES_PER_BATCH }, (_, i) =>
+      hash && i % 2 === 0
+        ? connection.call('HSET', hash, `field:${padded(any(FIELDS))}`, VALUE)
+        : connection.call('SET', `key:${any(KEYS)}`, VALUE),
+    ),
+  );
+  // Flat out, this thread would take the core that the pinging one needs.
+  await sleep(1);
+}
+
+/** Writes until the save ends. The big hash is written to, renamed, written to again, and deleted. */
+async function writeWhileSaving(target: Target): Promise<number> {
+  const { connection } = target;
   const before = Number((await readInfo(connection, 'memory')).used_memory_rss);
   let peak = before;
   await connection.call('BGSAVE');
@@ -33,15 +48,7 @@ async function writeWhileSaving({ connection, scaled }: Target): Promise<number>
     const hash = ['hash', 'renamed'][Math.floor(batch / BATCHES_PER_PHASE)];
     if (batch === BATCHES_PER_PHASE) await connection.call('RENAME', 'hash', 'renamed');
     if (batch === 2 * BATCHES_PER_PHASE) await connection.call('UNLINK', 'renamed');
-    await Promise.all(
-      Array.from({ length: WRITES_PER_BATCH }, (_, i) =>
-        hash && i % 2 === 0
-          ? connection.call('HSET', hash, `field:${padded(any(FIELDS))}`, VALUE)
-          : connection.call('SET', `key:${any(KEYS)}`, VALUE),
-      ),
-    );
-    // Flat out, this thread would take the core that the pinging one needs.
-    await sleep(1);
+    await writeBatch(target, hash);
     if (batch % BATCHES_PER_LOOK !== 0) continue;
     const info = await readInfo(connection, 'server', 'memory', 'persistence');
     peak = Math.max(peak, Number(info.used_memory_rss));
@@ -82,6 +89,7 @@ export const persistenceCases: Case[] = [
     serverArgs: WITH_DEBUG,
     async measure(target) {
       await fillBig(target);
+      for (let batch = 0; batch < BATCHES_BEFORE_SAVE; batch++) await writeBatch(target, 'hash');
       const figures: Figures = {};
       figures.longestPauseMs = await longestPauseMsDuring(target, async () => {
         figures.addedMemoryPercent = await writeWhileSaving(target);
