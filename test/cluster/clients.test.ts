@@ -65,7 +65,8 @@ async function connectWriters({ ip: host, port }) {
   const queue = new Queue('jobs', queueOptions);
   const workerOptions = {
     ...queueOptions,
-    drainDelay: 1,
+    // If its wait for a job runs out during a failover, the worker may never fetch again, on real Redis too.
+    drainDelay: 60,
     runRetryDelay: 100,
     lockDuration: 3000,
     stalledInterval: 1000,
