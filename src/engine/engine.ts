@@ -204,9 +204,8 @@ export class Engine {
       signal.listen(readClock);
       signal.listen(blocking.expire);
     }
-    const trimPage = (): boolean => gate.store.arena.trimPage();
     background.every(TRIM_PERIOD_MS, () => {
-      background.add(trimPage);
+      background.add(gate.store.arena.trimPage);
       connections.lookAhead.forget();
       for (const connection of connections.byId.values())
         if (!connection.enforceOutputLimit()) connection.trimBuffers();

@@ -124,8 +124,8 @@ export class Prefetcher {
   /** With a table for each slot, its header and its directory are two more misses. */
   #readTables(): void {
     const arena = this.#arena;
+    arena.touchAll(this.#pointers, this.#count);
     let checksum = 0;
-    for (let i = 0; i < this.#count; i++) checksum ^= hashTable.size(arena, this.#pointers[i] as Pointer);
     for (let i = 0; i < this.#count; i++) checksum ^= hashTable.touchDirectory(arena, this.#pointers[i] as Pointer);
     arena.touched = checksum;
   }

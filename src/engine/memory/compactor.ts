@@ -177,11 +177,9 @@ export class Compactor {
     this.#pass = undefined;
     this.running.stop();
     this.#parts.guards.toggle('memory', this.#keepUp, false);
-    this.#parts.background.add(this.#trimPage);
+    this.#parts.background.add(this.#arena.trimPage);
     return false;
   }
-
-  readonly #trimPage = (): boolean => this.#arena.trimPage();
 
   /** Whether writes take memory so fast that the arena would grow by more than the threshold before the pass ends. */
   #isBehind(): boolean {

@@ -197,11 +197,11 @@ export class Arena extends Memory {
   }
 
   /** Returns one empty page to the system, and tells whether there was one. */
-  trimPage(): boolean {
+  readonly trimPage = (): boolean => {
     this.#closeEmptySlabs();
     this.#headroomBytes = -1;
     return this.#pages.releaseEmpty();
-  }
+  };
 
   #sizeIn(sizeClass: number, pointer: Pointer): number {
     return sizeClass === WHOLE ? this.#pages.spanAt(pointer).slotBytes : classBytes(sizeClass);
