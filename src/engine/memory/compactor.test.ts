@@ -36,6 +36,22 @@ test('a page that is mostly idle is exchanged for an untouched one', () => {
   expect([arena.touchedBytes < 12 * MB, run('DEBUG DIGEST')]).toEqual([true, digest]);
 });
 
+test('data that rises and falls by a little keeps its page, until it stays low', () => {
+  let acquired = 0;
+  const pages = { acquire: (bytes) => ++acquired && Buffer.alloc(bytes), release() {} };
+  const { engine, run, time } = testServer({ pages, replays: false });
+  const { arena } = engine.keyspace.gate.store;
+  for (let cycle = 0; cycle < 10; cycle++) {
+    run('DEBUG POPULATE 3000 job 4000');
+    time.advance(200);
+    run('EVAL', "for i = 0, 2999 do if i % 50 > 0 then redis.call('del', 'job:' .. i) end end", 0);
+    time.advance(2000);
+  }
+  expect([acquired, arena.relocations.moves]).toEqual([3, 0]);
+  time.advance(12_000);
+  expect(arena.mappedBytes).toBe(5 * MB);
+});
+
 test('nothing moves under a veto', () => {
   const { arena, engine, time } = thinnedOut();
   let isSaving = true;

@@ -5,6 +5,7 @@ import { PAGE_BYTES } from '../../structures/arena/pointer.ts';
 import type { Engine } from '../engine.ts';
 import type { Guard } from '../guards.ts';
 import { Stopwatch } from './stopwatch.ts';
+import { Tide } from './tide.ts';
 
 export type CompactorParts = Pick<
   Engine,
@@ -36,6 +37,7 @@ export class Compactor {
   readonly running: Stopwatch;
   readonly #parts: CompactorParts;
   readonly #arena: Arena;
+  readonly #tide = new Tide();
   #pass: Walk | undefined = undefined;
   // What the last pass could not help, so that it is not tried again.
   #slackFloorBytes = 0;
@@ -69,7 +71,7 @@ export class Compactor {
   }
 
   #thresholdBytes(): number {
-    return Math.max(MIN_WASTE_BYTES, this.#arena.usedBytes * WASTE_SHARE);
+    return Math.max(MIN_WASTE_BYTES, this.#arena.usedBytes * WASTE_SHARE) + this.#arena.spareBytes;
   }
 
   #mustRest(): boolean {
@@ -92,6 +94,7 @@ export class Compactor {
     const { grownBytes, touchedBytes, youngestIdleBytes } = this.#arena;
     this.#calmTicks = grownBytes === this.#seenGrownBytes ? this.#calmTicks + 1 : 0;
     this.#seenGrownBytes = grownBytes;
+    this.#tide.forgetOldPeaks(this.#parts.timer.nowMs());
     this.#noteShrinking();
     this.#check();
     if (this.#pass || this.#calmTicks < CALM_TICKS || youngestIdleBytes <= this.#thresholdBytes()) return;
@@ -115,8 +118,9 @@ export class Compactor {
   }
 
   readonly #check = (): void => {
-    if (this.#pass) return;
     const { usedBytes, spanBytes, touchedBytes } = this.#arena;
+    this.#arena.spareBytes = this.#tide.ebbBytes(usedBytes);
+    if (this.#pass) return;
     const slackBytes = spanBytes - usedBytes;
     const gapBytes = touchedBytes - spanBytes;
     const threshold = this.#thresholdBytes();

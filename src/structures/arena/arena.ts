@@ -27,6 +27,8 @@ export class Arena extends Memory {
   watcher: ChangeWatcher | undefined;
   /** All the spans that allocations have ever needed, but for those that `relocate` made. */
   grownBytes = 0;
+  /** How much more the data is expected to need soon. `trimPage` keeps a page of which less is resident. */
+  spareBytes = 0;
   /** Called after an allocation has needed a span. It must not allocate. */
   onGrowth = (): void => {};
   /** Running totals of `relocate`: its calls, those that moved something, and how much. */
@@ -193,6 +195,7 @@ export class Arena extends Memory {
 
   /** Returns empty pages to the system. */
   trim(): void {
+    this.spareBytes = 0;
     while (this.trimPage());
   }
 
@@ -200,7 +203,7 @@ export class Arena extends Memory {
   readonly trimPage = (): boolean => {
     this.#closeEmptySlabs();
     this.#headroomBytes = -1;
-    return this.#pages.releaseEmpty();
+    return this.#pages.releaseEmpty(this.spareBytes);
   };
 
   #sizeIn(sizeClass: number, pointer: Pointer): number {

@@ -119,11 +119,12 @@ export class Pages {
     this.#byIndex[span.page]?.give(span);
   }
 
-  /** Returns one empty page to the system, but none of the small ones that an arena starts with. */
-  releaseEmpty(): boolean {
+  /** Returns one empty page to the system, if that frees enough, but none of the small ones that an arena starts with. */
+  releaseEmpty(minResidentBytes: number): boolean {
     const isSpare = (spans: Span[], index: number): boolean =>
       this.blocks[index].bytes.length >= PAGE_BYTES &&
       (this.#byIndex[index]?.isEmpty ?? spans[0].sizeClass === FREE) &&
+      (this.#byIndex[index]?.touchedBytes ?? PAGE_BYTES) >= minResidentBytes &&
       !this.#isAwaited(this.#byIndex[index]);
     const index = this.#spans.findIndex(isSpare);
     if (index !== -1) this.#release(index);
