@@ -1,8 +1,8 @@
-import { performance } from 'node:perf_hooks';
 import type { Timer } from '../engine/host.ts';
-import { clearTimeout, setImmediate, setInterval, setTimeout } from './real-timers.ts';
+import { clearTimeout, hrtime, setImmediate, setInterval, setTimeout } from './real-timers.ts';
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
+const [START_SECONDS] = hrtime();
 
 /** One server's share of Node's event loop. What its tasks throw goes to `onError`, not to the host process. */
 export class EventLoop implements Timer {
@@ -19,7 +19,9 @@ export class EventLoop implements Timer {
   }
 
   nowMs(): number {
-    return performance.now();
+    // Unlike `performance.now`, this has no check of its receiver, which V8 cannot optimize.
+    const time = hrtime();
+    return (time[0] - START_SECONDS) * 1000 + time[1] / 1e6;
   }
 
   soon(task: () => void): void {
