@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandPart } from '../../src/protocol/encode-command.ts';
 import type { SingleCase, Target } from '../case.ts';
@@ -64,6 +65,11 @@ function scattered(index: number): number {
   return (index * 387_420_489) % 1_000_000_007;
 }
 
+/** Bytes that no compression can shorten. */
+function noise(index: number, length: number): Buffer {
+  return createHash('shake128', { outputLength: length }).update(String(index)).digest();
+}
+
 export const memoryCases: SingleCase[] = [
   memoryCase('memory-strings-small', fillStrings),
   memoryCase('memory-strings-integers', (target) =>
@@ -77,6 +83,12 @@ export const memoryCases: SingleCase[] = [
     { command: 'RPUSH', element: (index) => [`item:${padded(index)}`] },
     { smallKeys: 600_000, largeElements: 5_000_000 },
   ),
+  collectionCase('memory-lists-random', {
+    command: 'RPUSH',
+    element: (index) => [noise(index, 17)],
+    keys: 1,
+    elementsPerKey: 5_000_000,
+  }),
   ...smallAndLarge(
     'memory-sets',
     { command: 'SADD', element: (index) => [`member:${padded(index)}`] },
@@ -101,6 +113,16 @@ export const memoryCases: SingleCase[] = [
     'memory-streams',
     { command: 'XADD', element: (index) => ['*', 'user', scattered(index), 'event', 'view', 'page', VALUE] },
     { smallKeys: 25_000, largeElements: 1_000_000 },
+    1,
+  ),
+  collectionCase(
+    'memory-streams-random',
+    {
+      command: 'XADD',
+      element: (index) => ['*', 'user', scattered(index), 'event', 'view', 'page', noise(index, 64)],
+      keys: 1,
+      elementsPerKey: 1_000_000,
+    },
     1,
   ),
 ];

@@ -1,11 +1,11 @@
 import { ByteBuffer } from '../protocol/byte-buffer.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { Slice } from '../protocol/slice.ts';
+import type { Compressor } from '../structures/lzf.ts';
 import { TypeId, type Value, type ValueType } from '../values/value.ts';
 import { VALUE_TYPES } from '../values/value-types.ts';
 import { ACTIVE_TIMES_AUX, FIELD_TTL_VERSION, isKnownVersion, Opcode, PORTABLE_VERSION, RdbType } from './codes.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
-import type { Compressor } from './lzf.ts';
 import { demand, RdbError } from './rdb-error.ts';
 import { RdbInput, STARVED } from './read/input.ts';
 import { ValueBuilder } from './read/value-builder.ts';

@@ -22,7 +22,7 @@ export type Position = number & { readonly brand: 'Position' };
 export const END = 0 as Position;
 
 export const HEADER_BYTES = 6;
-const COUNT_OFFSET = 4;
+export const COUNT_OFFSET = 4;
 const TERMINATOR = 0xff;
 /** Stands in the header of a listpack with this many elements or more. */
 const UNKNOWN_COUNT = 0xffff;

@@ -6,6 +6,7 @@ export class EncodingLimits {
   listMaxListpackSize = -2;
   /** Unless it is 0, the length from which an element of a quicklist gets a node of its own. Only DEBUG sets it. */
   listPackedThresholdBytes = 0;
+  listCompressDepth = 0;
   setMaxIntsetEntries = 512;
   setMaxListpackEntries = 128;
   setMaxListpackValue = 64;

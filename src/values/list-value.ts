@@ -4,6 +4,7 @@ import type { Walk } from '../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import * as listpack from '../structures/listpack.ts';
 import { compact } from '../structures/listpack-element.ts';
+import { expandAt } from '../structures/quicklist/compression.ts';
 import { closeGap } from '../structures/quicklist/ends.ts';
 import { ListCursor } from '../structures/quicklist/list-cursor.ts';
 import * as edits from '../structures/quicklist/listpack-edits.ts';
@@ -108,7 +109,7 @@ export class ListValue implements Value {
       return;
     }
     if (this.isPacked) this.#becomeQuicklist();
-    nodes.link(arena, cell.pointer, nodes.outermost(arena, cell.pointer, TAIL), TAIL, pack);
+    this.#editor.appendNode(cell.pointer, pack);
   }
 
   /** Inserts on one side of the element at `index`. */
@@ -129,6 +130,7 @@ export class ListValue implements Value {
 
   /** Removes elements from both ends, together no more than there are. */
   trim(headCount: number, tailCount: number): void {
+    if (!this.isPacked) expandAt(this.#arena, this.cell.pointer, TAIL, tailCount);
     if (headCount > 0) this.#drop(HEAD, headCount);
     if (tailCount > 0) this.#drop(TAIL, tailCount);
     this.#shrink();
@@ -154,7 +156,7 @@ export class ListValue implements Value {
     const { cell, length } = this;
     const needle = compact(element);
     if (this.isPacked) cell.pointer = edits.removeEqual(this.#arena, cell.pointer, from, needle, limit);
-    else this.#editor.removeEqual(cell.pointer, from, needle, Math.min(limit, length));
+    else this.#editor.removeEqual(cell.pointer, this.#cursor, from, needle, Math.min(limit, length));
     const removed = length - this.length;
     if (removed > 0) this.#shrink();
     return removed;

@@ -5,6 +5,7 @@ const THRESHOLDS = [
   ['hash-max-listpack-entries', '128', '4'],
   ['hash-max-listpack-value', '64', '16'],
   ['list-max-listpack-size', '-2', '3'],
+  ['list-compress-depth', '0', '1'],
   // Were an intset's limit the lower, the encoding of a result would depend on the order of its sources' members.
   ['set-max-intset-entries', '512', '6'],
   ['set-max-listpack-entries', '128', '4'],

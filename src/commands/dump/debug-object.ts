@@ -3,6 +3,7 @@ import { piecesOf } from '../../keyspace/snapshot/pieces.ts';
 import { NO_SUCH_KEY } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { FOOTER_BYTES } from '../../rdb/payload.ts';
+import { expandedLength } from '../../structures/compressed-listpack.ts';
 import * as keyEntry from '../../structures/key-entry.ts';
 import type { Value } from '../../values/value.ts';
 
@@ -12,8 +13,8 @@ function quicklistFields({ cell, length }: Value): string[] {
     `ql_nodes:${nodes.length}`,
     `ql_avg_node:${(length / nodes.length).toFixed(2)}`,
     `ql_listpack_max:${cell.store.limits.listMaxListpackSize}`,
-    'ql_compressed:0',
-    `ql_uncompressed_size:${nodes.reduce((sum, { bytes }) => sum + bytes.length, 0)}`,
+    `ql_compressed:${cell.store.limits.listCompressDepth > 0 ? 1 : 0}`,
+    `ql_uncompressed_size:${nodes.reduce((sum, { pointer }) => sum + expandedLength(cell.arena, pointer), 0)}`,
   ];
 }
 

@@ -22,10 +22,10 @@ const maxListpackSize = setting({
 
 const compressDepth = setting({
   name: 'list-compress-depth',
-  summary: 'Lists are never compressed. In Redis it changes only how much memory they take.',
+  summary:
+    'How many nodes at each end of a list are not compressed. With 0, only very long lists of short elements are.',
   type: integer(0, INT32_MAX),
   default: 0,
-  isInert: true,
 });
 
 export const listCommands: Feature = {
@@ -33,6 +33,7 @@ export const listCommands: Feature = {
   install({ commands, config, debug, keyspace }) {
     const { limits } = keyspace.gate.store;
     config.of(maxListpackSize).bind(limits, 'listMaxListpackSize');
+    config.of(compressDepth).bind(limits, 'listCompressDepth');
     commands.add('list', [...pushCommands, ...popCommands, lmove, rpoplpush, blmove, brpoplpush]);
     commands.add('list', [llen, lindex, lset, lrange, ltrim, lpos, linsert, lrem]);
     debug.add({

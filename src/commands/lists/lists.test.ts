@@ -51,8 +51,16 @@ const ACTIONS = {
   },
 };
 
-test.each([1, 2, 5, -1])('a list behaves as an array with list-max-listpack-size %i', (size) => {
-  const { run } = testServer({ config: [`list-max-listpack-size ${size}`] });
+test.each([
+  [1, 0],
+  [2, 0],
+  [2, 1],
+  [5, 0],
+  [5, 2],
+  [-1, 0],
+  [-1, 1],
+])('a list behaves as an array with list-max-listpack-size %i and list-compress-depth %i', (size, depth) => {
+  const { run } = testServer({ config: [`list-max-listpack-size ${size}`, `list-compress-depth ${depth}`] });
   const long = fc.constantFrom(130, 1500, 9000).map((length) => '\xff'.repeat(length));
   const element = fc.oneof(long, fc.constantFrom('a', '', '-5000', '9223372036854775807'), fc.nat().map(String));
   const step = fc.tuple(fc.constantFrom(...Object.keys(ACTIONS), 'linsert', 'rpush'), fc.nat(), element);

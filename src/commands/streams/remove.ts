@@ -38,8 +38,7 @@ export const xdel = command({
   run({ args, db, reply }) {
     const stream = db.edit(args.at(1), StreamType);
     if (!stream) return reply.integer(0);
-    let removed = 0;
-    for (const id of idsFrom(args, 2)) if (stream.delete(id)) removed++;
+    const removed = stream.delete(idsFrom(args, 2));
     if (removed > 0) db.changed(stream, 'xdel', removed);
     reply.integer(removed);
   },

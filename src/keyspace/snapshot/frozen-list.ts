@@ -1,6 +1,7 @@
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import { ListpackReader } from '../../structures/compressed-listpack.ts';
 import { closeGap } from '../../structures/quicklist/ends.ts';
 import * as nodes from '../../structures/quicklist/nodes.ts';
 import { HEAD, opposite, type Side, TAIL } from '../../structures/quicklist/nodes.ts';
@@ -25,6 +26,7 @@ export class FrozenList {
   readonly #watched = [NULL, NULL];
   /** For each side, from the outside in. */
   readonly #pinned: Pin[][] = [[], []];
+  readonly #reader = new ListpackReader();
   #unpinnedCount: number;
 
   constructor(arena: Arena, quicklist: Pointer, pins: Pins, watches: NodeWatches) {
@@ -48,7 +50,7 @@ export class FrozenList {
 
   *#writeNodes(pinned: readonly Pin[], writer: PieceWriter): Walk {
     for (const pin of pinned) {
-      this.#pins.writeNext(pin, (listpack) => writer.listNode(listpack));
+      this.#pins.writeNext(pin, (stored) => writer.listNode(this.#reader.read(stored)));
       yield;
     }
   }
@@ -63,7 +65,7 @@ export class FrozenList {
     const node = this.#watched[side];
     this.#watched[side] = NULL;
     this.#watches.delete(node);
-    this.#pinned[side].push(this.#pins.add(listpackPiece(arena, nodes.listpackOf(arena, node))));
+    this.#pinned[side].push(this.#pins.add(listpackPiece(arena, nodes.storedOf(arena, node))));
     if (--this.#unpinnedCount > 1) this.#watch(side, nodes.neighbour(arena, node, opposite(side)));
   }
 }

@@ -1,6 +1,7 @@
 import type { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
+import { ListpackReader } from '../../structures/compressed-listpack.ts';
 import { StreamLayout } from '../../structures/stream/layout.ts';
 import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import { PendingEntry } from '../../values/stream/pending.ts';
@@ -22,8 +23,9 @@ export function freezeStream(stream: StreamValue, writer: PieceWriter, pins: Pin
   const { length, firstId, lastId, maxDeletedId, entriesAdded, groupCount } = stream;
   const saved: SavedStream = { length, firstId, lastId, maxDeletedId, entriesAdded, groupCount, groups: () => groups };
   return (function* (): Walk {
+    const reader = new ListpackReader();
     for (const { masterId, pin } of nodes.items()) {
-      pins.writeNext(pin, (listpack) => writer.streamNode(masterId, listpack));
+      pins.writeNext(pin, (stored) => writer.streamNode(masterId, reader.read(stored)));
       yield;
     }
     yield* writer.streamTail(saved);

@@ -1,12 +1,11 @@
 import { Slice } from '../../protocol/slice.ts';
-import * as allocationBytes from '../../structures/allocation-bytes.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as bloomChain from '../../structures/bloom-chain.ts';
+import { ListpackReader, storedBytes } from '../../structures/compressed-listpack.ts';
 import * as expiryHeap from '../../structures/expiry-heap.ts';
 import * as fieldEntry from '../../structures/field-entry.ts';
 import * as hashTable from '../../structures/hash-table.ts';
-import * as listpack from '../../structures/listpack.ts';
 import { closeGap } from '../../structures/quicklist/ends.ts';
 import * as quicklist from '../../structures/quicklist/nodes.ts';
 import { TREE } from '../../structures/rank-tree/nodes.ts';
@@ -60,8 +59,9 @@ export function entryWriter(cell: Cell, writer: PieceWriter): hashTable.EntryVis
   };
 }
 
+/** Its bytes are as they are stored, and go out through a `ListpackReader`. */
 export function listpackPiece(arena: Arena, pointer: Pointer): Piece {
-  return { pointer, bytes: allocationBytes.read(arena, pointer, listpack.byteLength(arena, pointer), new Slice()) };
+  return { pointer, bytes: storedBytes(arena, pointer) };
 }
 
 /** The allocations of a string, Bloom filter or list that is not compact, in order. */
@@ -79,7 +79,7 @@ export function piecesOf(cell: Cell): Piece[] {
     closeGap(arena, cell.pointer);
     let node = quicklist.outermost(arena, cell.pointer, quicklist.HEAD);
     for (; node !== NULL; node = quicklist.neighbour(arena, node, quicklist.TAIL))
-      pieces.push(listpackPiece(arena, quicklist.listpackOf(arena, node)));
+      pieces.push(listpackPiece(arena, quicklist.storedOf(arena, node)));
   }
   return pieces;
 }
@@ -90,13 +90,19 @@ export function writeAllPieces(value: Value, writer: PieceWriter): void {
   const table = tableOf(value);
   if (table !== NULL) hashTable.forEach(cell.arena, table, entryWriter(cell, writer));
   else if (value instanceof StreamValue) writeStream(value, writer);
-  else if (cell.typeId === TypeId.list) for (const { bytes } of piecesOf(cell)) writer.listNode(bytes);
+  else if (cell.typeId === TypeId.list) writeList(cell, writer);
   else for (const { bytes } of piecesOf(cell)) writer.bytes(bytes, 0, bytes.length);
   writer.finish();
 }
 
+function writeList(cell: Cell, writer: PieceWriter): void {
+  const reader = new ListpackReader();
+  for (const { bytes } of piecesOf(cell)) writer.listNode(reader.read(bytes));
+}
+
 function writeStream(stream: StreamValue, writer: PieceWriter): void {
+  const reader = new ListpackReader();
   for (let node = stream.nodeAfter(); node; node = stream.nodeAfter(node.masterId))
-    writer.streamNode(node.masterId, listpackPiece(stream.cell.arena, node.listpack).bytes);
+    writer.streamNode(node.masterId, reader.read(storedBytes(stream.cell.arena, node.listpack)));
   for (const tail = writer.streamTail(stream); !tail.next().done; );
 }

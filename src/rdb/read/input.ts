@@ -2,10 +2,10 @@ import { type Block, EMPTY_BLOCK } from '../../protocol/block.ts';
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { type Int64, joinWords } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
+import { decompress, MAX_EXPANSION } from '../../structures/lzf.ts';
 import { ID_BYTES, StreamId, toUint64, type Uint64 } from '../../structures/stream/stream-id.ts';
 import { MAX_STRING_BYTES } from '../../values/string-value.ts';
 import { Prefix } from '../codes.ts';
-import { decompress, MAX_EXPANSION } from '../lzf.ts';
 import { demand } from '../rdb-error.ts';
 
 /** Thrown when the bytes run out. The step is tried again from its start once there are more. */

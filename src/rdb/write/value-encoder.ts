@@ -7,6 +7,7 @@ import type { Walk } from '../../structures/arena/evacuation.ts';
 import * as intset from '../../structures/intset.ts';
 import * as leanPack from '../../structures/lean-pack.ts';
 import * as listpack from '../../structures/listpack.ts';
+import type { Compressor } from '../../structures/lzf.ts';
 import * as quicklist from '../../structures/quicklist/nodes.ts';
 import { ID_BYTES, type StreamId } from '../../structures/stream/stream-id.ts';
 import { BloomFilter } from '../../values/bloom-filter.ts';
@@ -18,7 +19,6 @@ import { StreamValue } from '../../values/stream/stream-value.ts';
 import { StringValue } from '../../values/string-value.ts';
 import { TypeId, type Value } from '../../values/value.ts';
 import { BLOOM_MODULE_ID, Container, ModuleTag, RdbType } from '../codes.ts';
-import type { Compressor } from '../lzf.ts';
 import { writeDouble, writeInt64, writeLength, writeRawId, writeString } from './output.ts';
 import { writeStreamTail } from './stream-tail.ts';
 

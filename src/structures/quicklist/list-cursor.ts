@@ -3,6 +3,7 @@ import type { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { byteOffset, NULL, type Pointer } from '../arena/pointer.ts';
+import { isCompressed, ListpackReader, storedBytes } from '../compressed-listpack.ts';
 import * as listpack from '../listpack.ts';
 import * as elements from '../listpack-element.ts';
 import * as nodes from './nodes.ts';
@@ -14,6 +15,7 @@ export class ListCursor {
   node = NULL;
   readonly #arena: Arena;
   readonly #element = new Slice();
+  readonly #reader = new ListpackReader();
   #quicklist = NULL;
   #block: Block = EMPTY_BLOCK;
   // Offsets in the block: of the listpack, of the element, of the first one, and of the end of the last one.
@@ -84,6 +86,20 @@ export class ListCursor {
     return elements.equalsAt(this.#block, this.#at, element);
   }
 
+  /** The nodes that hold the first `limit` elements which equal a compacted one, from one end of a quicklist. */
+  findNodes(quicklist: Pointer, from: Side, element: elements.Element, limit: number): Pointer[] {
+    const found: Pointer[] = [];
+    this.seekEndOfQuicklist(quicklist, from);
+    for (let left = nodes.length(this.#arena, quicklist), wanted = limit; left > 0 && wanted > 0; left--) {
+      if (this.equals(element)) {
+        if (found.at(-1) !== this.node) found.push(this.node);
+        wanted--;
+      }
+      this.step(nodes.opposite(from));
+    }
+    return found;
+  }
+
   /** Whether the element is the last of its listpack in that direction. */
   isOutermost(side: Side): boolean {
     return side === HEAD ? this.#at === this.#start : this.#at + elements.sizeAt(this.#block, this.#at) === this.#end;
@@ -118,14 +134,23 @@ export class ListCursor {
 
   #enterNode(node: Pointer, side: Side): void {
     this.node = node;
-    this.#enter(nodes.listpackOf(this.#arena, node), nodes.gapOf(this.#arena, this.#quicklist, node), side);
+    const stored = nodes.storedOf(this.#arena, node);
+    if (isCompressed(this.#arena, stored)) this.#enterCompressed(stored, side);
+    else this.#enter(stored, nodes.gapOf(this.#arena, this.#quicklist, node), side);
+  }
+
+  #enterCompressed(stored: Pointer, side: Side): void {
+    const { block, start, length } = this.#reader.read(storedBytes(this.#arena, stored));
+    this.#enterBytes(block, start, length, 0, side);
   }
 
   #enter(pack: Pointer, gapBytes: number, side: Side): void {
-    const block = this.#arena.block(pack);
-    const base = byteOffset(pack);
+    this.#enterBytes(this.#arena.block(pack), byteOffset(pack), listpack.byteLength(this.#arena, pack), gapBytes, side);
+  }
+
+  #enterBytes(block: Block, base: number, length: number, gapBytes: number, side: Side): void {
     const start = base + listpack.HEADER_BYTES + gapBytes;
-    const end = base + listpack.byteLength(this.#arena, pack) - 1;
+    const end = base + length - 1;
     this.#block = block;
     this.#base = base;
     this.#start = start;

@@ -4,6 +4,8 @@ export interface NodeLimits {
   readonly listMaxListpackSize: number;
   /** Unless it is 0, the length from which an element gets a node of its own. */
   readonly listPackedThresholdBytes: number;
+  /** Unless it is 0, how many nodes at each end are not compressed. */
+  readonly listCompressDepth: number;
 }
 
 /** A limit on elements still leaves a node no more bytes than this. */

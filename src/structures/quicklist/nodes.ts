@@ -1,5 +1,6 @@
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer, wordOffset } from '../arena/pointer.ts';
+import { expand, isCompressed } from '../compressed-listpack.ts';
 import * as listpack from '../listpack.ts';
 
 // A quicklist is a doubly linked list of listpacks, none of them empty:
@@ -50,8 +51,18 @@ export function neighbour(arena: Arena, node: Pointer, side: Side): Pointer {
   return reach(arena, arena.getPointer(node, side));
 }
 
-export function listpackOf(arena: Arena, node: Pointer): Pointer {
+/** A node's listpack, which may be compressed. */
+export function storedOf(arena: Arena, node: Pointer): Pointer {
   return arena.getPointer(node, LISTPACK);
+}
+
+/** A node's listpack, to be changed. One that is compressed is expanded, which may be refused memory. */
+export function listpackOf(arena: Arena, node: Pointer): Pointer {
+  const stored = storedOf(arena, node);
+  if (!isCompressed(arena, stored)) return stored;
+  const pack = expand(arena, stored);
+  arena.setPointer(node, LISTPACK, pack);
+  return pack;
 }
 
 export function countOf(arena: Arena, node: Pointer): number {
@@ -97,9 +108,9 @@ export function link(arena: Arena, quicklist: Pointer, anchor: Pointer, side: Si
   return node;
 }
 
-/** Frees a node, and hands its listpack to the caller. */
+/** Frees a node, and hands its listpack to the caller, as it is stored. */
 export function unlink(arena: Arena, quicklist: Pointer, node: Pointer): Pointer {
-  const pack = listpackOf(arena, node);
+  const pack = storedOf(arena, node);
   if (outermost(arena, quicklist, HEAD) === node) setGap(arena, quicklist, 0);
   if (arena.getPointer(quicklist, BOOKMARK) === node)
     arena.setPointer(quicklist, BOOKMARK, neighbour(arena, node, TAIL));

@@ -1,8 +1,10 @@
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer } from '../arena/pointer.ts';
+import * as compressed from '../compressed-listpack.ts';
 import * as listpack from '../listpack.ts';
 import { compact, type Element } from '../listpack-element.ts';
+import { expandAt, NodeCompressor } from './compression.ts';
 import * as ends from './ends.ts';
 import type { ListCursor } from './list-cursor.ts';
 import * as edits from './listpack-edits.ts';
@@ -24,11 +26,13 @@ const LONG_LIST_NODES = 16;
 export class QuicklistEditor {
   readonly #arena: Arena;
   readonly #limits: NodeLimits;
+  readonly #compressor: NodeCompressor;
   readonly #scratch = new Slice();
 
   constructor(arena: Arena, limits: NodeLimits) {
     this.#arena = arena;
     this.#limits = limits;
+    this.#compressor = new NodeCompressor(arena, limits);
   }
 
   /** Makes a quicklist of a listpack, which it takes over. */
@@ -47,7 +51,7 @@ export class QuicklistEditor {
     const node = nodes.outermost(arena, quicklist, HEAD);
     const bytes = this.#bytesOf(node) - nodes.gap(arena, quicklist);
     if (!isHalfEmpty(this.#limits, bytes, nodes.countOf(arena, node))) return NULL;
-    if (this.#isPlain(node)) return NULL;
+    if (this.#isPlain(node) || compressed.isCompressed(arena, nodes.storedOf(arena, node))) return NULL;
     ends.closeGap(arena, quicklist);
     const pack = nodes.unlink(arena, quicklist, node);
     arena.free(quicklist);
@@ -62,6 +66,13 @@ export class QuicklistEditor {
     if (side === HEAD) ends.closeGap(arena, quicklist);
     this.#addNode(quicklist, node, side, element);
     if (nodes.nodeCount(arena, quicklist) > LONG_LIST_NODES) this.#passRoomOn(quicklist, node, side);
+    this.#compressor.afterGrowth(quicklist, side);
+  }
+
+  /** Takes over a listpack as the last node. */
+  appendNode(quicklist: Pointer, pack: Pointer): void {
+    nodes.link(this.#arena, quicklist, nodes.outermost(this.#arena, quicklist, TAIL), TAIL, pack);
+    this.#compressor.afterGrowth(quicklist, TAIL);
   }
 
   /** Inserts on one side of the cursor's element. */
@@ -98,25 +109,27 @@ export class QuicklistEditor {
   /** Removes from one end no more elements than there are. */
   trim(quicklist: Pointer, side: Side, count: number): void {
     const arena = this.#arena;
-    for (let left = count; left > 0; ) {
-      const node = nodes.outermost(arena, quicklist, side);
-      const held = nodes.countOf(arena, node);
-      if (held <= left) arena.free(nodes.unlink(arena, quicklist, node));
-      else ends.pop(arena, quicklist, node, side, left);
-      left -= held;
+    let node = nodes.outermost(arena, quicklist, side);
+    let left = count;
+    if (left >= nodes.countOf(arena, node)) expandAt(arena, quicklist, side, count);
+    for (; left > 0 && left >= nodes.countOf(arena, node); node = nodes.outermost(arena, quicklist, side)) {
+      left -= nodes.countOf(arena, node);
+      arena.free(nodes.unlink(arena, quicklist, node));
     }
+    if (left > 0) ends.pop(arena, quicklist, node, side, left);
   }
 
   /** Removes up to `limit` elements that equal a compacted one, those nearest to one end first. */
-  removeEqual(quicklist: Pointer, from: Side, element: Element, limit: number): void {
+  removeEqual(quicklist: Pointer, cursor: ListCursor, from: Side, element: Element, limit: number): void {
     const arena = this.#arena;
     ends.closeGap(arena, quicklist);
+    const found = cursor.findNodes(quicklist, from, element, limit);
+    // All are expanded first, so that a lack of memory changes nothing.
+    const packs = found.map((node) => nodes.listpackOf(arena, node));
     const minLength = nodes.length(arena, quicklist) - limit;
-    let node = nodes.outermost(arena, quicklist, from);
-    for (let left = limit; node !== NULL && left > 0; left = nodes.length(arena, quicklist) - minLength) {
-      const following = nodes.neighbour(arena, node, opposite(from));
-      this.#keep(quicklist, node, edits.removeEqual(arena, nodes.listpackOf(arena, node), from, element, left));
-      node = following;
+    for (let i = 0; i < found.length; i++) {
+      const left = nodes.length(arena, quicklist) - minLength;
+      this.#keep(quicklist, found[i], edits.removeEqual(arena, packs[i], from, element, left));
     }
   }
 
@@ -125,7 +138,7 @@ export class QuicklistEditor {
     const arena = this.#arena;
     ends.closeGap(arena, source);
     for (let node = nodes.outermost(arena, source, HEAD); node !== NULL; node = nodes.neighbour(arena, node, TAIL)) {
-      const pack = listpack.duplicate(arena, nodes.listpackOf(arena, node));
+      const pack = compressed.duplicate(arena, nodes.storedOf(arena, node));
       nodes.link(arena, quicklist, nodes.outermost(arena, quicklist, TAIL), TAIL, pack);
     }
   }
@@ -137,8 +150,14 @@ export class QuicklistEditor {
     const measured = Math.min(samples || nodeCount, nodeCount);
     let bytes = 0;
     let node = nodes.outermost(arena, quicklist, HEAD);
+    for (
+      let skipped = Math.min(this.#compressor.atypicalNodes(quicklist), nodeCount - measured);
+      skipped > 0;
+      skipped--
+    )
+      node = nodes.neighbour(arena, node, TAIL);
     for (let i = 0; i < measured; i++, node = nodes.neighbour(arena, node, TAIL))
-      bytes += nodes.NODE_BYTES + arena.sizeOf(nodes.listpackOf(arena, node));
+      bytes += nodes.NODE_BYTES + arena.sizeOf(nodes.storedOf(arena, node));
     return nodes.HEADER_BYTES + Math.round((bytes * nodeCount) / Math.max(measured, 1));
   }
 
@@ -154,7 +173,7 @@ export class QuicklistEditor {
   }
 
   #bytesOf(node: Pointer): number {
-    return listpack.byteLength(this.#arena, nodes.listpackOf(this.#arena, node));
+    return compressed.expandedLength(this.#arena, nodes.storedOf(this.#arena, node));
   }
 
   /** Whether a node is that of one large element. */

@@ -62,6 +62,7 @@ export class StreamLayout {
     id.write(this.arena.block(record), byteOffset(record) + word * 4);
   }
 
+  /** It may be compressed. */
   listpackOf(node: Pointer): Pointer {
     return this.arena.getPointer(node, NODE.listpack);
   }

@@ -4,6 +4,7 @@ import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { byteOffset, NULL, type Pointer } from '../arena/pointer.ts';
+import { expand, isCompressed, ListpackReader, storedBytes } from '../compressed-listpack.ts';
 import type { Position } from '../listpack.ts';
 import * as listpack from '../listpack.ts';
 import { type Element, integerAt, readAt, sizeAt, sizeBefore } from '../listpack-element.ts';
@@ -50,6 +51,7 @@ export class StreamNode {
   /** Where reading goes on, in the entry and in the master's fields. */
   #at = 0;
   #fieldAt = 0;
+  readonly #reader = new ListpackReader();
   readonly #text = new Slice();
   readonly #elements: Element[] = [];
 
@@ -59,7 +61,7 @@ export class StreamNode {
   }
 
   get byteLength(): number {
-    return listpack.byteLength(this.#arena, this.#listpack);
+    return this.#block.view.getInt32(this.#base, true);
   }
 
   get id(): StreamId {
@@ -75,6 +77,7 @@ export class StreamNode {
     this.record = record;
     this.masterId = this.#layout.idOf(this.#layout.nodes, record);
     this.#view(this.#layout.listpackOf(record));
+    if (this.byteLength < 0) this.#viewCompressed();
     this.#at = LIVE_COUNT_AT;
     this.liveCount = this.#takeInteger() as number;
     this.deletedCount = this.#takeInteger() as number;
@@ -93,6 +96,12 @@ export class StreamNode {
     this.#layout.setListpack(record, this.#listpack);
     this.#appendStaged(count);
     return this.open(record);
+  }
+
+  /** Must come before any change. If it is refused memory, nothing has changed. */
+  expand(): this {
+    if (isCompressed(this.#arena, this.#listpack)) this.#keep(expand(this.#arena, this.#listpack));
+    return this;
   }
 
   append(id: StreamId, args: Args, firstField: number): void {
@@ -133,7 +142,7 @@ export class StreamNode {
   }
 
   toLast(): boolean {
-    return this.#enterFromTrailer(listpack.last(this.#arena, this.#listpack));
+    return this.#enterFromTrailer(this.#before(this.byteLength - 1));
   }
 
   toNext(): boolean {
@@ -239,6 +248,12 @@ export class StreamNode {
     if (changed === this.#listpack) return;
     this.#view(changed);
     this.#layout.setListpack(this.record, changed);
+  }
+
+  #viewCompressed(): void {
+    const { block, start } = this.#reader.read(storedBytes(this.#arena, this.#listpack));
+    this.#block = block;
+    this.#base = start;
   }
 
   #view(packed: Pointer): void {

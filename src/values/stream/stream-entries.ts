@@ -2,6 +2,7 @@ import type { Args } from '../../protocol/args.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import * as compressed from '../../structures/compressed-listpack.ts';
 import { BACKWARD, FORWARD } from '../../structures/radix-tree.ts';
 import { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import { STREAM, StreamLayout } from '../../structures/stream/layout.ts';
@@ -35,6 +36,7 @@ export class StreamEntries {
   protected readonly layout: StreamLayout;
   readonly #cursor: EntryCursor;
   readonly #node: StreamNode;
+  readonly #compressor: compressed.ListpackCompressor;
   readonly #idText = Slice.of(Buffer.alloc(MAX_ID_CHARS));
 
   constructor(cell: Cell) {
@@ -42,6 +44,7 @@ export class StreamEntries {
     this.layout = new StreamLayout(cell.arena);
     this.#cursor = new EntryCursor(this.layout);
     this.#node = new StreamNode(this.layout);
+    this.#compressor = new compressed.ListpackCompressor(cell.arena);
   }
 
   get length(): number {
@@ -123,7 +126,7 @@ export class StreamEntries {
     const { nodes } = this.layout;
     const node = this.#node;
     const tail = nodes.first(this.cell.pointer, BACKWARD);
-    if (tail === NULL || !this.#hasRoom(node.open(tail), bytes)) {
+    if (tail === NULL || !this.#hasRoom(node.open(tail).expand(), bytes)) {
       const record = nodes.create(this.cell.pointer, this.layout.keyFor(id));
       // After XSETID, a node of nothing but tombstones may have this ID. The tail then takes the entry.
       if (record !== NULL) this.#startNode(record, tail !== NULL, args, firstField);
@@ -134,36 +137,42 @@ export class StreamEntries {
     if (this.length++ === 0) this.firstId = id;
   }
 
-  /** Returns whether there was such an entry. */
-  delete(id: StreamId): boolean {
-    const node = this.find(id)?.node;
-    if (!node) return false;
-    node.markDeleted();
-    if (node.liveCount === 0) this.freeNode(node.record);
-    else node.saveCounts();
-    this.length--;
-    if (id.compare(this.maxDeletedId) > 0) this.maxDeletedId = id;
-    if (id.compare(this.firstId) === 0) this.recordFirstId();
-    return true;
+  /** Returns how many of the entries there were. */
+  delete(ids: readonly StreamId[]): number {
+    // Their nodes are expanded first, so that a lack of memory changes nothing.
+    if (ids.length > 1) for (const id of ids) this.find(id)?.node.expand();
+    const lengthBefore = this.length;
+    for (const id of ids) this.#delete(id);
+    return lengthBefore - this.length;
   }
 
   /** Removes the oldest entries, and returns how many. */
   trim({ threshold, isApproximate, limit }: Trim): number {
+    const { nodes } = this.layout;
+    const stream = this.cell.pointer;
+    const node = this.#node;
     const lengthBefore = this.length;
     const isByLength = typeof threshold === 'number';
-    while (isByLength ? this.length > threshold : this.nodeCount > 0) {
-      const node = this.#node.open(this.layout.nodes.first(this.cell.pointer));
-      if (limit > 0 && lengthBefore - this.length + node.liveCount > limit) break;
+    let length = lengthBefore;
+    let goneCount = 0;
+    let cutsNode = false;
+    for (; goneCount < this.nodeCount && (!isByLength || length > threshold); goneCount++) {
+      node.open(goneCount === 0 ? nodes.first(stream) : nodes.next(stream, node.record));
+      const isAtLimit = limit > 0 && lengthBefore - length + node.liveCount > limit;
       const goesWhole = isByLength
-        ? this.length - node.liveCount >= threshold
+        ? length - node.liveCount >= threshold
         : node.toLast() && node.id.compare(threshold) < 0;
-      if (!goesWhole) {
-        if (!isApproximate) this.#trimWithin(node, threshold);
+      if (isAtLimit || !goesWhole) {
+        // The next trim will look at this node again. Nothing has changed yet, in case memory is refused.
+        node.expand();
+        cutsNode = !isAtLimit && !isApproximate;
         break;
       }
-      this.length -= node.liveCount;
-      this.freeNode(node.record);
+      length -= node.liveCount;
     }
+    for (; goneCount > 0; goneCount--) this.freeNode(nodes.first(stream));
+    this.length = length;
+    if (cutsNode) this.#trimWithin(node, threshold);
     if (this.length < lengthBefore) this.recordFirstId();
     return lengthBefore - this.length;
   }
@@ -186,8 +195,10 @@ export class StreamEntries {
   /** Takes over a well-formed listpack, unless its master ID is taken. The caller sets `length` and the IDs. */
   adoptNode({ masterId, listpack }: PackedNode): boolean {
     const record = this.layout.nodes.create(this.cell.pointer, this.layout.keyFor(masterId));
-    if (record !== NULL) this.layout.setListpack(record, listpack);
-    return record !== NULL;
+    if (record === NULL) return false;
+    this.layout.setListpack(record, listpack);
+    this.#compressBehind(record);
+    return true;
   }
 
   protected freeNode(record: Pointer): void {
@@ -203,6 +214,32 @@ export class StreamEntries {
     if (isAfterTail) node.fit(0);
     node.create(record, args, firstField);
     if (expectedBytes > node.byteLength) node.fit(expectedBytes - node.byteLength);
+    this.#compressBehind(record);
+  }
+
+  /** Compresses the node that a new one has pushed away from the end of a long stream. */
+  #compressBehind(newest: Pointer): void {
+    if (this.nodeCount <= compressed.MAX_UNCOMPRESSED_NODES) return;
+    const { layout } = this;
+    let record = newest;
+    for (let i = 0; i < compressed.FRESH_NODES && record !== NULL; i++)
+      record = layout.nodes.next(this.cell.pointer, record, BACKWARD);
+    if (record === NULL) return;
+    layout.setListpack(
+      record,
+      this.#compressor.compress(layout.listpackOf(record), compressed.MAX_AVERAGE_ELEMENT_BYTES),
+    );
+  }
+
+  #delete(id: StreamId): void {
+    const node = this.find(id)?.node.expand();
+    if (!node) return;
+    node.markDeleted();
+    if (node.liveCount === 0) this.freeNode(node.record);
+    else node.saveCounts();
+    this.length--;
+    if (id.compare(this.maxDeletedId) > 0) this.maxDeletedId = id;
+    if (id.compare(this.firstId) === 0) this.recordFirstId();
   }
 
   #hasRoom(node: StreamNode, bytes: number): boolean {

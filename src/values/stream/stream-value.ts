@@ -2,8 +2,8 @@ import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import * as listpack from '../../structures/listpack.ts';
-import { FORWARD } from '../../structures/radix-tree.ts';
+import * as compressed from '../../structures/compressed-listpack.ts';
+import { BACKWARD, FORWARD } from '../../structures/radix-tree.ts';
 import { namesOf, STREAM } from '../../structures/stream/layout.ts';
 import type { StreamId } from '../../structures/stream/stream-id.ts';
 import type { Digest } from '../digest.ts';
@@ -66,7 +66,7 @@ export class StreamValue extends StreamEntries implements Value {
 
   copyTo(target: StreamValue): void {
     for (let node = this.nodeAfter(); node; node = this.nodeAfter(node.masterId)) {
-      target.adoptNode({ masterId: node.masterId, listpack: listpack.duplicate(this.cell.arena, node.listpack) });
+      target.adoptNode({ masterId: node.masterId, listpack: compressed.duplicate(this.cell.arena, node.listpack) });
     }
     target.length = this.length;
     target.entriesAdded = this.entriesAdded;
@@ -91,7 +91,12 @@ export class StreamValue extends StreamEntries implements Value {
     const { nodes, groups } = this.layout;
     let sampled = 0;
     let sampledBytes = 0;
-    for (let node = nodes.first(pointer); node !== NULL; node = nodes.next(pointer, node)) {
+    // The nodes at the ends of a long stream are not compressed, and so are no sample of the rest.
+    const direction = samples > 0 && this.nodeCount > 2 * compressed.MAX_UNCOMPRESSED_NODES ? BACKWARD : FORWARD;
+    let node = nodes.first(pointer, direction);
+    if (direction === BACKWARD && samples + compressed.FRESH_NODES < this.nodeCount)
+      for (let i = 0; i < compressed.FRESH_NODES; i++) node = nodes.next(pointer, node, direction);
+    for (; node !== NULL; node = nodes.next(pointer, node, direction)) {
       sampledBytes += arena.sizeOf(node) + arena.sizeOf(this.layout.listpackOf(node));
       if (++sampled === samples) break;
     }

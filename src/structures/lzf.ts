@@ -11,32 +11,35 @@ const MAX_RUN = 32;
 const MAX_DISTANCE = 1 << 13;
 const MAX_MATCH = 264;
 const HASH_BITS = 14;
+/** After so many places without a match the search steps further, so that random bytes cost little. */
+const PATIENCE_BITS = 6;
 
 /** No input grows by more than this factor. */
 export const MAX_EXPANSION = MAX_MATCH / 3;
 
-/** Returns false unless the input is well formed and fills exactly the first `length` bytes of the target. */
-export function decompress({ block, start, end }: Slice, target: Block, length: number): boolean {
+/** Returns false unless the input is well formed and fills exactly `length` bytes of the target. */
+export function decompress({ block, start, end }: Slice, target: Block, length: number, targetStart = 0): boolean {
   const from = block.bytes;
-  let written = 0;
+  const limit = targetStart + length;
+  let written = targetStart;
   for (let at = start; at < end; ) {
     const control = from[at++];
     if (control < MAX_RUN) {
       const runEnd = at + control + 1;
-      if (runEnd > end || written + control >= length) return false;
+      if (runEnd > end || written + control >= limit) return false;
       block.copy(at, runEnd, target, written);
       written += control + 1;
       at = runEnd;
       continue;
     }
     const matchEnd = written + 2 + (control >> 5 === 7 && at < end ? 7 + from[at++] : control >> 5);
-    if (at >= end || matchEnd > length) return false;
+    if (at >= end || matchEnd > limit) return false;
     const source = written - 1 - (((control & 31) << 8) | from[at++]);
-    if (source < 0) return false;
+    if (source < targetStart) return false;
     repeat(target.view, source, written, matchEnd);
     written = matchEnd;
   }
-  return written === length;
+  return written === limit;
 }
 
 /** Fills a range with what precedes it from `source` on, over and over. */
@@ -65,13 +68,14 @@ export class Compressor {
     const shift = this.#claim(end - start) - start;
     let written = targetStart;
     let runStart = start;
+    let misses = 0;
     for (let at = start; at + 3 < end; ) {
       const triple = view.getInt32(at, true) << 8;
       const slot = Math.imul(triple, 0x9e3779b1) >>> (32 - HASH_BITS);
       const source = seen[slot] - shift;
       seen[slot] = at + shift;
       if (source < start || at - source > MAX_DISTANCE || view.getInt32(source, true) << 8 !== triple) {
-        at++;
+        at += 1 + (misses++ >> PATIENCE_BITS);
         continue;
       }
       const longest = Math.min(MAX_MATCH, end - at);
@@ -87,6 +91,7 @@ export class Compressor {
       to[written++] = distance;
       at += length;
       runStart = at;
+      misses = 0;
     }
     return written + runBytes(end - runStart) > limit ? -1 : writeRuns(block, runStart, end, target, written);
   }
