@@ -69,3 +69,8 @@ export function fillKeys(target: Target, count: number): Promise<void> {
 export function padded(index: number): string {
   return String(index).padStart(RANDOM.length, '0');
 }
+
+/** Numbers of up to nine digits, in no order, as IDs and scores are. */
+export function scattered(index: number): number {
+  return (index * 387_420_489) % 1_000_000_007;
+}

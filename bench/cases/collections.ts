@@ -1,5 +1,5 @@
-import type { LoadCase } from '../case.ts';
-import { benchmark, fill, type LoadShape, RANDOM, VALUE } from '../load.ts';
+import type { LoadCase, Target } from '../case.ts';
+import { benchmark, fill, type LoadShape, padded, RANDOM, scattered, VALUE } from '../load.ts';
 
 /** What `redis-benchmark -t` stores unless it is given a size. */
 const SHORT_VALUE = 'xxx';
@@ -30,9 +30,33 @@ function cases(suffix: string, value: string, shape: LoadShape): LoadCase[] {
   return unsuffixed.map((loadCase) => ({ ...loadCase, name: loadCase.name + suffix }));
 }
 
+/** A record that compresses about as real ones do, around two numbers of twelve digits. */
+function record(id: string, user: string): string {
+  return `{"id":"${id}","user":"${user}","event":"page-view"}`;
+}
+
+function pushRecords(target: Target): Promise<void> {
+  return fill(target, PIPELINED.requests / PUSHES_PER_FILL, (batch) => {
+    const ids = Array.from({ length: PUSHES_PER_FILL }, (_, offset) => batch * PUSHES_PER_FILL + offset);
+    return ['LPUSH', 'list', ...ids.map((id) => record(padded(id), padded(scattered(id))))];
+  });
+}
+
+/** What the compression of a long list costs. */
+const recordCases: LoadCase[] = [
+  { name: 'lpush-json-p16', load: benchmark(['LPUSH', 'list', record(RANDOM, RANDOM)], PIPELINED) },
+  { name: 'rpop-json-p16', refill: pushRecords, load: benchmark(['RPOP', 'list'], PIPELINED) },
+  {
+    name: 'lpos-json',
+    prepare: pushRecords,
+    load: benchmark(['LPOS', 'list', 'absent'], { requests: 20, connections: 1 }),
+  },
+];
+
 export const collectionCases: LoadCase[] = [
   ...cases('', VALUE, UNPIPELINED),
   ...cases('-p16', VALUE, PIPELINED),
   // Short values and a handful of members, which stay in the processor's cache.
   ...cases('-small-p16', SHORT_VALUE, { ...PIPELINED, keyspace: 10 }),
+  ...recordCases,
 ];

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandPart } from '../../src/protocol/encode-command.ts';
 import type { SingleCase, Target } from '../case.ts';
-import { fill, padded, VALUE } from '../load.ts';
+import { fill, padded, scattered, VALUE } from '../load.ts';
 import { residentMb } from '../usage.ts';
 import { fillStrings } from './strings.ts';
 
@@ -58,11 +58,6 @@ function smallAndLarge(
     collectionCase(`${name}-small`, { ...kind, keys: sizes.smallKeys, elementsPerKey: 10 }, perCommand),
     collectionCase(`${name}-large`, { ...kind, keys: 1, elementsPerKey: sizes.largeElements }, perCommand),
   ];
-}
-
-/** Numbers of up to nine digits, in no order, as IDs and scores are. */
-function scattered(index: number): number {
-  return (index * 387_420_489) % 1_000_000_007;
 }
 
 /** Bytes that no compression can shorten. */
