@@ -4,7 +4,7 @@ import { Block } from '../protocol/block.ts';
 import { Slice } from '../protocol/slice.ts';
 import { Compressor, decompress } from './lzf.ts';
 
-test('what is compressed comes back, and never passes the limit', () => {
+test('what is compressed comes back, and neither way passes its limit', () => {
   const compressor = new Compressor();
   const repeats = fc.array(fc.tuple(fc.string({ maxLength: 50 }), fc.integer({ min: 1, max: 300 })));
   fc.assert(
@@ -12,9 +12,9 @@ test('what is compressed comes back, and never passes the limit', () => {
       const input = Slice.of(parts.map(([text, count]) => text.repeat(count)).join(''));
       const packed = Block.allocate(input.length * 2);
       const end = compressor.compress(input, packed, 0, input.length * 2);
-      const output = Block.allocate(input.length);
-      expect(decompress(new Slice(packed, 0, end), output, input.length)).toBe(true);
-      expect(new Slice(output).equals(input)).toBe(true);
+      const output = Slice.of('#'.repeat(input.length + 32));
+      expect(decompress(new Slice(packed, 0, end), output.block, input.length, 16)).toBe(true);
+      expect(output.toString()).toBe(`${'#'.repeat(16)}${input}${'#'.repeat(16)}`);
       if (end > 0) expect(compressor.compress(input, packed, 0, end - 1)).toBe(-1);
     }),
     { seed: 1 },

@@ -11,6 +11,7 @@ const MAX_RUN = 32;
 const MAX_DISTANCE = 1 << 13;
 const MAX_MATCH = 264;
 const HASH_BITS = 14;
+const STRIDE = 8;
 /** After so many places without a match the search steps further, so that random bytes cost little. */
 const PATIENCE_BITS = 6;
 
@@ -19,35 +20,46 @@ export const MAX_EXPANSION = MAX_MATCH / 3;
 
 /** Returns false unless the input is well formed and fills exactly `length` bytes of the target. */
 export function decompress({ block, start, end }: Slice, target: Block, length: number, targetStart = 0): boolean {
-  const from = block.bytes;
-  const limit = targetStart + length;
-  let written = targetStart;
-  for (let at = start; at < end; ) {
-    const control = from[at++];
+  const from = block.view;
+  const to = target.view;
+  const limit = (targetStart + length) | 0;
+  let written = targetStart | 0;
+  for (let at = start | 0; at < end; ) {
+    const control = from.getUint8(at++);
     if (control < MAX_RUN) {
-      const runEnd = at + control + 1;
+      const runEnd = (at + control + 1) | 0;
       if (runEnd > end || written + control >= limit) return false;
-      block.copy(at, runEnd, target, written);
-      written += control + 1;
+      if (runEnd + STRIDE <= end && written + control + STRIDE < limit) copyAtLeast(from, at, to, written, control + 1);
+      else block.copy(at, runEnd, target, written);
+      written = (written + control + 1) | 0;
       at = runEnd;
       continue;
     }
-    const matchEnd = written + 2 + (control >> 5 === 7 && at < end ? 7 + from[at++] : control >> 5);
+    const matchBytes = 2 + (control >> 5 === 7 && at < end ? 7 + from.getUint8(at++) : control >> 5);
+    const matchEnd = (written + matchBytes) | 0;
     if (at >= end || matchEnd > limit) return false;
-    const source = written - 1 - (((control & 31) << 8) | from[at++]);
-    if (source < targetStart) return false;
-    repeat(target.view, source, written, matchEnd);
+    const period = 1 + (((control & 31) << 8) | from.getUint8(at++));
+    if (written - period < targetStart) return false;
+    if (period >= 4 && matchEnd + STRIDE <= limit) copyAtLeast(to, written - period, to, written, matchBytes);
+    else repeat(to, period, written, matchEnd);
     written = matchEnd;
   }
   return written === limit;
 }
 
-/** Fills a range with what precedes it from `source` on, over and over. */
-function repeat(view: DataView, source: number, start: number, end: number): void {
-  const period = start - source;
+/** Copies whole strides, a word at a time. What it writes beyond the length is overwritten by what comes next. */
+function copyAtLeast(from: DataView, start: number, to: DataView, at: number, length: number): void {
+  for (let i = 0; i < length; i += STRIDE) {
+    to.setInt32((at + i) | 0, from.getInt32((start + i) | 0, true), true);
+    to.setInt32((at + i + 4) | 0, from.getInt32((start + i + 4) | 0, true), true);
+  }
+}
+
+/** Fills a range with the `period` bytes that precede it, over and over. */
+function repeat(view: DataView, period: number, start: number, end: number): void {
   let at = start;
   if (period === 1) {
-    const word = Math.imul(view.getUint8(source), 0x01010101);
+    const word = Math.imul(view.getUint8(start - 1), 0x01010101);
     for (; at + 4 <= end; at += 4) view.setInt32(at, word, true);
   } else if (period >= 4) {
     for (; at + 4 <= end; at += 4) view.setInt32(at, view.getInt32(at - period, true), true);
@@ -56,7 +68,7 @@ function repeat(view: DataView, source: number, start: number, end: number): voi
 }
 
 export class Compressor {
-  /** Where each hash of three bytes was last seen, counted through all inputs so that it never needs clearing. */
+  /** Where each hash of four bytes was last seen, counted through all inputs so that it never needs clearing. */
   readonly #seen = new Int32Array(1 << HASH_BITS);
   #origin = 1;
 
@@ -70,16 +82,16 @@ export class Compressor {
     let runStart = start;
     let misses = 0;
     for (let at = start; at + 3 < end; ) {
-      const triple = view.getInt32(at, true) << 8;
-      const slot = Math.imul(triple, 0x9e3779b1) >>> (32 - HASH_BITS);
+      const word = view.getInt32(at, true);
+      const slot = Math.imul(word, 0x9e3779b1) >>> (32 - HASH_BITS);
       const source = seen[slot] - shift;
       seen[slot] = at + shift;
-      if (source < start || at - source > MAX_DISTANCE || view.getInt32(source, true) << 8 !== triple) {
+      if (source < start || at - source > MAX_DISTANCE || view.getInt32(source, true) !== word) {
         at += 1 + (misses++ >> PATIENCE_BITS);
         continue;
       }
       const longest = Math.min(MAX_MATCH, end - at);
-      let length = 3;
+      let length = 4;
       while (length + 4 <= longest && view.getInt32(source + length, true) === view.getInt32(at + length, true))
         length += 4;
       while (length < longest && from[source + length] === from[at + length]) length++;
