@@ -14,8 +14,11 @@ export class Workbench {
   readonly #reclaimer: Reclaimer;
   readonly #cells: Cell[] = [];
   #cellsInUse = 0;
+  // Counted rather than emptied, since V8 would give up an array's storage each time.
   readonly #drafts: Cell[] = [];
+  #draftCount = 0;
   readonly #discarded: Pointer[] = [];
+  #discardedCount = 0;
 
   constructor(store: ValueStore, reclaimer: Reclaimer) {
     this.#store = store;
@@ -32,22 +35,25 @@ export class Workbench {
   /** Takes charge of a value that is in no database yet. */
   addDraft(cell: Cell): void {
     cell.isDraft = true;
-    this.#drafts.push(cell);
+    this.#drafts[this.#draftCount++] = cell;
   }
 
   /** Takes charge of an entry that has left its database. */
   discard(entry: Pointer): void {
-    this.#discarded.push(entry);
+    this.#discarded[this.#discardedCount++] = entry;
   }
 
   clear(): void {
     this.#cellsInUse = 0;
-    while (this.#drafts.length > 0) {
-      const cell = this.#drafts.pop() as Cell;
+    while (this.#draftCount > 0) {
+      const cell = this.#drafts[--this.#draftCount];
       if (cell.isDraft) this.#reclaimer.reclaimEntry(cell.entry);
       cell.isDraft = false;
     }
-    while (this.#discarded.length > 0) this.#reclaimer.reclaimEntry(this.#discarded.pop() as Pointer);
+    while (this.#discardedCount > 0) this.#reclaimer.reclaimEntry(this.#discarded[--this.#discardedCount]);
+    // What a command with very many keys has grown is not kept.
+    if (this.#drafts.length > REUSED_CELLS) this.#drafts.length = 0;
+    if (this.#discarded.length > REUSED_CELLS) this.#discarded.length = 0;
   }
 
   #newCell(): Cell {

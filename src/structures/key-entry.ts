@@ -77,6 +77,7 @@ export function encoding(arena: Arena, entry: Pointer): number {
 
 export function setEncoding(arena: Arena, entry: Pointer, code: number): void {
   setHeaderBits(arena, entry, ENCODING_MASK, code << ENCODING_SHIFT);
+  noteChange(arena);
 }
 
 export function mark(arena: Arena, entry: Pointer): boolean {
@@ -101,6 +102,7 @@ export function value(arena: Arena, entry: Pointer): number {
 
 export function setValue(arena: Arena, entry: Pointer, word: number): void {
   arena.setInt(entry, VALUE, word);
+  noteChange(arena);
 }
 
 export function ttlSlot(arena: Arena, entry: Pointer): number {
@@ -109,6 +111,10 @@ export function ttlSlot(arena: Arena, entry: Pointer): number {
 
 export function setTtlSlot(arena: Arena, entry: Pointer, slot: number): void {
   arena.setInt(entry, TTL_SLOT, slot);
+}
+
+function noteChange(arena: Arena): void {
+  arena.entryVersion = (arena.entryVersion + 1) | 0;
 }
 
 function sizeFor(name: Slice, embeddedBytes: number): number {

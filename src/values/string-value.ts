@@ -62,11 +62,7 @@ export class StringValue implements Value {
 
   /** How much of the string lives in the key's own entry. */
   get embeddedBytes(): number {
-    return this.cell.encoding === EMBEDDED ? this.word : 0;
-  }
-
-  private get word(): number {
-    return keyEntry.value(this.#arena, this.cell.entry);
+    return this.cell.encoding === EMBEDDED ? this.cell.word : 0;
   }
 
   /** The string, valid until it changes. */
@@ -74,7 +70,7 @@ export class StringValue implements Value {
     const { cell } = this;
     const { encoding } = cell;
     if (encoding === RAW) return byteString.read(this.#arena, cell.pointer, this.#bytes);
-    if (encoding === EMBEDDED) return keyEntry.embedded(this.#arena, cell.entry, this.word, this.#bytes);
+    if (encoding === EMBEDDED) return keyEntry.embedded(this.#arena, cell.entry, this.cell.word, this.#bytes);
     return this.#bytes.pointAtInteger(this.toInteger() as Int64);
   }
 
@@ -87,7 +83,7 @@ export class StringValue implements Value {
   /** The string as an integer, if it spells one. */
   toInteger(): Int64 | undefined {
     const { encoding } = this.cell;
-    if (encoding === INT32) return this.word;
+    if (encoding === INT32) return this.cell.word;
     return encoding === INT64 ? this.#arena.getInt64(this.cell.pointer, 0) : parseInt64(this.bytes());
   }
 
@@ -140,7 +136,7 @@ export class StringValue implements Value {
 
   initialize(): void {
     this.cell.encoding = EMBEDDED;
-    keyEntry.setValue(this.#arena, this.cell.entry, 0);
+    this.cell.word = 0;
   }
 
   copyTo(target: StringValue): void {
@@ -172,7 +168,7 @@ export class StringValue implements Value {
   #become(encoding: number, word: number): void {
     this.dispose();
     this.cell.encoding = encoding;
-    keyEntry.setValue(this.#arena, this.cell.entry, word);
+    this.cell.word = word;
   }
 }
 

@@ -60,14 +60,22 @@ export interface Value {
   dispose(steps: number): boolean;
 }
 
-/** Where a value lives: the value word and encoding bits of a key's entry. */
+/**
+ * Where a value lives: the value word and encoding bits of a key's entry. A command asks for those many times, so
+ * it keeps copies. They are read again after another cell has written, since two may share an entry.
+ */
 export class Cell {
   readonly store: ValueStore;
   readonly arena: Arena;
-  entry: Pointer = NULL;
   /** For the keyspace: the hash of the entry's key, and whether the entry has yet to join a database. */
   keyHash = 0;
   isDraft = false;
+  #entry = NULL;
+  #typeId = 0;
+  #encoding = 0;
+  #word = 0;
+  /** The arena's `entryVersion` as of the copies. */
+  #version = 0;
   readonly #views: (Value | undefined)[] = Object.values(TypeId).map(() => undefined);
 
   constructor(store: ValueStore) {
@@ -75,25 +83,51 @@ export class Cell {
     this.arena = store.arena;
   }
 
+  get entry(): Pointer {
+    return this.#entry;
+  }
+
+  set entry(entry: Pointer) {
+    this.#entry = entry;
+    if (entry !== NULL) this.#read();
+  }
+
   get typeId(): number {
-    return keyEntry.type(this.arena, this.entry);
+    return this.#typeId;
   }
 
   /** From 0 to 7, numbered by each type for itself. */
   get encoding(): number {
-    return keyEntry.encoding(this.arena, this.entry);
+    if (this.#version !== this.arena.entryVersion) this.#read();
+    return this.#encoding;
   }
 
   set encoding(code: number) {
-    keyEntry.setEncoding(this.arena, this.entry, code);
+    if (this.#version !== this.arena.entryVersion) this.#read();
+    keyEntry.setEncoding(this.arena, this.#entry, code);
+    this.#encoding = code;
+    this.#version = this.arena.entryVersion;
   }
 
+  get word(): number {
+    if (this.#version !== this.arena.entryVersion) this.#read();
+    return this.#word;
+  }
+
+  set word(word: number) {
+    if (this.#version !== this.arena.entryVersion) this.#read();
+    keyEntry.setValue(this.arena, this.#entry, word);
+    this.#word = word;
+    this.#version = this.arena.entryVersion;
+  }
+
+  /** The value word, for a type and encoding that make it a pointer. */
   get pointer(): Pointer {
-    return keyEntry.value(this.arena, this.entry) as Pointer;
+    return this.word as Pointer;
   }
 
   set pointer(pointer: Pointer) {
-    keyEntry.setValue(this.arena, this.entry, pointer);
+    this.word = pointer;
   }
 
   /** Relocates what the value word points at. */
@@ -107,5 +141,13 @@ export class Cell {
   view<V extends Value>(type: ValueType<V>): V {
     this.#views[type.id] ??= type.open(this);
     return this.#views[type.id] as V;
+  }
+
+  #read(): void {
+    const { arena } = this;
+    this.#typeId = keyEntry.type(arena, this.#entry);
+    this.#encoding = keyEntry.encoding(arena, this.#entry);
+    this.#word = keyEntry.value(arena, this.#entry);
+    this.#version = arena.entryVersion;
   }
 }

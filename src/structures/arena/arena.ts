@@ -23,6 +23,8 @@ const PLAIN_PAGES: PageSource = { acquire: (bytes) => Buffer.alloc(bytes), relea
 export class Arena extends Memory {
   /** The sum of all live allocations, at their rounded sizes. */
   usedBytes = 0;
+  /** Changes whenever the value word or encoding of any key's entry does. */
+  entryVersion = 0;
   /** Set while a snapshot has a huge value frozen. */
   watcher: ChangeWatcher | undefined;
   /** All the spans that allocations have ever needed, but for those that `relocate` made. */
