@@ -52,6 +52,17 @@ test('data that rises and falls by a little keeps its page, until it stays low',
   expect(arena.mappedBytes).toBe(5 * MB);
 });
 
+test('a page of which little is resident stays until MEMORY PURGE', () => {
+  const { engine, run, time } = testServer({ replays: false });
+  const { arena } = engine.keyspace.gate.store;
+  for (let i = 0; i < 700; i++) run('SET', i, 'x'.repeat(4000));
+  run('FLUSHALL');
+  time.advance(12_000);
+  expect(arena.mappedBytes).toBe(37 * MB);
+  run('MEMORY PURGE');
+  expect(arena.mappedBytes).toBe(5 * MB);
+});
+
 test('nothing moves under a veto', () => {
   const { arena, engine, time } = thinnedOut();
   let isSaving = true;

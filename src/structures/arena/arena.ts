@@ -13,6 +13,8 @@ export class OutOfMemoryError extends Error {}
 /** What a reservation adds for the new slabs and table segments that a small write may open. */
 const RESERVE_SLACK_BYTES = 512 * 1024;
 const RESERVE_PIECE_BYTES = PAGE_BYTES / 4;
+/** Returning a page and taking it again cost a garbage collection each, which less than this is not worth. */
+const MIN_TRIMMED_BYTES = 2 * 1024 * 1024;
 
 const PLAIN_PAGES: PageSource = { acquire: (bytes) => Buffer.alloc(bytes), release: () => {} };
 
@@ -197,16 +199,17 @@ export class Arena extends Memory {
 
   /** Returns empty pages to the system. */
   trim(): void {
-    this.spareBytes = 0;
-    while (this.trimPage());
+    while (this.#releasePage(0));
   }
 
-  /** Returns one empty page to the system, and tells whether there was one. */
-  readonly trimPage = (): boolean => {
+  /** Returns one empty page to the system if enough of it is resident, and tells whether it did. */
+  readonly trimPage = (): boolean => this.#releasePage(Math.max(MIN_TRIMMED_BYTES, this.spareBytes));
+
+  #releasePage(minResidentBytes: number): boolean {
     this.#closeEmptySlabs();
     this.#headroomBytes = -1;
-    return this.#pages.releaseEmpty(this.spareBytes);
-  };
+    return this.#pages.releaseEmpty(minResidentBytes);
+  }
 
   #sizeIn(sizeClass: number, pointer: Pointer): number {
     return sizeClass === WHOLE ? this.#pages.spanAt(pointer).slotBytes : classBytes(sizeClass);
