@@ -33,7 +33,7 @@ export class NodeCompressor {
     nodes.recount(arena, quicklist, node, this.#compressor.compress(nodes.storedOf(arena, node), maxElementBytes), 0);
   }
 
-  /** How many nodes at an end may be no sample of the rest, because only those are compressed. */
+  /** How many nodes at an end may have stayed uncompressed, and so are no sample of the rest. */
   atypicalNodes(quicklist: Pointer): number {
     const uncompressed = this.#maxUncompressedNodes();
     return nodes.nodeCount(this.#arena, quicklist) > 2 * uncompressed ? uncompressed : 0;

@@ -150,12 +150,8 @@ export class QuicklistEditor {
     const measured = Math.min(samples || nodeCount, nodeCount);
     let bytes = 0;
     let node = nodes.outermost(arena, quicklist, HEAD);
-    for (
-      let skipped = Math.min(this.#compressor.atypicalNodes(quicklist), nodeCount - measured);
-      skipped > 0;
-      skipped--
-    )
-      node = nodes.neighbour(arena, node, TAIL);
+    const skipped = Math.min(this.#compressor.atypicalNodes(quicklist), nodeCount - measured);
+    for (let i = 0; i < skipped; i++) node = nodes.neighbour(arena, node, TAIL);
     for (let i = 0; i < measured; i++, node = nodes.neighbour(arena, node, TAIL))
       bytes += nodes.NODE_BYTES + arena.sizeOf(nodes.storedOf(arena, node));
     return nodes.HEADER_BYTES + Math.round((bytes * nodeCount) / Math.max(measured, 1));

@@ -91,11 +91,11 @@ export class StreamValue extends StreamEntries implements Value {
     const { nodes, groups } = this.layout;
     let sampled = 0;
     let sampledBytes = 0;
-    // The nodes at the ends of a long stream are not compressed, and so are no sample of the rest.
-    const direction = samples > 0 && this.nodeCount > 2 * compressed.MAX_UNCOMPRESSED_NODES ? BACKWARD : FORWARD;
+    const isLong = samples > 0 && this.nodeCount > samples + 2 * compressed.MAX_UNCOMPRESSED_NODES;
+    // A long stream's first and last nodes are not compressed, and so are no sample of the rest.
+    const direction = isLong ? BACKWARD : FORWARD;
     let node = nodes.first(pointer, direction);
-    if (direction === BACKWARD && samples + compressed.FRESH_NODES < this.nodeCount)
-      for (let i = 0; i < compressed.FRESH_NODES; i++) node = nodes.next(pointer, node, direction);
+    for (let i = 0; isLong && i < compressed.FRESH_NODES; i++) node = nodes.next(pointer, node, direction);
     for (; node !== NULL; node = nodes.next(pointer, node, direction)) {
       sampledBytes += arena.sizeOf(node) + arena.sizeOf(this.layout.listpackOf(node));
       if (++sampled === samples) break;
