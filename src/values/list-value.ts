@@ -130,7 +130,8 @@ export class ListValue implements Value {
 
   /** Removes elements from both ends, together no more than there are. */
   trim(headCount: number, tailCount: number): void {
-    if (!this.isPacked) expandAt(this.#arena, this.cell.pointer, TAIL, tailCount);
+    // Each cut expands its own node first, but the second must not be refused memory after the first is made.
+    if (headCount > 0 && tailCount > 0 && !this.isPacked) expandAt(this.#arena, this.cell.pointer, TAIL, tailCount);
     if (headCount > 0) this.#drop(HEAD, headCount);
     if (tailCount > 0) this.#drop(TAIL, tailCount);
     this.#shrink();

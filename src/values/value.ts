@@ -98,24 +98,24 @@ export class Cell {
 
   /** From 0 to 7, numbered by each type for itself. */
   get encoding(): number {
-    if (this.#version !== this.arena.entryVersion) this.#read();
+    this.#refresh();
     return this.#encoding;
   }
 
   set encoding(code: number) {
-    if (this.#version !== this.arena.entryVersion) this.#read();
+    this.#refresh();
     keyEntry.setEncoding(this.arena, this.#entry, code);
     this.#encoding = code;
     this.#version = this.arena.entryVersion;
   }
 
   get word(): number {
-    if (this.#version !== this.arena.entryVersion) this.#read();
+    this.#refresh();
     return this.#word;
   }
 
   set word(word: number) {
-    if (this.#version !== this.arena.entryVersion) this.#read();
+    this.#refresh();
     keyEntry.setValue(this.arena, this.#entry, word);
     this.#word = word;
     this.#version = this.arena.entryVersion;
@@ -141,6 +141,10 @@ export class Cell {
   view<V extends Value>(type: ValueType<V>): V {
     this.#views[type.id] ??= type.open(this);
     return this.#views[type.id] as V;
+  }
+
+  #refresh(): void {
+    if (this.#version !== this.arena.entryVersion) this.#read();
   }
 
   #read(): void {

@@ -17,7 +17,7 @@ export function freezeStream(stream: StreamValue, writer: PieceWriter, pins: Pin
   const layout = new StreamLayout(arena);
   const nodes = new FrozenTree(layout.nodes, pointer, watches, (node) => ({
     masterId: layout.idOf(layout.nodes, node),
-    pin: pins.add(listpackPiece(arena, layout.listpackOf(node))),
+    pin: pins.add(listpackPiece(arena, layout.storedOf(node))),
   }));
   const groups = Array.from(stream.groups(), (group) => new FrozenGroup(group, layout, watches));
   const { length, firstId, lastId, maxDeletedId, entriesAdded, groupCount } = stream;

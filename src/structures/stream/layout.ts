@@ -62,8 +62,8 @@ export class StreamLayout {
     id.write(this.arena.block(record), byteOffset(record) + word * 4);
   }
 
-  /** It may be compressed. */
-  listpackOf(node: Pointer): Pointer {
+  /** A node's listpack, which may be compressed. */
+  storedOf(node: Pointer): Pointer {
     return this.arena.getPointer(node, NODE.listpack);
   }
 

@@ -76,8 +76,8 @@ export class StreamNode {
   open(record: Pointer): this {
     this.record = record;
     this.masterId = this.#layout.idOf(this.#layout.nodes, record);
-    this.#view(this.#layout.listpackOf(record));
-    if (this.byteLength < 0) this.#viewCompressed();
+    this.#view(this.#layout.storedOf(record));
+    if (isCompressed(this.#arena, this.#listpack)) this.#viewCompressed();
     this.#at = LIVE_COUNT_AT;
     this.liveCount = this.#takeInteger() as number;
     this.deletedCount = this.#takeInteger() as number;

@@ -189,7 +189,7 @@ export class StreamEntries {
     const { nodes } = layout;
     const stream = this.cell.pointer;
     const record = masterId ? nodes.seek(stream, layout.keyFor(masterId), FORWARD, false) : nodes.first(stream);
-    return record === NULL ? undefined : { masterId: layout.idOf(nodes, record), listpack: layout.listpackOf(record) };
+    return record === NULL ? undefined : { masterId: layout.idOf(nodes, record), listpack: layout.storedOf(record) };
   }
 
   /** Takes over a well-formed listpack, unless its master ID is taken. The caller sets `length` and the IDs. */
@@ -203,7 +203,7 @@ export class StreamEntries {
 
   protected freeNode(record: Pointer): void {
     this.layout.nodes.remove(this.cell.pointer, record);
-    this.cell.arena.free(this.layout.listpackOf(record));
+    this.cell.arena.free(this.layout.storedOf(record));
     this.cell.arena.free(record);
   }
 
@@ -227,7 +227,7 @@ export class StreamEntries {
     if (record === NULL) return;
     layout.setListpack(
       record,
-      this.#compressor.compress(layout.listpackOf(record), compressed.MAX_AVERAGE_ELEMENT_BYTES),
+      this.#compressor.compress(layout.storedOf(record), compressed.MAX_AVERAGE_ELEMENT_BYTES),
     );
   }
 

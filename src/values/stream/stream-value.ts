@@ -97,7 +97,7 @@ export class StreamValue extends StreamEntries implements Value {
     let node = nodes.first(pointer, direction);
     for (let i = 0; isLong && i < compressed.FRESH_NODES; i++) node = nodes.next(pointer, node, direction);
     for (; node !== NULL; node = nodes.next(pointer, node, direction)) {
-      sampledBytes += arena.sizeOf(node) + arena.sizeOf(this.layout.listpackOf(node));
+      sampledBytes += arena.sizeOf(node) + arena.sizeOf(this.layout.storedOf(node));
       if (++sampled === samples) break;
     }
     let bytes = STREAM.bytes + nodes.overheadBytes(pointer) + groups.overheadBytes(this.groupTree);
