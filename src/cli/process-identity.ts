@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Config } from '../engine/config/config.ts';
+import { port, tlsPort } from '../engine/config/peer-settings.ts';
 import type { Log } from '../engine/host.ts';
-import { port, tlsPort } from '../engine/peer-settings.ts';
 import { describeSystemError } from '../platform/system-error.ts';
 import { inDirectory } from '../server/directory.ts';
 import { bind, unixsocket } from '../server/network-settings.ts';

@@ -1,7 +1,7 @@
 import type { Config } from '../engine/config/config.ts';
+import { databases } from '../engine/config/core-settings.ts';
 import { atPlace } from '../engine/config/directive.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
-import { databases } from '../engine/core-settings.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
 import type { Services } from '../engine/host.ts';
 import type { Slotting } from '../keyspace/key-table.ts';

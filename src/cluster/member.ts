@@ -1,6 +1,6 @@
+import { tlsCluster } from '../engine/config/peer-settings.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Services } from '../engine/host.ts';
-import { tlsCluster } from '../engine/peer-settings.ts';
 import type { Keyspace } from '../keyspace/keyspace.ts';
 import type { Disk } from '../persistence/disk.ts';
 import type { Replication } from '../replication/feature.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { dir } from '../engine/core-settings.ts';
+import { dir } from '../engine/config/core-settings.ts';
+import { tlsCluster } from '../engine/config/peer-settings.ts';
 import type { Engine } from '../engine/engine.ts';
-import { tlsCluster } from '../engine/peer-settings.ts';
 import type { Disk } from '../persistence/disk.ts';
 import { Locks } from '../persistence/locks.ts';
 import { replaceFileNow, temporaryPath } from '../persistence/small-files.ts';

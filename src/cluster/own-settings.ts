@@ -1,6 +1,6 @@
 import type { Config } from '../engine/config/config.ts';
+import { port, tlsCluster, tlsPort } from '../engine/config/peer-settings.ts';
 import type { SettingSpec } from '../engine/config/setting.ts';
-import { port, tlsCluster, tlsPort } from '../engine/peer-settings.ts';
 import { asIpAddress } from '../protocol/ip-address.ts';
 import { replPingReplicaPeriod } from '../replication/settings.ts';
 import type { Bus } from './bus/bus.ts';

@@ -1,5 +1,5 @@
+import { tlsReplication } from '../engine/config/peer-settings.ts';
 import type { Engine } from '../engine/engine.ts';
-import { tlsReplication } from '../engine/peer-settings.ts';
 import { Slice } from '../protocol/slice.ts';
 import type { Replication } from '../replication/feature.ts';
 import type { Dataset } from './bus/host.ts';

@@ -1,6 +1,6 @@
+import { INT32_MAX } from '../engine/config/core-settings.ts';
 import { type SettingSpec, setting } from '../engine/config/setting.ts';
 import { integer, memory, oneOf, path, restricted, text, yesNo } from '../engine/config/setting-types.ts';
-import { INT32_MAX } from '../engine/core-settings.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 import { asIpAddress } from '../protocol/ip-address.ts';
 import { isHostname, isHumanName, MAX_HOSTNAME_CHARS } from './bus/names.ts';

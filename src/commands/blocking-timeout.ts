@@ -1,4 +1,4 @@
-import type { Call } from '../engine/call.ts';
+import type { Call } from '../engine/dispatch/call.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 

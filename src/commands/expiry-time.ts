@@ -1,4 +1,4 @@
-import type { Call } from '../engine/call.ts';
+import type { Call } from '../engine/dispatch/call.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { addInt64, type Int64, toInt64 } from '../protocol/integer.ts';
 import type { Value } from '../values/value.ts';

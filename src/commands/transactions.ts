@@ -1,10 +1,10 @@
-import type { Client } from '../engine/client.ts';
-import { command, type Hold } from '../engine/command.ts';
+import type { Client } from '../engine/clients/client.ts';
+import { command, type Hold } from '../engine/dispatch/command.ts';
+import type { Executor } from '../engine/dispatch/executor.ts';
+import type { Guards } from '../engine/dispatch/guards.ts';
+import { keysFrom } from '../engine/dispatch/key-spec.ts';
 import type { Feature } from '../engine/engine.ts';
-import type { Executor } from '../engine/executor.ts';
-import type { Guards } from '../engine/guards.ts';
-import { keysFrom } from '../engine/key-spec.ts';
-import { type QueuedCommand, Transaction } from '../engine/transaction.ts';
+import { type QueuedCommand, Transaction } from '../engine/transactions/transaction.ts';
 import { CommandError } from '../protocol/command-error.ts';
 
 const FLAGS = ['noscript', 'loading', 'stale', 'fast', 'allow_busy'] as const;

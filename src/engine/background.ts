@@ -1,7 +1,7 @@
 import { Signal } from '../keyspace/signal.ts';
 import type { Timer } from './host.ts';
-import type { Stats } from './stats.ts';
-import type { TurnMeter } from './turn-meter.ts';
+import type { Stats } from './reporting/stats.ts';
+import type { TurnMeter } from './reporting/turn-meter.ts';
 
 /** Does a small piece of work, well under a millisecond, and returns whether more is left. */
 export type Step = () => boolean;

@@ -1,5 +1,5 @@
 import type { Slice } from '../protocol/slice.ts';
-import type { Hasher } from '../structures/hasher.ts';
+import type { Hasher } from '../structures/hash-table/hasher.ts';
 
 /** Those who have an interest in one key of one database, in the order they came. */
 export interface KeyInterest<T> {

@@ -1,7 +1,7 @@
 import { Signal } from '../keyspace/signal.ts';
-import type { Hold } from './command.ts';
+import type { Hold } from './dispatch/command.ts';
+import type { Pauses } from './dispatch/pauses.ts';
 import type { Log, Timer } from './host.ts';
-import type { Pauses } from './pauses.ts';
 
 export interface ShutdownOptions {
   /** Overrides whether a snapshot is written. */

@@ -1,6 +1,6 @@
 import type { Arena } from '../structures/arena/arena.ts';
 import type { Pointer } from '../structures/arena/pointer.ts';
-import * as keyEntry from '../structures/key-entry.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
 import type { Random } from '../structures/random.ts';
 
 const CLOCK_MASK = 0xffffff;

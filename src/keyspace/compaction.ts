@@ -1,7 +1,7 @@
 import { Slice } from '../protocol/slice.ts';
 import type { Walk } from '../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
-import * as keyEntry from '../structures/key-entry.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
 import { Cell, type ValueStore } from '../values/value.ts';
 import { valueIn } from '../values/value-types.ts';
 import type { KeyTable } from './key-table.ts';

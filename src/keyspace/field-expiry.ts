@@ -1,7 +1,7 @@
 import type { Args } from '../protocol/args.ts';
 import { Slice } from '../protocol/slice.ts';
 import { NULL } from '../structures/arena/pointer.ts';
-import * as keyEntry from '../structures/key-entry.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
 import { type Hash, HashType } from '../values/hash/hash.ts';
 import type { Database } from './database.ts';
 import type { Gate } from './gate.ts';

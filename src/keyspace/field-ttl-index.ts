@@ -1,9 +1,9 @@
 import type { Arena } from '../structures/arena/arena.ts';
 import type { Walk } from '../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
-import * as expiryHeap from '../structures/expiry-heap.ts';
-import * as keyEntry from '../structures/key-entry.ts';
-import * as timedHash from '../structures/timed-hash.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
+import * as timedHash from '../structures/entries/timed-hash.ts';
+import * as expiryHeap from '../structures/expiry/expiry-heap.ts';
 import { firstExpiryOf, timedHeaderOf } from '../values/hash/first-expiry.ts';
 
 /** The hashes of a database that have a field with a TTL, ordered by the first of those to expire. */

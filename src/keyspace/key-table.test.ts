@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { Slice } from '../protocol/slice.ts';
 import { Arena } from '../structures/arena/arena.ts';
-import { Hasher } from '../structures/hasher.ts';
-import * as keyEntry from '../structures/key-entry.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
+import { Hasher } from '../structures/hash-table/hasher.ts';
 import { Random } from '../structures/random.ts';
 import { KeyTable } from './key-table.ts';
 

@@ -1,13 +1,13 @@
 import { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
-import type { HashVisitor } from '../structures/bucket.ts';
-import type { EntryVisitor } from '../structures/hash-table.ts';
-import * as hashTable from '../structures/hash-table.ts';
-import type { Hasher } from '../structures/hasher.ts';
-import * as keyEntry from '../structures/key-entry.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
+import { TtlIndex } from '../structures/expiry/ttl-index.ts';
+import type { HashVisitor } from '../structures/hash-table/bucket.ts';
+import type { EntryVisitor } from '../structures/hash-table/hash-table.ts';
+import * as hashTable from '../structures/hash-table/hash-table.ts';
+import type { Hasher } from '../structures/hash-table/hasher.ts';
 import type { Random } from '../structures/random.ts';
-import { TtlIndex } from '../structures/ttl-index.ts';
 import { FieldTtlIndex } from './field-ttl-index.ts';
 
 /** How a database divides its keys among tables: one for each slot in a cluster. */

@@ -1,6 +1,6 @@
 import { Slice } from '../protocol/slice.ts';
 import type { Pointer } from '../structures/arena/pointer.ts';
-import * as keyEntry from '../structures/key-entry.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
 import { Cell, type Value } from '../values/value.ts';
 import { valueIn } from '../values/value-types.ts';
 import type { Database } from './database.ts';

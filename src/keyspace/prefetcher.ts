@@ -1,10 +1,10 @@
 import type { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
-import { overflowOf } from '../structures/bucket.ts';
-import * as hashTable from '../structures/hash-table.ts';
-import type { Hasher } from '../structures/hasher.ts';
-import * as keyEntry from '../structures/key-entry.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
+import { overflowOf } from '../structures/hash-table/bucket.ts';
+import * as hashTable from '../structures/hash-table/hash-table.ts';
+import type { Hasher } from '../structures/hash-table/hasher.ts';
 import { isEmbedded, isHeldInEntry } from '../values/string-value.ts';
 import { Cell, type ValueStore } from '../values/value.ts';
 import { valueIn } from '../values/value-types.ts';

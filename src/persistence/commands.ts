@@ -1,4 +1,4 @@
-import { type CommandSpec, command } from '../engine/command.ts';
+import { type CommandSpec, command } from '../engine/dispatch/command.ts';
 import { CommandError, SYNTAX_ERROR } from '../protocol/command-error.ts';
 import type { Snapshots } from './snapshots.ts';
 import type { Storage } from './storage.ts';

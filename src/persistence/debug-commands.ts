@@ -1,5 +1,5 @@
-import type { Client } from '../engine/client.ts';
-import type { DebugSpec } from '../engine/debug-table.ts';
+import type { Client } from '../engine/clients/client.ts';
+import type { DebugSpec } from '../engine/dispatch/debug-table.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { type AofLoaderParts, loadAof } from './aof/aof-loader.ts';
 import { orError, required } from './commands.ts';

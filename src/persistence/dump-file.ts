@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { basename, dirname, join } from 'node:path';
 import type { Config } from '../engine/config/config.ts';
-import { dir } from '../engine/core-settings.ts';
+import { dir } from '../engine/config/core-settings.ts';
 import type { AofFiles } from './aof/aof-files.ts';
 import { type Disk, DiskError, pathPart } from './disk.ts';
 import type { Locks } from './locks.ts';

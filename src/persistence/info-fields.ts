@@ -1,4 +1,4 @@
-import type { InfoFields } from '../engine/info.ts';
+import type { InfoFields } from '../engine/reporting/info.ts';
 import type { Storage } from './storage.ts';
 
 /** Without a disk nothing was ever saved, so the caller gives the changes and the time since the start. */

@@ -1,6 +1,6 @@
+import type { Guard } from '../engine/dispatch/guards.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { Guard } from '../engine/guards.ts';
-import type { InfoFields } from '../engine/info.ts';
+import type { InfoFields } from '../engine/reporting/info.ts';
 import type { KeyTable } from '../keyspace/key-table.ts';
 import { Signal } from '../keyspace/signal.ts';
 import { CommandError } from '../protocol/command-error.ts';

@@ -1,3 +1,4 @@
+import { INT32_MAX } from '../engine/config/core-settings.ts';
 import { setting } from '../engine/config/setting.ts';
 import {
   ConfigError,
@@ -9,7 +10,6 @@ import {
   type SettingType,
   yesNo,
 } from '../engine/config/setting-types.ts';
-import { INT32_MAX } from '../engine/core-settings.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 
 /** A snapshot is due after so many seconds, if there were so many changes. */

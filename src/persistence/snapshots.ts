@@ -1,5 +1,5 @@
 import type { Engine } from '../engine/engine.ts';
-import type { InfoFields } from '../engine/info.ts';
+import type { InfoFields } from '../engine/reporting/info.ts';
 import type { SnapshotFormat } from '../keyspace/snapshot/format.ts';
 import { Snapshot } from '../keyspace/snapshot/snapshot.ts';
 import type { Slice } from '../protocol/slice.ts';

@@ -1,6 +1,6 @@
-import type { Hold } from '../engine/command.ts';
+import { dir } from '../engine/config/core-settings.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
-import { dir } from '../engine/core-settings.ts';
+import type { Hold } from '../engine/dispatch/command.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { ShutdownOptions } from '../engine/lifecycle.ts';
 import { Signal } from '../keyspace/signal.ts';

@@ -1,5 +1,5 @@
+import type { Guard } from '../engine/dispatch/guards.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { Guard } from '../engine/guards.ts';
 import { save, stopWritesOnBgsaveError } from './settings.ts';
 import type { Storage } from './storage.ts';
 

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { Connection } from '../engine/connection.ts';
+import type { Connection } from '../engine/clients/connection.ts';
 import { Block } from '../protocol/block.ts';
 import type { EventLoop } from './event-loop.ts';
 import { withOnread } from './socket-handle.ts';

@@ -1,7 +1,7 @@
 import { ByteBuffer } from '../protocol/byte-buffer.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { Slice } from '../protocol/slice.ts';
-import type { Compressor } from '../structures/lzf.ts';
+import type { Compressor } from '../structures/packs/lzf.ts';
 import { TypeId, type Value, type ValueType } from '../values/value.ts';
 import { VALUE_TYPES } from '../values/value-types.ts';
 import { ACTIVE_TIMES_AUX, FIELD_TTL_VERSION, isKnownVersion, Opcode, PORTABLE_VERSION, RdbType } from './codes.ts';

@@ -3,7 +3,7 @@ import type { KeyTable } from '../keyspace/key-table.ts';
 import type { PieceWriter, SavedKey, SnapshotFormat } from '../keyspace/snapshot/format.ts';
 import type { ByteBuffer } from '../protocol/byte-buffer.ts';
 import type { Slice } from '../protocol/slice.ts';
-import { Compressor } from '../structures/lzf.ts';
+import { Compressor } from '../structures/packs/lzf.ts';
 import { FIELD_TTL_VERSION, Opcode, PORTABLE_VERSION } from './codes.ts';
 import { Crc64 } from './crc64.ts';
 import { writeAux, writeFunctionLibraries, writeInt64, writeLength, writeString } from './write/output.ts';

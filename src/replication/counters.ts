@@ -1,6 +1,6 @@
 import { followRate } from '../commands/server/info/rate.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { InfoFields } from '../engine/info.ts';
+import type { InfoFields } from '../engine/reporting/info.ts';
 
 /** Replication's part of INFO Stats. */
 export class SyncCounters {

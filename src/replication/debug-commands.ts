@@ -1,4 +1,4 @@
-import type { DebugSpec } from '../engine/debug-table.ts';
+import type { DebugSpec } from '../engine/dispatch/debug-table.ts';
 import type { History } from './history.ts';
 import type { Producer } from './master/producer.ts';
 import type { Role } from './role.ts';

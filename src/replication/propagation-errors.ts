@@ -1,6 +1,6 @@
-import type { Client } from '../engine/client.ts';
+import type { Client } from '../engine/clients/client.ts';
+import type { Guard } from '../engine/dispatch/guards.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { Guard } from '../engine/guards.ts';
 import type { Storage } from '../persistence/storage.ts';
 import type { SyncCounters } from './counters.ts';
 import { propagationErrorBehavior, replicaIgnoreDiskWriteErrors, replicaReadOnly } from './settings.ts';

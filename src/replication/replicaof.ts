@@ -1,4 +1,4 @@
-import { type CommandSpec, command } from '../engine/command.ts';
+import { type CommandSpec, command } from '../engine/dispatch/command.ts';
 import type { Engine } from '../engine/engine.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import type { Failover } from './master/failover.ts';

@@ -1,6 +1,6 @@
-import { type CommandSpec, command } from '../engine/command.ts';
+import { type CommandSpec, command } from '../engine/dispatch/command.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { InfoFields } from '../engine/info.ts';
+import type { InfoFields } from '../engine/reporting/info.ts';
 import type { Reply } from '../protocol/reply.ts';
 import type { History } from './history.ts';
 import type { Failover } from './master/failover.ts';

@@ -1,4 +1,4 @@
-import type { EffectSink } from '../engine/effects.ts';
+import type { EffectSink } from '../engine/effects/effects.ts';
 import type { Engine } from '../engine/engine.ts';
 import { Signal } from '../keyspace/signal.ts';
 import type { History, Position } from './history.ts';

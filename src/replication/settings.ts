@@ -1,6 +1,6 @@
+import { INT32_MAX } from '../engine/config/core-settings.ts';
 import { setting } from '../engine/config/setting.ts';
 import { ConfigError, integer, memory, oneOf, type SettingType, text, yesNo } from '../engine/config/setting-types.ts';
-import { INT32_MAX } from '../engine/core-settings.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 
 const MIN_BACKLOG_BYTES = 16 * 1024;

@@ -1,5 +1,5 @@
-import type { Command } from '../engine/command.ts';
-import type { CommandTable } from '../engine/command-table.ts';
+import type { Command } from '../engine/dispatch/command.ts';
+import type { CommandTable } from '../engine/dispatch/command-table.ts';
 import { OutOfMemory } from '../lua/errors.ts';
 import type { Site } from '../lua/runtime/site.ts';
 import type { Table } from '../lua/table.ts';

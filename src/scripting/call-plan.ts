@@ -1,4 +1,4 @@
-import type { Command } from '../engine/command.ts';
+import type { Command } from '../engine/dispatch/command.ts';
 
 export const WORD_BYTES = 4;
 const MAX_LITERAL_BYTES = 64;

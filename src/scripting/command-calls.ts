@@ -1,4 +1,4 @@
-import type { Hold } from '../engine/command.ts';
+import type { Hold } from '../engine/dispatch/command.ts';
 import { LuaError, OutOfMemory } from '../lua/errors.ts';
 import type { Args, Native } from '../lua/library/arguments.ts';
 import { toNumber } from '../lua/number-text.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../engine/call.ts';
-import type { Client } from '../engine/client.ts';
-import { type CommandSpec, command } from '../engine/command.ts';
+import type { Client } from '../engine/clients/client.ts';
+import type { Call } from '../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../engine/dispatch/command.ts';
 import { CommandError } from '../protocol/command-error.ts';
 
 /**

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { testServer } from '../../test/support/test-server.ts';
-import { command } from '../engine/command.ts';
+import { command } from '../engine/dispatch/command.ts';
 import type { Feature } from '../engine/engine.ts';
 import { sha1Hex } from './redis-library.ts';
 

@@ -1,6 +1,6 @@
-import type { Call } from '../engine/call.ts';
-import { type CommandSpec, command, type Hold } from '../engine/command.ts';
-import { countedKeys } from '../engine/key-spec.ts';
+import type { Call } from '../engine/dispatch/call.ts';
+import { type CommandSpec, command, type Hold } from '../engine/dispatch/command.ts';
+import { countedKeys } from '../engine/dispatch/key-spec.ts';
 import type { Args } from '../protocol/args.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import type { CachedScript } from './cached-script.ts';

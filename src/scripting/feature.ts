@@ -1,9 +1,9 @@
 import { humanBytes } from '../commands/server/memory-figures.ts';
 import { setting } from '../engine/config/setting.ts';
 import { integer } from '../engine/config/setting-types.ts';
-import type { DebugSpec } from '../engine/debug-table.ts';
+import type { DebugSpec } from '../engine/dispatch/debug-table.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
-import type { InfoFields } from '../engine/info.ts';
+import type { InfoFields } from '../engine/reporting/info.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 import { DebugRequests } from './debug-requests.ts';
 import { evalCommands } from './eval.ts';

@@ -1,5 +1,5 @@
-import type { Call } from '../engine/call.ts';
-import { type CommandSpec, command } from '../engine/command.ts';
+import type { Call } from '../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../engine/dispatch/command.ts';
 import type { Gate } from '../keyspace/gate.ts';
 import { CommandError, subcommandSyntaxError } from '../protocol/command-error.ts';
 import type { Libraries } from './libraries.ts';

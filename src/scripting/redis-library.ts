@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Effects, TO_ALL, TO_AOF, TO_REPLICAS } from '../engine/effects.ts';
+import { type Effects, TO_ALL, TO_AOF, TO_REPLICAS } from '../engine/effects/effects.ts';
 import type { Log, LogLevel } from '../engine/host.ts';
 import { type Args, cString, library, type Native } from '../lua/library/arguments.ts';
 import { TextBuilder } from '../lua/library/text-builder.ts';

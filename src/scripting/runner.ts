@@ -1,6 +1,6 @@
-import type { Call } from '../engine/call.ts';
-import type { Hold } from '../engine/command.ts';
-import { TO_ALL } from '../engine/effects.ts';
+import type { Call } from '../engine/dispatch/call.ts';
+import type { Hold } from '../engine/dispatch/command.ts';
+import { TO_ALL } from '../engine/effects/effects.ts';
 import type { Engine } from '../engine/engine.ts';
 import { LuaError } from '../lua/errors.ts';
 import { library, type Native } from '../lua/library/arguments.ts';

@@ -1,8 +1,8 @@
-import type { Call } from '../engine/call.ts';
-import { ANY_SLOT, type Client } from '../engine/client.ts';
-import type { Command, Hold } from '../engine/command.ts';
+import { ANY_SLOT, type Client } from '../engine/clients/client.ts';
+import type { Call } from '../engine/dispatch/call.ts';
+import type { Command, Hold } from '../engine/dispatch/command.ts';
+import type { GuardStage } from '../engine/dispatch/guards.ts';
 import type { Engine } from '../engine/engine.ts';
-import type { GuardStage } from '../engine/guards.ts';
 import { OutOfMemory } from '../lua/errors.ts';
 import type { Table } from '../lua/table.ts';
 import type { Args } from '../protocol/args.ts';

@@ -1,4 +1,4 @@
-import { type CommandSpec, command } from '../engine/command.ts';
+import { type CommandSpec, command } from '../engine/dispatch/command.ts';
 import type { Args } from '../protocol/args.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import type { Runner, ScriptKind } from './runner.ts';

@@ -1,4 +1,4 @@
-import type { CommandFlag } from '../engine/command.ts';
+import type { CommandFlag } from '../engine/dispatch/command.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { splitWords } from '../protocol/words.ts';
 

@@ -1,24 +1,24 @@
 import { requirepass } from '../commands/acl/settings.ts';
 import { rewriteConfigFile } from '../commands/config/rewrite.ts';
+import { dir } from '../engine/config/core-settings.ts';
+import { port, tlsPort, tlsReplication } from '../engine/config/peer-settings.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
-import { dir } from '../engine/core-settings.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
-import { port, tlsPort, tlsReplication } from '../engine/peer-settings.ts';
 import { Slice } from '../protocol/slice.ts';
 import { sentinelCommands } from './commands/index.ts';
-import { ID_LENGTH, readConfig } from './config-reader.ts';
-import { ConfigTopics } from './config-topics.ts';
-import { configLines } from './config-writer.ts';
-import { sentinelDirective } from './directive.ts';
-import { Directory } from './directory.ts';
+import { sentinelDirective } from './config/directive.ts';
+import { Names } from './config/names.ts';
+import { DEFAULT_OPTIONS } from './config/options.ts';
+import { ID_LENGTH, readConfig } from './config/reader.ts';
+import { DEFAULT_TIMINGS, type Timings } from './config/timings.ts';
+import { ConfigTopics } from './config/topics.ts';
+import { configLines } from './config/writer.ts';
 import type { SentinelServices } from './host.ts';
 import { sentinelInfo } from './info.ts';
-import { Names } from './names.ts';
-import { DEFAULT_OPTIONS } from './options.ts';
+import { Directory } from './monitoring/directory.ts';
 import { ScriptQueue } from './script-queue.ts';
 import type { Self } from './self.ts';
 import { Tilt } from './tilt.ts';
-import { DEFAULT_TIMINGS, type Timings } from './timings.ts';
 
 const DEFAULT_PORT = 26_379;
 /** Ticks come at random within this range, so that sentinels which started together do not all stand together. */

@@ -1,5 +1,5 @@
-import type { InfoFields } from '../engine/info.ts';
-import type { Directory } from './directory.ts';
+import type { InfoFields } from '../engine/reporting/info.ts';
+import type { Directory } from './monitoring/directory.ts';
 import { FAILURES } from './self.ts';
 import type { Tilt } from './tilt.ts';
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { ManualTime } from '../../test/support/manual-time.ts';
 import type { Program } from '../engine/programs.ts';
+import { DEFAULT_TIMINGS } from './config/timings.ts';
 import { ScriptQueue } from './script-queue.ts';
-import { DEFAULT_TIMINGS } from './timings.ts';
 
 function setUp(outcome?: Program['outcome']) {
   const time = new ManualTime();

@@ -1,6 +1,6 @@
 import type { Timer } from '../engine/host.ts';
 import type { Program, Programs } from '../engine/programs.ts';
-import type { Timings } from './timings.ts';
+import type { Timings } from './config/timings.ts';
 
 const MAX_QUEUED = 256;
 const MAX_RUNNING = 16;

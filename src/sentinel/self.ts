@@ -1,9 +1,9 @@
 import type { Link, LinkListener, Log, Timer } from '../engine/host.ts';
 import type { Random } from '../structures/random.ts';
-import type { Address, Names } from './names.ts';
-import type { Options } from './options.ts';
+import type { Address, Names } from './config/names.ts';
+import type { Options } from './config/options.ts';
+import type { Timings } from './config/timings.ts';
 import type { ScriptQueue } from './script-queue.ts';
-import type { Timings } from './timings.ts';
 
 export const FAILURES = ['crash-after-election', 'crash-after-promotion'] as const;
 

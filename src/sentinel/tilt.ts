@@ -1,5 +1,5 @@
 import type { Timer } from '../engine/host.ts';
-import type { Timings } from './timings.ts';
+import type { Timings } from './config/timings.ts';
 
 /**
  * Notices that the process was stalled. Everything then looks overdue, so for a while the sentinel keeps

@@ -1,5 +1,5 @@
 import { Config } from '../engine/config/config.ts';
-import { CORE_SETTINGS } from '../engine/core-settings.ts';
+import { CORE_SETTINGS } from '../engine/config/core-settings.ts';
 import { Engine, type EngineOptions, type Feature } from '../engine/engine.ts';
 import { IO_THREAD_SETTINGS } from '../platform/io-threads/settings.ts';
 import { include } from './config-loader.ts';

@@ -1,4 +1,4 @@
-import { dir } from '../engine/core-settings.ts';
+import { dir } from '../engine/config/core-settings.ts';
 import { SystemDisk } from '../platform/system-disk.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from './assemble.ts';

@@ -1,8 +1,8 @@
 import { accessSync, constants } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import type { Config } from '../engine/config/config.ts';
+import { dir } from '../engine/config/core-settings.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
-import { dir } from '../engine/core-settings.ts';
 import { describeSystemError } from '../platform/system-error.ts';
 
 // Many servers may share a process, so none changes its working directory: paths are resolved against `dir`.

@@ -35,7 +35,7 @@ import { Persistence } from '../persistence/feature.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { Replication } from '../replication/feature.ts';
 import { Scripting } from '../scripting/feature.ts';
-import { notASentinel } from '../sentinel/directive.ts';
+import { notASentinel } from '../sentinel/config/directive.ts';
 import { inertSettings } from './inert-settings.ts';
 import { processInfo } from './process-info.ts';
 

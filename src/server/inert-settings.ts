@@ -1,7 +1,7 @@
+import { INT32_MAX } from '../engine/config/core-settings.ts';
 import { directive } from '../engine/config/directive.ts';
 import type { SettingSpec } from '../engine/config/setting.ts';
 import { integer, memory, oneOf, type SettingType, text, yesNo } from '../engine/config/setting-types.ts';
-import { INT32_MAX } from '../engine/core-settings.ts';
 import type { Feature } from '../engine/engine.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 

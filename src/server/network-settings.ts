@@ -1,7 +1,7 @@
+import { INT32_MAX } from '../engine/config/core-settings.ts';
+import { port } from '../engine/config/peer-settings.ts';
 import { setting } from '../engine/config/setting.ts';
 import { ConfigError, integer, path, type SettingType, text } from '../engine/config/setting-types.ts';
-import { INT32_MAX } from '../engine/core-settings.ts';
-import { port } from '../engine/peer-settings.ts';
 
 const MAX_BIND_ADDRESSES = 16;
 

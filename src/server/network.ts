@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import type { Config } from '../engine/config/config.ts';
+import { port, tlsCluster, tlsPort } from '../engine/config/peer-settings.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Log } from '../engine/host.ts';
-import { port, tlsCluster, tlsPort } from '../engine/peer-settings.ts';
 import { ClientSockets } from '../platform/client-sockets.ts';
 import type { EventLoop } from '../platform/event-loop.ts';
 import { ioThreads } from '../platform/io-threads/settings.ts';

@@ -1,12 +1,12 @@
 import { machine, release, totalmem, type } from 'node:os';
 import { humanBytes } from '../commands/server/memory-figures.ts';
 import type { Config } from '../engine/config/config.ts';
+import { hz } from '../engine/config/core-settings.ts';
+import { port, tlsPort } from '../engine/config/peer-settings.ts';
 import { path } from '../engine/config/setting-types.ts';
-import { hz } from '../engine/core-settings.ts';
 import type { Feature } from '../engine/engine.ts';
 import type { Services } from '../engine/host.ts';
-import type { InfoFields } from '../engine/info.ts';
-import { port, tlsPort } from '../engine/peer-settings.ts';
+import type { InfoFields } from '../engine/reporting/info.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { ioThreads } from '../platform/io-threads/settings.ts';
 import { bind, unixsocket } from './network-settings.ts';

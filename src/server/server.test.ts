@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { command } from '../engine/command.ts';
+import { command } from '../engine/dispatch/command.ts';
 import type { Feature } from '../engine/engine.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from './assemble.ts';

@@ -1,8 +1,8 @@
 import type { Config } from '../engine/config/config.ts';
+import { INT32_MAX } from '../engine/config/core-settings.ts';
+import { tlsCluster, tlsPort, tlsReplication } from '../engine/config/peer-settings.ts';
 import { type SettingSpec, setting } from '../engine/config/setting.ts';
 import { integer, oneOf, path, text, yesNo } from '../engine/config/setting-types.ts';
-import { INT32_MAX } from '../engine/core-settings.ts';
-import { tlsCluster, tlsPort, tlsReplication } from '../engine/peer-settings.ts';
 import type { TlsOptions } from '../platform/tls-acceptor.ts';
 import { inDirectory } from './directory.ts';
 

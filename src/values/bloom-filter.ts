@@ -6,7 +6,7 @@ import type { Pointer } from '../structures/arena/pointer.ts';
 import type { BloomShape } from '../structures/bloom-chain.ts';
 import * as bloomChain from '../structures/bloom-chain.ts';
 import * as bloomLayer from '../structures/bloom-layer.ts';
-import { Hasher } from '../structures/hasher.ts';
+import { Hasher } from '../structures/hash-table/hasher.ts';
 import type { Digest } from './digest.ts';
 import { type Cell, TypeId, type Value, type ValueType } from './value.ts';
 

@@ -2,8 +2,8 @@ import { type Int64, parseInt64 } from '../protocol/integer.ts';
 import { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
 import type { Pointer } from '../structures/arena/pointer.ts';
-import * as byteString from '../structures/byte-string.ts';
-import * as keyEntry from '../structures/key-entry.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
+import * as byteString from '../structures/strings/byte-string.ts';
 import type { Digest } from './digest.ts';
 import { type Cell, TypeId, type Value, type ValueType } from './value.ts';
 

@@ -1,6 +1,6 @@
 import type { Arena } from '../structures/arena/arena.ts';
 import type { Pointer } from '../structures/arena/pointer.ts';
-import * as hashTable from '../structures/hash-table.ts';
+import * as hashTable from '../structures/hash-table/hash-table.ts';
 
 /** What a hash table and its entries take, estimated from `samples` of them, or from all if that is 0. */
 export function tableBytes(arena: Arena, table: Pointer, samples: number): number {

@@ -1,8 +1,8 @@
 import type { Arena } from '../structures/arena/arena.ts';
 import type { Walk } from '../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
-import type { Hasher } from '../structures/hasher.ts';
-import * as keyEntry from '../structures/key-entry.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
+import type { Hasher } from '../structures/hash-table/hasher.ts';
 import type { Random } from '../structures/random.ts';
 import type { Digest } from './digest.ts';
 import type { EncodingLimits } from './encoding-limits.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Command } from '../../src/engine/command.ts';
+import type { Command } from '../../src/engine/dispatch/command.ts';
 import { testServer } from '../support/test-server.ts';
 
 const INTRODUCTION = `# Commands

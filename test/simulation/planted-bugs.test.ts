@@ -1,8 +1,8 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { History } from '../../src/replication/history.ts';
-import { Ballot } from '../../src/sentinel/ballot.ts';
-import { DataNode } from '../../src/sentinel/data-node.ts';
-import { Group } from '../../src/sentinel/group.ts';
+import { Ballot } from '../../src/sentinel/failover/ballot.ts';
+import { DataNode } from '../../src/sentinel/monitoring/data-node.ts';
+import { Group } from '../../src/sentinel/monitoring/group.ts';
 import { replication } from './scenarios/replication.ts';
 import { sentinel } from './scenarios/sentinel.ts';
 import { SimulationFailure, simulate } from './simulation.ts';

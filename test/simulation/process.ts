@@ -1,6 +1,6 @@
+import { port } from '../../src/engine/config/peer-settings.ts';
 import type { Engine, Feature } from '../../src/engine/engine.ts';
 import type { Clock, Dialer, Log, Services, Timer } from '../../src/engine/host.ts';
-import { port } from '../../src/engine/peer-settings.ts';
 import { Block } from '../../src/protocol/block.ts';
 import { assembleEngine, createConfig } from '../../src/server/assemble.ts';
 import { ConfigLoader } from '../../src/server/config-loader.ts';

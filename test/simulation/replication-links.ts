@@ -1,4 +1,4 @@
-import type { InfoSection } from '../../src/engine/info.ts';
+import type { InfoSection } from '../../src/engine/reporting/info.ts';
 import type { Machine } from './machine.ts';
 import type { Simulation } from './simulation.ts';
 

@@ -1,4 +1,4 @@
-import type { Connection } from '../../src/engine/connection.ts';
+import type { Connection } from '../../src/engine/clients/connection.ts';
 import type { Engine } from '../../src/engine/engine.ts';
 import type { Transport } from '../../src/engine/host.ts';
 import { Block } from '../../src/protocol/block.ts';

@@ -1,6 +1,6 @@
 import { expect, onTestFinished } from 'vitest';
-import { EffectLog } from '../../src/engine/effect-log.ts';
-import { TO_AOF } from '../../src/engine/effects.ts';
+import { EffectLog } from '../../src/engine/effects/effect-log.ts';
+import { TO_AOF } from '../../src/engine/effects/effects.ts';
 import type { Engine, Feature } from '../../src/engine/engine.ts';
 import type { Dialer, Transport } from '../../src/engine/host.ts';
 import { digestDatabases } from '../../src/keyspace/digest.ts';

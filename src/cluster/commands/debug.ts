@@ -1,4 +1,4 @@
-import type { DebugSpec } from '../../engine/debug-table.ts';
+import type { DebugSpec } from '../../engine/dispatch/debug-table.ts';
 import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
 import type { Bus } from '../bus/bus.ts';
 import type { BusNetwork } from '../wire/bus-network.ts';

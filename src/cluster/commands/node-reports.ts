@@ -1,5 +1,5 @@
 import { writeTree } from '../../commands/reply-tree.ts';
-import type { InfoFields } from '../../engine/info.ts';
+import type { InfoFields } from '../../engine/reporting/info.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Bus } from '../bus/bus.ts';
 import type { Health } from '../bus/node.ts';

@@ -1,5 +1,5 @@
 import { type ReplyTree, writeTree } from '../../commands/reply-tree.ts';
-import type { Client } from '../../engine/client.ts';
+import type { Client } from '../../engine/clients/client.ts';
 import type { Bus } from '../bus/bus.ts';
 import type { ClusterNode } from '../bus/node.ts';
 import type { Endpoints } from '../routing/endpoints.ts';

@@ -1,6 +1,6 @@
-import type { Client } from '../../engine/client.ts';
+import type { Client } from '../../engine/clients/client.ts';
 import type { Config } from '../../engine/config/config.ts';
-import { tlsCluster } from '../../engine/peer-settings.ts';
+import { tlsCluster } from '../../engine/config/peer-settings.ts';
 import type { ClusterNode } from '../bus/node.ts';
 import { preferredEndpointType } from '../settings.ts';
 

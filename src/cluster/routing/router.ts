@@ -1,9 +1,9 @@
-import { ANY_SLOT, type Client, NO_SLOT } from '../../engine/client.ts';
-import type { Command } from '../../engine/command.ts';
+import { ANY_SLOT, type Client, NO_SLOT } from '../../engine/clients/client.ts';
+import type { Command } from '../../engine/dispatch/command.ts';
+import type { Guard } from '../../engine/dispatch/guards.ts';
+import { lastKeyIndex } from '../../engine/dispatch/key-spec.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { Guard } from '../../engine/guards.ts';
-import { lastKeyIndex } from '../../engine/key-spec.ts';
-import type { QueuedCommand } from '../../engine/transaction.ts';
+import type { QueuedCommand } from '../../engine/transactions/transaction.ts';
 import type { Args } from '../../protocol/args.ts';
 import type { Availability } from '../bus/availability.ts';
 import type { Bus } from '../bus/bus.ts';

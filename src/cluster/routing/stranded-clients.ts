@@ -1,4 +1,4 @@
-import type { Client } from '../../engine/client.ts';
+import type { Client } from '../../engine/clients/client.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Bus } from '../bus/bus.ts';
 import { slotOf } from '../slots.ts';

@@ -1,6 +1,6 @@
+import { tlsCluster } from '../../engine/config/peer-settings.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Dialer, LinkListener, Link as Socket } from '../../engine/host.ts';
-import { tlsCluster } from '../../engine/peer-settings.ts';
 import type { Bus } from '../bus/bus.ts';
 import { Link } from '../bus/links.ts';
 import { type Address, isPublication, PACKET_TYPES, type Packet } from '../bus/packet.ts';

@@ -1,8 +1,8 @@
 import type { Enforcer } from '../../engine/acl/enforcer.ts';
 import type { Logins } from '../../engine/acl/logins.ts';
 import { DEFAULT_USER, type Users } from '../../engine/acl/users.ts';
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 
 /** Makes the calling client a user, or throws and leaves it as it was. */

@@ -1,6 +1,6 @@
-import type { Client } from '../../engine/client.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import type { Info } from '../../engine/info.ts';
+import type { Client } from '../../engine/clients/client.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import type { Info } from '../../engine/reporting/info.ts';
 import { REDIS_VERSION } from '../../engine/version.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';

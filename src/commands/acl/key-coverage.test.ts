@@ -3,8 +3,8 @@ import { Draw, KINDS } from '../../../test/differential/draw.ts';
 import { GENERATORS } from '../../../test/differential/families/index.ts';
 import { scriptedTarget } from '../../../test/support/scripted-target.ts';
 import { testServer } from '../../../test/support/test-server.ts';
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { KeyTable } from '../../keyspace/key-table.ts';
 import { StringType } from '../../values/string-value.ts';
 

@@ -1,5 +1,5 @@
 import type { DenialLog, LogEntry } from '../../engine/acl/denial-log.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { subcommandSyntaxError } from '../../protocol/command-error.ts';
 import { double, type ReplyTree, writeTree } from '../reply-tree.ts';
 import { ADMIN_FLAGS } from './flags.ts';

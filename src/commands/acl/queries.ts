@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { ACL_CATEGORIES, type CommandSpec, command } from '../../engine/command.ts';
-import type { CommandTable } from '../../engine/command-table.ts';
+import { ACL_CATEGORIES, type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import type { CommandTable } from '../../engine/dispatch/command-table.ts';
 import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
 import { PLAIN_FLAGS } from './flags.ts';
 

@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { keyAt, keysFrom } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { keyAt, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { combineInto } from '../../values/bitmap/combine.ts';

@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { bytesThrough, flipBit, getBit } from '../../values/bitmap/bits.ts';
 import { StringType } from '../../values/string-value.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import type { BloomShape } from '../../structures/bloom-chain.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, wrongArity } from '../../protocol/command-error.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { BloomFilter, BloomType } from '../../values/bloom-filter.ts';

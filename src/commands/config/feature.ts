@@ -1,4 +1,4 @@
-import { CommandStats, command } from '../../engine/command.ts';
+import { CommandStats, command } from '../../engine/dispatch/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { KeyspaceStats } from '../../keyspace/gate.ts';
 import { configGet } from './get.ts';

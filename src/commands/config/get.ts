@@ -1,6 +1,6 @@
-import { type CommandSpec, command } from '../../engine/command.ts';
 import type { Config } from '../../engine/config/config.ts';
 import type { Setting } from '../../engine/config/setting.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import { Slice } from '../../protocol/slice.ts';
 

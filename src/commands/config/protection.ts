@@ -1,7 +1,7 @@
-import type { Client } from '../../engine/client.ts';
-import type { Command } from '../../engine/command.ts';
+import type { Client } from '../../engine/clients/client.ts';
 import { type SettingSpec, setting } from '../../engine/config/setting.ts';
 import { oneOf } from '../../engine/config/setting-types.ts';
+import type { Command } from '../../engine/dispatch/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 
 type Allowance = 'no' | 'yes' | 'local';

@@ -1,6 +1,6 @@
-import { command } from '../../engine/command.ts';
 import type { Config } from '../../engine/config/config.ts';
 import { rewriteConfig } from '../../engine/config/rewrite.ts';
+import { command } from '../../engine/dispatch/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 import type { TextFiles } from '../../engine/host.ts';
 import { CommandError } from '../../protocol/command-error.ts';

@@ -1,8 +1,8 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command, type Hold } from '../../engine/command.ts';
 import type { Config } from '../../engine/config/config.ts';
 import type { Setting } from '../../engine/config/setting.ts';
 import { ConfigError } from '../../engine/config/setting-types.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command, type Hold } from '../../engine/dispatch/command.ts';
 import type { Log } from '../../engine/host.ts';
 import type { Lifecycle } from '../../engine/lifecycle.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';

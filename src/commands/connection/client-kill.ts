@@ -1,8 +1,8 @@
-import type { Call } from '../../engine/call.ts';
-import type { Client } from '../../engine/client.ts';
-import { type ClientList, secondsBetween } from '../../engine/client-list.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import type { Connections } from '../../engine/connections.ts';
+import type { Client } from '../../engine/clients/client.ts';
+import { type ClientList, secondsBetween } from '../../engine/clients/client-list.ts';
+import type { Connections } from '../../engine/clients/connections.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
 import { CLIENT_ADMIN_FLAGS } from './client-options.ts';

@@ -1,8 +1,8 @@
-import type { Call } from '../../engine/call.ts';
-import type { ClientList } from '../../engine/client-list.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import type { Connection } from '../../engine/connection.ts';
-import type { Connections } from '../../engine/connections.ts';
+import type { ClientList } from '../../engine/clients/client-list.ts';
+import type { Connection } from '../../engine/clients/connection.ts';
+import type { Connections } from '../../engine/clients/connections.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { CLIENT_ADMIN_FLAGS, CLIENT_FLAGS } from './client-options.ts';

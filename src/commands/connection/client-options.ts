@@ -1,4 +1,4 @@
-import { command } from '../../engine/command.ts';
+import { command } from '../../engine/dispatch/command.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 

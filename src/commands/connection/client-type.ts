@@ -1,4 +1,4 @@
-import type { Client } from '../../engine/client.ts';
+import type { Client } from '../../engine/clients/client.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 

@@ -1,6 +1,6 @@
-import { type CommandSpec, command } from '../../engine/command.ts';
-import type { Connections } from '../../engine/connections.ts';
-import type { Pauses } from '../../engine/pauses.ts';
+import type { Connections } from '../../engine/clients/connections.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import type { Pauses } from '../../engine/dispatch/pauses.ts';
 import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
 import { timeoutFromMilliseconds } from '../blocking-timeout.ts';
 import { CLIENT_ADMIN_FLAGS } from './client-options.ts';

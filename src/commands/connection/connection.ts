@@ -1,4 +1,4 @@
-import { command } from '../../engine/command.ts';
+import { command } from '../../engine/dispatch/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { CommandError, wrongArity } from '../../protocol/command-error.ts';
 import { databaseAt, databaseIndexAt, refuseInCluster } from '../keys/database-argument.ts';

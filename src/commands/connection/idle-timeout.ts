@@ -1,8 +1,8 @@
-import { secondsBetween } from '../../engine/client-list.ts';
+import { secondsBetween } from '../../engine/clients/client-list.ts';
+import type { Connections } from '../../engine/clients/connections.ts';
+import { INT32_MAX } from '../../engine/config/core-settings.ts';
 import { setting } from '../../engine/config/setting.ts';
 import { integer } from '../../engine/config/setting-types.ts';
-import type { Connections } from '../../engine/connections.ts';
-import { INT32_MAX } from '../../engine/core-settings.ts';
 
 export const timeout = setting({
   name: 'timeout',

@@ -1,10 +1,10 @@
-import type { DebugSpec } from '../../engine/debug-table.ts';
+import type { DebugSpec } from '../../engine/dispatch/debug-table.ts';
 import { piecesOf } from '../../keyspace/snapshot/pieces.ts';
 import { NO_SUCH_KEY } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { FOOTER_BYTES } from '../../rdb/payload.ts';
-import { expandedLength } from '../../structures/compressed-listpack.ts';
-import * as keyEntry from '../../structures/key-entry.ts';
+import * as keyEntry from '../../structures/entries/key-entry.ts';
+import { expandedLength } from '../../structures/packs/compressed-listpack.ts';
 import type { Value } from '../../values/value.ts';
 
 function quicklistFields({ cell, length }: Value): string[] {

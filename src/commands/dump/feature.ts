@@ -1,10 +1,10 @@
-import { command } from '../../engine/command.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { Feature } from '../../engine/engine.ts';
 import type { Dialer } from '../../engine/host.ts';
-import { firstKey } from '../../engine/key-spec.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { dumpValue } from '../../rdb/payload.ts';
-import { Compressor } from '../../structures/lzf.ts';
+import { Compressor } from '../../structures/packs/lzf.ts';
 import type { Value } from '../../values/value.ts';
 import { debugObject } from './debug-object.ts';
 import { migrateCommand } from './migrate.ts';

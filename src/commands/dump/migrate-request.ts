@@ -1,5 +1,5 @@
-import type { KeyFlag, KeyReference, KeySpec } from '../../engine/key-spec.ts';
-import { keyAt } from '../../engine/key-spec.ts';
+import type { KeyFlag, KeyReference, KeySpec } from '../../engine/dispatch/key-spec.ts';
+import { keyAt } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 

@@ -1,5 +1,5 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command, type Hold } from '../../engine/command.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command, type Hold } from '../../engine/dispatch/command.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { CommandPart } from '../../protocol/encode-command.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { type AccessClock, MAX_FREQUENCY } from '../../keyspace/access-clock.ts';
 import type { Database } from '../../keyspace/database.ts';
 import type { Args } from '../../protocol/args.ts';

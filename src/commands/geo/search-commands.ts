@@ -1,5 +1,5 @@
-import { type CommandSpec, command } from '../../engine/command.ts';
-import { firstKey, type KeyReference, type KeySpec, keyAt } from '../../engine/key-spec.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { firstKey, type KeyReference, type KeySpec, keyAt } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { search } from './search.ts';
 import type { SearchForm } from './search-request.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
 import type { Reply } from '../../protocol/reply.ts';
-import { Cut } from '../../structures/cut.ts';
+import { Cut } from '../../structures/rank-tree/cut.ts';
 import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 import { Area } from './area.ts';
 import { coveringSquares } from './covering.ts';

@@ -1,4 +1,4 @@
-import type { Call } from '../../engine/call.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
 import type { Hash } from '../../values/hash/hash.ts';
 import { propagateDeletion, propagateExpiry, propagatePersistence } from './field-effects.ts';
 

@@ -1,4 +1,4 @@
-import type { Call } from '../../engine/call.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
 import type { FieldRange } from '../../keyspace/field-expiry.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';

@@ -1,4 +1,4 @@
-import type { Call } from '../../engine/call.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
 import type { Hash } from '../../values/hash/hash.ts';
 
 // Effects on fields, which are given by their places among the arguments.

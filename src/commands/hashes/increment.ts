@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, NOT_A_FLOAT } from '../../protocol/command-error.ts';
 import { addInt64, parseInt64 } from '../../protocol/integer.ts';
 import { addLongDoubles, formatLongDouble, isFiniteLongDouble, parseLongDouble } from '../../protocol/long-double.ts';

@@ -1,4 +1,4 @@
-import type { Call } from '../../engine/call.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
 import type { Database } from '../../keyspace/database.ts';
 import type { FieldRange } from '../../keyspace/field-expiry.ts';
 import type { Slice } from '../../protocol/slice.ts';

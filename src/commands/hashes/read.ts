@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { HashType } from '../../values/hash/hash.ts';
 import { liveValue, readField } from './open-hash.ts';
 

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { FieldVisitor } from '../../values/hash/encoding.ts';
 import { HashType } from '../../values/hash/hash.ts';
 import { cursorAt, replyEmptyScan, ScanPage, scanOptionsAt } from '../scan.ts';

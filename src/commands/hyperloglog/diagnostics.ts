@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { keyAt } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { keyAt } from '../../engine/dispatch/key-spec.ts';
 import type { Database } from '../../keyspace/database.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { Slice } from '../../protocol/slice.ts';

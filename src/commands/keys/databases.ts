@@ -1,10 +1,10 @@
 import type { Step } from '../../engine/background.ts';
-import type { Wait } from '../../engine/blocking.ts';
-import type { Call } from '../../engine/call.ts';
-import type { Client } from '../../engine/client.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
+import type { Wait } from '../../engine/blocking/blocking.ts';
+import type { Client } from '../../engine/clients/client.ts';
 import { setting } from '../../engine/config/setting.ts';
 import { yesNo } from '../../engine/config/setting-types.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Database } from '../../keyspace/database.ts';
 import type { Reclaimer } from '../../keyspace/reclaimer.ts';

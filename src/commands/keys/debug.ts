@@ -1,4 +1,4 @@
-import type { DebugSpec } from '../../engine/debug-table.ts';
+import type { DebugSpec } from '../../engine/dispatch/debug-table.ts';
 import { digestDatabases, digestValue } from '../../keyspace/digest.ts';
 import type { Keyspace } from '../../keyspace/keyspace.ts';
 import { CommandError } from '../../protocol/command-error.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
-import { firstKey, keysFrom } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import type { Database } from '../../keyspace/database.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { typeOf } from '../../values/value-types.ts';

@@ -1,4 +1,4 @@
-import { command } from '../../engine/command.ts';
+import { command } from '../../engine/dispatch/command.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { typeOf } from '../../values/value-types.ts';

@@ -1,5 +1,5 @@
-import { type CommandSpec, command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { addInt64, type Int64 } from '../../protocol/integer.ts';

@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, NO_SUCH_KEY } from '../../protocol/command-error.ts';
 import { ListType, type ListValue } from '../../values/list-value.ts';
 

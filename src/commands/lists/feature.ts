@@ -1,6 +1,6 @@
+import { INT32_MAX } from '../../engine/config/core-settings.ts';
 import { setting } from '../../engine/config/setting.ts';
 import { integer, parseMemory } from '../../engine/config/setting-types.ts';
-import { INT32_MAX } from '../../engine/core-settings.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { lindex, llen, lrange, lset, ltrim } from './by-index.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
-import { keyAt } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { keyAt } from '../../engine/dispatch/key-spec.ts';
 import { HEAD, ListType, type Side, TAIL } from '../../values/list-value.ts';
 import { timeoutFromSeconds } from '../blocking-timeout.ts';
 import { POP_EVENTS, PUSH_EVENTS, sideAt } from './sides.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import { countedKeys, firstKey, keyRange } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { countedKeys, firstKey, keyRange } from '../../engine/dispatch/key-spec.ts';
 import { wrongArity } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { HEAD, ListType, type ListValue, opposite, type Side, TAIL } from '../../values/list-value.ts';

@@ -1,5 +1,5 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { PubSub } from '../../engine/pubsub/pubsub.ts';
 import type { Topics } from '../../engine/pubsub/topics.ts';
 import { subcommandSyntaxError } from '../../protocol/command-error.ts';

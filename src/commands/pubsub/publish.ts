@@ -1,7 +1,7 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import { TO_REPLICAS } from '../../engine/effects.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
+import { TO_REPLICAS } from '../../engine/effects/effects.ts';
 import type { PubSub } from '../../engine/pubsub/pubsub.ts';
 
 const FLAGS = ['pubsub', 'loading', 'stale', 'fast', 'may_replicate'] as const;

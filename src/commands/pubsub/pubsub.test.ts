@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { testServer } from '../../../test/support/test-server.ts';
-import { EffectLog } from '../../engine/effect-log.ts';
-import { TO_REPLICAS } from '../../engine/effects.ts';
+import { EffectLog } from '../../engine/effects/effect-log.ts';
+import { TO_REPLICAS } from '../../engine/effects/effects.ts';
 
 function serverWithSubscriber(lines, config = []) {
   const server = testServer({ config });

@@ -1,7 +1,7 @@
-import type { Client } from '../../engine/client.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import type { Guard } from '../../engine/guards.ts';
-import { keysFrom } from '../../engine/key-spec.ts';
+import type { Client } from '../../engine/clients/client.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import type { Guard } from '../../engine/dispatch/guards.ts';
+import { keysFrom } from '../../engine/dispatch/key-spec.ts';
 import type { PubSub, TopicKind } from '../../engine/pubsub/pubsub.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';

@@ -1,5 +1,5 @@
-import type { Call } from '../../engine/call.ts';
-import type { DebugSpec } from '../../engine/debug-table.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import type { DebugSpec } from '../../engine/dispatch/debug-table.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { setOf, writeTree } from '../reply-tree.ts';
 

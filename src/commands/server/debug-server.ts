@@ -1,6 +1,6 @@
-import type { Hold } from '../../engine/command.ts';
-import type { Connections } from '../../engine/connections.ts';
-import type { DebugSpec } from '../../engine/debug-table.ts';
+import type { Connections } from '../../engine/clients/connections.ts';
+import type { Hold } from '../../engine/dispatch/command.ts';
+import type { DebugSpec } from '../../engine/dispatch/debug-table.ts';
 import type { Feature } from '../../engine/engine.ts';
 import type { Timer } from '../../engine/host.ts';
 import { subcommandSyntaxError } from '../../protocol/command-error.ts';

@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { replyWithHelp } from '../../engine/command-table.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { replyWithHelp } from '../../engine/dispatch/command-table.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { subcommandSyntaxError } from '../../protocol/command-error.ts';
 

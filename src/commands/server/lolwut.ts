@@ -1,4 +1,4 @@
-import { command } from '../../engine/command.ts';
+import { command } from '../../engine/dispatch/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { REDIS_VERSION } from '../../engine/version.ts';
 import { parseInt64 } from '../../protocol/integer.ts';

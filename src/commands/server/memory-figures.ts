@@ -1,4 +1,4 @@
-import type { MemoryReading, MemoryUsage } from '../../engine/memory-usage.ts';
+import type { MemoryReading, MemoryUsage } from '../../engine/memory/memory-usage.ts';
 import type { Keyspace } from '../../keyspace/keyspace.ts';
 
 /** What INFO and MEMORY both say of memory. */

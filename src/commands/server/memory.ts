@@ -1,6 +1,6 @@
-import { command } from '../../engine/command.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { keyAt } from '../../engine/dispatch/key-spec.ts';
 import type { Feature } from '../../engine/engine.ts';
-import { keyAt } from '../../engine/key-spec.ts';
 import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { writeTree } from '../reply-tree.ts';
 import { installCompactor } from './memory-compaction.ts';

@@ -1,6 +1,6 @@
-import { type CommandSpec, command } from '../../engine/command.ts';
 import { directive } from '../../engine/config/directive.ts';
 import { ConfigError } from '../../engine/config/setting-types.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 

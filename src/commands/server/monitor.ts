@@ -1,7 +1,7 @@
-import type { Client } from '../../engine/client.ts';
-import { type Command, command } from '../../engine/command.ts';
+import type { Client } from '../../engine/clients/client.ts';
+import { type Command, command } from '../../engine/dispatch/command.ts';
+import type { Guard } from '../../engine/dispatch/guards.ts';
 import type { Feature } from '../../engine/engine.ts';
-import type { Guard } from '../../engine/guards.ts';
 import type { Clock } from '../../engine/host.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';

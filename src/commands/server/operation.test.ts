@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { testServer } from '../../../test/support/test-server.ts';
-import { command } from '../../engine/command.ts';
+import { command } from '../../engine/dispatch/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 
 /** A server with WORK milliseconds [secret], which takes that long. */

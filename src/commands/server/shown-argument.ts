@@ -1,4 +1,4 @@
-import type { Command } from '../../engine/command.ts';
+import type { Command } from '../../engine/dispatch/command.ts';
 import type { Args } from '../../protocol/args.ts';
 import { Slice } from '../../protocol/slice.ts';
 

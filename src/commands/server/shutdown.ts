@@ -1,9 +1,9 @@
-import type { Call } from '../../engine/call.ts';
-import type { Client } from '../../engine/client.ts';
-import { command } from '../../engine/command.ts';
+import type { Client } from '../../engine/clients/client.ts';
+import { INT32_MAX } from '../../engine/config/core-settings.ts';
 import { type SettingSpec, setting } from '../../engine/config/setting.ts';
 import { ConfigError, integer, type SettingType } from '../../engine/config/setting-types.ts';
-import { INT32_MAX } from '../../engine/core-settings.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { command } from '../../engine/dispatch/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 import type { ShutdownOptions } from '../../engine/lifecycle.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';

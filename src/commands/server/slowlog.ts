@@ -1,9 +1,9 @@
-import type { Client } from '../../engine/client.ts';
-import { type Command, type CommandSpec, command } from '../../engine/command.ts';
+import type { Client } from '../../engine/clients/client.ts';
 import { setting } from '../../engine/config/setting.ts';
 import { integer } from '../../engine/config/setting-types.ts';
+import { type Command, type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import type { Executor } from '../../engine/dispatch/executor.ts';
 import type { Feature } from '../../engine/engine.ts';
-import type { Executor } from '../../engine/executor.ts';
 import type { Clock } from '../../engine/host.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import { countedKeys, firstKey, keysFrom } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { countedKeys, firstKey, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { SetType, type SetValue } from '../../values/set/set-value.ts';

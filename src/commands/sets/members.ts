@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { firstKey, keyAt } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey, keyAt } from '../../engine/dispatch/key-spec.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { SetType, type SetValue } from '../../values/set/set-value.ts';
 import { cursorAt, replyEmptyScan, ScanPage, scanOptionsAt } from '../scan.ts';

@@ -1,7 +1,7 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
 import type { Setting } from '../../engine/config/setting.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { SetType, type SetValue } from '../../values/set/set-value.ts';
 import { popCountAt } from '../counts.ts';

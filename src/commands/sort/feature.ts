@@ -1,7 +1,7 @@
-import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey, type KeyFlag, type KeySpec } from '../../engine/dispatch/key-spec.ts';
 import type { Feature } from '../../engine/engine.ts';
-import { firstKey, type KeyFlag, type KeySpec } from '../../engine/key-spec.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { ListType, TAIL } from '../../values/list-value.ts';
 import { type SortOptions, sortKeysIn, sortOptionsOf } from './options.ts';

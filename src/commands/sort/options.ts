@@ -1,5 +1,5 @@
-import type { Call } from '../../engine/call.ts';
-import type { KeyReference } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import type { KeyReference } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { Pattern } from './pattern.ts';

@@ -1,4 +1,4 @@
-import type { Call } from '../../engine/call.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
 import { WRONG_TYPE } from '../../protocol/command-error.ts';
 import { HEAD, ListValue, TAIL } from '../../values/list-value.ts';
 import { SetValue } from '../../values/set/set-value.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import { countedKeys, firstKey } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { countedKeys, firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, SYNTAX_ERROR, WRONG_TYPE } from '../../protocol/command-error.ts';
 import { SetValue } from '../../values/set/set-value.ts';
 import { SortedSetType, SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';

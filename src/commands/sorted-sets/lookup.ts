@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { SYNTAX_ERROR, wrongArity } from '../../protocol/command-error.ts';
 import { formatAllDigits, formatDouble } from '../../protocol/double-text.ts';
 import type { Cursor } from '../../values/sorted-set/members.ts';

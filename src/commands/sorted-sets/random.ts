@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { SortedSetType } from '../../values/sorted-set/sorted-set-value.ts';
 import { checkPairCount, drawElements, drawSize, randomCountAt } from '../random-elements.ts';

@@ -3,7 +3,7 @@ import { CommandError } from '../../protocol/command-error.ts';
 import { parseDouble } from '../../protocol/double.ts';
 import { scanFloat } from '../../protocol/float-syntax.ts';
 import { Slice } from '../../protocol/slice.ts';
-import { Cut } from '../../structures/cut.ts';
+import { Cut } from '../../structures/rank-tree/cut.ts';
 import type { SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 
 const BAD_SCORE = new CommandError('ERR min or max is not a float');

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import { firstKey, keyAt } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { firstKey, keyAt } from '../../engine/dispatch/key-spec.ts';
 import { SortedSetType } from '../../values/sorted-set/sorted-set-value.ts';
 import { replyMembers } from './member-replies.ts';
 import { boundAt, endRank, type RangeKind, startRank } from './range-bounds.ts';

@@ -1,5 +1,5 @@
-import { type CommandSpec, command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { SortedSetType } from '../../values/sorted-set/sorted-set-value.ts';
 import { boundAt, endRank, type RangeKind, startRank } from './range-bounds.ts';
 

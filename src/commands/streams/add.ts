@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, wrongArity } from '../../protocol/command-error.ts';
 import { StreamId, type Uint64 } from '../../structures/stream/stream-id.ts';
 import { MAX_NODE_BYTES } from '../../values/stream/stream-entries.ts';

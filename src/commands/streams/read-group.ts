@@ -1,5 +1,5 @@
-import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { command } from '../../engine/dispatch/command.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';

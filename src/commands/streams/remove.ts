@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { StreamType } from '../../values/stream/stream-value.ts';
 import { idsFrom } from './id-arguments.ts';
 import { TrimOptions } from './trim-options.ts';

@@ -1,4 +1,4 @@
-import type { Call } from '../../engine/call.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 import type { StreamValue } from '../../values/stream/stream-value.ts';

@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { command } from '../../engine/command.ts';
-import { firstKey } from '../../engine/key-spec.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, NOT_A_FLOAT, NOT_AN_INTEGER } from '../../protocol/command-error.ts';
 import { addInt64, INT64_MIN, type Int64 } from '../../protocol/integer.ts';
 import { addLongDoubles, formatLongDouble, isFiniteLongDouble, parseLongDouble } from '../../protocol/long-double.ts';

@@ -1,5 +1,5 @@
-import { command } from '../../engine/command.ts';
-import { firstKey, keysFrom } from '../../engine/key-spec.ts';
+import { command } from '../../engine/dispatch/command.ts';
+import { firstKey, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { StringType, StringValue } from '../../values/string-value.ts';
 import { type ExpiryUnit, expireKey, expiryUnitAt, positiveExpiryAt } from '../expiry-time.ts';

@@ -1,5 +1,5 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Tracking } from '../../engine/tracking/tracking.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { CLIENT_FLAGS } from '../connection/client-options.ts';

@@ -1,6 +1,6 @@
 import type { Args } from '../../protocol/args.ts';
-import { ACL_CATEGORIES, type Command } from '../command.ts';
-import type { CommandTable } from '../command-table.ts';
+import { ACL_CATEGORIES, type Command } from '../dispatch/command.ts';
+import type { CommandTable } from '../dispatch/command-table.ts';
 import { BAD_SYNTAX, RuleError, SEPARATORS, UNKNOWN_NAME } from './rule-error.ts';
 
 interface Rule {

@@ -1,8 +1,8 @@
 import type { Args } from '../../protocol/args.ts';
-import type { Client } from '../client.ts';
-import type { Command } from '../command.ts';
-import type { Executor } from '../executor.ts';
-import type { Guard } from '../guards.ts';
+import type { Client } from '../clients/client.ts';
+import type { Command } from '../dispatch/command.ts';
+import type { Executor } from '../dispatch/executor.ts';
+import type { Guard } from '../dispatch/guards.ts';
 import type { Clock } from '../host.ts';
 import type { DenialLog, DenialReason } from './denial-log.ts';
 import type { Denial } from './selector.ts';

@@ -1,7 +1,7 @@
-import type { Client } from '../client.ts';
-import type { Connections } from '../connections.ts';
-import type { Dispatcher } from '../dispatcher.ts';
-import type { Guard, Guards } from '../guards.ts';
+import type { Client } from '../clients/client.ts';
+import type { Connections } from '../clients/connections.ts';
+import type { Dispatcher } from '../dispatch/dispatcher.ts';
+import type { Guard, Guards } from '../dispatch/guards.ts';
 import { type PubSub, TOPIC_KINDS } from '../pubsub/pubsub.ts';
 import type { User } from './user.ts';
 import type { Users } from './users.ts';

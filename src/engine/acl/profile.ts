@@ -1,4 +1,4 @@
-import type { CommandTable } from '../command-table.ts';
+import type { CommandTable } from '../dispatch/command-table.ts';
 import { hashIn } from './passwords.ts';
 import { BAD_SYNTAX, RuleError } from './rule-error.ts';
 import { Selector } from './selector.ts';

@@ -1,6 +1,6 @@
+import type { Connections } from '../clients/connections.ts';
 import { setting } from '../config/setting.ts';
 import { yesNo } from '../config/setting-types.ts';
-import type { Connections } from '../connections.ts';
 
 export const protectedMode = setting({
   name: 'protected-mode',

@@ -1,9 +1,9 @@
 import type { Args } from '../../protocol/args.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import { Slice } from '../../protocol/slice.ts';
-import type { Command } from '../command.ts';
-import type { CommandTable } from '../command-table.ts';
-import type { KeyFlag } from '../key-spec.ts';
+import type { Command } from '../dispatch/command.ts';
+import type { CommandTable } from '../dispatch/command-table.ts';
+import type { KeyFlag } from '../dispatch/key-spec.ts';
 import { CommandRules } from './command-rules.ts';
 import { BAD_SYNTAX, RuleError, SEPARATORS } from './rule-error.ts';
 

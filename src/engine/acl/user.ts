@@ -1,6 +1,6 @@
 import type { Args } from '../../protocol/args.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import type { Command } from '../command.ts';
+import type { Command } from '../dispatch/command.ts';
 import type { Profile } from './profile.ts';
 import type { Denial } from './selector.ts';
 

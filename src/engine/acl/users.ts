@@ -1,5 +1,5 @@
 import { Signal } from '../../keyspace/signal.ts';
-import type { CommandTable } from '../command-table.ts';
+import type { CommandTable } from '../dispatch/command-table.ts';
 import { hashPassword, includesHash } from './passwords.ts';
 import { Profile, type RuleContext } from './profile.ts';
 import { User } from './user.ts';

@@ -1,6 +1,6 @@
-import type { Connection } from '../connection.ts';
+import type { Connection } from '../clients/connection.ts';
+import { type Guard, POSTPONED } from '../dispatch/guards.ts';
 import type { Engine } from '../engine.ts';
-import { type Guard, POSTPONED } from '../guards.ts';
 
 export type ClientEvictionParts = Pick<Engine, 'clientList' | 'clock' | 'connections' | 'guards' | 'log'>;
 

@@ -2,8 +2,8 @@ import { compactKeyspace } from '../../keyspace/compaction.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { PAGE_BYTES } from '../../structures/arena/pointer.ts';
+import type { Guard } from '../dispatch/guards.ts';
 import type { Engine } from '../engine.ts';
-import type { Guard } from '../guards.ts';
 import { Stopwatch } from './stopwatch.ts';
 import { Tide } from './tide.ts';
 

@@ -1,9 +1,9 @@
 import { Victims } from '../../keyspace/eviction/victims.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import type { Client } from '../client.ts';
-import type { Command } from '../command.ts';
+import type { Client } from '../clients/client.ts';
+import type { Command } from '../dispatch/command.ts';
+import type { Guard } from '../dispatch/guards.ts';
 import type { Engine } from '../engine.ts';
-import type { Guard } from '../guards.ts';
 import { Stopwatch } from './stopwatch.ts';
 
 export type KeyEvictionParts = Pick<

@@ -1,8 +1,8 @@
 import { EVICTION_POLICIES } from '../../keyspace/eviction/victims.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
+import { INT32_MAX } from '../config/core-settings.ts';
 import { setting } from '../config/setting.ts';
 import { ConfigError, integer, memory, oneOf, type SettingType, yesNo } from '../config/setting-types.ts';
-import { INT32_MAX } from '../core-settings.ts';
 
 const UINT64_MAX = 2n ** 64n - 1n;
 

@@ -2,8 +2,8 @@ import { Signal } from '../../keyspace/signal.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../protocol/slice.ts';
-import type { Hasher } from '../../structures/hasher.ts';
-import type { Client } from '../client.ts';
+import type { Hasher } from '../../structures/hash-table/hasher.ts';
+import type { Client } from '../clients/client.ts';
 import { type Topic, Topics } from './topics.ts';
 
 export const TOPIC_KINDS = ['channel', 'pattern', 'shard'] as const;

@@ -1,6 +1,6 @@
 import type { Slice } from '../../protocol/slice.ts';
-import type { Hasher } from '../../structures/hasher.ts';
-import type { Client } from '../client.ts';
+import type { Hasher } from '../../structures/hash-table/hasher.ts';
+import type { Client } from '../clients/client.ts';
 import { type KeyInterest, KeyMap } from '../key-map.ts';
 
 /** A channel or a pattern, as its `key`, with its subscribers. */

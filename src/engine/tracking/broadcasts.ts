@@ -1,4 +1,4 @@
-import type { Client } from '../client.ts';
+import type { Client } from '../clients/client.ts';
 import type { Tracker } from './tracker.ts';
 
 interface Audience {

@@ -1,4 +1,4 @@
-import type { Client } from '../client.ts';
+import type { Client } from '../clients/client.ts';
 
 /** Which keys a client hears of: those it reads, only or except after CLIENT CACHING, or all under its prefixes. */
 export type TrackingMode = 'default' | 'optin' | 'optout' | 'bcast';

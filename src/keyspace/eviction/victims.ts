@@ -1,6 +1,6 @@
 import { Slice } from '../../protocol/slice.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
-import * as keyEntry from '../../structures/key-entry.ts';
+import * as keyEntry from '../../structures/entries/key-entry.ts';
 import { MAX_FREQUENCY } from '../access-clock.ts';
 import type { Database } from '../database.ts';
 import type { Gate } from '../gate.ts';

@@ -2,7 +2,7 @@ import type { Arena } from '../../structures/arena/arena.ts';
 import type { ChangeWatcher } from '../../structures/arena/change-watcher.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import * as hashTable from '../../structures/hash-table.ts';
+import * as hashTable from '../../structures/hash-table/hash-table.ts';
 import { StreamValue } from '../../values/stream/stream-value.ts';
 import { Cell, TypeId, type Value, type ValueStore } from '../../values/value.ts';
 import { valueIn } from '../../values/value-types.ts';

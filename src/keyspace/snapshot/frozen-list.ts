@@ -1,7 +1,7 @@
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import { ListpackReader } from '../../structures/compressed-listpack.ts';
+import { ListpackReader } from '../../structures/packs/compressed-listpack.ts';
 import { closeGap } from '../../structures/quicklist/ends.ts';
 import * as nodes from '../../structures/quicklist/nodes.ts';
 import { HEAD, opposite, type Side, TAIL } from '../../structures/quicklist/nodes.ts';

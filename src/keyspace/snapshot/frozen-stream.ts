@@ -1,7 +1,7 @@
 import type { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
-import { ListpackReader } from '../../structures/compressed-listpack.ts';
+import { ListpackReader } from '../../structures/packs/compressed-listpack.ts';
 import { StreamLayout } from '../../structures/stream/layout.ts';
 import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import { PendingEntry } from '../../values/stream/pending.ts';

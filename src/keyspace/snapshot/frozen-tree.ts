@@ -1,6 +1,6 @@
 import { Slice } from '../../protocol/slice.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
-import { BACKWARD, FORWARD, type RadixTree } from '../../structures/radix-tree.ts';
+import { BACKWARD, FORWARD, type RadixTree } from '../../structures/radix-tree/radix-tree.ts';
 
 /** What to do when a command finds or adds a record, for each tree. */
 export type TreeWatches = Map<Pointer, (record: Pointer, isNew: boolean) => void>;

@@ -1,6 +1,6 @@
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
-import * as keyEntry from '../../structures/key-entry.ts';
+import * as keyEntry from '../../structures/entries/key-entry.ts';
 import type { KeyTable, TableKeeper } from '../key-table.ts';
 import type { Reclaimer } from '../reclaimer.ts';
 

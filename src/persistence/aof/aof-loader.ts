@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { CommandStats } from '../../engine/command.ts';
+import { CommandStats } from '../../engine/dispatch/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Disk, DiskFile } from '../disk.ts';
 import { aofLoadTruncated } from '../settings.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { dir } from '../../engine/core-settings.ts';
-import { type EffectSink, TO_AOF } from '../../engine/effects.ts';
+import { dir } from '../../engine/config/core-settings.ts';
+import { type EffectSink, TO_AOF } from '../../engine/effects/effects.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Signal } from '../../keyspace/signal.ts';
 import { type Disk, type DiskFile, pathPart } from '../disk.ts';

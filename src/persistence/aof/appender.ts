@@ -1,5 +1,5 @@
-import { EffectLog } from '../../engine/effect-log.ts';
-import { type EffectSink, TO_AOF } from '../../engine/effects.ts';
+import { EffectLog } from '../../engine/effects/effect-log.ts';
+import { type EffectSink, TO_AOF } from '../../engine/effects/effects.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { DataTime } from '../../keyspace/gate.ts';
 import type { Slice } from '../../protocol/slice.ts';

@@ -1,4 +1,4 @@
-import type { Client } from '../../engine/client.ts';
+import type { Client } from '../../engine/clients/client.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Args } from '../../protocol/args.ts';
 import { ByteBuffer, MAX_BUFFER_BYTES } from '../../protocol/byte-buffer.ts';

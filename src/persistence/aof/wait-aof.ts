@@ -1,8 +1,8 @@
 import { timeoutFromMilliseconds } from '../../commands/blocking-timeout.ts';
-import type { Blocking } from '../../engine/blocking.ts';
-import type { Call } from '../../engine/call.ts';
-import type { Client } from '../../engine/client.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
+import type { Blocking } from '../../engine/blocking/blocking.ts';
+import type { Client } from '../../engine/clients/client.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
 import type { Reply } from '../../protocol/reply.ts';

@@ -1,6 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import type { Transport } from '../../engine/host.ts';
-import type { Stats } from '../../engine/stats.ts';
+import type { Stats } from '../../engine/reporting/stats.ts';
 import type { Block } from '../../protocol/block.ts';
 import type { Receiver } from '../client-sockets.ts';
 import type { EventLoop } from '../event-loop.ts';

@@ -2,7 +2,7 @@ import { type Block, EMPTY_BLOCK } from '../../protocol/block.ts';
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { type Int64, joinWords } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
-import { decompress, MAX_EXPANSION } from '../../structures/lzf.ts';
+import { decompress, MAX_EXPANSION } from '../../structures/packs/lzf.ts';
 import { ID_BYTES, StreamId, toUint64, type Uint64 } from '../../structures/stream/stream-id.ts';
 import { MAX_STRING_BYTES } from '../../values/string-value.ts';
 import { Prefix } from '../codes.ts';

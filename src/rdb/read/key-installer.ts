@@ -3,7 +3,7 @@ import type { KeyTable } from '../../keyspace/key-table.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { NULL } from '../../structures/arena/pointer.ts';
-import * as keyEntry from '../../structures/key-entry.ts';
+import * as keyEntry from '../../structures/entries/key-entry.ts';
 import { embeddedBytesFor, StringType } from '../../values/string-value.ts';
 import { Cell, TypeId } from '../../values/value.ts';
 import { valueIn } from '../../values/value-types.ts';

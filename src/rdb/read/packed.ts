@@ -1,6 +1,6 @@
 import { type Int64, joinWords, parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
-import * as elements from '../../structures/listpack-element.ts';
+import * as elements from '../../structures/packs/listpack-element.ts';
 import { demand } from '../rdb-error.ts';
 
 // The encodings that keep many elements in one string. Nothing in them is believed unchecked.

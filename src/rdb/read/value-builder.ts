@@ -1,10 +1,10 @@
 import { CommandError } from '../../protocol/command-error.ts';
 import { type Int64, parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
-import * as allocationBytes from '../../structures/allocation-bytes.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
 import type { BloomShape } from '../../structures/bloom-chain.ts';
-import * as leanPack from '../../structures/lean-pack.ts';
+import * as allocationBytes from '../../structures/packs/allocation-bytes.ts';
+import * as leanPack from '../../structures/packs/lean-pack.ts';
 import type { StreamId } from '../../structures/stream/stream-id.ts';
 import { BloomType } from '../../values/bloom-filter.ts';
 import { HashType } from '../../values/hash/hash.ts';

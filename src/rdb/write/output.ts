@@ -1,7 +1,7 @@
 import type { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { highWord, type Int64, lowWord, parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
-import type { Compressor } from '../../structures/lzf.ts';
+import type { Compressor } from '../../structures/packs/lzf.ts';
 import { ID_BYTES, type StreamId } from '../../structures/stream/stream-id.ts';
 import { Opcode, Prefix } from '../codes.ts';
 

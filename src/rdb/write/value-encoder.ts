@@ -2,12 +2,12 @@ import type { PieceWriter, SavedStream } from '../../keyspace/snapshot/format.ts
 import { isCompact, writeAllPieces } from '../../keyspace/snapshot/pieces.ts';
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { Slice } from '../../protocol/slice.ts';
-import * as allocationBytes from '../../structures/allocation-bytes.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
-import * as intset from '../../structures/intset.ts';
-import * as leanPack from '../../structures/lean-pack.ts';
-import * as listpack from '../../structures/listpack.ts';
-import type { Compressor } from '../../structures/lzf.ts';
+import * as allocationBytes from '../../structures/packs/allocation-bytes.ts';
+import * as intset from '../../structures/packs/intset.ts';
+import * as leanPack from '../../structures/packs/lean-pack.ts';
+import * as listpack from '../../structures/packs/listpack.ts';
+import type { Compressor } from '../../structures/packs/lzf.ts';
 import * as quicklist from '../../structures/quicklist/nodes.ts';
 import { ID_BYTES, type StreamId } from '../../structures/stream/stream-id.ts';
 import { BloomFilter } from '../../values/bloom-filter.ts';

@@ -1,5 +1,5 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';

@@ -1,6 +1,6 @@
+import type { Guard } from '../../engine/dispatch/guards.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { Guard } from '../../engine/guards.ts';
-import type { InfoFields } from '../../engine/info.ts';
+import type { InfoFields } from '../../engine/reporting/info.ts';
 import type { Role } from '../role.ts';
 import { minReplicasMaxLag, minReplicasToWrite } from '../settings.ts';
 import type { Replicas } from './replicas.ts';

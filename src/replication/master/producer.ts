@@ -1,5 +1,5 @@
-import { ANY_DATABASE, type EffectSink, TO_REPLICAS } from '../../engine/effects.ts';
-import type { Executor } from '../../engine/executor.ts';
+import type { Executor } from '../../engine/dispatch/executor.ts';
+import { ANY_DATABASE, type EffectSink, TO_REPLICAS } from '../../engine/effects/effects.ts';
 import { type CommandPart, encodeCommand } from '../../protocol/encode-command.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { History } from '../history.ts';

@@ -1,6 +1,6 @@
-import type { Client } from '../../engine/client.ts';
-import type { Connection } from '../../engine/connection.ts';
-import type { Guard } from '../../engine/guards.ts';
+import type { Client } from '../../engine/clients/client.ts';
+import type { Connection } from '../../engine/clients/connection.ts';
+import type { Guard } from '../../engine/dispatch/guards.ts';
 import { Signal } from '../../keyspace/signal.ts';
 import type { History } from '../history.ts';
 import { replDisableTcpNodelay } from '../settings.ts';

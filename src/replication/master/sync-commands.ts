@@ -1,6 +1,6 @@
-import type { Call } from '../../engine/call.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
-import type { Connection } from '../../engine/connection.ts';
+import type { Connection } from '../../engine/clients/connection.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Log } from '../../engine/host.ts';
 import { CommandError, NOT_AN_INTEGER } from '../../protocol/command-error.ts';
 import { parseInt64 } from '../../protocol/integer.ts';

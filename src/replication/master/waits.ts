@@ -1,7 +1,7 @@
 import { timeoutFromMilliseconds } from '../../commands/blocking-timeout.ts';
-import type { Call } from '../../engine/call.ts';
-import type { Client } from '../../engine/client.ts';
-import { type CommandSpec, command } from '../../engine/command.ts';
+import type { Client } from '../../engine/clients/client.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { AofWaits } from '../../persistence/aof/wait-aof.ts';
 import { CommandError } from '../../protocol/command-error.ts';

@@ -1,6 +1,6 @@
+import { port, tlsPort, tlsReplication } from '../../engine/config/peer-settings.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Dialer, Link } from '../../engine/host.ts';
-import { port, tlsPort, tlsReplication } from '../../engine/peer-settings.ts';
 import { Block } from '../../protocol/block.ts';
 import { encodeCommand } from '../../protocol/encode-command.ts';
 import type { SyncCounters } from '../counters.ts';

@@ -1,6 +1,6 @@
-import type { Connection } from '../../engine/connection.ts';
+import type { Connection } from '../../engine/clients/connection.ts';
+import type { PeerStream } from '../../engine/clients/peer-stream.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { PeerStream } from '../../engine/peer-stream.ts';
 import type { Storage } from '../../persistence/storage.ts';
 import type { Block } from '../../protocol/block.ts';
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';

@@ -1,5 +1,5 @@
+import type { Guard } from '../../engine/dispatch/guards.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { Guard } from '../../engine/guards.ts';
 import type { ExpiryMode } from '../../keyspace/gate.ts';
 import type { Role } from '../role.ts';
 import { replicaReadOnly, replicaServeStaleData } from '../settings.ts';

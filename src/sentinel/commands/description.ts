@@ -1,8 +1,8 @@
 import type { ReplyTree } from '../../commands/reply-tree.ts';
-import type { DataNode } from '../data-node.ts';
-import type { Group } from '../group.ts';
-import type { Instance } from '../instance.ts';
-import type { Peer } from '../peer.ts';
+import type { DataNode } from '../monitoring/data-node.ts';
+import type { Group } from '../monitoring/group.ts';
+import type { Instance } from '../monitoring/instance.ts';
+import type { Peer } from '../monitoring/peer.ts';
 
 /** Clients read some of these by position, so the order is Redis's. */
 type Fields = Record<string, string | number | bigint | undefined>;

@@ -1,10 +1,10 @@
-import type { Call } from '../../engine/call.ts';
-import type { CommandSpec } from '../../engine/command.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import type { CommandSpec } from '../../engine/dispatch/command.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { INT64_MAX, toInt64 } from '../../protocol/integer.ts';
-import type { Directory } from '../directory.ts';
-import type { Group } from '../group.ts';
-import { chooseReplica } from '../replica-choice.ts';
+import { chooseReplica } from '../failover/replica-choice.ts';
+import type { Directory } from '../monitoring/directory.ts';
+import type { Group } from '../monitoring/group.ts';
 import { FAILURES, type Self } from '../self.ts';
 import { NOT_SAVED, namedGroup, subcommand, wordsFrom } from './subcommand.ts';
 

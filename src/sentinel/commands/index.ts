@@ -1,8 +1,8 @@
-import { type CommandSpec, command } from '../../engine/command.ts';
 import type { Config } from '../../engine/config/config.ts';
+import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { CommandError } from '../../protocol/command-error.ts';
-import type { Directory } from '../directory.ts';
-import { HELLO_CHANNEL } from '../hello.ts';
+import { HELLO_CHANNEL } from '../links/hello.ts';
+import type { Directory } from '../monitoring/directory.ts';
 import { failoverCommands } from './failover.ts';
 import { monitoringCommands } from './monitoring.ts';
 import { queryCommands } from './queries.ts';

@@ -1,12 +1,12 @@
-import type { Call } from '../../engine/call.ts';
-import type { CommandSpec, Hold } from '../../engine/command.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import type { CommandSpec, Hold } from '../../engine/dispatch/command.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import { Slice } from '../../protocol/slice.ts';
-import type { Directory } from '../directory.ts';
-import type { Group } from '../group.ts';
-import { isIpAddress } from '../names.ts';
-import { assignOption, isOptionOf, MAX_PORT, SCRIPT_REFUSALS } from '../options.ts';
+import { isIpAddress } from '../config/names.ts';
+import { assignOption, isOptionOf, MAX_PORT, SCRIPT_REFUSALS } from '../config/options.ts';
+import type { Directory } from '../monitoring/directory.ts';
+import type { Group } from '../monitoring/group.ts';
 import { namedGroup, saveAndReply, subcommand, wordsFrom } from './subcommand.ts';
 
 const SCRIPTS_DENIED = new CommandError(

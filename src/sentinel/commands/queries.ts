@@ -1,7 +1,7 @@
 import { type ReplyTree, writeTree } from '../../commands/reply-tree.ts';
-import type { CommandSpec } from '../../engine/command.ts';
-import type { Directory } from '../directory.ts';
-import type { Group } from '../group.ts';
+import type { CommandSpec } from '../../engine/dispatch/command.ts';
+import type { Directory } from '../monitoring/directory.ts';
+import type { Group } from '../monitoring/group.ts';
 import type { ScriptJob } from '../script-queue.ts';
 import { ageMs, describeMaster, describePeer, describeReplica } from './description.ts';
 import { namedGroup, subcommand, wordsFrom } from './subcommand.ts';

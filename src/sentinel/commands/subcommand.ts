@@ -1,9 +1,9 @@
-import type { CommandSpec } from '../../engine/command.ts';
+import type { CommandSpec } from '../../engine/dispatch/command.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Reply } from '../../protocol/reply.ts';
-import type { Directory } from '../directory.ts';
-import type { Group } from '../group.ts';
+import type { Directory } from '../monitoring/directory.ts';
+import type { Group } from '../monitoring/group.ts';
 import type { Self } from '../self.ts';
 
 export const SENTINEL_FLAGS = ['admin', 'sentinel'] as const;

@@ -1,15 +1,15 @@
 import { writeTree } from '../../commands/reply-tree.ts';
-import type { Call } from '../../engine/call.ts';
-import type { CommandSpec } from '../../engine/command.ts';
 import type { Config } from '../../engine/config/config.ts';
 import type { Setting } from '../../engine/config/setting.ts';
 import { ConfigError } from '../../engine/config/setting-types.ts';
+import type { Call } from '../../engine/dispatch/call.ts';
+import type { CommandSpec } from '../../engine/dispatch/command.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import { Slice } from '../../protocol/slice.ts';
-import type { Directory } from '../directory.ts';
-import { assignOption, formatOption, isOptionOf, type Options } from '../options.ts';
-import type { Timings } from '../timings.ts';
+import { assignOption, formatOption, isOptionOf, type Options } from '../config/options.ts';
+import type { Timings } from '../config/timings.ts';
+import type { Directory } from '../monitoring/directory.ts';
 import { saveAndReply, subcommand, wordsFrom } from './subcommand.ts';
 
 const USAGE = new CommandError(

@@ -1,5 +1,5 @@
 import type { Setting } from '../../engine/config/setting.ts';
-import { ANY_DATABASE } from '../../engine/effects.ts';
+import { ANY_DATABASE } from '../../engine/effects/effects.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { stillChunks } from '../../persistence/snapshot-formats.ts';
 import type { ClockPosition, MovableClock } from '../../platform/movable-clock.ts';

@@ -1,6 +1,6 @@
 import type { Config } from '../../engine/config/config.ts';
+import { port } from '../../engine/config/peer-settings.ts';
 import type { Feature } from '../../engine/engine.ts';
-import { port } from '../../engine/peer-settings.ts';
 import { MovableClock } from '../../platform/movable-clock.ts';
 import type { CommandPart } from '../../protocol/encode-command.ts';
 import { Scripting } from '../../scripting/feature.ts';

@@ -1,8 +1,8 @@
-import type { Client } from '../../engine/client.ts';
-import type { Command } from '../../engine/command.ts';
-import type { Connection } from '../../engine/connection.ts';
+import type { Client } from '../../engine/clients/client.ts';
+import type { Connection } from '../../engine/clients/connection.ts';
+import type { Command } from '../../engine/dispatch/command.ts';
+import { type Guard, POSTPONED, type Verdict } from '../../engine/dispatch/guards.ts';
 import type { Engine } from '../../engine/engine.ts';
-import { type Guard, POSTPONED, type Verdict } from '../../engine/guards.ts';
 import type { Args } from '../../protocol/args.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import { Slice } from '../../protocol/slice.ts';

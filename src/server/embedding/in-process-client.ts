@@ -1,5 +1,5 @@
 import { isUint8Array } from 'node:util/types';
-import type { Connection } from '../../engine/connection.ts';
+import type { Connection } from '../../engine/clients/connection.ts';
 import type { Transport } from '../../engine/host.ts';
 import { Block } from '../../protocol/block.ts';
 import { type CommandPart, encodeCommand } from '../../protocol/encode-command.ts';

@@ -1,5 +1,5 @@
 import { Duplex } from 'node:stream';
-import type { Connection } from '../../engine/connection.ts';
+import type { Connection } from '../../engine/clients/connection.ts';
 import type { Transport } from '../../engine/host.ts';
 import type { EventLoop } from '../../platform/event-loop.ts';
 import { setImmediate } from '../../platform/real-timers.ts';

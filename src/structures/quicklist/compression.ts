@@ -5,7 +5,7 @@ import {
   ListpackCompressor,
   MAX_AVERAGE_ELEMENT_BYTES,
   MAX_UNCOMPRESSED_NODES,
-} from '../compressed-listpack.ts';
+} from '../packs/compressed-listpack.ts';
 import type { NodeLimits } from './node-limits.ts';
 import * as nodes from './nodes.ts';
 import { opposite, type Side } from './nodes.ts';

@@ -1,8 +1,8 @@
 import type { Arena } from '../arena/arena.ts';
 import type { Pointer } from '../arena/pointer.ts';
-import * as listpack from '../listpack.ts';
-import { type Element, encodedSize } from '../listpack-element.ts';
-import * as gaps from '../listpack-gap.ts';
+import * as listpack from '../packs/listpack.ts';
+import { type Element, encodedSize } from '../packs/listpack-element.ts';
+import * as gaps from '../packs/listpack-gap.ts';
 import * as nodes from './nodes.ts';
 import { HEAD, type Side, TAIL } from './nodes.ts';
 

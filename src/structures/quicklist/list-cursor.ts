@@ -3,9 +3,9 @@ import type { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { byteOffset, NULL, type Pointer } from '../arena/pointer.ts';
-import { isCompressed, ListpackReader, storedBytes } from '../compressed-listpack.ts';
-import * as listpack from '../listpack.ts';
-import * as elements from '../listpack-element.ts';
+import { isCompressed, ListpackReader, storedBytes } from '../packs/compressed-listpack.ts';
+import * as listpack from '../packs/listpack.ts';
+import * as elements from '../packs/listpack-element.ts';
 import * as nodes from './nodes.ts';
 import { HEAD, type Side, TAIL } from './nodes.ts';
 

@@ -1,9 +1,9 @@
 import type { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { byteOffset, type Pointer } from '../arena/pointer.ts';
-import * as listpack from '../listpack.ts';
-import { END, type Position } from '../listpack.ts';
-import { type Element, equalsAt } from '../listpack-element.ts';
+import * as listpack from '../packs/listpack.ts';
+import { END, type Position } from '../packs/listpack.ts';
+import { type Element, equalsAt } from '../packs/listpack-element.ts';
 import { HEAD, type Side } from './nodes.ts';
 
 // A list's changes within one listpack, be that a node's or the whole list. Each returns where the listpack is.

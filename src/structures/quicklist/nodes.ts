@@ -1,7 +1,7 @@
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer, wordOffset } from '../arena/pointer.ts';
-import { expand, isCompressed } from '../compressed-listpack.ts';
-import * as listpack from '../listpack.ts';
+import { expand, isCompressed } from '../packs/compressed-listpack.ts';
+import * as listpack from '../packs/listpack.ts';
 
 // A quicklist is a doubly linked list of listpacks, none of them empty:
 //

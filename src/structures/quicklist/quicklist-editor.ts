@@ -1,9 +1,9 @@
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer } from '../arena/pointer.ts';
-import * as compressed from '../compressed-listpack.ts';
-import * as listpack from '../listpack.ts';
-import { compact, type Element } from '../listpack-element.ts';
+import * as compressed from '../packs/compressed-listpack.ts';
+import * as listpack from '../packs/listpack.ts';
+import { compact, type Element } from '../packs/listpack-element.ts';
 import { expandAt, NodeCompressor } from './compression.ts';
 import * as ends from './ends.ts';
 import type { ListCursor } from './list-cursor.ts';

@@ -1,6 +1,6 @@
 import type { Arena } from '../arena/arena.ts';
 import type { Pointer } from '../arena/pointer.ts';
-import * as scoredEntry from '../scored-entry.ts';
+import * as scoredEntry from '../entries/scored-entry.ts';
 import * as nodes from './nodes.ts';
 import { CAPACITY, MIN_COUNT, TREE } from './nodes.ts';
 import type { TreePath } from './tree-path.ts';

@@ -1,8 +1,8 @@
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer } from '../arena/pointer.ts';
-import { Cut } from '../cut.ts';
-import * as scoredEntry from '../scored-entry.ts';
+import * as scoredEntry from '../entries/scored-entry.ts';
+import { Cut } from './cut.ts';
 import * as nodes from './nodes.ts';
 import { MAX_LEVELS, TREE } from './nodes.ts';
 

@@ -1,5 +1,5 @@
 import { NULL, type Pointer } from '../arena/pointer.ts';
-import { BACKWARD, type Direction, FORWARD } from '../radix-tree.ts';
+import { BACKWARD, type Direction, FORWARD } from '../radix-tree/radix-tree.ts';
 import type { StreamLayout } from './layout.ts';
 import { StreamNode } from './node.ts';
 import { StreamId } from './stream-id.ts';

@@ -2,7 +2,7 @@ import { Block } from '../../protocol/block.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { advance, byteOffset, type Pointer } from '../arena/pointer.ts';
-import { RadixTree, TREE_BYTES } from '../radix-tree.ts';
+import { RadixTree, TREE_BYTES } from '../radix-tree/radix-tree.ts';
 import { ID_BYTES, StreamId } from './stream-id.ts';
 
 // The allocations of a stream. All but the first are records of radix trees, and end with their key.

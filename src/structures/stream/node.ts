@@ -4,10 +4,10 @@ import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { byteOffset, NULL, type Pointer } from '../arena/pointer.ts';
-import { expand, isCompressed, ListpackReader, storedBytes } from '../compressed-listpack.ts';
-import type { Position } from '../listpack.ts';
-import * as listpack from '../listpack.ts';
-import { type Element, integerAt, readAt, sizeAt, sizeBefore } from '../listpack-element.ts';
+import { expand, isCompressed, ListpackReader, storedBytes } from '../packs/compressed-listpack.ts';
+import type { Position } from '../packs/listpack.ts';
+import * as listpack from '../packs/listpack.ts';
+import { type Element, integerAt, readAt, sizeAt, sizeBefore } from '../packs/listpack-element.ts';
 import { NODE, type StreamLayout } from './layout.ts';
 import { addDelta, deltaFrom, StreamId } from './stream-id.ts';
 

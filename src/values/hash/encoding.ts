@@ -1,6 +1,6 @@
 import type { Slice } from '../../protocol/slice.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
-import * as timedHash from '../../structures/timed-hash.ts';
+import * as timedHash from '../../structures/entries/timed-hash.ts';
 import type { Cell } from '../value.ts';
 
 // The bits of a hash's encoding. With neither, the value word points at a lean pack of pairs.

@@ -1,9 +1,9 @@
 import type { Arena } from '../../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import * as expiryHeap from '../../structures/expiry-heap.ts';
-import * as keyEntry from '../../structures/key-entry.ts';
-import * as leanPack from '../../structures/lean-pack.ts';
-import * as timedHash from '../../structures/timed-hash.ts';
+import * as keyEntry from '../../structures/entries/key-entry.ts';
+import * as timedHash from '../../structures/entries/timed-hash.ts';
+import * as expiryHeap from '../../structures/expiry/expiry-heap.ts';
+import * as leanPack from '../../structures/packs/lean-pack.ts';
 import { TypeId } from '../value.ts';
 import { TABLE, TIMED } from './encoding.ts';
 import { expiryOfTriple } from './listpack-encoding.ts';

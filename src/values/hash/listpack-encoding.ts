@@ -1,9 +1,9 @@
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
-import * as byteString from '../../structures/byte-string.ts';
-import * as leanPack from '../../structures/lean-pack.ts';
-import { END, type Position } from '../../structures/lean-pack.ts';
+import * as leanPack from '../../structures/packs/lean-pack.ts';
+import { END, type Position } from '../../structures/packs/lean-pack.ts';
+import * as byteString from '../../structures/strings/byte-string.ts';
 import type { Cell } from '../value.ts';
 import { contentsOf, type FieldVisitor, type HashEncoding, isTimed, setContents } from './encoding.ts';
 

@@ -1,7 +1,7 @@
 import { type Int64, parseInt64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
-import * as intset from '../../structures/intset.ts';
+import * as intset from '../../structures/packs/intset.ts';
 import type { ValueStore } from '../value.ts';
 import type { SetEncoding } from './set-encoding.ts';
 

@@ -1,7 +1,7 @@
 import type { Slice } from '../../protocol/slice.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
-import * as leanPack from '../../structures/lean-pack.ts';
-import { END, type Position } from '../../structures/lean-pack.ts';
+import * as leanPack from '../../structures/packs/lean-pack.ts';
+import { END, type Position } from '../../structures/packs/lean-pack.ts';
 import type { ValueStore } from '../value.ts';
 import type { SetEncoding } from './set-encoding.ts';
 

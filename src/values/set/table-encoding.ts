@@ -1,8 +1,8 @@
 import type { Slice } from '../../protocol/slice.ts';
 import { byteOffset, NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import { DigitPacker } from '../../structures/digit-packer.ts';
-import * as hashTable from '../../structures/hash-table.ts';
-import { packedSize, readPacked, writePacked } from '../../structures/packed-string.ts';
+import * as hashTable from '../../structures/hash-table/hash-table.ts';
+import { DigitPacker } from '../../structures/strings/digit-packer.ts';
+import { packedSize, readPacked, writePacked } from '../../structures/strings/packed-string.ts';
 import { tableBytes } from '../table-bytes.ts';
 import type { ValueStore } from '../value.ts';
 import type { SetEncoding } from './set-encoding.ts';

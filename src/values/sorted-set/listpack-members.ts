@@ -3,11 +3,11 @@ import type { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
-import { Cut } from '../../structures/cut.ts';
-import * as leanPack from '../../structures/lean-pack.ts';
-import { END, type Position } from '../../structures/lean-pack.ts';
-import type { Element } from '../../structures/listpack-element.ts';
-import { ScoredPacks } from '../../structures/scored-pack.ts';
+import * as leanPack from '../../structures/packs/lean-pack.ts';
+import { END, type Position } from '../../structures/packs/lean-pack.ts';
+import type { Element } from '../../structures/packs/listpack-element.ts';
+import { ScoredPacks } from '../../structures/packs/scored-pack.ts';
+import { Cut } from '../../structures/rank-tree/cut.ts';
 import type { Cell } from '../value.ts';
 import type { Members } from './members.ts';
 

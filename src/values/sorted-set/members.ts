@@ -1,6 +1,6 @@
 import type { Reply } from '../../protocol/reply.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import type { Cut } from '../../structures/cut.ts';
+import type { Cut } from '../../structures/rank-tree/cut.ts';
 
 /** A place in a sorted set. The set's searches move it, and it is lost with any change. */
 export interface Cursor {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { testServer } from '../../../test/support/test-server.ts';
 import { Slice } from '../../protocol/slice.ts';
-import { Cut } from '../../structures/cut.ts';
+import { Cut } from '../../structures/rank-tree/cut.ts';
 import { SortedSetType } from './sorted-set-value.ts';
 
 const member = fc.oneof(

@@ -1,7 +1,7 @@
 import type { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import { FORWARD, type RadixTree } from '../../structures/radix-tree.ts';
+import { FORWARD, type RadixTree } from '../../structures/radix-tree/radix-tree.ts';
 import { namesOf, PENDING, type StreamLayout } from '../../structures/stream/layout.ts';
 import type { Cell } from '../value.ts';
 

@@ -1,7 +1,7 @@
 import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import { FORWARD } from '../../structures/radix-tree.ts';
+import { FORWARD } from '../../structures/radix-tree/radix-tree.ts';
 import { CONSUMER, GROUP, namesOf, PENDING } from '../../structures/stream/layout.ts';
 import { ID_BYTES, StreamId } from '../../structures/stream/stream-id.ts';
 import { type PendingEntry, PendingList } from './pending.ts';

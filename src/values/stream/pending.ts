@@ -1,7 +1,7 @@
 import { addInt64, type Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import { BACKWARD, FORWARD } from '../../structures/radix-tree.ts';
+import { BACKWARD, FORWARD } from '../../structures/radix-tree/radix-tree.ts';
 import { PENDING, type StreamLayout } from '../../structures/stream/layout.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 

@@ -1,4 +1,4 @@
-import type { Command } from '../../../engine/command.ts';
+import type { Command } from '../../../engine/dispatch/command.ts';
 import { flagSet, type ReplyTree } from '../../reply-tree.ts';
 import { type Argument, parseSyntax } from './syntax.ts';
 

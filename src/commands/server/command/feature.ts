@@ -1,8 +1,8 @@
-import type { Call } from '../../../engine/call.ts';
-import { type Command, type CommandSpec, command } from '../../../engine/command.ts';
-import type { CommandTable } from '../../../engine/command-table.ts';
+import type { Call } from '../../../engine/dispatch/call.ts';
+import { type Command, type CommandSpec, command } from '../../../engine/dispatch/command.ts';
+import type { CommandTable } from '../../../engine/dispatch/command-table.ts';
+import type { KeyReference } from '../../../engine/dispatch/key-spec.ts';
 import type { Feature } from '../../../engine/engine.ts';
-import type { KeyReference } from '../../../engine/key-spec.ts';
 import { Args } from '../../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../../protocol/command-error.ts';
 import { matchesGlob } from '../../../protocol/glob.ts';

@@ -1,5 +1,5 @@
-import type { Command, CommandFlag } from '../../../engine/command.ts';
-import type { KeySpec } from '../../../engine/key-spec.ts';
+import type { Command, CommandFlag } from '../../../engine/dispatch/command.ts';
+import type { KeySpec } from '../../../engine/dispatch/key-spec.ts';
 import { flagSet, type ReplyTree, setOf } from '../../reply-tree.ts';
 
 /** The flags that clients are told of, in Redis's order. */

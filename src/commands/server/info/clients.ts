@@ -1,5 +1,5 @@
-import type { Connection } from '../../../engine/connection.ts';
-import { maxclients } from '../../../engine/core-settings.ts';
+import type { Connection } from '../../../engine/clients/connection.ts';
+import { maxclients } from '../../../engine/config/core-settings.ts';
 import type { Feature } from '../../../engine/engine.ts';
 import { RecentValues } from './recent-values.ts';
 

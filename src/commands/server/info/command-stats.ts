@@ -1,4 +1,4 @@
-import type { CommandStats } from '../../../engine/command.ts';
+import type { CommandStats } from '../../../engine/dispatch/command.ts';
 import type { Feature } from '../../../engine/engine.ts';
 
 function describe({ calls, durationUs, rejectedCalls, failedCalls }: CommandStats): string {

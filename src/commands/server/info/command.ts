@@ -1,4 +1,4 @@
-import { command } from '../../../engine/command.ts';
+import { command } from '../../../engine/dispatch/command.ts';
 import type { Feature } from '../../../engine/engine.ts';
 
 export const infoCommand: Feature = {

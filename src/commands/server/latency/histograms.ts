@@ -1,9 +1,9 @@
-import { type Command, command } from '../../../engine/command.ts';
-import type { CommandTable } from '../../../engine/command-table.ts';
 import { setting } from '../../../engine/config/setting.ts';
 import { ConfigError, type SettingType, yesNo } from '../../../engine/config/setting-types.ts';
+import { type Command, command } from '../../../engine/dispatch/command.ts';
+import type { CommandTable } from '../../../engine/dispatch/command-table.ts';
 import type { Feature } from '../../../engine/engine.ts';
-import type { LatencyHistogram } from '../../../engine/latency-histogram.ts';
+import type { LatencyHistogram } from '../../../engine/reporting/latency-histogram.ts';
 import type { Args } from '../../../protocol/args.ts';
 import { parseDouble } from '../../../protocol/double.ts';
 import { Slice } from '../../../protocol/slice.ts';

@@ -1,4 +1,4 @@
-import type { LatencyHistory, LatencyMonitor } from '../../../engine/latency-monitor.ts';
+import type { LatencyHistory, LatencyMonitor } from '../../../engine/reporting/latency-monitor.ts';
 
 const GRAPH_COLUMNS = 80;
 const GRAPH_ROWS = 4;

@@ -1,9 +1,9 @@
-import type { Client } from '../../../engine/client.ts';
-import { type Command, type CommandSpec, command } from '../../../engine/command.ts';
+import type { Client } from '../../../engine/clients/client.ts';
 import { setting } from '../../../engine/config/setting.ts';
 import { integer } from '../../../engine/config/setting-types.ts';
+import { type Command, type CommandSpec, command } from '../../../engine/dispatch/command.ts';
 import type { Feature } from '../../../engine/engine.ts';
-import type { LatencyMonitor } from '../../../engine/latency-monitor.ts';
+import type { LatencyMonitor } from '../../../engine/reporting/latency-monitor.ts';
 import type { Args } from '../../../protocol/args.ts';
 import { CommandError } from '../../../protocol/command-error.ts';
 import { INT64_MAX } from '../../../protocol/integer.ts';
