@@ -95,3 +95,16 @@ test('a client whose watch is broken watches nothing more, and its EXEC still fa
   run('MULTI');
   expect(run('EXEC')).toEqual([]);
 });
+
+test('a queue of many megabytes runs in order, with empty and large arguments whole', () => {
+  const { run, client } = testServer();
+  const large = 'x'.repeat(1_500_000);
+  run('MULTI');
+  client.write(`RPUSH list ${'y'.repeat(100)}\r\n`.repeat(12_000));
+  client.read();
+  client.write(
+    `*5\r\n$4\r\nMSET\r\n$0\r\n\r\n$${large.length}\r\n${large}\r\n$1\r\nk\r\n$0\r\n\r\nGET ""\r\nGET k\r\n`,
+  );
+  client.read();
+  expect(run('EXEC')).toEqual([...Array.from({ length: 12_000 }, (_, index) => index + 1), 'OK', large, '']);
+});

@@ -4,25 +4,12 @@ import type { Executor } from '../engine/dispatch/executor.ts';
 import type { Guards } from '../engine/dispatch/guards.ts';
 import { keysFrom } from '../engine/dispatch/key-spec.ts';
 import type { Feature } from '../engine/engine.ts';
-import { type QueuedCommand, Transaction } from '../engine/transactions/transaction.ts';
+import { Transaction } from '../engine/transactions/transaction.ts';
 import { CommandError } from '../protocol/command-error.ts';
 
 const FLAGS = ['noscript', 'loading', 'stale', 'fast', 'allow_busy'] as const;
 
-const multi = command({
-  name: 'multi',
-  summary: 'Start queueing commands for EXEC.',
-  since: '1.2.0',
-  arity: 1,
-  flags: [...FLAGS, 'unqueued'],
-  run({ client, reply }) {
-    if (client.transaction) throw new CommandError('ERR MULTI calls can not be nested');
-    client.transaction = new Transaction();
-    reply.ok();
-  },
-});
-
-function* runQueue(client: Client, queue: readonly QueuedCommand[], guards: Guards, executor: Executor): Hold {
+function* runQueue(client: Client, queue: Transaction, guards: Guards, executor: Executor): Hold {
   const { reply } = client;
   reply.array(queue.length);
   try {
@@ -42,6 +29,19 @@ function* runQueue(client: Client, queue: readonly QueuedCommand[], guards: Guar
 
 export const transactions: Feature = {
   install({ commands, executor, guards, watches }) {
+    const multi = command({
+      name: 'multi',
+      summary: 'Start queueing commands for EXEC.',
+      since: '1.2.0',
+      arity: 1,
+      flags: [...FLAGS, 'unqueued'],
+      run({ client, reply }) {
+        if (client.transaction) throw new CommandError('ERR MULTI calls can not be nested');
+        client.transaction = new Transaction(commands);
+        reply.ok();
+      },
+    });
+
     const exec = command({
       name: 'exec',
       summary: 'Run the queued commands as one step, unless a watched key has changed.',
@@ -53,7 +53,7 @@ export const transactions: Feature = {
         if (!transaction) throw new CommandError('ERR EXEC without MULTI');
         const isBroken = watches.isBroken(client);
         watches.unwatchAll(client);
-        if (!transaction.isAborted && !isBroken) return runQueue(client, transaction.queue, guards, executor);
+        if (!transaction.isAborted && !isBroken) return runQueue(client, transaction, guards, executor);
         client.transaction = undefined;
         if (transaction.isAborted)
           throw new CommandError('EXECABORT Transaction discarded because of previous errors.');

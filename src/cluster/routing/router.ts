@@ -3,7 +3,7 @@ import type { Command } from '../../engine/dispatch/command.ts';
 import type { Guard } from '../../engine/dispatch/guards.ts';
 import { lastKeyIndex } from '../../engine/dispatch/key-spec.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { QueuedCommand } from '../../engine/transactions/transaction.ts';
+import { anyCalled, type QueuedCommand } from '../../engine/transactions/transaction.ts';
 import type { Args } from '../../protocol/args.ts';
 import type { Availability } from '../bus/availability.ts';
 import type { Bus } from '../bus/bus.ts';
@@ -74,7 +74,7 @@ export class Router {
   }
 
   #route(client: Client, command: Command, args: Args): string | undefined {
-    const queue = client.transaction && command.name === 'exec' ? client.transaction.queue : undefined;
+    const queue = command.name === 'exec' ? client.transaction : undefined;
     this.#slot = NO_SLOT;
     this.#isCrossSlot = false;
     if (queue) for (const queued of queue) this.#noteKeys(queued.command, queued.args);
@@ -111,12 +111,12 @@ export class Router {
   #routeWithCare(
     client: Client,
     command: Command,
-    calls: readonly QueuedCommand[],
+    calls: Iterable<QueuedCommand>,
     owner: ClusterNode,
   ): string | undefined {
     const slot = this.#slot;
-    const isWrite = calls.some((call) => call.command.asCalled(call.args).isWrite);
-    const isChannel = calls.some((call) => namesChannels(call.command));
+    const isWrite = anyCalled(calls, (called) => called.isWrite);
+    const isChannel = anyCalled(calls, namesChannels);
     const outage = this.#availability.isUp ? undefined : this.#refusalWhileDown(isWrite, isChannel);
     if (outage) return outage;
 
@@ -150,7 +150,7 @@ function namesChannels({ keySpecs }: Command): boolean {
 }
 
 /** Counts distinct keys. A shard channel stays with its slot's owner until the migration ends. */
-function countKeys({ db }: Client, calls: readonly QueuedCommand[]): { present: number; missing: number } {
+function countKeys({ db }: Client, calls: Iterable<QueuedCommand>): { present: number; missing: number } {
   const [present, missing] = [new Set<string>(), new Set<string>()];
   for (const { command, args } of calls) {
     if (namesChannels(command)) continue;

@@ -56,7 +56,7 @@ export class ClientList {
       sub,
       psub,
       ssub,
-      multi: client.transaction?.queue.length ?? -1,
+      multi: client.transaction?.length ?? -1,
       watch,
       // A running request still lies in the input, up to the line break after its last argument.
       qbuf: Math.max(query?.waitingBytes ?? 0, runningBytes > 0 ? runningBytes + 2 : 0),

@@ -5,7 +5,7 @@ import type { User } from '../acl/user.ts';
 import type { Wait } from '../blocking/blocking.ts';
 import type { Call, CallServices } from '../dispatch/call.ts';
 import type { Command } from '../dispatch/command.ts';
-import type { Transaction } from '../transactions/transaction.ts';
+import { anyCalled, type Transaction } from '../transactions/transaction.ts';
 import type { Connection } from './connection.ts';
 
 /** Who is calling. Commands from a 'master' or a 'loader' were accepted elsewhere, and must be obeyed. */
@@ -93,7 +93,7 @@ export class Client {
   wouldRun(command: Command, test: (command: Command) => boolean): boolean {
     if (test(command)) return true;
     if (command.name !== 'exec' || !this.transaction) return false;
-    return this.transaction.queue.some((queued) => test(queued.command.asCalled(queued.args)));
+    return anyCalled(this.transaction, test);
   }
 
   /** Where to write a message that answers no command. It never lands in the middle of a reply. */
