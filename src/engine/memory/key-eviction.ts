@@ -84,7 +84,7 @@ export class KeyEviction {
   readonly #evictInBackground = (): boolean => this.#evict(0, 0);
 
   #verdict(client: Client, command: Command): string | undefined {
-    return this.#isFull && !client.mustBeObeyed && needsMemory(client, command) ? OUT_OF_MEMORY : undefined;
+    return this.#isFull && !client.mustBeObeyed && client.wouldRun(command, needsMemory) ? OUT_OF_MEMORY : undefined;
   }
 
   /** Returns whether time ran out with more to do. */
@@ -155,7 +155,6 @@ export class KeyEviction {
   };
 }
 
-function needsMemory({ transaction }: Client, command: Command): boolean {
-  if (command.name !== 'exec') return command.has('denyoom');
-  return transaction?.queue.some((queued) => queued.command.asCalled(queued.args).has('denyoom')) ?? false;
+function needsMemory(command: Command): boolean {
+  return command.has('denyoom');
 }
