@@ -1,7 +1,7 @@
 import { defineConfig } from 'rolldown';
 import { builtinModules } from './build/builtin-modules.js';
 import { bundleImport } from './build/bundle-import.js';
-import { libraryEntries } from './build/library-entries.js';
+import { LIBRARIES, libraryEntries } from './build/library-entries.js';
 import { plainFields } from './build/plain-fields.js';
 
 // Each program is one whole file and one function's scope. V8 takes what is declared there as constant, where it
@@ -17,8 +17,7 @@ const output = {
   minify: { compress: false, mangle: false, codegen: { removeWhitespace: true } },
 };
 
-const library = (name, input) => ({
-  input,
+const library = (name) => ({
   platform: 'node',
   plugins: [bundleImport(), plainFields(), builtinModules(), libraryEntries(name)],
   output: { ...output, dir: 'dist', entryFileNames: `${name}.cjs` },
@@ -31,6 +30,5 @@ export default defineConfig([
     plugins: [bundleImport(), plainFields(), builtinModules()],
     output: { ...output, file: 'dist/cli.js', intro: '(function () {', outro: '})();', postFooter: 'export {};' },
   },
-  library('server', 'build/server-library.js'),
-  library('patterns', 'src/toolkit/index.ts'),
+  ...Object.keys(LIBRARIES).map(library),
 ]);
