@@ -1,5 +1,5 @@
 import { Queue, Worker } from 'bullmq';
-import { sha1Hex } from '../../src/scripting/redis-library.ts';
+import { sha1Hex } from '../../src/runtime/node/hashes.ts';
 import type { Load, LoadCase, Target } from '../case.ts';
 import { benchmark, fill, type LoadShape, padded, RANDOM } from '../load.ts';
 

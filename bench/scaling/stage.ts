@@ -35,7 +35,7 @@ export class Stage {
   prepare(script: string, rounds: number): () => void {
     const lines = script.split('; ');
     const steps: (() => void)[] = [];
-    let pipeline: Buffer[] = [];
+    let pipeline: Uint8Array[] = [];
     const endPipeline = (): void => {
       const bytes = Buffer.concat(pipeline);
       steps.push(() => this.#main.write(bytes));
@@ -65,14 +65,14 @@ export class Stage {
     return this.#main.connection.client.wait || this.#main.isClosed ? 'no reply' : code;
   }
 
-  #sendFromOthers(requests: Buffer[]): void {
+  #sendFromOthers(requests: Uint8Array[]): void {
     for (const [i, request] of requests.entries()) {
       if (this.#others[i]?.isClosed !== false) this.#others[i] = new TestClient(this.#engine, this.#time, DISCARDING);
       this.#others[i].write(request);
     }
   }
 
-  #encode(command: string, index: number): Buffer {
+  #encode(command: string, index: number): Uint8Array {
     const text = command
       .replaceAll('$n', `${this.#n}`)
       .replace(/\{(.*?)\}/g, (_, part) => part.repeat(this.#n))

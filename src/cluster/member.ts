@@ -3,6 +3,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { Services } from '../engine/host.ts';
 import type { Keyspace } from '../keyspace/keyspace.ts';
 import type { Disk } from '../persistence/disk.ts';
+import { toHex } from '../protocol/bytes.ts';
 import type { Replication } from '../replication/feature.ts';
 import { Bus, TICK_MS } from './bus/bus.ts';
 import type { BusHost } from './bus/host.ts';
@@ -71,7 +72,7 @@ export class Member {
       random: keyspace.gate.store.random,
       log,
       nowMs: () => Math.floor(timerStartMs + timer.nowMs()),
-      newId: () => services.randomBytes(ID_BYTES / 2).toString('hex'),
+      newId: () => toHex(services.randomBytes(ID_BYTES / 2)),
       dial: (address, link) => this.network.dial(address, link),
       save: () => file.write(this.bus.topology),
       saveSoon: () => file.writeSoon(this.bus.topology),

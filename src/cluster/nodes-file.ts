@@ -1,10 +1,11 @@
-import { resolve } from 'node:path';
+import { resolve } from '#runtime/paths';
 import { dir } from '../engine/config/core-settings.ts';
 import { tlsCluster } from '../engine/config/peer-settings.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Disk } from '../persistence/disk.ts';
 import { Locks } from '../persistence/locks.ts';
 import { replaceFileNow, temporaryPath } from '../persistence/small-files.ts';
+import { encodeLatin1 } from '../protocol/bytes.ts';
 import type { Topology } from './bus/topology.ts';
 import { formatNodesConf, parseNodesConf } from './nodes-conf.ts';
 import { configFile } from './settings.ts';
@@ -85,7 +86,7 @@ export class NodesFile {
     this.#pending = undefined;
     const file = disk.open(draftPath, 'create');
     try {
-      await file.write(Buffer.from(text, 'latin1'));
+      await file.write(encodeLatin1(text));
       await file.sync();
     } finally {
       await file.close();

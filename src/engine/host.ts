@@ -35,7 +35,7 @@ export interface Transport {
   /** Bytes written that the system has not taken yet. */
   readonly unsentBytes: number;
   /** Sends the first `length` bytes. Returns true if it has kept the buffer, which then stays as it is until none are unsent. */
-  write(bytes: Buffer, length: number): boolean;
+  write(bytes: Uint8Array, length: number): boolean;
   /** Lets the system hold back small writes in order to merge them, where it can. */
   mergeSmallWrites?(): void;
   /** Closes once everything is sent. */
@@ -63,7 +63,7 @@ export interface Destination {
 export interface LinkListener {
   connected?(): void;
   /** The bytes are the listener's to keep. */
-  data(bytes: Buffer): void;
+  data(bytes: Uint8Array): void;
   /** Everything written has been taken by the system. */
   drained?(): void;
   /** The connection failed, or the peer or the network ended it. */
@@ -109,5 +109,5 @@ export interface Services {
   readonly dialer: Dialer;
   readonly usage: ProcessUsage;
   /** Unguessable bytes, for run IDs and the like. */
-  randomBytes(count: number): Buffer;
+  randomBytes(count: number): Uint8Array;
 }

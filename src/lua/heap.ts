@@ -1,9 +1,8 @@
-import { constants } from 'node:buffer';
-import { getHeapStatistics, setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { collectGarbage, heapUsage } from '#runtime/heap';
+import { MAX_STRING_LENGTH } from '../protocol/bytes.ts';
 import { OutOfMemory } from './errors.ts';
 
-export const MAX_STRING_BYTES = constants.MAX_STRING_LENGTH;
+export const MAX_STRING_BYTES = MAX_STRING_LENGTH;
 export const SLOT_BYTES = 8;
 
 /** The part of V8's heap limit that only short-lived objects can use. */
@@ -14,21 +13,14 @@ const REFUSE_ABOVE = 0.6;
 
 /** Throws unless the JavaScript heap can take `bytes` more and stay well clear of the limit at which V8 aborts. */
 export function requireHeapRoom(bytes: number): void {
-  const statistics = getHeapStatistics();
-  const limit = Math.max(statistics.heap_size_limit - YOUNG_GENERATION_BYTES, statistics.heap_size_limit / 4);
-  if (statistics.used_heap_size + bytes < limit * COLLECT_ABOVE) return;
+  const { usedBytes, limitBytes } = heapUsage();
+  const limit = Math.max(limitBytes - YOUNG_GENERATION_BYTES, limitBytes / 4);
+  if (usedBytes + bytes < limit * COLLECT_ABOVE) return;
+  // Without a collection, what one runaway script left behind would count against the next.
   if (bytes < limit * REFUSE_ABOVE) collectGarbage();
   if (usedHeapBytes() + bytes > limit * REFUSE_ABOVE) throw new OutOfMemory();
 }
 
 export function usedHeapBytes(): number {
-  return getHeapStatistics().used_heap_size;
-}
-
-/** Without a collection, what one runaway script left behind would count against the next. */
-function collectGarbage(): void {
-  if (globalThis.gc) return void globalThis.gc();
-  setFlagsFromString('--expose-gc');
-  runInNewContext('gc()');
-  setFlagsFromString('--no-expose-gc');
+  return heapUsage().usedBytes;
 }

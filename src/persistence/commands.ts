@@ -1,4 +1,5 @@
 import { type CommandSpec, command } from '../engine/dispatch/command.ts';
+import { toByteString } from '../protocol/bytes.ts';
 import { CommandError, SYNTAX_ERROR } from '../protocol/command-error.ts';
 import type { Snapshots } from './snapshots.ts';
 import type { Storage } from './storage.ts';
@@ -21,7 +22,7 @@ export function* orError(work: Promise<unknown>, prefix = ''): Generator<Promise
   try {
     yield work;
   } catch (error) {
-    throw new CommandError(`ERR ${prefix}${Buffer.from((error as Error).message).toString('latin1')}`);
+    throw new CommandError(`ERR ${prefix}${toByteString((error as Error).message)}`);
   }
 }
 

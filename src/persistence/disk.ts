@@ -1,4 +1,5 @@
 // What persistence needs from a file system. `platform/` implements it with Node, and tests simulate it.
+import { fromByteString } from '../protocol/bytes.ts';
 
 /** The message names only the cause, as in "No space left on device". */
 export class DiskError extends Error {}
@@ -9,11 +10,11 @@ export class LockedError extends DiskError {}
 /** An open file. What returns a promise runs on another thread. */
 export interface DiskFile {
   /** Hands bytes to the kernel and returns how many it took, which may be fewer than all. */
-  writeNow(bytes: Buffer, start: number, end: number): number;
+  writeNow(bytes: Uint8Array, start: number, end: number): number;
   /** Writes all of the bytes, which must stay as they are until then. */
-  write(bytes: Buffer): Promise<void>;
+  write(bytes: Uint8Array): Promise<void>;
   /** Reads from a position in the file, and resolves to the count: 0 at the end. */
-  read(target: Buffer, position: number): Promise<number>;
+  read(target: Uint8Array, position: number): Promise<number>;
   syncNow(): void;
   sync(): Promise<void>;
   /** Waits for what is under way, and never rejects. */
@@ -50,5 +51,5 @@ export interface Disk {
 
 /** A name from the configuration, which is bytes, as part of a path. */
 export function pathPart(name: string): string {
-  return Buffer.from(name, 'latin1').toString();
+  return fromByteString(name);
 }

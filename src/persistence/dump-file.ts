@@ -1,7 +1,8 @@
-import { createHash } from 'node:crypto';
-import { basename, dirname, join } from 'node:path';
+import { sha256Hex } from '#runtime/hashes';
+import { basename, dirname, join } from '#runtime/paths';
 import type { Config } from '../engine/config/config.ts';
 import { dir } from '../engine/config/core-settings.ts';
+import { decodeLatin1, zeroBytes } from '../protocol/bytes.ts';
 import type { AofFiles } from './aof/aof-files.ts';
 import { type Disk, DiskError, pathPart } from './disk.ts';
 import type { Locks } from './locks.ts';
@@ -118,17 +119,17 @@ export class DumpFile {
 
   async #fingerprintOf(path: string): Promise<string> {
     const size = this.#disk.sizeOf(path) ?? 0;
-    const hash = createHash('sha256');
+    let ends = '';
     const file = this.#disk.open(path, 'read');
     try {
       for (const position of [0, Math.max(0, size - FINGERPRINT_BYTES)]) {
-        const bytes = Buffer.alloc(FINGERPRINT_BYTES);
-        hash.update(bytes.subarray(0, await file.read(bytes, position)));
+        const bytes = zeroBytes(FINGERPRINT_BYTES);
+        ends += decodeLatin1(bytes, 0, await file.read(bytes, position));
       }
     } finally {
       await file.close();
     }
-    return `${size}:${hash.digest('hex')}`;
+    return `${size}:${sha256Hex(ends)}`;
   }
 }
 

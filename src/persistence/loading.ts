@@ -3,6 +3,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { InfoFields } from '../engine/reporting/info.ts';
 import type { KeyTable } from '../keyspace/key-table.ts';
 import { Signal } from '../keyspace/signal.ts';
+import { allocateBytes } from '../protocol/bytes.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import type { Slice } from '../protocol/slice.ts';
 import { RdbError } from '../rdb/rdb-error.ts';
@@ -24,7 +25,7 @@ export interface RdbOptions {
 }
 
 /** Gives the next bytes, which are copied before it is asked again, or undefined at the end. */
-export type ChunkReader = () => Promise<Buffer | undefined>;
+export type ChunkReader = () => Promise<Uint8Array | undefined>;
 
 export type LoadingParts = Pick<
   Engine,
@@ -121,7 +122,7 @@ export class Loading {
 
   /** Loads the RDB at the start of a file, and resolves to its length. An error names the file. */
   async readRdb(file: DiskFile, path: string, options: RdbOptions): Promise<number> {
-    const piece = Buffer.allocUnsafeSlow(this.pieceBytes);
+    const piece = allocateBytes(this.pieceBytes);
     let position = 0;
     const read: ChunkReader = async () => {
       const count = await file.read(piece, position);

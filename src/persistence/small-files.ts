@@ -1,4 +1,5 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join } from '#runtime/paths';
+import { encodeLatin1 } from '../protocol/bytes.ts';
 import type { Disk } from './disk.ts';
 
 // Both replace a file by write, fsync, rename and directory fsync, so a crash leaves the old text or the new.
@@ -8,7 +9,7 @@ export function temporaryPath(path: string): string {
 }
 
 export function replaceFileNow(disk: Disk, path: string, text: string): void {
-  const bytes = Buffer.from(text, 'latin1');
+  const bytes = encodeLatin1(text);
   const file = disk.open(temporaryPath(path), 'create');
   try {
     for (let at = 0; at < bytes.length; ) at += file.writeNow(bytes, at, bytes.length);
@@ -23,7 +24,7 @@ export function replaceFileNow(disk: Disk, path: string, text: string): void {
 export async function replaceFile(disk: Disk, path: string, text: string): Promise<void> {
   const file = disk.open(temporaryPath(path), 'create');
   try {
-    await file.write(Buffer.from(text, 'latin1'));
+    await file.write(encodeLatin1(text));
     await file.sync();
   } finally {
     await file.close();

@@ -1,5 +1,5 @@
-import { constants } from 'node:buffer';
 import { Block, EMPTY_BLOCK } from './block.ts';
+import { copyBytes, MAX_STRING_LENGTH, pooledBytes } from './bytes.ts';
 import { CommandError, NOT_A_FLOAT, NOT_AN_INTEGER } from './command-error.ts';
 import { parseDouble } from './double.ts';
 import { type Int64, parseInt64 } from './integer.ts';
@@ -75,7 +75,7 @@ export class Args {
 
   /** The argument as a latin1 string. */
   text(index: number): string {
-    if (this.lengthAt(index) > constants.MAX_STRING_LENGTH) throw TOO_LONG;
+    if (this.lengthAt(index) > MAX_STRING_LENGTH) throw TOO_LONG;
     return this.at(index).toString();
   }
 
@@ -116,7 +116,7 @@ export class Args {
 
   /** Moves these arguments to memory of their own. Slices taken earlier must be taken again. */
   own(): void {
-    const bytes = Buffer.from(this.#block.bytes.subarray(this.#base, this.#base + this.byteLength));
+    const bytes = copyBytes(this.#block.bytes.subarray(this.#base, this.#base + this.byteLength));
     this.#fields = this.#fields.slice(this.#firstField, this.#firstField + this.count * ARG_FIELDS);
     this.#firstField = 0;
     this.#isFrame = false;
@@ -170,7 +170,7 @@ export class Args {
 
   #fill(count: number, source: (index: number) => Slice): this {
     for (let index = 0; index < count; index++) this.add(this.byteLength, this.byteLength + source(index).length);
-    this.#block = new Block(Buffer.allocUnsafe(this.byteLength));
+    this.#block = new Block(pooledBytes(this.byteLength));
     for (let index = 0; index < count; index++) source(index).copyTo(this.#block, this.#fields[index * ARG_FIELDS]);
     return this;
   }

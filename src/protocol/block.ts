@@ -1,15 +1,17 @@
+import { allocateBytes, equalRanges, zeroBytes } from './bytes.ts';
+
 /** Below this many bytes a loop over words beats a native copy, which has to allocate a view first. */
 const NATIVE_COPY_BYTES = 256;
 
 /** A run of memory with the two views that hot code reads it through. */
 export class Block {
-  bytes: Buffer;
+  bytes: Uint8Array;
   view: DataView;
   // Held here because the getters of a typed array are calls into the runtime.
   #memory: ArrayBufferLike;
   readonly #base: number;
 
-  constructor(bytes: Buffer) {
+  constructor(bytes: Uint8Array) {
     this.bytes = bytes;
     this.#memory = bytes.buffer;
     this.#base = bytes.byteOffset;
@@ -18,7 +20,7 @@ export class Block {
 
   /** A block of uninitialized bytes that shares its memory with no other. */
   static allocate(size: number): Block {
-    return new Block(Buffer.allocUnsafeSlow(size));
+    return new Block(allocateBytes(size));
   }
 
   /** Makes it empty, so that a slice which still points here keeps no memory from being collected. */
@@ -39,8 +41,7 @@ export class Block {
 
   /** Whether `length` bytes here equal those in another block. */
   matches(start: number, other: Block, at: number, length: number): boolean {
-    if (length > NATIVE_COPY_BYTES)
-      return this.bytes.compare(other.bytes, at, at + length, start, start + length) === 0;
+    if (length > NATIVE_COPY_BYTES) return equalRanges(this.bytes, start, other.bytes, at, length);
     const mine = this.view;
     const theirs = other.view;
     if (length < 4) {
@@ -79,7 +80,7 @@ function copyEight(from: DataView, start: number, to: DataView, at: number): voi
   }
 }
 
-export const EMPTY_BLOCK = new Block(Buffer.alloc(0));
+export const EMPTY_BLOCK = new Block(zeroBytes(0));
 
 // V8 takes a field that has never changed for a constant, and would recompile everything at the first `letGo`.
-new Block(Buffer.alloc(0)).letGo();
+new Block(zeroBytes(0)).letGo();

@@ -1,4 +1,5 @@
 import { Block, EMPTY_BLOCK } from './block.ts';
+import { writeLatin1 } from './bytes.ts';
 import { type Int64, MAX_INTEGER_CHARS, writeDecimal } from './integer.ts';
 import { Slice } from './slice.ts';
 
@@ -65,7 +66,7 @@ export class ByteBuffer {
     this.reserve(text.length);
     const { bytes } = this.block;
     const at = this.length;
-    if (text.length > NATIVE_TEXT_CHARS) bytes.write(text, at, 'latin1');
+    if (text.length > NATIVE_TEXT_CHARS) writeLatin1(bytes, text, at);
     else for (let i = 0; i < text.length; i++) bytes[at + i] = text.charCodeAt(i);
     this.length = at + text.length;
   }

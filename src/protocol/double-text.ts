@@ -1,4 +1,5 @@
 import { Block } from './block.ts';
+import { pooledBytes, writeLatin1 } from './bytes.ts';
 import { writeGrisuDigits } from './grisu.ts';
 import { writeDecimal } from './integer.ts';
 import { Slice } from './slice.ts';
@@ -16,7 +17,7 @@ const DIGITS_OFFSET = 32;
 
 /** Prints doubles as Redis 7.4 prints scores. Each text is valid until the next. */
 export class DoubleText {
-  readonly #block = new Block(Buffer.allocUnsafe(2 * DIGITS_OFFSET));
+  readonly #block = new Block(pooledBytes(2 * DIGITS_OFFSET));
   readonly #text = new Slice();
 
   of(value: number): Slice {
@@ -32,7 +33,7 @@ export class DoubleText {
     bytes[0] = MINUS;
     if (value === 0) return this.#upTo(writeDecimal(this.#block, start, 0));
     if (Number.isFinite(value)) return this.#upTo(this.#layOut(start, Math.abs(value)));
-    return this.#upTo(start + bytes.write(Number.isNaN(value) ? 'nan' : 'inf', start, 'latin1'));
+    return this.#upTo(start + writeLatin1(bytes, Number.isNaN(value) ? 'nan' : 'inf', start));
   }
 
   #upTo(end: number): Slice {

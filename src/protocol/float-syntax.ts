@@ -1,4 +1,4 @@
-import { constants } from 'node:buffer';
+import { MAX_STRING_LENGTH } from './bytes.ts';
 import type { Slice } from './slice.ts';
 
 /** A number as C's strtod reads it: `digits` times a power of ten or, for hex digits, of two. */
@@ -35,7 +35,7 @@ const KEPT_HEX_DIGITS = 32;
 
 /** Splits a number into its parts. NaN and surrounding space are refused, as Redis refuses them. */
 export function scanFloat(bytes: Slice): FloatSyntax | undefined {
-  if (bytes.length > constants.MAX_STRING_LENGTH) return undefined;
+  if (bytes.length > MAX_STRING_LENGTH) return undefined;
   const text = bytes.toString();
   const negative = text.startsWith('-');
   if (INFINITY.test(text)) return { kind: 'infinity', negative, digits: '', exponent: 0 };

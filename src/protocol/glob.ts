@@ -46,7 +46,7 @@ export function matchesGlob(pattern: Slice, text: Slice, ignoreCase = false): bo
 }
 
 /** Tries the element at `at` on one byte, and returns where the next element starts. */
-function matchElement(pattern: Buffer, at: number, end: number, byte: number, ignoreCase: boolean): number {
+function matchElement(pattern: Uint8Array, at: number, end: number, byte: number, ignoreCase: boolean): number {
   if (pattern[at] === QUESTION_MARK) return at + 1;
   if (pattern[at] === OPEN) return matchClass(pattern, at + 1, end, byte, ignoreCase);
   const literal = pattern[at] === BACKSLASH && at + 1 < end ? at + 1 : at;
@@ -54,7 +54,7 @@ function matchElement(pattern: Buffer, at: number, end: number, byte: number, ig
 }
 
 /** A class that is never closed runs to the end of the pattern, and a range may be written backwards. */
-function matchClass(pattern: Buffer, start: number, end: number, byte: number, ignoreCase: boolean): number {
+function matchClass(pattern: Uint8Array, start: number, end: number, byte: number, ignoreCase: boolean): number {
   const negated = start < end && pattern[start] === CARET;
   const folded = fold(byte, ignoreCase);
   let found = false;

@@ -1,3 +1,4 @@
+import { writeLatin1 } from './bytes.ts';
 import { productError } from './exact-product.ts';
 import { bitLength, POWERS_OF_TEN, roundFloat } from './float-syntax.ts';
 import { writeDigits } from './integer.ts';
@@ -37,18 +38,18 @@ const LOWER_UNITS = 10 ** LOWER_DIGITS;
 const GAP_PROBE = 1.25 * 2 ** -53;
 
 /** Writes the digits that Redis prints for a finite, positive value. */
-export function writeGrisuDigits(bytes: Buffer, at: number, value: number): Decimal {
+export function writeGrisuDigits(bytes: Uint8Array, at: number, value: number): Decimal {
   const everyday = writeEverydayDigits(bytes, at, value);
   if (everyday) return everyday;
   const { digits, exponent } = searchDigits(value);
-  return { digitCount: bytes.write(digits, at, 'latin1'), exponent };
+  return { digitCount: writeLatin1(bytes, digits, at), exponent };
 }
 
 /**
  * Finds the digits of a value of ordinary size, in exact arithmetic on pairs of doubles. It gives up
  * wherever Grisu2's small errors could decide: near an end of the rounding interval, or a tie.
  */
-function writeEverydayDigits(bytes: Buffer, at: number, value: number): Decimal | undefined {
+function writeEverydayDigits(bytes: Uint8Array, at: number, value: number): Decimal | undefined {
   const places = MAX_DIGITS - 1 - Math.floor(Math.log10(value));
   if (places < 1 || places >= POWERS_OF_TEN.length) return undefined;
   const scale = POWERS_OF_TEN[places];

@@ -1,4 +1,5 @@
 import type { Block } from './block.ts';
+import { decodeLatin1, writeLatin1 } from './bytes.ts';
 
 /**
  * A signed 64-bit integer: a number while that is exact, a bigint only beyond. Each value has one
@@ -43,14 +44,14 @@ export function parseInt64({ block, start, end }: { block: Block; start: number;
     if (digit < 0 || digit > 9) return undefined;
     value = value * 10 + digit;
   }
-  if (end - first > ALWAYS_SAFE_DIGITS) return toInt64(BigInt(bytes.toString('latin1', start, end)));
+  if (end - first > ALWAYS_SAFE_DIGITS) return toInt64(BigInt(decodeLatin1(bytes, start, end)));
   return negative ? -value : value;
 }
 
 /** Writes an integer in decimal and returns the offset after it. */
 export function writeDecimal(block: Block, at: number, value: Int64): number {
   const { bytes } = block;
-  if (typeof value === 'bigint') return at + bytes.write(value.toString(), at, 'latin1');
+  if (typeof value === 'bigint') return at + writeLatin1(bytes, value.toString(), at);
   if (value < 0) {
     bytes[at] = MINUS;
     return writeDecimal(block, at + 1, -value);
@@ -68,7 +69,7 @@ function digitCount(value: number): number {
 }
 
 /** Writes exactly `count` digits of a 32-bit number, and returns the offset after them. */
-export function writeDigits(bytes: Buffer, at: number, value: number, count: number): number {
+export function writeDigits(bytes: Uint8Array, at: number, value: number, count: number): number {
   let rest = value | 0;
   for (let i = at + count - 1; i >= at; i--) {
     const quotient = (rest / 10) | 0;

@@ -1,4 +1,5 @@
 import { ByteBuffer, MAX_BUFFER_BYTES } from './byte-buffer.ts';
+import { copyBytes, decodeLatin1 } from './bytes.ts';
 import { type Int64, parseInt64 } from './integer.ts';
 import { Slice } from './slice.ts';
 
@@ -9,7 +10,7 @@ export type RespValue = (
   | { type: 'status'; value: string }
   | { type: 'error'; value: string }
   | { type: 'integer'; value: Int64 }
-  | { type: 'bulk'; value: Buffer }
+  | { type: 'bulk'; value: Uint8Array }
   /** RESP2 has two nulls, and `of` tells which was sent. */
   | { type: 'null'; value: null; of?: 'bulk' | 'array' }
   | { type: 'array'; value: RespValue[] }
@@ -19,7 +20,7 @@ export type RespValue = (
   | { type: 'double'; value: number; text: string }
   | { type: 'boolean'; value: boolean }
   | { type: 'bignum'; value: string }
-  | { type: 'verbatim'; value: Buffer; format: string }
+  | { type: 'verbatim'; value: Uint8Array; format: string }
 ) & { attributes?: RespPair[] };
 
 /** The peer does not speak RESP. Nothing after this can be read from it. */
@@ -58,7 +59,7 @@ export class ReplyParser {
   #fault: unknown;
 
   /** Adds bytes, which are copied: the caller may reuse the chunk. */
-  push(chunk: Buffer): void {
+  push(chunk: Uint8Array): void {
     if (this.#offset * 2 >= this.#input.length) {
       this.#input.consume(this.#offset);
       this.#offset = 0;
@@ -142,13 +143,13 @@ export class ReplyParser {
     const { bytes } = this.#input.block;
     const end = this.#offset + length;
     if (bytes[end] !== CR || bytes[end + 1] !== LF) throw new ReplySyntaxError('string does not end in CRLF');
-    const value = Buffer.from(bytes.subarray(this.#offset, end));
+    const value = copyBytes(bytes.subarray(this.#offset, end));
     this.#offset = end + 2;
     this.#blob = undefined;
     if (marker === '$') return { type: 'bulk', value };
-    if (marker === '!') return { type: 'error', value: value.toString('latin1') };
-    if (value.toString('latin1', 3, 4) !== ':') throw new ReplySyntaxError('verbatim string without a format');
-    return { type: 'verbatim', format: value.toString('latin1', 0, 3), value: value.subarray(4) };
+    if (marker === '!') return { type: 'error', value: decodeLatin1(value) };
+    if (decodeLatin1(value, 3, 4) !== ':') throw new ReplySyntaxError('verbatim string without a format');
+    return { type: 'verbatim', format: decodeLatin1(value, 0, 3), value: value.subarray(4) };
   }
 
   /** Attributes are no value of their own: they are kept for the one that follows. */

@@ -1,5 +1,6 @@
 import type { Block } from './block.ts';
 import { ByteBuffer, MAX_BUFFER_BYTES } from './byte-buffer.ts';
+import { decodeLatin1, encodeLatin1 } from './bytes.ts';
 import { DoubleText } from './double-text.ts';
 import { POWERS_OF_TEN } from './float-syntax.ts';
 import { type Int64, MAX_INTEGER_CHARS, writeDecimal, writeDigits } from './integer.ts';
@@ -27,9 +28,9 @@ const MAX_HEADER_BYTES = MAX_INTEGER_CHARS + 3;
 /** Works on bytes, since `replace` needs gigabytes for a script's hundred million line breaks. */
 function onOneLine(text: string): string {
   if (!/[\r\n]/.test(text)) return text;
-  const bytes = Buffer.from(text, 'latin1');
+  const bytes = encodeLatin1(text);
   for (let i = 0; i < bytes.length; i++) if (bytes[i] === 0x0d || bytes[i] === 0x0a) bytes[i] = 0x20;
-  return bytes.toString('latin1');
+  return decodeLatin1(bytes);
 }
 
 /** Writes typed replies as RESP2 or RESP3. Strings are latin1. */

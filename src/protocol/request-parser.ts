@@ -1,5 +1,6 @@
 import { ARG_FIELDS, Args } from './args.ts';
 import type { Block } from './block.ts';
+import { decodeLatin1 } from './bytes.ts';
 import { parseInt64 } from './integer.ts';
 import { splitWords } from './words.ts';
 
@@ -141,7 +142,7 @@ export class RequestParser {
       return INCOMPLETE;
     }
     const textEnd = lineEnd > start && block.bytes[lineEnd - 1] === CR ? lineEnd - 1 : lineEnd;
-    const words = splitWords(block.bytes.toString('latin1', start, textEnd));
+    const words = splitWords(decodeLatin1(block.bytes, start, textEnd));
     if (!words) throw new ProtocolError('unbalanced quotes in request');
     this.args = Args.of(words);
     return lineEnd + 1;

@@ -1,4 +1,5 @@
 import { Block, EMPTY_BLOCK } from './block.ts';
+import { copyBytes, decodeLatin1, encodeLatin1, pooledBytes } from './bytes.ts';
 import { type Int64, MAX_INTEGER_CHARS, writeDecimal } from './integer.ts';
 
 const LOWER_CASE_BIT = 0x20;
@@ -24,8 +25,8 @@ export class Slice {
   }
 
   /** Wraps bytes, or a latin1 string: throughout respite, one character of a string stands for one byte. */
-  static of(source: string | Buffer): Slice {
-    return new Slice(new Block(typeof source === 'string' ? Buffer.from(source, 'latin1') : source));
+  static of(source: string | Uint8Array): Slice {
+    return new Slice(new Block(typeof source === 'string' ? encodeLatin1(source) : source));
   }
 
   get length(): number {
@@ -42,7 +43,7 @@ export class Slice {
 
   /** Shows an integer in decimal, which is how compact encodings hand out the numbers they store. */
   pointAtInteger(value: Int64): this {
-    this.#digits ??= new Block(Buffer.allocUnsafe(MAX_INTEGER_CHARS));
+    this.#digits ??= new Block(pooledBytes(MAX_INTEGER_CHARS));
     return this.point(this.#digits, 0, writeDecimal(this.#digits, 0, value));
   }
 
@@ -89,17 +90,17 @@ export class Slice {
     return Slice.of(this.toOwnBuffer());
   }
 
-  toOwnBuffer(): Buffer {
-    return Buffer.from(this.toBuffer());
+  toOwnBuffer(): Uint8Array {
+    return copyBytes(this.toBuffer());
   }
 
-  /** The same borrowed bytes as a Buffer, for Node's own functions. */
-  toBuffer(): Buffer {
+  /** The same borrowed bytes as an array. */
+  toBuffer(): Uint8Array {
     return this.block.bytes.subarray(this.start, this.end);
   }
 
   toString(): string {
-    return this.block.bytes.toString('latin1', this.start, this.end);
+    return decodeLatin1(this.block.bytes, this.start, this.end);
   }
 }
 

@@ -36,7 +36,7 @@ export class RdbLoader {
   }
 
   /** Adds input of any size, which is copied. */
-  push(chunk: Buffer): void {
+  push(chunk: Uint8Array): void {
     this.#decoder.push(chunk);
   }
 
@@ -62,7 +62,7 @@ export class RdbLoader {
   }
 
   /** Once done: the input that came after the RDB, such as the start of an AOF's commands. */
-  rest(): Buffer {
+  rest(): Uint8Array {
     return this.#decoder.rest();
   }
 

@@ -33,7 +33,7 @@ export class BacklogReader {
   }
 
   /** Hands on the next run of bytes, of which there must be one. `write` returns whether it has kept them. */
-  read(write: (bytes: Buffer) => boolean): void {
+  read(write: (bytes: Uint8Array) => boolean): void {
     while (this.offset >= this.#chunk.startOffset + this.#chunk.length) this.#chunk = this.#chunk.next as Chunk;
     const chunk = this.#chunk;
     const bytes = chunk.block.bytes.subarray(this.offset - chunk.startOffset, chunk.length);

@@ -1,6 +1,7 @@
 import type { Log } from '../engine/host.ts';
 import { Signal } from '../keyspace/signal.ts';
 import type { Block } from '../protocol/block.ts';
+import { toHex } from '../protocol/bytes.ts';
 import { Backlog } from './backlog.ts';
 
 const ID_BYTES = 20;
@@ -34,11 +35,11 @@ export class History implements Position {
   readonly grew = new Signal();
   /** It has started or stopped being recorded, or has become another history. */
   readonly restarted = new Signal();
-  readonly #randomBytes: (count: number) => Buffer;
+  readonly #randomBytes: (count: number) => Uint8Array;
   readonly #log: Log;
   #backlogBytes = 0;
 
-  constructor(randomBytes: (count: number) => Buffer, log: Log) {
+  constructor(randomBytes: (count: number) => Uint8Array, log: Log) {
     this.#randomBytes = randomBytes;
     this.#log = log;
     this.id = this.newId();
@@ -58,7 +59,7 @@ export class History implements Position {
   }
 
   newId(): string {
-    return this.#randomBytes(ID_BYTES).toString('hex');
+    return toHex(this.#randomBytes(ID_BYTES));
   }
 
   append(block: Block, start: number, end: number): void {

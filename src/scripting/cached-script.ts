@@ -1,9 +1,9 @@
+import { sha1Hex } from '#runtime/hashes';
 import { loadChunk, type Prototype } from '../lua/compiler/prototype.ts';
 import type { LuaState } from '../lua/runtime/state.ts';
 import { Field, type Table } from '../lua/table.ts';
 import { type LuaFunction, NO_VALUES, type Outcome } from '../lua/values.ts';
 import { asCommandError } from './lua-failures.ts';
-import { sha1Hex } from './redis-library.ts';
 import type { Script } from './runner.ts';
 import { readShebang, type ScriptFlags, withoutShebang } from './script-flags.ts';
 

@@ -1,4 +1,5 @@
 import type { Command } from '../engine/dispatch/command.ts';
+import { encodeLatin1, viewOf } from '../protocol/bytes.ts';
 
 export const WORD_BYTES = 4;
 const MAX_LITERAL_BYTES = 64;
@@ -32,7 +33,7 @@ export class CallPlan {
 
   #addLiteral(literal: string): void {
     this.steps.push(literal.length);
-    const padded = Buffer.from(literal.padEnd(literal.length + WORD_BYTES, '\0'), 'latin1');
-    for (let at = 0; at < literal.length; at += WORD_BYTES) this.steps.push(padded.readInt32LE(at));
+    const padded = viewOf(encodeLatin1(literal.padEnd(literal.length + WORD_BYTES, '\0')));
+    for (let at = 0; at < literal.length; at += WORD_BYTES) this.steps.push(padded.getInt32(at, true));
   }
 }

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { sha1Hex } from '#runtime/hashes';
 import { testServer } from '../../test/support/test-server.ts';
 import { command } from '../engine/dispatch/command.ts';
 import type { Feature } from '../engine/engine.ts';
-import { sha1Hex } from './redis-library.ts';
 
 function scriptServer(features: Feature[] = []) {
   const server = testServer({ features });

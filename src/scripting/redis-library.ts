@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { sha1Hex } from '#runtime/hashes';
 import { type Effects, TO_ALL, TO_AOF, TO_REPLICAS } from '../engine/effects/effects.ts';
 import type { Log, LogLevel } from '../engine/host.ts';
 import { type Args, cString, library, type Native } from '../lua/library/arguments.ts';
@@ -12,10 +12,6 @@ import { misuse, TAGS, tagged } from './reply-tables.ts';
 const LOG_LEVELS: readonly LogLevel[] = ['debug', 'verbose', 'notice', 'warning'];
 /** Where Redis cuts a line of its log. */
 const MAX_LOG_CHARS = 1023;
-
-export function sha1Hex(text: string): string {
-  return createHash('sha1').update(text, 'latin1').digest('hex');
-}
 
 /** The part of the `redis` table that a library also has while it is being loaded. */
 export function loggingLibrary(state: LuaState, log: Log): Table {

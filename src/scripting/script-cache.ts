@@ -1,8 +1,8 @@
+import { sha1Hex } from '#runtime/hashes';
 import type { LuaState } from '../lua/runtime/state.ts';
 import { NO_VALUES } from '../lua/values.ts';
 import type { Slice } from '../protocol/slice.ts';
 import { CachedScript } from './cached-script.ts';
-import { sha1Hex } from './redis-library.ts';
 import type { Runner } from './runner.ts';
 
 export const SHA_CHARS = 40;

@@ -4,6 +4,7 @@ import { dir } from '../engine/config/core-settings.ts';
 import { port, tlsPort, tlsReplication } from '../engine/config/peer-settings.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
+import { toHex } from '../protocol/bytes.ts';
 import { Slice } from '../protocol/slice.ts';
 import { sentinelCommands } from './commands/index.ts';
 import { sentinelDirective } from './config/directive.ts';
@@ -78,7 +79,7 @@ function createSelf(engine: Engine, services: SentinelServices, timings: Timings
   const isTls = config.of(tlsReplication);
   const directory = config.of(dir).value;
   const self: Self = {
-    id: services.randomBytes(ID_LENGTH / 2).toString('hex'),
+    id: toHex(services.randomBytes(ID_LENGTH / 2)),
     epoch: 0n,
     failures: new Set(),
     options,

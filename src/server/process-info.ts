@@ -9,6 +9,7 @@ import type { Services } from '../engine/host.ts';
 import type { InfoFields } from '../engine/reporting/info.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { ioThreads } from '../platform/io-threads/settings.ts';
+import { toHex } from '../protocol/bytes.ts';
 import { bind, unixsocket } from './network-settings.ts';
 
 const RUN_ID_BYTES = 20;
@@ -34,7 +35,7 @@ function listenerFields(config: Config): InfoFields {
 /** What INFO says of the process. For an embedded server, memory and CPU time are the whole application's. */
 export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
   install({ clock, config, info, keyspace, memory, timer }) {
-    const runId = randomBytes(RUN_ID_BYTES).toString('hex');
+    const runId = toHex(randomBytes(RUN_ID_BYTES));
     const startedAtMs = timer.nowMs();
 
     info.add('Server', () => {

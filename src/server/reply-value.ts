@@ -1,3 +1,4 @@
+import { decodeUtf8, fromByteString } from '../protocol/bytes.ts';
 import type { RespValue } from '../protocol/reply-parser.ts';
 
 /**
@@ -7,15 +8,15 @@ import type { RespValue } from '../protocol/reply-parser.ts';
 export type ReplyValue<Bulk = string> =
   Bulk | string | number | bigint | boolean | null | Error | ReplyValue<Bulk>[] | { [field: string]: ReplyValue<Bulk> };
 
-export function toReplyValue<Bulk>(reply: RespValue, decode: (bytes: Buffer) => Bulk): ReplyValue<Bulk> {
+export function toReplyValue<Bulk>(reply: RespValue, decode: (bytes: Uint8Array) => Bulk): ReplyValue<Bulk> {
   switch (reply.type) {
     case 'bulk':
     case 'verbatim':
       return decode(reply.value);
     case 'status':
-      return Buffer.from(reply.value, 'latin1').toString();
+      return fromByteString(reply.value);
     case 'error':
-      return new Error(Buffer.from(reply.value, 'latin1').toString());
+      return new Error(fromByteString(reply.value));
     case 'bignum':
       return BigInt(reply.value);
     case 'array':
@@ -24,7 +25,7 @@ export function toReplyValue<Bulk>(reply: RespValue, decode: (bytes: Buffer) => 
       return reply.value.map((item) => toReplyValue(item, decode));
     case 'map':
       return Object.fromEntries(
-        reply.value.map(([key, value]) => [toReplyValue(key, String), toReplyValue(value, decode)]),
+        reply.value.map(([key, value]) => [toReplyValue(key, decodeUtf8), toReplyValue(value, decode)]),
       );
     default:
       return reply.value;

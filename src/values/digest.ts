@@ -1,16 +1,16 @@
-import { createHash } from 'node:crypto';
+import { sha1 } from '#runtime/hashes';
+import { encodeLatin1, toHex, zeroBytes } from '../protocol/bytes.ts';
 import type { Slice } from '../protocol/slice.ts';
 
 /** A SHA-1 fingerprint built as Redis builds DEBUG DIGEST's, so that equal data gives equal digests on both. */
 export class Digest {
-  #state: Buffer = Buffer.alloc(20);
+  #state: Uint8Array = zeroBytes(20);
 
   /** Adds a part whose order among the others does not matter. */
   xor(part: Slice | string | Digest): this {
-    const hash = createHash('sha1');
-    if (typeof part === 'string') hash.update(part, 'latin1');
-    else hash.update(part instanceof Digest ? part.#state : part.toBuffer());
-    const bytes = hash.digest();
+    const bytes = sha1(
+      part instanceof Digest ? part.#state : typeof part === 'string' ? encodeLatin1(part) : part.toBuffer(),
+    );
     for (let i = 0; i < bytes.length; i++) this.#state[i] ^= bytes[i];
     return this;
   }
@@ -18,7 +18,7 @@ export class Digest {
   /** Adds a part whose order matters. */
   mix(part: Slice | string): this {
     this.xor(part);
-    this.#state = createHash('sha1').update(this.#state).digest();
+    this.#state = sha1(this.#state);
     return this;
   }
 
@@ -28,6 +28,6 @@ export class Digest {
   }
 
   toHex(): string {
-    return this.#state.toString('hex');
+    return toHex(this.#state);
   }
 }

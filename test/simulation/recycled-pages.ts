@@ -1,6 +1,6 @@
 import type { PageSource } from '../../src/structures/arena/pages.ts';
 
-const spare: Buffer[] = [];
+const spare: Uint8Array[] = [];
 
 /** Arena pages that go from one engine to the next, since getting fresh ones would take most of a short run. */
 export const recycledPages: PageSource = {

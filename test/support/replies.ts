@@ -1,4 +1,5 @@
 import type { RedisConnection } from '../../src/platform/redis-connection.ts';
+import { decodeLatin1 } from '../../src/protocol/bytes.ts';
 import type { RespValue } from '../../src/protocol/reply-parser.ts';
 
 export type Plain = string | number | bigint | boolean | null | Error | Plain[] | { [key: string]: Plain };
@@ -8,7 +9,7 @@ export function plain(reply: RespValue): Plain {
   switch (reply.type) {
     case 'bulk':
     case 'verbatim':
-      return reply.value.toString('latin1');
+      return decodeLatin1(reply.value);
     case 'error':
       return new Error(reply.value);
     case 'array':

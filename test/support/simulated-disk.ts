@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { type Disk, DiskError, type DiskFile, LockedError } from '../../src/persistence/disk.ts';
+import { asBuffer } from '../../src/runtime/node/bytes.ts';
 
 /** Contents are replaced, never changed, so that a crash's image can share them. */
 interface Inode {
@@ -73,7 +74,7 @@ export class SimulatedDisk implements Disk {
       syncNow,
       write: (bytes) =>
         later(() => {
-          for (let at = 0; at < bytes.length; ) at += writeNow(bytes, at, bytes.length);
+          for (let at = 0; at < bytes.length; ) at += writeNow(asBuffer(bytes), at, bytes.length);
         }),
       read: (target, position) => later(() => inode.bytes.subarray(position).copy(target)),
       sync: () => later(syncNow),

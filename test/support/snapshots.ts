@@ -11,7 +11,7 @@ import { StreamValue } from '../../src/values/stream/stream-value.ts';
 
 export function save({ keyspace }: Engine, format: SnapshotFormat = new RdbFormat(), hugeBytes?: number): Buffer {
   const snapshot = new Snapshot(keyspace, format, hugeBytes);
-  const chunks: Buffer[] = [];
+  const chunks: Uint8Array[] = [];
   while (!snapshot.isDone) chunks.push(snapshot.take().toOwnBuffer());
   return Buffer.concat(chunks);
 }

@@ -72,14 +72,14 @@ export class TestClient {
   }
 
   /** Delivers bytes as one read. The buffers are then overwritten, as the next read would, to expose a kept offset. */
-  write(input: string | Buffer): void {
+  write(input: string | Uint8Array): void {
     this.deliver(input);
     this.#time.settle();
-    this.#gathered.block.bytes.subarray(0, input.length).fill('#');
+    this.#gathered.block.bytes.subarray(0, input.length).fill('#'.charCodeAt(0));
   }
 
   /** The same without ending the turn, so that other clients can add theirs. */
-  deliver(input: string | Buffer): void {
+  deliver(input: string | Uint8Array): void {
     const bytes = typeof input === 'string' ? Buffer.from(input, 'latin1') : Buffer.from(input);
     this.connection.receive(new Block(bytes), 0, bytes.length);
     bytes.fill('#');

@@ -1,3 +1,4 @@
+import { decodeLatin1 } from '../../protocol/bytes.ts';
 import { type RespValue, toPairs } from '../../protocol/reply-parser.ts';
 
 interface Topic {
@@ -121,5 +122,5 @@ function fieldsOf(reply: RespValue | undefined): Map<string, RespValue> {
 }
 
 function textOf(reply: RespValue | undefined): string {
-  return reply?.type === 'bulk' ? reply.value.toString('latin1') : String(reply?.value ?? '');
+  return reply?.type === 'bulk' ? decodeLatin1(reply.value) : String(reply?.value ?? '');
 }

@@ -1,3 +1,4 @@
+import { decodeLatin1 } from '../../protocol/bytes.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';
 import { quote } from '../../protocol/words.ts';
 
@@ -16,7 +17,7 @@ export function formatForTerminal(reply: RespValue, indent = ''): string {
     case 'bignum':
       return `(big number) ${reply.value}`;
     case 'bulk':
-      return quote(reply.value.toString('latin1'));
+      return quote(decodeLatin1(reply.value));
     case 'null':
       return '(nil)';
     case 'status':
@@ -53,7 +54,7 @@ export function formatRaw(reply: RespValue): string {
       return `${reply.value}\n`;
     case 'bulk':
     case 'verbatim':
-      return reply.value.toString('latin1');
+      return decodeLatin1(reply.value);
     case 'null':
       return '';
     case 'boolean':

@@ -3,6 +3,7 @@ import { describeSystemError } from '../../platform/system-error.ts';
 import { RdbError } from '../../rdb/rdb-error.ts';
 import { RdbDecoder } from '../../rdb/read/rdb-decoder.ts';
 import type { KeyHeader, RdbSink } from '../../rdb/read/sink.ts';
+import { asBuffer } from '../../runtime/node/bytes.ts';
 import { TypeId } from '../../values/value.ts';
 import { VALUE_TYPES } from '../../values/value-types.ts';
 import type { KeyListener, KeySource } from './key-source.ts';
@@ -44,7 +45,7 @@ function sinkFor(listener: KeyListener): RdbSink {
   let endKey = (): void => {};
   /** Copies what the header only lends, and returns what reports the key once its value is known. */
   const begin = ({ key, typeId, expiresAtMs }: KeyHeader): ((length: number, valueBytes: number) => void) => {
-    const name = key.toOwnBuffer();
+    const name = asBuffer(key.toOwnBuffer());
     const ownBytes = keyBytes(key);
     return (length, valueBytes) =>
       listener.key({

@@ -78,8 +78,8 @@ export interface SlotUpdate {
 
 export interface Publication {
   readonly type: 'publish' | 'publishshard';
-  readonly channel: Buffer;
-  readonly message: Buffer;
+  readonly channel: Uint8Array;
+  readonly message: Uint8Array;
 }
 
 export type Body =

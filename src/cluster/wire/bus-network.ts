@@ -74,7 +74,7 @@ export class BusNetwork {
     };
   }
 
-  #read(link: Link, bytes: Buffer): void {
+  #read(link: Link, bytes: Uint8Array): void {
     const { framer, isTls, remoteIp } = link.wire as BusSocket;
     framer.add(bytes);
     try {

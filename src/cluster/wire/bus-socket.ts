@@ -1,4 +1,5 @@
 import type { Link as Socket } from '../../engine/host.ts';
+import { concatBytes } from '../../protocol/bytes.ts';
 import { hostOf } from '../../protocol/ip-address.ts';
 import type { Wire } from '../bus/host.ts';
 import type { Packet } from '../bus/packet.ts';
@@ -14,7 +15,7 @@ export class BusSocket implements Wire {
   readonly socket: Socket;
   readonly #onQueued: (socket: BusSocket) => void;
   readonly #onClosed: (socket: BusSocket) => void;
-  #queue: Buffer[] = [];
+  #queue: Uint8Array[] = [];
   #queuedBytes = 0;
 
   constructor(socket: Socket, onQueued: (socket: BusSocket) => void, onClosed: (socket: BusSocket) => void) {
@@ -48,7 +49,7 @@ export class BusSocket implements Wire {
 
   flush(): void {
     const isJoined = this.#queue.length > 1 && this.#queuedBytes <= JOINED_BYTES;
-    for (const bytes of isJoined ? [Buffer.concat(this.#queue)] : this.#queue) this.socket.write(bytes, bytes.length);
+    for (const bytes of isJoined ? [concatBytes(this.#queue)] : this.#queue) this.socket.write(bytes, bytes.length);
     this.#queue = [];
     this.#queuedBytes = 0;
   }

@@ -1,3 +1,4 @@
+import { decodeLatin1, viewOf } from '../../protocol/bytes.ts';
 import { isHostname, isHumanName, isNodeId, MAX_HOSTNAME_CHARS } from '../bus/names.ts';
 import {
   type Address,
@@ -21,21 +22,23 @@ export class MalformedPacket extends Error {}
  * Reads a whole packet, at least a header long. One of a later version or an unknown type gives undefined.
  * A publication borrows the bytes.
  */
-export function decodePacket(bytes: Buffer, isTlsBus: boolean): Packet | undefined {
-  const type: PacketType | undefined = PACKET_TYPES[bytes.readUInt16BE(HEADER.type)];
-  if (bytes.readUInt16BE(HEADER.version) !== layout.VERSION || !type) return undefined;
+export function decodePacket(bytes: Uint8Array, isTlsBus: boolean): Packet | undefined {
+  const view = viewOf(bytes);
+  const type: PacketType | undefined = PACKET_TYPES[view.getUint16(HEADER.type)];
+  if (view.getUint16(HEADER.version) !== layout.VERSION || !type) return undefined;
   return { header: readHeader(bytes, isTlsBus), body: readBody(bytes, type, isTlsBus) };
 }
 
-function readHeader(bytes: Buffer, isTlsBus: boolean): Header {
+function readHeader(bytes: Uint8Array, isTlsBus: boolean): Header {
+  const view = viewOf(bytes);
   const packetFlags = bytes[HEADER.packetFlags];
   return {
     senderId: readId(bytes, HEADER.sender),
     address: readAddress(bytes, 0, HEADER, isTlsBus),
-    flags: bytes.readUInt16BE(HEADER.flags),
+    flags: view.getUint16(HEADER.flags),
     masterId: bytes[HEADER.master] === 0 ? undefined : readId(bytes, HEADER.master),
-    currentEpoch: bytes.readBigUInt64BE(HEADER.currentEpoch),
-    configEpoch: bytes.readBigUInt64BE(HEADER.configEpoch),
+    currentEpoch: view.getBigUint64(HEADER.currentEpoch),
+    configEpoch: view.getBigUint64(HEADER.configEpoch),
     replicationOffset: readCount(bytes, HEADER.offset),
     slots: layout.readBitmap(bytes, HEADER.slots),
     isClusterUp: bytes[HEADER.state] === 0,
@@ -45,7 +48,8 @@ function readHeader(bytes: Buffer, isTlsBus: boolean): Header {
   };
 }
 
-function readBody(bytes: Buffer, type: PacketType, isTlsBus: boolean): Body {
+function readBody(bytes: Uint8Array, type: PacketType, isTlsBus: boolean): Body {
+  const view = viewOf(bytes);
   const at = HEADER.bytes;
   switch (type) {
     case 'ping':
@@ -55,8 +59,8 @@ function readBody(bytes: Buffer, type: PacketType, isTlsBus: boolean): Body {
     case 'publish':
     case 'publishshard': {
       requireRoom(bytes, at + PUBLISH.data);
-      const messageAt = at + PUBLISH.data + bytes.readUInt32BE(at);
-      requireEnd(bytes, messageAt + bytes.readUInt32BE(at + PUBLISH.messageLength));
+      const messageAt = at + PUBLISH.data + view.getUint32(at);
+      requireEnd(bytes, messageAt + view.getUint32(at + PUBLISH.messageLength));
       return { type, channel: bytes.subarray(at + PUBLISH.data, messageAt), message: bytes.subarray(messageAt) };
     }
     case 'fail':
@@ -65,7 +69,7 @@ function readBody(bytes: Buffer, type: PacketType, isTlsBus: boolean): Body {
     case 'update': {
       requireEnd(bytes, at + UPDATE.bytes);
       const slots = layout.readBitmap(bytes, at + UPDATE.slots);
-      return { type, configEpoch: bytes.readBigUInt64BE(at), nodeId: readId(bytes, at + UPDATE.node), slots };
+      return { type, configEpoch: view.getBigUint64(at), nodeId: readId(bytes, at + UPDATE.node), slots };
     }
     case 'module':
       return { type };
@@ -75,38 +79,35 @@ function readBody(bytes: Buffer, type: PacketType, isTlsBus: boolean): Body {
   }
 }
 
-function readHeartbeat(bytes: Buffer, type: Heartbeat['type'], isTlsBus: boolean): Heartbeat {
+function readHeartbeat(bytes: Uint8Array, type: Heartbeat['type'], isTlsBus: boolean): Heartbeat {
+  const view = viewOf(bytes);
   const gossip: Rumor[] = [];
   let at: number = HEADER.bytes;
-  for (let left = bytes.readUInt16BE(HEADER.rumorCount); left > 0; left--, at += RUMOR.bytes) {
+  for (let left = view.getUint16(HEADER.rumorCount); left > 0; left--, at += RUMOR.bytes) {
     requireRoom(bytes, at + RUMOR.bytes);
     gossip.push({
       id: readId(bytes, at),
       address: readAddress(bytes, at, RUMOR, isTlsBus),
-      flags: bytes.readUInt16BE(at + RUMOR.flags),
-      pingSentSeconds: bytes.readUInt32BE(at + RUMOR.pingSent),
-      pongReceivedSeconds: bytes.readUInt32BE(at + RUMOR.pongReceived),
+      flags: view.getUint16(at + RUMOR.flags),
+      pingSentSeconds: view.getUint32(at + RUMOR.pingSent),
+      pongReceivedSeconds: view.getUint32(at + RUMOR.pongReceived),
     });
   }
   const extensions = noExtensions();
   const hasExtensions = (bytes[HEADER.packetFlags] & PacketFlag.EXTENSIONS) !== 0;
-  for (let left = hasExtensions ? bytes.readUInt16BE(HEADER.extensionCount) : 0; left > 0; left--) {
+  for (let left = hasExtensions ? view.getUint16(HEADER.extensionCount) : 0; left > 0; left--) {
     requireRoom(bytes, at + EXTENSION.data);
-    const length = bytes.readUInt32BE(at);
+    const length = view.getUint32(at);
     if (length === 0 || length % EXTENSION.alignment !== 0) throw new MalformedPacket('an extension is not padded');
     requireRoom(bytes, at + length);
-    readExtension(
-      bytes.readUInt16BE(at + EXTENSION.type),
-      bytes.subarray(at + EXTENSION.data, at + length),
-      extensions,
-    );
+    readExtension(view.getUint16(at + EXTENSION.type), bytes.subarray(at + EXTENSION.data, at + length), extensions);
     at += length;
   }
   requireEnd(bytes, at);
   return { type, gossip, extensions };
 }
 
-function readExtension(type: number, data: Buffer, extensions: Extensions): void {
+function readExtension(type: number, data: Uint8Array, extensions: Extensions): void {
   if (type === ExtensionType.HOSTNAME) {
     extensions.hostname = readText(data, 0, MAX_HOSTNAME_CHARS);
     if (!isHostname(extensions.hostname)) throw new MalformedPacket('invalid host name');
@@ -122,38 +123,39 @@ function readExtension(type: number, data: Buffer, extensions: Extensions): void
   }
 }
 
-function readAddress(bytes: Buffer, at: number, fields: typeof HEADER | typeof RUMOR, isTlsBus: boolean): Address {
-  const port = bytes.readUInt16BE(at + fields.port);
-  const otherPort = bytes.readUInt16BE(at + fields.otherPort);
+function readAddress(bytes: Uint8Array, at: number, fields: typeof HEADER | typeof RUMOR, isTlsBus: boolean): Address {
+  const view = viewOf(bytes);
+  const port = view.getUint16(at + fields.port);
+  const otherPort = view.getUint16(at + fields.otherPort);
   return {
     ip: readText(bytes, at + fields.ip, layout.IP_BYTES),
     tcpPort: isTlsBus ? otherPort : port,
     tlsPort: isTlsBus ? port : otherPort,
-    busPort: bytes.readUInt16BE(at + fields.busPort),
+    busPort: view.getUint16(at + fields.busPort),
   };
 }
 
-function readText(bytes: Buffer, at: number, maxLength: number): string {
+function readText(bytes: Uint8Array, at: number, maxLength: number): string {
   let end = at;
   while (end < at + maxLength && bytes[end] > 0) end++;
-  return bytes.toString('latin1', at, end);
+  return decodeLatin1(bytes, at, end);
 }
 
-function readId(bytes: Buffer, at: number): string {
-  const id = bytes.toString('latin1', at, at + ID_BYTES);
+function readId(bytes: Uint8Array, at: number): string {
+  const id = decodeLatin1(bytes, at, at + ID_BYTES);
   if (!isNodeId(id)) throw new MalformedPacket('invalid node ID');
   return id;
 }
 
-function readCount(bytes: Buffer, at: number): number {
-  return Math.max(0, Math.min(Number(bytes.readBigInt64BE(at)), Number.MAX_SAFE_INTEGER));
+function readCount(bytes: Uint8Array, at: number): number {
+  return Math.max(0, Math.min(Number(viewOf(bytes).getBigInt64(at)), Number.MAX_SAFE_INTEGER));
 }
 
-function requireRoom(bytes: Buffer, end: number): void {
+function requireRoom(bytes: Uint8Array, end: number): void {
   if (bytes.length < end) throw new MalformedPacket('it is shorter than its contents');
 }
 
-function requireEnd(bytes: Buffer, end: number): void {
+function requireEnd(bytes: Uint8Array, end: number): void {
   requireRoom(bytes, end);
   if (bytes.length > end) throw new MalformedPacket('it is longer than its contents');
 }

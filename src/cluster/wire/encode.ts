@@ -1,3 +1,4 @@
+import { decodeLatin1, pooledBytes, viewOf, writeLatin1, zeroBytes } from '../../protocol/bytes.ts';
 import {
   type Address,
   type Body,
@@ -24,40 +25,42 @@ export function packetBytes(body: Body): number {
   return listExtensions(body.extensions).reduce((sum, [, data]) => sum + extensionBytes(data), beforeExtensions);
 }
 
-export function encodePacket({ header, body }: Packet, isTlsBus: boolean): Buffer {
-  const bytes = Buffer.allocUnsafe(packetBytes(body)).fill(0);
+export function encodePacket({ header, body }: Packet, isTlsBus: boolean): Uint8Array {
+  const bytes = pooledBytes(packetBytes(body)).fill(0);
+  const view = viewOf(bytes);
   const at = HEADER.bytes;
   writeHeader(bytes, header, isTlsBus);
-  bytes.writeUInt16BE(PACKET_TYPES.indexOf(body.type), HEADER.type);
+  view.setUint16(HEADER.type, PACKET_TYPES.indexOf(body.type));
   if (isHeartbeat(body)) {
     writeHeartbeat(bytes, body, isTlsBus);
   } else if (isPublication(body)) {
-    bytes.writeUInt32BE(body.channel.length, at);
-    bytes.writeUInt32BE(body.message.length, at + PUBLISH.messageLength);
+    view.setUint32(at, body.channel.length);
+    view.setUint32(at + PUBLISH.messageLength, body.message.length);
     bytes.set(body.channel, at + PUBLISH.data);
     bytes.set(body.message, at + PUBLISH.data + body.channel.length);
   } else if (body.type === 'fail') {
-    bytes.write(body.nodeId, at, 'latin1');
+    writeLatin1(bytes, body.nodeId, at);
   } else if (body.type === 'update') {
     writeUint64(bytes, at, body.configEpoch);
-    bytes.write(body.nodeId, at + UPDATE.node, 'latin1');
+    writeLatin1(bytes, body.nodeId, at + UPDATE.node);
     layout.writeBitmap(bytes, at + UPDATE.slots, body.slots);
   }
   return bytes;
 }
 
-function writeHeader(bytes: Buffer, header: Header, isTlsBus: boolean): void {
-  bytes.write(layout.SIGNATURE, 0, 'latin1');
-  bytes.writeUInt32BE(bytes.length, HEADER.length);
-  bytes.writeUInt16BE(layout.VERSION, HEADER.version);
+function writeHeader(bytes: Uint8Array, header: Header, isTlsBus: boolean): void {
+  const view = viewOf(bytes);
+  writeLatin1(bytes, layout.SIGNATURE, 0);
+  view.setUint32(HEADER.length, bytes.length);
+  view.setUint16(HEADER.version, layout.VERSION);
   writeUint64(bytes, HEADER.currentEpoch, header.currentEpoch);
   writeUint64(bytes, HEADER.configEpoch, header.configEpoch);
   writeUint64(bytes, HEADER.offset, BigInt(header.replicationOffset));
-  bytes.write(header.senderId, HEADER.sender, 'latin1');
+  writeLatin1(bytes, header.senderId, HEADER.sender);
   layout.writeBitmap(bytes, HEADER.slots, header.slots);
-  bytes.write(header.masterId ?? '', HEADER.master, 'latin1');
+  writeLatin1(bytes, header.masterId ?? '', HEADER.master);
   writeAddress(bytes, 0, HEADER, header.address, isTlsBus);
-  bytes.writeUInt16BE(header.flags, HEADER.flags);
+  view.setUint16(HEADER.flags, header.flags);
   bytes[HEADER.state] = header.isClusterUp ? 0 : 1;
   bytes[HEADER.packetFlags] =
     (header.isPaused ? PacketFlag.PAUSED : 0) |
@@ -65,38 +68,40 @@ function writeHeader(bytes: Buffer, header: Header, isTlsBus: boolean): void {
     (header.takesExtensions ? PacketFlag.EXTENSIONS : 0);
 }
 
-function writeHeartbeat(bytes: Buffer, { gossip, extensions }: Heartbeat, isTlsBus: boolean): void {
+function writeHeartbeat(bytes: Uint8Array, { gossip, extensions }: Heartbeat, isTlsBus: boolean): void {
+  const view = viewOf(bytes);
   let at = HEADER.bytes;
-  bytes.writeUInt16BE(gossip.length, HEADER.rumorCount);
+  view.setUint16(HEADER.rumorCount, gossip.length);
   for (const rumor of gossip) {
-    bytes.write(rumor.id, at, 'latin1');
-    bytes.writeUInt32BE(rumor.pingSentSeconds >>> 0, at + RUMOR.pingSent);
-    bytes.writeUInt32BE(rumor.pongReceivedSeconds >>> 0, at + RUMOR.pongReceived);
+    writeLatin1(bytes, rumor.id, at);
+    view.setUint32(at + RUMOR.pingSent, rumor.pingSentSeconds >>> 0);
+    view.setUint32(at + RUMOR.pongReceived, rumor.pongReceivedSeconds >>> 0);
     writeAddress(bytes, at, RUMOR, rumor.address, isTlsBus);
-    bytes.writeUInt16BE(rumor.flags, at + RUMOR.flags);
+    view.setUint16(at + RUMOR.flags, rumor.flags);
     at += RUMOR.bytes;
   }
   const list = listExtensions(extensions);
-  bytes.writeUInt16BE(list.length, HEADER.extensionCount);
+  view.setUint16(HEADER.extensionCount, list.length);
   for (const [type, data] of list) {
-    bytes.writeUInt32BE(extensionBytes(data), at);
-    bytes.writeUInt16BE(type, at + EXTENSION.type);
-    bytes.write(data, at + EXTENSION.data, 'latin1');
+    view.setUint32(at, extensionBytes(data));
+    view.setUint16(at + EXTENSION.type, type);
+    writeLatin1(bytes, data, at + EXTENSION.data);
     at += extensionBytes(data);
   }
 }
 
 function writeAddress(
-  bytes: Buffer,
+  bytes: Uint8Array,
   at: number,
   fields: typeof HEADER | typeof RUMOR,
   { ip, tcpPort, tlsPort, busPort }: Address,
   isTlsBus: boolean,
 ): void {
-  bytes.write(ip, at + fields.ip, layout.IP_BYTES - 1, 'latin1');
-  bytes.writeUInt16BE(isTlsBus ? tlsPort : tcpPort, at + fields.port);
-  bytes.writeUInt16BE(isTlsBus ? tcpPort : tlsPort, at + fields.otherPort);
-  bytes.writeUInt16BE(busPort, at + fields.busPort);
+  const view = viewOf(bytes);
+  writeLatin1(bytes, ip.slice(0, layout.IP_BYTES - 1), at + fields.ip);
+  view.setUint16(at + fields.port, isTlsBus ? tlsPort : tcpPort);
+  view.setUint16(at + fields.otherPort, isTlsBus ? tcpPort : tlsPort);
+  view.setUint16(at + fields.busPort, busPort);
 }
 
 function listExtensions({ hostname, humanName, shardId, forgotten }: Extensions): Extension[] {
@@ -104,9 +109,9 @@ function listExtensions({ hostname, humanName, shardId, forgotten }: Extensions)
   if (hostname) list.push([ExtensionType.HOSTNAME, `${hostname}\0`]);
   if (humanName) list.push([ExtensionType.HUMAN_NAME, `${humanName}\0`]);
   for (const { id, ttlSeconds } of forgotten) {
-    const ttl = Buffer.alloc(8);
+    const ttl = zeroBytes(8);
     writeUint64(ttl, 0, BigInt(ttlSeconds));
-    list.push([ExtensionType.FORGOTTEN, id + ttl.toString('latin1')]);
+    list.push([ExtensionType.FORGOTTEN, id + decodeLatin1(ttl)]);
   }
   if (shardId) list.push([ExtensionType.SHARD_ID, shardId]);
   return list;
@@ -116,6 +121,6 @@ function extensionBytes(data: string): number {
   return EXTENSION.data + Math.ceil(data.length / EXTENSION.alignment) * EXTENSION.alignment;
 }
 
-function writeUint64(bytes: Buffer, at: number, value: bigint): void {
-  bytes.writeBigUInt64BE(BigInt.asUintN(64, value), at);
+function writeUint64(bytes: Uint8Array, at: number, value: bigint): void {
+  viewOf(bytes).setBigUint64(at, value);
 }

@@ -1,3 +1,4 @@
+import { concatBytes, decodeLatin1, viewOf } from '../../protocol/bytes.ts';
 import { PACKET_TYPES } from '../bus/packet.ts';
 import { MalformedPacket } from './decode.ts';
 import { HEADER, SIGNATURE } from './layout.ts';
@@ -13,19 +14,19 @@ const PAYLOAD_TYPES = (['publish', 'publishshard', 'module'] as const).map((type
 /** Cuts a link's bytes into packets. It holds only what has arrived, whatever length a packet claims. */
 export class Framer {
   heldBytes = 0;
-  #chunks: Buffer[] = [];
+  #chunks: Uint8Array[] = [];
   #wantedBytes: number = PREFIX_BYTES;
 
   /** Keeps the bytes. */
-  add(bytes: Buffer): void {
+  add(bytes: Uint8Array): void {
     this.#chunks.push(bytes);
     this.heldBytes += bytes.length;
   }
 
   /** The next packet, if it is whole. Throws a MalformedPacket if what follows is none. */
-  next(): Buffer | undefined {
+  next(): Uint8Array | undefined {
     if (this.heldBytes < this.#wantedBytes) return undefined;
-    const bytes = this.#chunks.length === 1 ? this.#chunks[0] : Buffer.concat(this.#chunks);
+    const bytes = this.#chunks.length === 1 ? this.#chunks[0] : concatBytes(this.#chunks);
     const length = packetLength(bytes);
     const isWhole = bytes.length >= length;
     const rest = isWhole ? bytes.subarray(length) : bytes;
@@ -36,10 +37,11 @@ export class Framer {
   }
 }
 
-function packetLength(bytes: Buffer): number {
-  if (bytes.toString('latin1', 0, SIGNATURE.length) !== SIGNATURE) throw new MalformedPacket('wrong signature');
-  const length = bytes.readUInt32BE(HEADER.length);
-  const limit = PAYLOAD_TYPES.includes(bytes.readUInt16BE(HEADER.type)) ? MAX_PAYLOAD_PACKET_BYTES : MAX_PACKET_BYTES;
+function packetLength(bytes: Uint8Array): number {
+  const view = viewOf(bytes);
+  if (decodeLatin1(bytes, 0, SIGNATURE.length) !== SIGNATURE) throw new MalformedPacket('wrong signature');
+  const length = view.getUint32(HEADER.length);
+  const limit = PAYLOAD_TYPES.includes(view.getUint16(HEADER.type)) ? MAX_PAYLOAD_PACKET_BYTES : MAX_PACKET_BYTES;
   if (length < HEADER.bytes || length > limit) throw new MalformedPacket(`impossible length ${length}`);
   return length;
 }

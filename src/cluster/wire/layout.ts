@@ -59,7 +59,7 @@ export const ExtensionType = { HOSTNAME: 0, HUMAN_NAME: 1, FORGOTTEN: 2, SHARD_I
 export const PacketFlag = { PAUSED: 1, MANUAL: 2, EXTENSIONS: 4 } as const;
 
 /** The lowest bit of the first byte is slot 0. */
-export function writeBitmap(bytes: Buffer, at: number, ranges: readonly SlotRange[]): void {
+export function writeBitmap(bytes: Uint8Array, at: number, ranges: readonly SlotRange[]): void {
   for (const [first, last] of ranges) {
     for (let slot = first; slot <= last; ) {
       const wholeBytes = slot & 7 ? 0 : (last + 1 - slot) >> 3;
@@ -70,7 +70,7 @@ export function writeBitmap(bytes: Buffer, at: number, ranges: readonly SlotRang
   }
 }
 
-export function readBitmap(bytes: Buffer, at: number): SlotRange[] {
+export function readBitmap(bytes: Uint8Array, at: number): SlotRange[] {
   const ranges: SlotRange[] = [];
   let first = -1;
   for (let index = 0; index < BITMAP_BYTES; index++) {

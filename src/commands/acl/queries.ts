@@ -1,6 +1,6 @@
-import { randomBytes } from 'node:crypto';
 import { ACL_CATEGORIES, type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { CommandTable } from '../../engine/dispatch/command-table.ts';
+import { toHex } from '../../protocol/bytes.ts';
 import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
 import { PLAIN_FLAGS } from './flags.ts';
 
@@ -31,7 +31,7 @@ export const genpass = command({
         `ERR ACL GENPASS argument must be the number of bits for the output password, a positive number up to ${MAX_PASSWORD_BITS}`,
       );
     }
-    const digits = randomBytes(Math.ceil(bits / 8)).toString('hex');
+    const digits = toHex(crypto.getRandomValues(new Uint8Array(Math.ceil(bits / 8))));
     reply.text(digits.slice(0, Math.ceil(bits / 4)));
   },
 });

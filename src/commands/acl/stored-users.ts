@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { resolve } from '#runtime/paths';
 import { describeFault, parseAclFile } from '../../engine/acl/declarations.ts';
 import { Profile } from '../../engine/acl/profile.ts';
 import { SEPARATORS } from '../../engine/acl/rule-error.ts';

@@ -31,7 +31,7 @@ export interface MigrateRequest {
   readonly copies: boolean;
   readonly replaces: boolean;
   /** The arguments of AUTH, if any. */
-  readonly credentials: readonly Buffer[];
+  readonly credentials: readonly Uint8Array[];
 }
 
 /** Where the options end: at the word KEYS, unless that is a password or a user's name. */
@@ -63,7 +63,7 @@ export function isCredential(args: Args, index: number): boolean {
 }
 
 export function parseMigrateRequest(args: Args): MigrateRequest {
-  const options = { copies: false, replaces: false, credentials: [] as Buffer[] };
+  const options = { copies: false, replaces: false, credentials: [] as Uint8Array[] };
   for (let at = FIRST_OPTION, end = endOfOptions(args); at < end; at++) {
     const valueCount = valueCountOf(args, at);
     if (args.is(at, 'copy')) options.copies = true;

@@ -68,7 +68,7 @@ export class TargetLink {
     this.#wake?.();
   }
 
-  #receive(bytes: Buffer): void {
+  #receive(bytes: Uint8Array): void {
     try {
       this.#parser.push(bytes);
       for (let reply = this.#parser.next(); reply; reply = this.#parser.next()) {

@@ -1,6 +1,7 @@
 import { command } from '../../engine/dispatch/command.ts';
 import { keyAt } from '../../engine/dispatch/key-spec.ts';
 import type { Database } from '../../keyspace/database.ts';
+import { zeroBytes } from '../../protocol/bytes.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Random } from '../../structures/random.ts';
@@ -82,7 +83,7 @@ function testRegisters(log: StringValue, random: Random): void {
 
 function testEstimates(sparse: StringValue, dense: StringValue, random: Random): void {
   hyperloglog.makeDense(dense);
-  const element = Slice.of(Buffer.alloc(8));
+  const element = Slice.of(zeroBytes(8));
   element.block.view.setInt32(4, random.int32());
   for (let added = 1, checkAt = 1; added <= TESTED_ELEMENTS; added++) {
     element.block.view.setInt32(0, added);

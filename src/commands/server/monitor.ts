@@ -4,6 +4,7 @@ import type { Guard } from '../../engine/dispatch/guards.ts';
 import type { Feature } from '../../engine/engine.ts';
 import type { Clock } from '../../engine/host.ts';
 import type { Args } from '../../protocol/args.ts';
+import { decodeLatin1 } from '../../protocol/bytes.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { quote } from '../../protocol/words.ts';
@@ -55,7 +56,7 @@ class Monitors {
       const bytes = shownArgument(command, args, i).toBuffer();
       this.#send(' "');
       for (let at = 0; at < bytes.length; at += PIECE_BYTES)
-        this.#send(quote(bytes.toString('latin1', at, at + PIECE_BYTES)).slice(1, -1));
+        this.#send(quote(decodeLatin1(bytes, at, at + PIECE_BYTES)).slice(1, -1));
       this.#send('"');
     }
     this.#send('\r\n');

@@ -6,6 +6,7 @@ import type { Executor } from '../../engine/dispatch/executor.ts';
 import type { Feature } from '../../engine/engine.ts';
 import type { Clock } from '../../engine/host.ts';
 import type { Args } from '../../protocol/args.ts';
+import { decodeLatin1 } from '../../protocol/bytes.ts';
 import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
 import { type ReplyTree, writeTree } from '../reply-tree.ts';
@@ -37,7 +38,7 @@ function excerptOf(command: Command, args: Args): string[] {
   const excerpt = Array.from({ length: count }, (_, index) => {
     const bytes = shownArgument(command, args, index).toBuffer();
     const rest = bytes.length > MAX_ARGUMENT_BYTES ? `... (${bytes.length - MAX_ARGUMENT_BYTES} more bytes)` : '';
-    return bytes.toString('latin1', 0, MAX_ARGUMENT_BYTES) + rest;
+    return decodeLatin1(bytes, 0, MAX_ARGUMENT_BYTES) + rest;
   });
   return count < args.count ? [...excerpt, `... (${args.count - count} more arguments)`] : excerpt;
 }

@@ -1,12 +1,14 @@
 import type { Database } from '../../keyspace/database.ts';
 import { Args } from '../../protocol/args.ts';
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';
+import { encodeLatin1 } from '../../protocol/bytes.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { Hash } from '../../values/hash/hash.ts';
 import { StringValue } from '../../values/string-value.ts';
 import { liveValue } from '../hashes/open-hash.ts';
 
 const ARROW = '->';
+const [STAR, MINUS, GREATER] = encodeLatin1('*->');
 const ONLY_ARGUMENT = { first: 0, end: 1, step: 1 };
 
 /** What BY and GET take: "#" for the element itself, or a key with a "*" for the element and maybe a "->field". */
@@ -21,8 +23,8 @@ export class Pattern {
 
   constructor(pattern: Slice) {
     const bytes = pattern.toBuffer();
-    const star = bytes.indexOf('*');
-    const arrow = bytes.indexOf(ARROW, star + 1);
+    const star = bytes.indexOf(STAR);
+    const arrow = indexOfArrow(bytes, star + 1);
     const hasField = arrow >= 0 && arrow + ARROW.length < bytes.length;
     this.namesKeys = star >= 0;
     this.#isElement = pattern.is('#');
@@ -46,4 +48,8 @@ export class Pattern {
     db.fieldExpiry.beforeRead(value, field, ONLY_ARGUMENT);
     return liveValue(db, value, field.at(0));
   }
+}
+
+function indexOfArrow(bytes: Uint8Array, from: number): number {
+  return bytes.findIndex((byte, at) => at >= from && byte === MINUS && bytes[at + 1] === GREATER);
 }

@@ -1,4 +1,5 @@
 import type { Args } from '../../protocol/args.ts';
+import { decodeLatin1 } from '../../protocol/bytes.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { parseInt64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
@@ -28,7 +29,7 @@ export function parseId(text: Slice, missingSequence: Uint64 = 0, offset = 0, ta
 function parsePart({ block, start }: Slice, from: number, to: number): Uint64 | undefined {
   const plain = parseInt64({ block, start: start + from, end: start + to });
   if (plain !== undefined) return plain < 0 ? undefined : plain;
-  const match = /^[\t-\r ]*([+-]?)(\d+)$/.exec(block.bytes.toString('latin1', start + from, start + to));
+  const match = /^[\t-\r ]*([+-]?)(\d+)$/.exec(decodeLatin1(block.bytes, start + from, start + to));
   return match && BigInt(match[2]) <= UINT64_MAX ? toUint64(BigInt(match[1] + match[2])) : undefined;
 }
 

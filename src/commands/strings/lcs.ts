@@ -2,6 +2,7 @@ import type { Call } from '../../engine/dispatch/call.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { keyRange } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
+import { decodeLatin1, zeroBytes } from '../../protocol/bytes.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { StringValue } from '../../values/string-value.ts';
@@ -29,11 +30,11 @@ function parseOptions(args: Args): LcsOptions {
   return options;
 }
 
-function readBoth({ args, db }: Call): Buffer[] {
+function readBoth({ args, db }: Call): Uint8Array[] {
   return [db.readAny(args.at(1)), db.readAny(args.at(2))].map((value) => {
     if (value instanceof StringValue) return value.bytes().toBuffer();
     if (value) throw new CommandError('ERR The specified keys must contain string values');
-    return Buffer.alloc(0);
+    return zeroBytes(0);
   });
 }
 
@@ -70,7 +71,7 @@ export const lcs = command({
     const total = matches.reduce((sum, { length }) => sum + length, 0);
     if (options.wantsLength) return reply.integer(total);
     if (!options.wantsIndexes) {
-      return reply.text(matches.reduce((text, { inA, length }) => a.toString('latin1', inA, inA + length) + text, ''));
+      return reply.text(matches.reduce((text, { inA, length }) => decodeLatin1(a, inA, inA + length) + text, ''));
     }
     reply.map(2);
     reply.text('matches');

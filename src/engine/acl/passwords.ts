@@ -1,9 +1,9 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { sha256Hex } from '#runtime/hashes';
 import { RuleError } from './rule-error.ts';
 
 /** SHA-256 in hexadecimal: the only form in which a user's password is kept. */
 export function hashPassword(password: string): string {
-  return createHash('sha256').update(password, 'latin1').digest('hex');
+  return sha256Hex(password);
 }
 
 /** The hash that a rule names: by its password after `>` or `<`, or as it is after `#` or `!`. */
@@ -18,8 +18,11 @@ export function hashIn(rule: string): string {
 
 /** Takes the same time whichever hash matches, and however much of one does. */
 export function includesHash(hashes: Iterable<string>, candidate: string): boolean {
-  const candidateBytes = Buffer.from(candidate);
   let matches = 0;
-  for (const hash of hashes) matches += Number(timingSafeEqual(Buffer.from(hash), candidateBytes));
+  for (const hash of hashes) {
+    let difference = 0;
+    for (let i = 0; i < hash.length; i++) difference |= hash.charCodeAt(i) ^ candidate.charCodeAt(i);
+    matches += Number(difference === 0);
+  }
   return matches > 0;
 }

@@ -181,7 +181,7 @@ export class Connection {
   }
 
   /** Hands bytes to the transport at once, and returns whether it has kept them. */
-  write(bytes: Buffer, length: number): boolean {
+  write(bytes: Uint8Array, length: number): boolean {
     if (this.#isPeerGone) return false;
     const { counters } = this.#hub.stats;
     counters.writes++;

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { resolve } from '#runtime/paths';
 import { INT64_MAX } from '../../protocol/integer.ts';
 import type { OutputClass, OutputLimit, OutputLimits } from '../clients/output-limit.ts';
 import { setting } from './setting.ts';

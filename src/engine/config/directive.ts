@@ -1,3 +1,4 @@
+import { fromByteString } from '../../protocol/bytes.ts';
 import { ConfigError } from './setting-types.ts';
 
 /** A line of a config file that is no setting: CONFIG does not know it, and it may repeat, as `user` does. */
@@ -25,7 +26,7 @@ export interface Place {
 /** A mistake in the configuration that a server starts with. The message is the whole report. */
 export class ConfigFileError extends Error {
   constructor({ source, lineNumber, text }: Place, cause: string) {
-    const shown = Buffer.from(`>>> '${text}'\n${cause}`, 'latin1').toString();
+    const shown = fromByteString(`>>> '${text}'\n${cause}`);
     super(`Reading the configuration file, at line ${lineNumber} of ${source}\n${shown}`);
   }
 }

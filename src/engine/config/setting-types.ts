@@ -1,3 +1,4 @@
+import { fromByteString, toByteString } from '../../protocol/bytes.ts';
 import { type Int64, parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 
@@ -45,8 +46,8 @@ export const text: SettingType<string> = { description: 'text', parse: ([word]) 
 /** A path, held as the ordinary string that Node's functions take. */
 export const path: SettingType<string> = {
   description: 'path',
-  parse: ([word]) => Buffer.from(word, 'latin1').toString(),
-  format: (value) => Buffer.from(value).toString('latin1'),
+  parse: ([word]) => fromByteString(word),
+  format: (value) => toByteString(value),
 };
 
 export function integer(min: Int64, max: Int64): SettingType<number> {

@@ -1,4 +1,5 @@
 import type { Args } from '../../protocol/args.ts';
+import { decodeLatin1 } from '../../protocol/bytes.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { Command, type CommandGroup, type CommandSpec } from './command.ts';
@@ -62,7 +63,7 @@ export class CommandTable {
   describeUnknown(args: Args): string {
     const excerpt = (index: number, maxLength: number): string => {
       const { block, start, end } = args.at(index);
-      return block.bytes.toString('latin1', start, Math.min(end, start + maxLength)).split('\0')[0];
+      return decodeLatin1(block.bytes, start, Math.min(end, start + maxLength)).split('\0')[0];
     };
     if (this.#index.get(args.at(0))) {
       return `ERR unknown subcommand '${excerpt(1, 128)}'. Try ${args.text(0).toUpperCase()} HELP.`;

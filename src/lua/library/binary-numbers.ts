@@ -1,17 +1,19 @@
 // Numbers as the bytes of a Lua string, most significant first.
+import { decodeLatin1, viewOf, zeroBytes } from '../../protocol/bytes.ts';
 
-const scratch = Buffer.alloc(8);
+const scratch = zeroBytes(8);
+const view = viewOf(scratch);
 
 /** The low `size` bytes of 64 bits. */
 export function packInteger(bits: bigint, size: number): string {
-  scratch.writeBigUInt64BE(bits);
-  return scratch.toString('latin1', 8 - size);
+  view.setBigUint64(0, bits);
+  return decodeLatin1(scratch, 8 - size);
 }
 
 export function packFloat(value: number, size: number): string {
-  if (size === 4) scratch.writeFloatBE(value);
-  else scratch.writeDoubleBE(value);
-  return scratch.toString('latin1', 0, size);
+  if (size === 4) view.setFloat32(0, value);
+  else view.setFloat64(0, value);
+  return decodeLatin1(scratch, 0, size);
 }
 
 /** Reads up to 8 bytes, to the nearest double. */
@@ -26,5 +28,5 @@ export function unpackInteger(bytes: string, at: number, size: number, signed: b
 
 export function unpackFloat(bytes: string, at: number, size: number): number {
   for (let i = 0; i < size; i++) scratch[i] = bytes.charCodeAt(at + i);
-  return size === 4 ? scratch.readFloatBE() : scratch.readDoubleBE();
+  return size === 4 ? view.getFloat32(0) : view.getFloat64(0);
 }

@@ -1,3 +1,4 @@
+import { decodeLatin1 } from '../../protocol/bytes.ts';
 import type { LuaState } from '../runtime/state.ts';
 
 /** Node keeps the text of a longer run of bytes outside the heap, where it would escape the limit on memory. */
@@ -12,7 +13,7 @@ const MAX_SHARED_BYTES = 16 * 1024;
 const CODES = Array.from({ length: MAX_SPELT_BYTES + 1 }, (_, length) => Array.from({ length }, () => 0));
 
 /** A Lua string with a copy of some bytes. */
-export function textOfBytes(state: LuaState, bytes: Buffer, start = 0, end = bytes.length): string {
+export function textOfBytes(state: LuaState, bytes: Uint8Array, start = 0, end = bytes.length): string {
   state.chargeString(end - start);
   if (end - start > MAX_SPELT_BYTES) return decode(bytes, start, end);
   const codes = CODES[end - start];
@@ -21,17 +22,17 @@ export function textOfBytes(state: LuaState, bytes: Buffer, start = 0, end = byt
 }
 
 /** The text of some bytes that hold several strings, if those are best cut from it. */
-export function sharedText(state: LuaState, bytes: Buffer, start: number, end: number): string | undefined {
+export function sharedText(state: LuaState, bytes: Uint8Array, start: number, end: number): string | undefined {
   return end - start >= MIN_SHARED_BYTES && end - start <= MAX_SHARED_BYTES
     ? textOfBytes(state, bytes, start, end)
     : undefined;
 }
 
-function decode(bytes: Buffer, start: number, end: number): string {
-  if (end - start <= MAX_DECODED_BYTES) return bytes.toString('latin1', start, end);
+function decode(bytes: Uint8Array, start: number, end: number): string {
+  if (end - start <= MAX_DECODED_BYTES) return decodeLatin1(bytes, start, end);
   const pieces: string[] = [];
   for (let at = start; at < end; at += MAX_DECODED_BYTES) {
-    pieces.push(bytes.toString('latin1', at, Math.min(at + MAX_DECODED_BYTES, end)));
+    pieces.push(decodeLatin1(bytes, at, Math.min(at + MAX_DECODED_BYTES, end)));
   }
   return pieces.join('');
 }

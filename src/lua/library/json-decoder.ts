@@ -1,3 +1,4 @@
+import { toByteString } from '../../protocol/bytes.ts';
 import { LibraryFault } from '../errors.ts';
 import { isDigit, scanNumber } from '../number-text.ts';
 import type { LuaState } from '../runtime/state.ts';
@@ -178,7 +179,7 @@ export class JsonDecoder {
     const match = UNICODE_ESCAPE.exec(this.#text);
     if (!match || match[0].includes('U')) return 'invalid unicode escape code';
     const units = match.slice(1).flatMap((hex) => (hex ? Number.parseInt(hex, 16) : []));
-    unescaped.add(Buffer.from(String.fromCharCode(...units)).toString('latin1'));
+    unescaped.add(toByteString(String.fromCharCode(...units)));
     this.#at += match[0].length;
     return undefined;
   }

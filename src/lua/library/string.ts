@@ -1,3 +1,4 @@
+import { copyBytes, encodeLatin1 } from '../../protocol/bytes.ts';
 import { ArgumentFault, LibraryFault } from '../errors.ts';
 import { SLOT_BYTES } from '../heap.ts';
 import type { LuaState } from '../runtime/state.ts';
@@ -26,7 +27,7 @@ export function openString(state: LuaState): Table {
     lower: (...args) => changeCase(state, stringArg(args, 0), 'A'),
     upper: (...args) => changeCase(state, stringArg(args, 0), 'a'),
     rep: (...args) => repeat(state, stringArg(args, 0), intArg(args, 1)),
-    reverse: (...args) => textOfBytes(state, Buffer.from(stringArg(args, 0), 'latin1').reverse()),
+    reverse: (...args) => textOfBytes(state, encodeLatin1(stringArg(args, 0)).reverse()),
     sub(...args) {
       const text = stringArg(args, 0);
       const start = Math.max(fromStart(integerArg(args, 1), text.length), 1);
@@ -57,7 +58,7 @@ function byteArg(args: Args, index: number): number {
 }
 
 function chars(state: LuaState, args: Args): string {
-  return textOfBytes(state, Buffer.from(args.map((_, i) => byteArg(args, i))));
+  return textOfBytes(state, copyBytes(args.map((_, i) => byteArg(args, i))));
 }
 
 /** Flips the case of the 26 letters from `firstLetter` on. JavaScript's own functions would also change é. */
@@ -65,7 +66,7 @@ function changeCase(state: LuaState, text: string, firstLetter: 'a' | 'A'): stri
   state.charge(text.length);
   if (ASCII_ONLY.test(text)) return firstLetter === 'a' ? text.toUpperCase() : text.toLowerCase();
   const low = firstLetter.charCodeAt(0);
-  const changed = Buffer.from(text, 'latin1');
+  const changed = encodeLatin1(text);
   for (let i = 0; i < changed.length; i++) if (changed[i] >= low && changed[i] < low + 26) changed[i] ^= CASE_BIT;
   return textOfBytes(state, changed);
 }

@@ -1,3 +1,4 @@
+import { decodeLatin1, encodeLatin1 } from '../../protocol/bytes.ts';
 import { LuaError, messagePrefix } from '../errors.ts';
 import { requireHeapRoom } from '../heap.ts';
 import { isDigit, isSpace, parseNumber } from '../number-text.ts';
@@ -204,14 +205,14 @@ export class Lexer {
 
 /** CR, LF, CRLF and LFCR each become LF. */
 function withPlainLineBreaks(text: string): string {
-  const bytes = Buffer.from(text, 'latin1');
+  const bytes = encodeLatin1(text);
   let length = 0;
   for (let at = 0; at < bytes.length; at++) {
     const isBreak = bytes[at] === CR || bytes[at] === LF;
     if (isBreak && bytes[at + 1] === CR + LF - bytes[at]) at++;
     bytes[length++] = isBreak ? LF : bytes[at];
   }
-  return bytes.toString('latin1', 0, length);
+  return decodeLatin1(bytes, 0, length);
 }
 
 function plain(type: string): Token {

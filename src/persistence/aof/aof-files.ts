@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path';
+import { dirname, join } from '#runtime/paths';
 import type { Log } from '../../engine/host.ts';
 import { type Disk, DiskError, type DiskFile, pathPart } from '../disk.ts';
 import { replaceFileNow, temporaryPath } from '../small-files.ts';

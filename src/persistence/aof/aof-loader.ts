@@ -1,6 +1,7 @@
-import { basename } from 'node:path';
+import { basename } from '#runtime/paths';
 import { CommandStats } from '../../engine/dispatch/command.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { decodeLatin1, zeroBytes } from '../../protocol/bytes.ts';
 import type { Disk, DiskFile } from '../disk.ts';
 import { aofLoadTruncated } from '../settings.ts';
 import { replaceFile } from '../small-files.ts';
@@ -61,10 +62,10 @@ async function loadPart(parts: AofLoaderParts, part: OpenPart, isLast: boolean, 
   const { loading, log, timer } = parts;
   const { path, file, size } = part;
   const startMs = timer.nowMs();
-  const magic = Buffer.alloc(MAGIC_BYTES);
+  const magic = zeroBytes(MAGIC_BYTES);
   await file.read(magic, 0);
   let start = 0;
-  if (RDB_MAGIC.test(magic.toString('latin1'))) {
+  if (RDB_MAGIC.test(decodeLatin1(magic))) {
     log('notice', 'Reading RDB base file on AOF loading...');
     start = await loading.readRdb(file, path, { dropsExpired: false });
   }
@@ -78,7 +79,7 @@ async function loadPart(parts: AofLoaderParts, part: OpenPart, isLast: boolean, 
 /** After a power cut, some file systems show zeros where the last writes should be. */
 async function endOfData({ file, size }: OpenPart, start: number): Promise<number> {
   for (let end = size; end > start; end -= TAIL_PIECE_BYTES) {
-    const piece = Buffer.alloc(Math.min(TAIL_PIECE_BYTES, end - start));
+    const piece = zeroBytes(Math.min(TAIL_PIECE_BYTES, end - start));
     await file.read(piece, end - piece.length);
     const last = piece.findLastIndex((byte) => byte !== 0);
     if (last >= 0) return end - piece.length + last + 1;
@@ -95,7 +96,7 @@ async function cutTail(parts: AofLoaderParts, part: OpenPart, replay: Replay, is
     throw new Error(`${problem}. Make a backup and use redis-check-aof --fix, or set aof-load-truncated to yes.`);
   log('warning', `!!! Warning: short read while loading the AOF file ${part.path}!!!`);
   // A damaged length looks like a torn tail, and would take the good commands after it along.
-  const tail = leftover.toString('latin1', 0, MAX_KEPT_TAIL_BYTES);
+  const tail = decodeLatin1(leftover, 0, MAX_KEPT_TAIL_BYTES);
   if (COMMAND_BOUNDARY.test(tail)) {
     const path = `${part.path}.cut-at-${validBytes}`;
     await replaceFile(disk, path, tail);

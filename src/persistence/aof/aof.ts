@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join } from '#runtime/paths';
 import { dir } from '../../engine/config/core-settings.ts';
 import { type EffectSink, TO_AOF } from '../../engine/effects/effects.ts';
 import type { Engine } from '../../engine/engine.ts';

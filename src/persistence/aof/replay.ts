@@ -2,6 +2,7 @@ import type { Client } from '../../engine/clients/client.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Args } from '../../protocol/args.ts';
 import { ByteBuffer, MAX_BUFFER_BYTES } from '../../protocol/byte-buffer.ts';
+import { decodeLatin1, encodeLatin1 } from '../../protocol/bytes.ts';
 import { INCOMPLETE, ProtocolError, RequestParser } from '../../protocol/request-parser.ts';
 import { quote } from '../../protocol/words.ts';
 import type { DiskFile } from '../disk.ts';
@@ -14,7 +15,7 @@ export interface ReplayParts extends Pick<Engine, 'commands' | 'createClient' | 
   readonly loading: Loading;
 }
 
-const [CR, LF, HASH, ASTERISK, MINUS] = Buffer.from('\r\n#*-');
+const [CR, LF, HASH, ASTERISK, MINUS] = encodeLatin1('\r\n#*-');
 const MAX_ANNOTATION_BYTES = 1024;
 const MAX_LOGGED_ERRORS = 10;
 
@@ -39,7 +40,7 @@ export class Replay {
   }
 
   /** What followed the last whole command. */
-  get leftover(): Buffer {
+  get leftover(): Uint8Array {
     return this.#input.contents().toBuffer();
   }
 
@@ -87,7 +88,7 @@ export class Replay {
   #skipAnnotation(): number {
     const line = this.leftover.subarray(this.#at, this.#at + MAX_ANNOTATION_BYTES);
     if (line.includes(LF)) {
-      this.#parts.loading.lastAnnotation = line.toString('latin1', 1, line.indexOf(LF)).trimEnd();
+      this.#parts.loading.lastAnnotation = decodeLatin1(line, 1, line.indexOf(LF)).trimEnd();
       return this.#at + line.indexOf(LF) + 1;
     }
     return line.length < MAX_ANNOTATION_BYTES ? INCOMPLETE : this.#refuse('an annotation has no end');

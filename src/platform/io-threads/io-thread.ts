@@ -2,6 +2,7 @@ import { Worker } from 'node:worker_threads';
 import type { Transport } from '../../engine/host.ts';
 import type { Stats } from '../../engine/reporting/stats.ts';
 import type { Block } from '../../protocol/block.ts';
+import { decodeUtf8 } from '../../protocol/bytes.ts';
 import type { Receiver } from '../client-sockets.ts';
 import type { EventLoop } from '../event-loop.ts';
 import { Link } from './link.ts';
@@ -80,7 +81,7 @@ export class IoThread {
 
   #take(kind: number, socket: number, block: Block, start: number, end: number): void {
     if (kind === OPEN) {
-      const identity = JSON.parse(block.bytes.toString('utf8', start, end));
+      const identity = JSON.parse(decodeUtf8(block.bytes, start, end));
       this.#transports.set(socket, new ThreadTransport(socket, identity, this.#outlet, this.#parts.accept));
       return;
     }
@@ -91,7 +92,7 @@ export class IoThread {
       this.#parts.stats.counters.threadedReads++;
       transport.receiver.receive(block, start, end);
     } else if (kind === BACKLOG) {
-      transport.setBacklog(Number(block.bytes.toString('utf8', start, end)));
+      transport.setBacklog(Number(decodeUtf8(block.bytes, start, end)));
       this.#sendWaiting();
     } else if (kind === END) {
       transport.receiver.inputEnded();

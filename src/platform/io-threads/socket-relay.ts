@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers';
 import type { Block } from '../../protocol/block.ts';
+import { asBuffer } from '../../runtime/node/bytes.ts';
 import type { Receiver } from '../client-sockets.ts';
 import type { SocketTransport } from '../socket-transport.ts';
 import { Link, MAX_PAYLOAD_BYTES } from './link.ts';
@@ -59,7 +60,7 @@ export class SocketRelay {
     if (!transport) return;
     if (kind === END) return transport.end();
     if (kind === CLOSE) return transport.destroy();
-    transport.write(block.bytes.subarray(start, end), end - start);
+    transport.write(asBuffer(block.bytes).subarray(start, end), end - start);
     if (transport.unsentBytes > 0) this.link.sendText(BACKLOG, socket, String(transport.unsentBytes));
   }
 

@@ -176,6 +176,7 @@ export function walkIntset(intset: Slice, visit?: (member: Int64) => void): numb
   return count;
 }
 
-function integerOf({ block: { bytes, view } }: Slice, at: number, width: number): Int64 {
-  return width < 8 ? bytes.readIntLE(at, width) : joinWords(view.getInt32(at + 4, true), view.getInt32(at, true));
+function integerOf({ block: { view } }: Slice, at: number, width: number): Int64 {
+  if (width === 2) return view.getInt16(at, true);
+  return width === 4 ? view.getInt32(at, true) : joinWords(view.getInt32(at + 4, true), view.getInt32(at, true));
 }

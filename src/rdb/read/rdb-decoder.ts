@@ -55,7 +55,7 @@ export class RdbDecoder {
   }
 
   /** Adds input, which is copied. */
-  push(chunk: Buffer): void {
+  push(chunk: Uint8Array): void {
     const buffer = this.#buffer;
     const input = this.#input;
     const used = input.at;
@@ -97,7 +97,7 @@ export class RdbDecoder {
   }
 
   /** Once done: the input that came after the RDB. */
-  rest(): Buffer {
+  rest(): Uint8Array {
     return this.#buffer.block.bytes.subarray(this.#input.at, this.#input.end);
   }
 

@@ -45,7 +45,8 @@ export function writeInt64(out: ByteBuffer, value: Int64): void {
 
 export function writeDouble(out: ByteBuffer, value: number): void {
   out.reserve(8);
-  out.length = out.block.bytes.writeDoubleLE(value, out.length);
+  out.block.view.setFloat64(out.length, value, true);
+  out.length += 8;
 }
 
 export function writeId(out: ByteBuffer, { ms, sequence }: StreamId): void {

@@ -3,6 +3,7 @@ import type { PeerStream } from '../../engine/clients/peer-stream.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { Signal } from '../../keyspace/signal.ts';
 import type { Block } from '../../protocol/block.ts';
+import { encodeLatin1 } from '../../protocol/bytes.ts';
 import { hostOf } from '../../protocol/ip-address.ts';
 import type { Backlog, BacklogReader } from '../backlog.ts';
 import type { SyncCounters } from '../counters.ts';
@@ -122,14 +123,14 @@ export class Replica implements PeerStream {
   }
 
   /** Returns whether the transport has kept the bytes. */
-  readonly write = (bytes: Buffer): boolean => {
+  readonly write = (bytes: Uint8Array): boolean => {
     this.#parts.counters.outputBytes += bytes.length;
     this.#lastWriteMs = this.#parts.timer.nowMs();
     return this.connection.write(bytes, bytes.length);
   };
 
   writeText(text: string): void {
-    this.write(Buffer.from(text, 'latin1'));
+    this.write(encodeLatin1(text));
   }
 
   send(): void {

@@ -1,5 +1,6 @@
 import type { ChunkWriter } from '../../persistence/snapshots.ts';
 import type { Storage } from '../../persistence/storage.ts';
+import { allocateBytes } from '../../protocol/bytes.ts';
 
 /** Holds a whole snapshot for replicas that must be told its size first. */
 export interface Spool {
@@ -7,7 +8,7 @@ export interface Spool {
   /** Nothing more is written. */
   finish(): Promise<void>;
   /** Gives the contents from the start, in pieces that are the caller's. */
-  pieces(): AsyncIterable<Buffer> | Iterable<Buffer>;
+  pieces(): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
   close(): void;
 }
 
@@ -15,7 +16,7 @@ const PIECE_BYTES = 256 * 1024;
 
 /** For a server that touches no file. */
 export function memorySpool(): Spool {
-  const chunks: Buffer[] = [];
+  const chunks: Uint8Array[] = [];
   return {
     write: (chunk) => void chunks.push(chunk.toOwnBuffer()),
     finish: async () => {},
@@ -40,7 +41,7 @@ export function fileSpool({ disk, dump }: Storage): Spool {
     finish: () => writer.finish(),
     async *pieces() {
       for (let position = 0; ; ) {
-        const piece = Buffer.allocUnsafeSlow(PIECE_BYTES);
+        const piece = allocateBytes(PIECE_BYTES);
         const count = await reader.read(piece, position);
         if (count === 0) return;
         position += count;

@@ -1,11 +1,12 @@
 import type { Log } from '../../engine/host.ts';
+import { decodeLatin1, encodeLatin1 } from '../../protocol/bytes.ts';
 import { isReplicationId, type Position } from '../history.ts';
 
 /** The link cannot go on. The message is for the log. */
 export class SyncError extends Error {}
 
 /** How the end of a snapshot is told: by its size, or by a mark that follows it. */
-export type Framing = { readonly sizeBytes: number } | { readonly endMark: Buffer };
+export type Framing = { readonly sizeBytes: number } | { readonly endMark: Uint8Array };
 
 export type Agreement =
   | { readonly kind: 'partial'; readonly id: string | undefined }
@@ -33,6 +34,7 @@ export interface HandshakeParts {
 /** Each `yield` waits for the master's next line. */
 export type Dialogue<Result> = Generator<void, Result, string>;
 
+const LINE_FEED = 0x0a;
 const END_MARK_BYTES = 40;
 
 /** A replica's side of the exchange that precedes the stream. */
@@ -95,7 +97,7 @@ function* readFraming({ log, awaitSnapshot }: HandshakeParts): Dialogue<Framing>
   if (line.startsWith('-')) throw new SyncError(`MASTER aborted replication with an error: ${line.slice(1)}`);
   if (line.startsWith('$EOF:') && line.length === '$EOF:'.length + END_MARK_BYTES) {
     log('notice', 'MASTER <-> REPLICA sync: receiving streamed RDB from master with EOF to parser');
-    return { endMark: Buffer.from(line.slice(-END_MARK_BYTES), 'latin1') };
+    return { endMark: encodeLatin1(line.slice(-END_MARK_BYTES)) };
   }
   if (!/^\$[1-9]\d{0,14}$/.test(line)) {
     throw new SyncError(
@@ -119,13 +121,13 @@ export class LineFeed<Result> {
   }
 
   /** Once the dialogue has ended, returns its result and the bytes that follow. */
-  push(bytes: Buffer): { readonly result: Result; readonly rest: Buffer } | undefined {
+  push(bytes: Uint8Array): { readonly result: Result; readonly rest: Uint8Array } | undefined {
     for (let at = 0; at < bytes.length; ) {
-      const lineEnd = bytes.indexOf('\n', at);
+      const lineEnd = bytes.indexOf(LINE_FEED, at);
       const end = lineEnd === -1 ? bytes.length : lineEnd + 1;
       if (this.#line.length + end - at > MAX_LINE_BYTES)
         throw new SyncError('Bad protocol from MASTER: a line is too long, are you sure the host and port are right?');
-      this.#line += bytes.toString('latin1', at, end);
+      this.#line += decodeLatin1(bytes, at, end);
       at = end;
       if (lineEnd === -1) break;
       const line = this.#line.replace(/\r?\n$/, '');

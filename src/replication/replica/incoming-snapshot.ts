@@ -1,4 +1,5 @@
 import type { Link } from '../../engine/host.ts';
+import { concatBytes, equalBytes, zeroBytes } from '../../protocol/bytes.ts';
 import type { Framing } from './handshake.ts';
 
 /** With more than this waiting to be loaded, the master has to wait. */
@@ -10,13 +11,13 @@ export class IncomingSnapshot {
   receivedBytes = 0;
   isComplete = false;
   /** What arrived after the snapshot: the start of the stream. */
-  readonly following: Buffer[] = [];
+  readonly following: Uint8Array[] = [];
   readonly #framing: Framing;
   readonly #socket: Link;
-  readonly #queue: Buffer[] = [];
+  readonly #queue: Uint8Array[] = [];
   #queuedBytes = 0;
   /** The last bytes so far, which may turn out to be the end mark. */
-  #tail = Buffer.alloc(0);
+  #tail = zeroBytes(0);
   #failure: Error | undefined = undefined;
   #wake: (() => void) | undefined = undefined;
 
@@ -35,7 +36,7 @@ export class IncomingSnapshot {
     return this.isComplete || this.#queuedBytes > MAX_QUEUED_BYTES;
   }
 
-  push(bytes: Buffer): void {
+  push(bytes: Uint8Array): void {
     const own = this.isComplete ? 0 : this.#frame(bytes);
     if (own > 0) this.#queue.push(bytes.subarray(0, own));
     if (own < bytes.length) this.following.push(bytes.subarray(own));
@@ -51,24 +52,24 @@ export class IncomingSnapshot {
   }
 
   /** Resolves to undefined at the end. */
-  readonly read = async (): Promise<Buffer | undefined> => {
+  readonly read = async (): Promise<Uint8Array | undefined> => {
     while (!this.#failure && !this.isComplete && this.#queue.length === 0) {
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
       });
     }
     if (this.#failure) throw this.#failure;
-    const pieces: Buffer[] = [];
+    const pieces: Uint8Array[] = [];
     let size = 0;
     for (; size < PIECE_BYTES && this.#queue.length > 0; size += pieces[pieces.length - 1].length)
-      pieces.push(this.#queue.shift() as Buffer);
+      pieces.push(this.#queue.shift() as Uint8Array);
     this.#queuedBytes -= size;
     if (this.#queuedBytes <= MAX_QUEUED_BYTES) this.#socket.resume();
-    return pieces.length > 1 ? Buffer.concat(pieces) : pieces[0];
+    return pieces.length > 1 ? concatBytes(pieces) : pieces[0];
   };
 
   /** Returns how many of the bytes belong to the snapshot. */
-  #frame(bytes: Buffer): number {
+  #frame(bytes: Uint8Array): number {
     const framing = this.#framing;
     if ('sizeBytes' in framing) {
       const own = Math.min(bytes.length, framing.sizeBytes - this.receivedBytes);
@@ -78,9 +79,9 @@ export class IncomingSnapshot {
     }
     // After the mark a master sends nothing until it is acknowledged, so the mark ends a read.
     const { length } = framing.endMark;
-    this.#tail = Buffer.concat([this.#tail, bytes.subarray(-length)]).subarray(-length);
+    this.#tail = concatBytes([this.#tail, bytes.subarray(-length)]).subarray(-length);
     this.receivedBytes += bytes.length;
-    this.isComplete = this.#tail.equals(framing.endMark);
+    this.isComplete = equalBytes(this.#tail, framing.endMark);
     return bytes.length;
   }
 }

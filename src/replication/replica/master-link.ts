@@ -2,6 +2,7 @@ import { port, tlsPort, tlsReplication } from '../../engine/config/peer-settings
 import type { Engine } from '../../engine/engine.ts';
 import type { Dialer, Link } from '../../engine/host.ts';
 import { Block } from '../../protocol/block.ts';
+import { encodeLatin1 } from '../../protocol/bytes.ts';
 import { encodeCommand } from '../../protocol/encode-command.ts';
 import type { SyncCounters } from '../counters.ts';
 import type { History } from '../history.ts';
@@ -69,7 +70,7 @@ export class MasterLink {
     if (this.transfer?.isBehind) {
       // The master may have sent everything, and be waiting to hear from this replica.
       this.lastHeardMs = this.#parts.timer.nowMs();
-      this.#socket.write(Buffer.from('\n'), 1);
+      this.#socket.write(encodeLatin1('\n'), 1);
     }
     if (this.#parts.timer.nowMs() - this.lastHeardMs > timeoutMs) this.#fail(TIMEOUT_MESSAGES[this.state], true);
     else if (this.#sendsAcks) this.stream?.acknowledge();
@@ -116,14 +117,14 @@ export class MasterLink {
           this.state = 'sync';
         },
         send: (...words) => {
-          const request = encodeCommand(words.map((word) => Buffer.from(word, 'latin1')));
+          const request = encodeCommand(words.map((word) => encodeLatin1(word)));
           this.#socket.write(request, request.length);
         },
       }),
     );
   }
 
-  #receive(bytes: Buffer): void {
+  #receive(bytes: Uint8Array): void {
     this.lastHeardMs = this.#parts.timer.nowMs();
     this.#parts.counters.inputBytes += bytes.length;
     if (this.stream) return this.stream.connection.receive(new Block(bytes), 0, bytes.length);
@@ -140,7 +141,7 @@ export class MasterLink {
     else if (ending) this.#receiveSnapshot(ending.result, ending.rest);
   }
 
-  #resume(id: string | undefined, rest: Buffer): void {
+  #resume(id: string | undefined, rest: Uint8Array): void {
     const { history, log, replicas } = this.#parts;
     log('notice', 'Successful partial resynchronization with master.');
     if (!history.backlog) history.restartAt(history.position);
@@ -153,7 +154,7 @@ export class MasterLink {
     this.#startStream(rest);
   }
 
-  #receiveSnapshot({ start, framing }: Extract<Agreement, { kind: 'full' }>, rest: Buffer): void {
+  #receiveSnapshot({ start, framing }: Extract<Agreement, { kind: 'full' }>, rest: Uint8Array): void {
     const { history, log, replicas } = this.#parts;
     this.#sendsAcks = start !== undefined;
     this.transfer = new Transfer(framing, start?.id === history.id, this.#socket, this.#parts, {
@@ -169,7 +170,7 @@ export class MasterLink {
     this.transfer.push(rest);
   }
 
-  #startStream(firstBytes: Buffer): void {
+  #startStream(firstBytes: Uint8Array): void {
     const { connections, history, keyspace, timer } = this.#parts;
     const connection = connections.adoptMaster(this.#socket);
     connection.client.db = keyspace.databases[history.dbIndex] ?? keyspace.databases[0];

@@ -4,6 +4,7 @@ import type { KeyTable } from '../../keyspace/key-table.ts';
 import type { Loading } from '../../persistence/loading.ts';
 import { loadingProcessEventsIntervalBytes } from '../../persistence/settings.ts';
 import type { Storage } from '../../persistence/storage.ts';
+import { concatBytes } from '../../protocol/bytes.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Libraries } from '../../scripting/libraries.ts';
 import { replDisklessLoad } from '../settings.ts';
@@ -19,7 +20,7 @@ export interface TransferParts extends Pick<Engine, 'background' | 'config' | 'k
 export interface TransferOwner {
   failed(message: string, isCutOff: boolean): void;
   /** The data is the snapshot's now. The stream goes on in that database, with these bytes. */
-  loaded(dbIndex: number, following: Buffer): void;
+  loaded(dbIndex: number, following: Uint8Array): void;
 }
 
 const SHUTDOWN_POLL_MS = 100;
@@ -70,7 +71,7 @@ export class Transfer {
     return this.#incoming.isBacklogged;
   }
 
-  push(bytes: Buffer): void {
+  push(bytes: Uint8Array): void {
     this.#incoming.push(bytes);
     const { config, loading } = this.#parts;
     // Redis loads a small snapshot between two commands, so that no client sees it happen.
@@ -125,7 +126,7 @@ export class Transfer {
     keyspace.flush(keyspace.databases, true, this.#tables);
     storage?.startOver();
     loading.end();
-    this.#owner.loaded(dbIndex, Buffer.concat(this.#incoming.following));
+    this.#owner.loaded(dbIndex, concatBytes(this.#incoming.following));
     return false;
   }
 

@@ -1,4 +1,5 @@
 import type { Link } from '../../engine/host.ts';
+import { decodeLatin1, encodeLatin1 } from '../../protocol/bytes.ts';
 import { ReplyParser, ReplySyntaxError, type RespValue } from '../../protocol/reply-parser.ts';
 import type { Address } from '../config/names.ts';
 import type { Self } from '../self.ts';
@@ -48,7 +49,7 @@ export class Conversation {
     let frame = `*${words.length}\r\n`;
     for (const word of words) frame += `$${word.length}\r\n${word}\r\n`;
     this.#handlers.push(onReply);
-    this.#link.write(Buffer.from(frame, 'latin1'), frame.length);
+    this.#link.write(encodeLatin1(frame), frame.length);
   }
 
   close(): void {
@@ -57,7 +58,7 @@ export class Conversation {
     this.#link.destroy();
   }
 
-  #receive(bytes: Buffer): void {
+  #receive(bytes: Uint8Array): void {
     this.#bytesSinceReply += bytes.length;
     if (this.#bytesSinceReply > MAX_REPLY_BYTES) return this.close();
     this.#parser.push(bytes);
@@ -80,5 +81,5 @@ export class Conversation {
 
 /** A string reply as latin1. */
 export function textOf(reply: RespValue | undefined): string | undefined {
-  return reply?.type === 'bulk' ? reply.value.toString('latin1') : undefined;
+  return reply?.type === 'bulk' ? decodeLatin1(reply.value) : undefined;
 }

@@ -15,7 +15,7 @@ import { isBetweenCommands } from './time-travel.ts';
 
 interface State {
   /** The keys as an RDB, or no chunks for none. */
-  readonly chunks: readonly Buffer[];
+  readonly chunks: readonly Uint8Array[];
   readonly functions: readonly string[];
   readonly settings: ReadonlyMap<Setting, unknown>;
   readonly position: ClockPosition;

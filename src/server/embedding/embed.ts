@@ -2,7 +2,9 @@ import type { Config } from '../../engine/config/config.ts';
 import { port } from '../../engine/config/peer-settings.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { MovableClock } from '../../platform/movable-clock.ts';
+import { decodeUtf8 } from '../../protocol/bytes.ts';
 import type { CommandPart } from '../../protocol/encode-command.ts';
+import { asBuffer } from '../../runtime/node/bytes.ts';
 import { Scripting } from '../../scripting/feature.ts';
 import { Random } from '../../structures/random.ts';
 import { hostOf } from '../network.ts';
@@ -55,7 +57,7 @@ function createHandle(server: Server, clock: MovableClock, features: readonly Fe
   const checkpoints = new Checkpoints(server, clock, features.find((each) => each instanceof Scripting)?.libraries);
   let streamCount = 0;
   const connect = (): InProcessStream => new InProcessStream(server, ++streamCount);
-  const call = async <Bulk>(command: CommandPart[], decode: (bytes: Buffer) => Bulk): Promise<ReplyValue<Bulk>> => {
+  const call = async <Bulk>(command: CommandPart[], decode: (bytes: Uint8Array) => Bulk): Promise<ReplyValue<Bulk>> => {
     const value = toReplyValue(await client.send(command), decode);
     if (value instanceof Error) throw value;
     return value;
@@ -72,8 +74,8 @@ function createHandle(server: Server, clock: MovableClock, features: readonly Fe
     clock: controlClock(clock, engine, loop),
     faults,
     closed: server.closed,
-    call: (...command) => call(command, String),
-    callBuffer: (...command) => call(command, (bytes) => bytes),
+    call: (...command) => call(command, decodeUtf8),
+    callBuffer: (...command) => call(command, asBuffer),
     connect,
     checkpoint: () => checkpoints.take(),
     restore: (checkpoint) => checkpoints.restore(checkpoint).then(() => faults.clear()),

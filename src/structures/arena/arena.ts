@@ -1,3 +1,4 @@
+import { zeroBytes } from '../../protocol/bytes.ts';
 import type { ChangeWatcher } from './change-watcher.ts';
 import { type EvacuationPlan, planEvacuation, type Walk } from './evacuation.ts';
 import { Memory } from './memory.ts';
@@ -16,7 +17,7 @@ const RESERVE_PIECE_BYTES = PAGE_BYTES / 4;
 /** Returning a page and taking it again cost a garbage collection each, which less than this is not worth. */
 const MIN_TRIMMED_BYTES = 2 * 1024 * 1024;
 
-const PLAIN_PAGES: PageSource = { acquire: (bytes) => Buffer.alloc(bytes), release: () => {} };
+const PLAIN_PAGES: PageSource = { acquire: (bytes) => zeroBytes(bytes), release: () => {} };
 
 /**
  * All data of one server, off the JavaScript heap. Allocations are aligned to 8 bytes and start out

@@ -6,8 +6,8 @@ import { CHUNK_BITS, CHUNK_BYTES, FREE, Span, WHOLE } from './span.ts';
 /** Where pages come from and go back to. */
 export interface PageSource {
   /** Memory aligned to 8 bytes, or undefined if the system refuses. */
-  acquire(bytes: number): Buffer | undefined;
-  release(page: Buffer): void;
+  acquire(bytes: number): Uint8Array | undefined;
+  release(page: Uint8Array): void;
 }
 
 const PAGE_CHUNKS = PAGE_BYTES / CHUNK_BYTES;

@@ -161,7 +161,7 @@ export function writeTrailer({ bytes }: Block, at: number, bodySize: number): nu
   return at + 1;
 }
 
-function writeLongTrailer(bytes: Buffer, at: number, bodySize: number): number {
+function writeLongTrailer(bytes: Uint8Array, at: number, bodySize: number): number {
   const count = trailerSize(bodySize);
   for (let i = 0; i < count; i++) bytes[at + i] = trailerByte(bodySize, count, i);
   return at + count;

@@ -1,4 +1,5 @@
 import { Block } from '../../protocol/block.ts';
+import { zeroBytes } from '../../protocol/bytes.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { advance, byteOffset, type Pointer } from '../arena/pointer.ts';
@@ -33,7 +34,7 @@ export class StreamLayout {
   readonly groups: RadixTree;
   readonly consumers: RadixTree;
   readonly pending: RadixTree;
-  readonly #idKey = new Slice(new Block(Buffer.alloc(ID_BYTES)));
+  readonly #idKey = new Slice(new Block(zeroBytes(ID_BYTES)));
 
   constructor(arena: Arena) {
     this.arena = arena;

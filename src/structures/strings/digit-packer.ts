@@ -1,4 +1,5 @@
 import { Block } from '../../protocol/block.ts';
+import { pooledBytes } from '../../protocol/bytes.ts';
 import { Slice } from '../../protocol/slice.ts';
 
 // A string of digits is stored in half its bytes:
@@ -17,7 +18,7 @@ const MARK = 0xf;
 const ZERO = 0x30;
 
 export class DigitPacker {
-  readonly #swapped = new Slice(new Block(Buffer.allocUnsafe(MAX_DIGITS)));
+  readonly #swapped = new Slice(new Block(pooledBytes(MAX_DIGITS)));
 
   /** The stored form of a string, or the string of a stored form. It is valid until the next call. */
   swap(bytes: Slice): Slice {

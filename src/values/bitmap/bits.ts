@@ -1,3 +1,4 @@
+import { equalRanges, zeroBytes } from '../../protocol/bytes.ts';
 import type { Slice } from '../../protocol/slice.ts';
 
 // A string read as bits. Bit 0 is the highest bit of the first byte, and bits past the end are 0.
@@ -7,7 +8,7 @@ export type Bit = 0 | 1;
 
 /** Long stretches of zeros or ones are passed by comparing them with these, which Node does natively. */
 const RUN_BYTES = 4096;
-const RUNS = [Buffer.alloc(RUN_BYTES, 0), Buffer.alloc(RUN_BYTES, 0xff)];
+const RUNS = [zeroBytes(RUN_BYTES), zeroBytes(RUN_BYTES).fill(0xff)];
 
 /** How many bytes hold the bits up to and including this one. */
 export function bytesThrough(offset: number): number {
@@ -60,7 +61,7 @@ export function findBit({ block, start }: Slice, bit: Bit, first: number, last: 
   let matches = (bytes[at] ^ unwanted) & (0xff >> (first & 7));
   if (matches === 0) {
     const run = RUNS[1 - bit];
-    while (at + RUN_BYTES < to && bytes.compare(run, 0, RUN_BYTES, at + 1, at + 1 + RUN_BYTES) === 0) at += RUN_BYTES;
+    while (at + RUN_BYTES < to && equalRanges(bytes, at + 1, run, 0, RUN_BYTES)) at += RUN_BYTES;
     while (at + 8 < to && ((view.getInt32(at + 1, true) ^ unwanted) | (view.getInt32(at + 5, true) ^ unwanted)) === 0)
       at += 8;
     while (matches === 0 && at < to) matches = (bytes[++at] ^ unwanted) & 0xff;

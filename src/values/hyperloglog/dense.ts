@@ -7,7 +7,7 @@ const RANK_MASK = 0x3f;
 const SEVENTH_BITS = 0x40404040;
 
 /** Raises a register to `rank`, and returns whether it was lower. */
-export function raiseDense(bytes: Buffer, start: number, index: number, rank: number): boolean {
+export function raiseDense(bytes: Uint8Array, start: number, index: number, rank: number): boolean {
   const at = start + (index >> 2) * 3;
   const shift = (index & 3) * 6;
   const group = groupAt(bytes, at);
@@ -19,7 +19,7 @@ export function raiseDense(bytes: Buffer, start: number, index: number, rank: nu
   return true;
 }
 
-export function tallyDense(bytes: Buffer, start: number, histogram: Int32Array): void {
+export function tallyDense(bytes: Uint8Array, start: number, histogram: Int32Array): void {
   for (let at = start; at < start + DENSE_BYTES; at += 3) {
     const group = groupAt(bytes, at);
     histogram[group & RANK_MASK]++;
@@ -44,7 +44,7 @@ export function mergeDense(view: DataView, start: number, ranks: Uint8Array): vo
   }
 }
 
-export function writeDense(bytes: Buffer, start: number, ranks: Uint8Array): void {
+export function writeDense(bytes: Uint8Array, start: number, ranks: Uint8Array): void {
   for (let at = start, index = 0; index < REGISTER_COUNT; at += 3, index += 4) {
     bytes[at] = ranks[index] | (ranks[index + 1] << 6);
     bytes[at + 1] = (ranks[index + 1] >> 2) | (ranks[index + 2] << 4);
@@ -52,6 +52,6 @@ export function writeDense(bytes: Buffer, start: number, ranks: Uint8Array): voi
   }
 }
 
-function groupAt(bytes: Buffer, at: number): number {
+function groupAt(bytes: Uint8Array, at: number): number {
   return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16);
 }

@@ -29,7 +29,7 @@ export function rankOf(code: number): number {
 }
 
 /** The registers in the run at `at`, of runs that end at `end`. */
-export function runLengthAt(bytes: Buffer, at: number, end: number): number {
+export function runLengthAt(bytes: Uint8Array, at: number, end: number): number {
   const code = bytes[at];
   if (code >> 6 !== 1) return (code & (code < RANKED ? 0x3f : 3)) + 1;
   if (at + 1 === end) throw CORRUPT;
@@ -38,7 +38,7 @@ export function runLengthAt(bytes: Buffer, at: number, end: number): number {
 
 /** The run that holds a register, the run before it, and how many registers it has ahead of that one. */
 export function locate(
-  bytes: Buffer,
+  bytes: Uint8Array,
   start: number,
   end: number,
   index: number,
@@ -68,10 +68,12 @@ export function encodedBytes(rank: number, length: number): number {
 }
 
 /** Returns the offset after the run. */
-export function writeRun(bytes: Buffer, at: number, rank: number, length: number): number {
+export function writeRun(bytes: Uint8Array, at: number, rank: number, length: number): number {
   const size = encodedBytes(rank, length);
-  if (size === 2) bytes.writeUInt16BE((LONG_ZEROS << 8) | (length - 1), at);
-  else if (size === 1) bytes[at] = rank === 0 ? length - 1 : RANKED | ((rank - 1) << 2) | (length - 1);
+  if (size === 2) {
+    bytes[at] = LONG_ZEROS | ((length - 1) >> 8);
+    bytes[at + 1] = length - 1;
+  } else if (size === 1) bytes[at] = rank === 0 ? length - 1 : RANKED | ((rank - 1) << 2) | (length - 1);
   return at + size;
 }
 
@@ -92,7 +94,7 @@ export function forEachRun(
 }
 
 /** Joins neighbouring runs of one rank, from `start` on, and returns where the runs now end. */
-export function joinRuns(bytes: Buffer, start: number, oldEnd: number): number {
+export function joinRuns(bytes: Uint8Array, start: number, oldEnd: number): number {
   let end = oldEnd;
   for (let at = start, step = 0; step < JOIN_STEPS && at + 1 < end; step++) {
     const rank = rankOf(bytes[at]);

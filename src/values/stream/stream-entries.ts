@@ -1,4 +1,5 @@
 import type { Args } from '../../protocol/args.ts';
+import { zeroBytes } from '../../protocol/bytes.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
@@ -37,7 +38,7 @@ export class StreamEntries {
   readonly #cursor: EntryCursor;
   readonly #node: StreamNode;
   readonly #compressor: compressed.ListpackCompressor;
-  readonly #idText = Slice.of(Buffer.alloc(MAX_ID_CHARS));
+  readonly #idText = Slice.of(zeroBytes(MAX_ID_CHARS));
 
   constructor(cell: Cell) {
     this.cell = cell;
