@@ -25,6 +25,8 @@ export function readShebang(source: string): ScriptFlags {
   for (const option of options) {
     if (!option.startsWith('flags=')) throw new CommandError(`ERR Unknown lua shebang option: ${option}`);
     for (const name of option === 'flags=' ? [] : option.slice('flags='.length).split(',')) {
+      // Upstash's own, which its libraries send. It lets scripts overlap there, and changes no result.
+      if (name === 'allow-key-locking') continue;
       const flag = asScriptFlag(name);
       if (!flag) throw new CommandError(`ERR Unexpected flag in script shebang: ${name}`);
       flags.add(flag);

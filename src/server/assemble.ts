@@ -5,6 +5,7 @@ import { IO_THREAD_SETTINGS } from '../platform/io-threads/settings.ts';
 import { include } from './config-loader.ts';
 import { NETWORK_SETTINGS } from './network-settings.ts';
 import { PROCESS_SETTINGS } from './process-settings.ts';
+import { REST_SETTINGS } from './rest/settings.ts';
 import { TLS_SETTINGS } from './tls-settings.ts';
 
 /** The settings of a server with these features, all at their defaults. */
@@ -13,6 +14,7 @@ export function createConfig(features: readonly Feature[]): Config {
     [
       ...CORE_SETTINGS,
       ...NETWORK_SETTINGS,
+      ...REST_SETTINGS,
       ...IO_THREAD_SETTINGS,
       ...TLS_SETTINGS,
       ...PROCESS_SETTINGS,

@@ -2,12 +2,14 @@ import { dir } from '../engine/config/core-settings.ts';
 import { SystemDisk } from '../platform/system-disk.ts';
 import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from './assemble.ts';
-import type { EmbeddedServer, ServerOptions } from './embedding/api.ts';
+import type { EmbeddedServer, RestServer, ServerOptions } from './embedding/api.ts';
 import { embed } from './embedding/embed.ts';
 import { checkOptions, configure, valueIn } from './embedding/options.ts';
 import { createFeatures } from './features.ts';
 
 /** Starts a server in this process: in memory, on a free loopback port, unless the options say otherwise. */
+export function createServer(options: ServerOptions & { readonly rest: true }): Promise<RestServer>;
+export function createServer(options?: ServerOptions): Promise<EmbeddedServer>;
 export async function createServer(options: ServerOptions = {}): Promise<EmbeddedServer> {
   checkOptions(options);
   const services = systemServices();

@@ -6,6 +6,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { Log } from '../engine/host.ts';
 import { ClientSockets } from '../platform/client-sockets.ts';
 import type { EventLoop } from '../platform/event-loop.ts';
+import type { HttpSockets } from '../platform/http-sockets.ts';
 import { ioThreads } from '../platform/io-threads/settings.ts';
 import { ThreadPool } from '../platform/io-threads/thread-pool.ts';
 import { Listener, type ListenerOptions, type PortListener } from '../platform/listener.ts';
@@ -16,10 +17,12 @@ import { inDirectory } from './directory.ts';
 import { MetricsEndpoint, type MetricsParts } from './metrics/endpoint.ts';
 import { bind, metricsPort, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
 import { PeerSockets } from './peer-sockets.ts';
+import { RestEndpoint, type RestParts } from './rest/endpoint.ts';
+import { restBind, restPort, restToken } from './rest/settings.ts';
 import { HANDSHAKE_SETTINGS, readTlsOptions } from './tls-settings.ts';
 
 interface Endpoint {
-  readonly kind: 'tcp' | 'tls' | 'peer' | 'metrics';
+  readonly kind: 'tcp' | 'tls' | 'peer' | 'metrics' | 'rest';
   /** Who takes the connections of other servers. */
   readonly peers?: PeerSockets;
   /** As `bind` spells it. */
@@ -49,7 +52,7 @@ export class Network {
   /** If there are I/O threads, they have the plain TCP listeners and their clients. */
   readonly #threads: ThreadPool | undefined;
   readonly #peers: readonly PeerSockets[];
-  readonly #metrics: MetricsEndpoint;
+  readonly #http: Readonly<Record<'metrics' | 'rest', HttpSockets>>;
   readonly #log: Log;
   readonly #listeners = new Map<string, { readonly kind: Endpoint['kind']; readonly listener: PortListener }>();
   /** The plain sockets under TLS, which the engine does not know of until their handshake ends. */
@@ -61,7 +64,7 @@ export class Network {
   constructor(
     config: Config,
     loop: EventLoop,
-    parts: MetricsParts & Pick<Engine, 'connections' | 'log' | 'peerPorts'>,
+    parts: MetricsParts & RestParts & Pick<Engine, 'connections' | 'log' | 'peerPorts'>,
   ) {
     const { connections, log, peerPorts } = parts;
     const accept = connections.accept.bind(connections);
@@ -69,7 +72,7 @@ export class Network {
     this.#config = config;
     this.#sockets = new ClientSockets(loop, accept);
     this.#peers = peerPorts.map((peerPort) => new PeerSockets(peerPort, loop));
-    this.#metrics = new MetricsEndpoint(parts, loop);
+    this.#http = { metrics: new MetricsEndpoint(parts, loop).sockets, rest: new RestEndpoint(parts, loop).sockets };
     this.#log = log;
     if (threadCount > 0) {
       const { stats } = connections;
@@ -80,7 +83,8 @@ export class Network {
       this.#change(this.#listenOnPorts(), 'Unable to listen on this port. Check server logs.');
     const reloadTls = (): Promise<void> =>
       this.#change(this.#loadTls(), 'Unable to update TLS configuration. Check server logs.');
-    for (const spec of [port, metricsPort]) config.of(spec).onChange(listenOnPort);
+    for (const spec of [restPort, restToken]) config.of<unknown>(spec).onChange(this.#requireRestToken);
+    for (const spec of [port, metricsPort, restPort, restBind]) config.of<unknown>(spec).onChange(listenOnPort);
     config.of(bind).onChange(() => this.#change(this.#listenOnPorts(), 'Failed to bind to specified addresses.'));
     for (const spec of [tlsPort, tlsCluster, ...HANDSHAKE_SETTINGS]) config.of(spec).onChange(reloadTls);
     for (const spec of [tlsPort, tlsCluster]) config.of<unknown>(spec).onChange(listenOnPort);
@@ -92,8 +96,13 @@ export class Network {
     return ['tcp', 'unix', 'tls'].filter((kind) => (kind === 'unix' ? this.#unixListener : kinds.has(kind)));
   }
 
-  /** With `picksPort`, a `port` of 0 stands for a free one instead of none. */
-  async listen(picksPort: boolean): Promise<void> {
+  /** With `picksPort`, a `port` of 0 stands for a free one instead of none, and likewise for `rest-port`. */
+  async listen(picksPort: boolean, picksRestPort = false): Promise<void> {
+    this.#requireRestToken();
+    const [restAddress] = this.#config.of(restBind).value;
+    if (picksRestPort && restAddress)
+      this.#config.of(restPort).value ||=
+        (await this.#open({ kind: 'rest', address: restAddress, port: 0 }))?.port ?? 0;
     const [address] = this.#config.of(bind).value;
     if (picksPort && this.#config.of(port).value === 0 && address) {
       this.#config.of(port).value = (await this.#open({ kind: 'tcp', address, port: 0 }))?.port ?? 0;
@@ -114,7 +123,7 @@ export class Network {
 
   async close(): Promise<void> {
     await this.#lastChange;
-    for (const sockets of [this.#sockets, this.#metrics, ...this.#peers]) sockets.destroyAll();
+    for (const sockets of [this.#sockets, ...Object.values(this.#http), ...this.#peers]) sockets.destroyAll();
     for (const socket of this.#encrypted) socket.destroy();
     await this.stopListening();
     await this.#threads?.stop();
@@ -124,6 +133,11 @@ export class Network {
     this.#lastChange = change.catch((error: Error) => this.#log('warning', error.message));
     return change.catch(() => Promise.reject(new ConfigError(refusal)));
   }
+
+  readonly #requireRestToken = (): void => {
+    if (this.#config.of(restPort).value !== 0 && this.#config.of(restToken).value === '')
+      throw new ConfigError('rest-port needs a rest-token: the secret that every request must carry');
+  };
 
   async #loadTls(): Promise<void> {
     try {
@@ -145,10 +159,13 @@ export class Network {
       { kind: 'tcp', port: config.of(port).value },
       { kind: 'tls', port: config.of(tlsPort).value },
       { kind: 'metrics', port: config.of(metricsPort).value },
+      { kind: 'rest', port: config.of(restPort).value },
       ...this.#peers.map((peers) => ({ kind: 'peer', peers, port: peers.port.port() }) as const),
     ] as const;
     const wanted = ports.flatMap((each) =>
-      each.port === 0 ? [] : config.of(bind).value.map((address) => ({ ...each, address })),
+      each.port === 0
+        ? []
+        : config.of(each.kind === 'rest' ? restBind : bind).value.map((address) => ({ ...each, address })),
     );
     for (const [key, { kind, listener }] of this.#listeners) {
       if (wanted.some((endpoint) => keyOf(endpoint) === key)) continue;
@@ -163,7 +180,7 @@ export class Network {
   async #open(endpoint: Endpoint): Promise<PortListener | undefined> {
     const { kind, address, port } = endpoint;
     try {
-      if (kind === 'metrics') await this.#metrics.prepare();
+      if (kind === 'metrics' || kind === 'rest') await this.#http[kind].prepare();
       const options = this.#options((socket) => this.#accept(socket, endpoint));
       const listener = await (kind === 'tcp' && this.#threads
         ? this.#threads.listen(hostOf(address), port, options.backlog)
@@ -182,7 +199,7 @@ export class Network {
     const idleSeconds = this.#config.of(tcpKeepalive).value;
     if (idleSeconds > 0) socket.setKeepAlive(true, idleSeconds * 1000);
     if (peers) return peers.accept(socket);
-    if (kind === 'metrics') return this.#metrics.accept(socket);
+    if (kind === 'metrics' || kind === 'rest') return this.#http[kind].accept(socket);
     if (kind === 'tcp') return this.#sockets.adopt(socket, addressesOf(socket, kind));
     if (!this.#acceptTls) return void socket.destroy();
     this.#encrypted.add(socket);

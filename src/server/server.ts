@@ -23,6 +23,8 @@ export interface ServerParts {
   readonly logSink: LogSink | undefined;
   /** 'on-free-port' takes a `port` of 0 to mean a free one. */
   readonly listens?: 'as-configured' | 'on-free-port' | 'nowhere';
+  /** Takes a `rest-port` of 0 to mean a free one. */
+  readonly picksRestPort?: boolean;
   readonly clock?: Clock;
   /** As the engine takes it. By default it is unguessable. */
   readonly seed?: ArrayLike<number>;
@@ -41,6 +43,7 @@ export class Server {
   readonly #network: Network;
   readonly #dialer: SocketDialer;
   readonly #listens: ServerParts['listens'];
+  readonly #picksRestPort: boolean | undefined;
   #onClosed: (error: Error | undefined) => void = () => {};
   #listening: Promise<void> | undefined;
   #isClosing = false;
@@ -57,6 +60,7 @@ export class Server {
     log('notice', `respite ${RESPITE_VERSION} (Redis ${REDIS_VERSION}) is starting, PID: ${process.pid}`);
     this.loop = loop;
     this.#listens = listens;
+    this.#picksRestPort = parts.picksRestPort;
     this.#dialer = services.dialer;
     startDialer(services.dialer, loop, config);
     this.closed = new Promise((resolve) => {
@@ -84,7 +88,7 @@ export class Server {
     const { log, lifecycle } = this.engine;
     try {
       if (this.#listens === 'nowhere') this.loop.keepProcessAlive();
-      else this.#listening = this.#network.listen(this.#listens === 'on-free-port');
+      else this.#listening = this.#network.listen(this.#listens === 'on-free-port', this.#picksRestPort);
       await this.#listening;
       log('notice', 'Server initialized');
       const failure = await Promise.race([lifecycle.startUp(), this.closed]);

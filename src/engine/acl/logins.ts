@@ -5,6 +5,7 @@ import type { Guard, Guards } from '../dispatch/guards.ts';
 import { type PubSub, TOPIC_KINDS } from '../pubsub/pubsub.ts';
 import type { User } from './user.ts';
 import type { Users } from './users.ts';
+import { isVouched } from './vouched-transport.ts';
 
 export interface LoginsParts {
   readonly users: Users;
@@ -44,13 +45,21 @@ export class Logins {
       if (this.#anonymous.delete(client)) this.#updateGuard();
       return;
     }
+    const { transport } = client.connection;
+    if (isVouched(transport)) return this.#logInVouched(client, users.named(transport.userName));
     this.logIn(client, users.default);
     // An application needs no password for the server that it embeds.
-    if (!users.requireLogin || client.connection.transport.kind === 'memory') return;
+    if (!users.requireLogin || transport.kind === 'memory') return;
     client.isAuthenticated = false;
     this.#anonymous.add(client);
     this.#updateGuard();
   };
+
+  #logInVouched(client: Client, user: User | undefined): void {
+    if (user?.profile.isEnabled) return this.logIn(client, user);
+    client.reply.error("WRONGPASS the token's user does not exist or is disabled.");
+    client.connection?.end();
+  }
 
   #updateGuard(): void {
     this.#parts.guards.toggle('auth', loginGuard, this.#anonymous.size > 0);

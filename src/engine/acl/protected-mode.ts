@@ -1,6 +1,7 @@
 import type { Connections } from '../clients/connections.ts';
 import { setting } from '../config/setting.ts';
 import { yesNo } from '../config/setting-types.ts';
+import { isVouched } from './vouched-transport.ts';
 
 export const protectedMode = setting({
   name: 'protected-mode',
@@ -24,7 +25,7 @@ const DENIED = [
 /** Turns away new connections from other machines for as long as `isProtected` says so. */
 export function refuseRemoteClients({ opened, stats }: Connections, isProtected: () => boolean): void {
   opened.listen(({ connection, reply }) => {
-    if (!connection || connection.transport.isLocal || !isProtected()) return;
+    if (!connection || connection.transport.isLocal || isVouched(connection.transport) || !isProtected()) return;
     stats.counters.connectionsRejected++;
     reply.error(DENIED);
     connection.end();

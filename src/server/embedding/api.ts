@@ -11,6 +11,8 @@ export interface ServerOptions {
   readonly port?: number;
   /** With false the server opens no socket, and is reached through `connect`, `ioredisOptions` and `call`. */
   readonly listen?: boolean;
+  /** Also serves Upstash's REST protocol, on a free loopback port with a random token. */
+  readonly rest?: boolean;
   /** Where the server keeps its data, durably. It is created if need be. Without it, no data touches the disk. */
   readonly dir?: string;
   /** Directives of redis.conf, such as `{ requirepass: 'secret', databases: 4 }`. */
@@ -81,6 +83,9 @@ export interface EmbeddedServer extends AsyncDisposable {
   readonly port: number;
   /** For any client, as in `redis://127.0.0.1:6379`. With `listen: false` there is none, and reading it throws. */
   readonly url: string;
+  /** For Upstash's clients, as in `http://127.0.0.1:8079`, if REST is on. */
+  readonly restUrl: string | undefined;
+  readonly restToken: string | undefined;
   /** For `new Redis(server.ioredisOptions)`, which then uses no socket. */
   readonly ioredisOptions: IoredisOptions;
   readonly clock: ServerClock;
@@ -100,4 +105,10 @@ export interface EmbeddedServer extends AsyncDisposable {
   reset(): Promise<void>;
   /** Shuts down and disconnects all clients. Rejects, closed all the same, if something could not be saved. */
   close(): Promise<void>;
+}
+
+/** A server that was started with `rest: true`. */
+export interface RestServer extends EmbeddedServer {
+  readonly restUrl: string;
+  readonly restToken: string;
 }

@@ -2,7 +2,7 @@ import type { Config } from '../../engine/config/config.ts';
 import { port } from '../../engine/config/peer-settings.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { MovableClock } from '../../platform/movable-clock.ts';
-import { decodeUtf8 } from '../../protocol/bytes.ts';
+import { decodeUtf8, toHex } from '../../protocol/bytes.ts';
 import type { CommandPart } from '../../protocol/encode-command.ts';
 import { asBuffer } from '../../runtime/node/bytes.ts';
 import { Scripting } from '../../scripting/feature.ts';
@@ -10,6 +10,7 @@ import { Random } from '../../structures/random.ts';
 import { hostOf } from '../network.ts';
 import { bind } from '../network-settings.ts';
 import { type ReplyValue, toReplyValue } from '../reply-value.ts';
+import { restBind, restPort, restToken } from '../rest/settings.ts';
 import { Server, type ServerParts } from '../server.ts';
 import type { EmbeddedServer, ServerOptions } from './api.ts';
 import { Checkpoints } from './checkpoints.ts';
@@ -25,6 +26,8 @@ export interface Embedding {
   readonly handle: EmbeddedServer;
 }
 
+const REST_TOKEN_BYTES = 24;
+
 /** Starts a server for an application, from features whose settings are loaded. */
 export async function embed(
   parts: Pick<ServerParts, 'config' | 'features' | 'isSentinel' | 'services'>,
@@ -33,12 +36,15 @@ export async function embed(
   const clock = new MovableClock(options.clock === 'fake-timers');
   if (options.clock === 'frozen') clock.moveTo(clock.nowMs(), true);
   const seed = options.seed === undefined ? undefined : seedWords(options.seed);
+  if (options.rest || parts.config.of(restPort).value !== 0)
+    parts.config.of(restToken).value ||= toHex(parts.services.randomBytes(REST_TOKEN_BYTES));
   const server = new Server({
     ...parts,
     clock,
     seed,
     logSink: options.log,
     listens: options.listen === false ? 'nowhere' : 'on-free-port',
+    picksRestPort: options.rest,
   });
   if (options.clock === 'fake-timers') followFakeTimers(clock, server.engine, server.loop);
   await server.start();
@@ -70,6 +76,13 @@ function createHandle(server: Server, clock: MovableClock, features: readonly Fe
     get url() {
       return urlOf(engine.config);
     },
+    get restUrl() {
+      const { value } = engine.config.of(restPort);
+      return value === 0 ? undefined : formatUrl('http', engine.config.of(restBind).value, value);
+    },
+    get restToken() {
+      return engine.config.of(restToken).value || undefined;
+    },
     ioredisOptions: ioredisOptions(connect),
     clock: controlClock(clock, engine, loop),
     faults,
@@ -87,9 +100,13 @@ function createHandle(server: Server, clock: MovableClock, features: readonly Fe
 
 function urlOf(config: Config): string {
   if (config.of(port).value === 0) throw new Error('The server listens on no port: use connect() or ioredisOptions');
-  const bound = hostOf(config.of(bind).value[0] ?? '*');
+  return formatUrl('redis', config.of(bind).value, config.of(port).value);
+}
+
+function formatUrl(scheme: string, [address = '*']: readonly string[], portNumber: number): string {
+  const bound = hostOf(address);
   const host = bound === '0.0.0.0' ? '127.0.0.1' : bound === '::' ? '::1' : bound;
-  return `redis://${host.includes(':') ? `[${host}]` : host}:${config.of(port).value}`;
+  return `${scheme}://${host.includes(':') ? `[${host}]` : host}:${portNumber}`;
 }
 
 async function shutDown(server: Server): Promise<void> {

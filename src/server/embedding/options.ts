@@ -6,19 +6,21 @@ import { ConfigLoader } from '../config-loader.ts';
 import type { ConfigValue, ServerOptions } from './api.ts';
 
 const CLOCKS = [undefined, 'real', 'frozen', 'fake-timers'];
-const LISTENING_SETTINGS = ['port', 'tls-port', 'unixsocket', 'metrics-port', 'cluster-enabled'];
+const LISTENING_SETTINGS = ['port', 'tls-port', 'unixsocket', 'metrics-port', 'rest-port', 'cluster-enabled'];
 
 /** Plain JavaScript has no compiler to catch a misspelt option. */
 export function checkOptions(options: ServerOptions): void {
-  requireKnownOptions(options, ['port', 'listen', 'dir', 'config', 'log', 'clock', 'seed']);
-  const { clock, config, dir, listen, log, port, seed } = options;
+  requireKnownOptions(options, ['port', 'listen', 'rest', 'dir', 'config', 'log', 'clock', 'seed']);
+  const { clock, config, dir, listen, log, port, rest, seed } = options;
   if (!CLOCKS.includes(clock)) throw new TypeError(`clock must be 'real', 'frozen' or 'fake-timers': got ${clock}`);
   if (seed !== undefined && !Number.isSafeInteger(seed)) throw new TypeError(`seed must be an integer: got ${seed}`);
   if (listen !== undefined && typeof listen !== 'boolean') throw new TypeError('listen must be true or false');
+  if (rest !== undefined && typeof rest !== 'boolean') throw new TypeError('rest must be true or false');
   if (dir !== undefined && (typeof dir !== 'string' || dir === '')) throw new TypeError('dir must be a path');
   if (log !== undefined && typeof log !== 'function') throw new TypeError('log must be a function');
   if (config !== undefined) requireObject('config', config);
-  const conflict = listen === false && (port ? 'port' : LISTENING_SETTINGS.find((name) => valueIn(config, name)));
+  const wantsSocket = port ? 'port' : rest ? 'rest' : LISTENING_SETTINGS.find((name) => valueIn(config, name));
+  const conflict = listen === false && wantsSocket;
   if (conflict) throw new TypeError(`'${conflict}' needs a socket, but listen is false`);
 }
 

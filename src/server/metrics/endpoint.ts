@@ -1,49 +1,21 @@
-import type { Server as HttpServer, IncomingMessage, ServerResponse } from 'node:http';
-import type { Socket } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Engine } from '../../engine/engine.ts';
 import type { EventLoop } from '../../platform/event-loop.ts';
+import { HttpSockets } from '../../platform/http-sockets.ts';
 import { formatMetrics } from './prometheus.ts';
 
 export type MetricsParts = Pick<Engine, 'dispatcher' | 'info' | 'lifecycle'>;
 
 const MAX_CONNECTIONS = 64;
-/** Each connection serves one request, and has this long for it. */
-const CONNECTION_LIFE_MS = 10_000;
 
-/** Answers /metrics and /health over HTTP. */
+/** Answers /metrics and /health over HTTP. Each connection serves one request. */
 export class MetricsEndpoint {
+  readonly sockets: HttpSockets;
   readonly #parts: MetricsParts;
-  readonly #loop: EventLoop;
-  readonly #sockets = new Set<Socket>();
-  #http: HttpServer | undefined;
 
   constructor(parts: MetricsParts, loop: EventLoop) {
     this.#parts = parts;
-    this.#loop = loop;
-  }
-
-  /** Must precede the first connection. Servers without the endpoint never load HTTP. */
-  async prepare(): Promise<void> {
-    const { createServer } = await import('node:http');
-    this.#http ??= createServer((request, response) => this.#loop.run(() => this.#respond(request, response)));
-  }
-
-  accept(socket: Socket): void {
-    // The oldest gives way, so that idle connections cannot keep a health check out.
-    const [oldest] = this.#sockets;
-    if (this.#sockets.size >= MAX_CONNECTIONS && this.#sockets.delete(oldest)) oldest.destroy();
-    const cancel = this.#loop.after(CONNECTION_LIFE_MS, () => socket.destroy());
-    this.#sockets.add(socket);
-    socket.on('close', () => {
-      cancel();
-      this.#sockets.delete(socket);
-    });
-    this.#http?.emit('connection', socket);
-    socket.resume();
-  }
-
-  destroyAll(): void {
-    for (const socket of this.#sockets) socket.destroy();
+    this.sockets = new HttpSockets(loop, MAX_CONNECTIONS, (request, response) => this.#respond(request, response));
   }
 
   #respond({ method, url = '', socket }: IncomingMessage, response: ServerResponse): void {
