@@ -13,6 +13,7 @@ import { createFeatures } from '../server/features.ts';
 import { daemonize, logfile } from '../server/process-settings.ts';
 import { createSentinelFeatures } from '../server/sentinel-features.ts';
 import { Server } from '../server/server.ts';
+import { collectBeforeRefusing } from './collections.ts';
 import { followParent, isDaemon, reportStart, startDaemon } from './daemon.ts';
 import { growNurseryForScripts } from './nursery.ts';
 import { followOomScore } from './oom-score.ts';
@@ -95,6 +96,7 @@ async function run(args: ServerArguments): Promise<number> {
   info.add('Server', () => ({ process_supervised: supervisor }));
   followTitle(config, String(info.field('Server', 'redis_mode')));
   followOomScore(config, log);
+  collectBeforeRefusing();
   handleSignals(server);
   // Only a server that has its ports may write the file, which could belong to the one that has them.
   lifecycle.startUpSteps.unshift(async () => writePidFile(config, log));
@@ -143,4 +145,6 @@ function handleSignals(server: Server): void {
   }
   // As in Redis, a server outlives its terminal.
   process.on('SIGHUP', () => {});
+  // Redis lives through SIGUSR2 too, whose default is to end the process.
+  process.on('SIGUSR2', () => log('warning', 'Received SIGUSR2, which is ignored.'));
 }

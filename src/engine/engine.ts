@@ -25,8 +25,9 @@ import { Guards } from './dispatch/guards.ts';
 import { Pauses } from './dispatch/pauses.ts';
 import { RunTime } from './dispatch/run-time.ts';
 import { Effects } from './effects/effects.ts';
-import type { Clock, Log, PeerPort, Timer } from './host.ts';
+import type { Clock, HeapGauge, Log, PeerPort, Timer } from './host.ts';
 import { Lifecycle } from './lifecycle.ts';
+import { HeapBudget, unmeasuredHeap } from './memory/heap-budget.ts';
 import { MemoryUsage } from './memory/memory-usage.ts';
 import { PubSub } from './pubsub/pubsub.ts';
 import { Info } from './reporting/info.ts';
@@ -43,6 +44,7 @@ export interface EngineOptions {
   /** Five random 32-bit words: two key the hash function, and three start the sampler. */
   readonly seed: ArrayLike<number>;
   readonly pages?: PageSource;
+  readonly heapGauge?: HeapGauge;
   readonly slotting?: Slotting;
 }
 
@@ -94,11 +96,12 @@ export class Engine {
   readonly lifecycle: Lifecycle;
   readonly latency: LatencyMonitor;
   readonly memory: MemoryUsage;
+  readonly heap: HeapBudget;
   readonly #time: RunTime;
   readonly #limits = new ClientLimits();
   #lastClientId = 0;
 
-  constructor({ config, clock, timer, log, seed, pages, slotting }: EngineOptions) {
+  constructor({ config, clock, timer, log, seed, pages, heapGauge = unmeasuredHeap(), slotting }: EngineOptions) {
     this.config = config;
     this.clock = clock;
     this.timer = timer;
@@ -114,9 +117,11 @@ export class Engine {
     this.keyspace = new Keyspace(store, time, config.of(settings.databases).value, slotting);
     const { gate } = this.keyspace;
     const { commands, guards, stats, effects } = this;
+    const heap = new HeapBudget(heapGauge, () => this.executor.depth > 0 && !this.executor.caller?.mustBeObeyed);
+    this.heap = heap;
     const blocking = new Blocking(this.keyspace, clock, timer);
     const executor = new Executor({ gate, effects, blocking, stats, timer, log });
-    const dispatcher = new Dispatcher({ commands, guards, executor, gate, effects, blocking, time, timer, log });
+    const dispatcher = new Dispatcher({ commands, guards, executor, gate, effects, blocking, heap, time, timer, log });
     const { createClient } = this;
     this.blocking = blocking;
     this.executor = executor;
@@ -148,8 +153,8 @@ export class Engine {
 
   /** A client without a connection, unless one is given to it. */
   readonly createClient = (kind: ClientKind): Client => {
-    const { effects, blocking, keyspace } = this;
-    const services = { effects, blocking, time: this.#time, random: keyspace.gate.store.random, limits: this.#limits };
+    const { effects, blocking, heap, keyspace } = this;
+    const services = { effects, blocking, heap, time: this.#time, random: keyspace.gate.store.random, limits: this.#limits };
     const reply = new Reply((message) => {
       this.stats.countError(message);
       this.errorReplied.emit(client, message);

@@ -95,6 +95,18 @@ export interface PeerPort {
   accept(link: Link): LinkListener;
 }
 
+/** The JavaScript heap, which the application and other servers use too. */
+export interface HeapGauge {
+  /** How much lasting objects can take before the process is ended. */
+  readonly limitBytes: number;
+  /** What is in use, with any garbage that has been neither collected nor noted. */
+  usedBytes(): number;
+  /** This much of it has just become garbage. */
+  noteGarbage(bytes: number): void;
+  /** Collects all garbage now. A host that does not own its process has none. */
+  readonly collect?: (() => void) | undefined;
+}
+
 /** What the whole process has taken of the machine. */
 export interface ProcessUsage {
   residentBytes(): number;

@@ -1,6 +1,6 @@
 import { OutOfMemory } from './errors.ts';
 import { NODE_SLOTS, type Nodes, VALUE } from './hash-part.ts';
-import { requireHeapRoom, SLOT_BYTES } from './heap.ts';
+import { requireRoomForTable, SLOT_BYTES } from './heap.ts';
 import type { Value } from './values.ts';
 
 /** V8 turns a longer array into a dictionary. */
@@ -13,7 +13,7 @@ export const NO_SLOTS: Value[] = allocateSlots(1).slice(1);
 export function allocateSlots(count: number): Value[] {
   if (count === 0) return NO_SLOTS;
   if (count > MAX_SLOTS) throw new OutOfMemory();
-  if (count >= CHECKED_SLOTS) requireHeapRoom(count * SLOT_BYTES);
+  if (count >= CHECKED_SLOTS) requireRoomForTable(count * SLOT_BYTES);
   const slots = new Array<Value>(count);
   // Gives every array the same element kind from the start, so that the code that reads them sees one shape.
   slots[0] = undefined;

@@ -17,7 +17,7 @@ import { keysAndArguments, type ScriptArguments } from './script-arguments.ts';
 import { ScriptClient, type ScriptClientParts } from './script-client.ts';
 import type { ScriptFlags } from './script-flags.ts';
 
-export type RunnerParts = ScriptClientParts & Pick<Engine, 'dispatcher' | 'timer' | 'log'>;
+export type RunnerParts = ScriptClientParts & Pick<Engine, 'dispatcher' | 'heap' | 'timer' | 'log'>;
 
 /** The command that can kill a script: one sent with EVAL, or a function. */
 export type ScriptKind = 'SCRIPT' | 'FUNCTION';
@@ -55,6 +55,7 @@ export class Runner implements LuaHost {
   /** Zero means never. */
   busyThresholdMs = 0;
   running: Run | undefined = undefined;
+  readonly heap: Engine['heap'];
   readonly #parts: RunnerParts;
   readonly #createdAtMs: number;
   #scriptClient: ScriptClient | undefined;
@@ -63,6 +64,7 @@ export class Runner implements LuaHost {
 
   constructor(parts: RunnerParts) {
     this.#parts = parts;
+    this.heap = parts.heap;
     this.#createdAtMs = parts.timer.nowMs();
   }
 

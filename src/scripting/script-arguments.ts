@@ -8,6 +8,8 @@ import { asCommandError } from './lua-failures.ts';
 
 const KEY_COUNT_INDEX = 2;
 export const FIRST_KEY_INDEX = 3;
+/** A string's header, and its share of a table whose size is a power of two. */
+const ARGUMENT_BYTES = 48;
 
 /** The `numkeys` of EVAL or FCALL. */
 export function readKeyCount(args: Args, notAnInteger?: CommandError): number {
@@ -30,7 +32,7 @@ export function keysAndArguments(state: LuaState, args: Args, keyCount: number):
 }
 
 function asTables(state: LuaState, args: Args, keyCount: number): ScriptArguments {
-  state.charge(args.byteLength);
+  state.charge(args.byteLength + args.count * ARGUMENT_BYTES);
   if (args.count === FIRST_KEY_INDEX) return [new Table(), new Table()];
   const { block, start: base } = args.at(FIRST_KEY_INDEX);
   const shared = sharedText(state, block.bytes, base, args.at(args.count - 1).end);

@@ -5,6 +5,7 @@ import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { EventLoop } from '../platform/event-loop.ts';
 import type { SocketDialer } from '../platform/socket-dialer.ts';
 import { SystemClock } from '../platform/system-clock.ts';
+import { systemHeap } from '../platform/system-heap.ts';
 import { SystemPages } from '../platform/system-pages.ts';
 import type { SystemServices } from '../platform/system-services.ts';
 import { assembleEngine } from './assemble.ts';
@@ -67,7 +68,7 @@ export class Server {
       this.#onClosed = resolve;
     });
     try {
-      this.engine = assembleEngine(features, { config, clock, timer: loop, log, seed, pages: new SystemPages() });
+      this.engine = assembleEngine(features, { config, clock, timer: loop, log, seed, pages: new SystemPages(), heapGauge: systemHeap });
     } catch (error) {
       loop.close();
       throw error;

@@ -2,8 +2,9 @@ import { expect, onTestFinished } from 'vitest';
 import { EffectLog } from '../../src/engine/effects/effect-log.ts';
 import { TO_AOF } from '../../src/engine/effects/effects.ts';
 import type { Engine, Feature } from '../../src/engine/engine.ts';
-import type { Dialer, Transport } from '../../src/engine/host.ts';
+import type { Dialer, HeapGauge, Transport } from '../../src/engine/host.ts';
 import { digestDatabases } from '../../src/keyspace/digest.ts';
+import { systemHeap } from '../../src/platform/system-heap.ts';
 import { systemServices } from '../../src/platform/system-services.ts';
 import { ReplyParser } from '../../src/protocol/reply-parser.ts';
 import { splitWords } from '../../src/protocol/words.ts';
@@ -19,6 +20,8 @@ export interface TestServerOptions {
   config?: string[];
   features?: Feature[];
   pages?: PageSource;
+  /** A small one makes the heap budget refuse early. By default the real heap is measured. */
+  heapGauge?: HeapGauge;
   /** Stands in for the network, for commands that connect to other servers. */
   dialer?: Dialer;
   /** Turn off for a test that changes data without effects, as DEBUG POPULATE does. */
@@ -85,6 +88,7 @@ function createEngine(options: TestServerOptions, time: ManualTime, log: string[
     log: (_level, message) => void log.push(message),
     seed: [seed, 2, 3, 4, seed],
     pages: options.pages,
+    heapGauge: options.heapGauge ?? systemHeap,
   });
 }
 

@@ -71,13 +71,13 @@ export class Client {
   #heldPushes: Reply | undefined = undefined;
 
   constructor(id: number, kind: ClientKind, db: Database, reply: Reply, services: CallServices, nowMs: number) {
-    const { effects, blocking, time, random, limits } = services;
+    const { effects, blocking, heap, time, random, limits } = services;
     this.id = id;
     this.kind = kind;
     this.db = db;
     this.reply = reply;
     this.createdAtMs = nowMs;
-    this.call = { args: new Args(), db, reply, client: this, effects, blocking, time, random, limits };
+    this.call = { args: new Args(), db, reply, client: this, effects, blocking, heap, time, random, limits };
   }
 
   get mustBeObeyed(): boolean {

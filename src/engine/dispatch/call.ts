@@ -7,11 +7,13 @@ import type { Random } from '../../structures/random.ts';
 import type { Blocking } from '../blocking/blocking.ts';
 import type { Client } from '../clients/client.ts';
 import type { Effects } from '../effects/effects.ts';
+import type { HeapBudget } from '../memory/heap-budget.ts';
 
 /** The parts of a call that are the same for all clients. */
 export interface CallServices {
   readonly effects: Effects;
   readonly blocking: Blocking;
+  readonly heap: HeapBudget;
   readonly time: DataTime;
   readonly random: Random;
   readonly limits: RequestLimits;

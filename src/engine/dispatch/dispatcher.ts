@@ -6,6 +6,7 @@ import type { Blocking } from '../blocking/blocking.ts';
 import type { Client } from '../clients/client.ts';
 import type { Effects } from '../effects/effects.ts';
 import type { Log, Timer } from '../host.ts';
+import type { HeapBudget } from '../memory/heap-budget.ts';
 import type { Command, Hold } from './command.ts';
 import type { CommandTable } from './command-table.ts';
 import type { Executor } from './executor.ts';
@@ -19,6 +20,7 @@ export interface DispatcherParts {
   readonly gate: Gate;
   readonly effects: Effects;
   readonly blocking: Blocking;
+  readonly heap: HeapBudget;
   readonly time: RunTime;
   readonly timer: Timer;
   readonly log: Log;
@@ -102,11 +104,12 @@ export class Dispatcher {
 
   /** Ends a change that no command made, such as an expiry or an eviction. */
   readonly settle = (atomically = true): void => {
-    const { executor, gate, effects, time } = this.#parts;
+    const { executor, gate, effects, heap, time } = this.#parts;
     if (executor.depth > 0) return;
     gate.workbench.clear();
     effects.commit(atomically);
     time.thaw();
+    heap.commandEnded();
     this.settled.emit();
   };
 

@@ -38,7 +38,7 @@ type ResumingCode = (this: LuaFunction, label: number, saved: unknown[], varargs
 
 /** Parses a chunk. It is compiled when it is first instantiated. No value outlives a run of one that `isIsolated`. */
 export function loadChunk(state: LuaState, source: string, name: string, { isIsolated = false } = {}): Prototype {
-  const main = parse(source, name);
+  const main = parse(source, name, state.host.heap);
   const prototypes = new Map<FunctionNode, Prototype>();
   const chunk = {
     state,

@@ -1,6 +1,6 @@
 import { ArgumentFault, LibraryFault } from '../errors.ts';
 import { NOT_FOUND } from '../hash-part.ts';
-import { SLOT_BYTES, usedHeapBytes } from '../heap.ts';
+import { SLOT_BYTES } from '../heap.ts';
 import { toNumber, toText } from '../number-text.ts';
 import { callBack } from '../runtime/calls.ts';
 import { positionAfter, TableIterator, Walk } from '../runtime/iterators.ts';
@@ -34,8 +34,8 @@ export function openBase(state: LuaState): void {
         if (!isTruthy(anyArg(args, 0))) throw new LibraryFault(cString(stringArg(args, 1, 'assertion failed!')));
         return args;
       },
-      collectgarbage: collector(),
-      gcinfo: () => Math.floor(usedHeapBytes() / 1024),
+      collectgarbage: collector(state),
+      gcinfo: () => Math.floor(state.host.heap.usedBytes / 1024),
       getmetatable(...args) {
         const metatable = metatableOf(state, anyArg(args, 0));
         return metatable?.getField(EVENTS.metatable) ?? metatable;
@@ -120,7 +120,7 @@ function setMetatable(args: Args): Table {
 }
 
 /** JavaScript's collector does the work, so the options that tune Lua's are only remembered. */
-function collector(): Native {
+function collector(state: LuaState): Native {
   const tuning = new Map([
     ['setpause', 200],
     ['setstepmul', 200],
@@ -128,7 +128,7 @@ function collector(): Native {
   return (...args) => {
     const option = optionArg(args, 0, COLLECTOR_OPTIONS, 'collect');
     const amount = intArg(args, 1, 0);
-    if (option === 'count') return usedHeapBytes() / 1024;
+    if (option === 'count') return state.host.heap.usedBytes / 1024;
     if (option === 'step') return true;
     const previous = tuning.get(option);
     if (previous !== undefined) tuning.set(option, amount);

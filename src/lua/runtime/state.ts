@@ -7,7 +7,7 @@ import {
   OutOfMemory,
   type Position,
 } from '../errors.ts';
-import { MAX_STRING_BYTES, requireHeapRoom } from '../heap.ts';
+import { type LuaHeap, MAX_STRING_BYTES, requireRoom, useHeap } from '../heap.ts';
 import { Table } from '../table.ts';
 import { Layouts } from '../table-builder.ts';
 import { type LuaFunction, NO_VALUES, type Outcome, SUSPENDED, type Suspended, type Value } from '../values.ts';
@@ -21,6 +21,7 @@ const BYTES_PER_POLL = 2 ** 20;
 const BYTES_PER_FUEL = 64;
 
 export interface LuaHost {
+  readonly heap: LuaHeap;
   /** Asked regularly while a script runs. If it agrees, `start` or `proceed` returns SUSPENDED. */
   shouldPause(): boolean;
   /** What `os.clock` returns. */
@@ -91,11 +92,14 @@ export class LuaState {
   /** Goes on with a paused script, with the same outcomes as `start`. */
   proceed(innermost = this.mainThread.frames.pop()): Outcome {
     this.stackRoom = STACK_WORDS;
+    const outerHeap = useHeap(this.host.heap);
     try {
       return this.mainThread.proceed(this, NO_VALUES, innermost);
     } catch (thrown) {
       this.abandon();
       throw thrown instanceof OutOfMemory ? new LuaError('not enough memory', this.site) : thrown;
+    } finally {
+      useHeap(outerHeap);
     }
   }
 
@@ -119,7 +123,7 @@ export class LuaState {
     if (this.fuel < 0) {
       this.#polledWork += 2 * FUEL_PER_POLL - this.fuel;
       this.fuel = FUEL_PER_POLL;
-      requireHeapRoom(0);
+      requireRoom(this.host.heap, 0);
       this.reason = 'pause';
       if (this.host.shouldPause()) return true;
     }
@@ -140,7 +144,7 @@ export class LuaState {
     if (this.#unpolledBytes < BYTES_PER_POLL) return;
     this.#unpolledBytes = 0;
     this.fuel = Math.min(this.fuel, -1);
-    requireHeapRoom(bytes);
+    requireRoom(this.host.heap, bytes);
   }
 
   /** Charges for a string that is about to be made, or for the part of it that is new. */

@@ -1,6 +1,6 @@
 import { decodeLatin1, encodeLatin1 } from '../../protocol/bytes.ts';
 import { LuaError, messagePrefix } from '../errors.ts';
-import { requireHeapRoom } from '../heap.ts';
+import { type LuaHeap, requireRoom } from '../heap.ts';
 import { isDigit, isSpace, parseNumber } from '../number-text.ts';
 
 export interface Token {
@@ -41,11 +41,13 @@ export class Lexer {
   lastLine = 1;
   readonly #source: string;
   readonly #chunkName: string;
+  readonly #heap: LuaHeap;
   #at = 0;
   #count = 0;
   #ahead: Token | undefined;
 
-  constructor(source: string, chunkName: string) {
+  constructor(source: string, chunkName: string, heap: LuaHeap) {
+    this.#heap = heap;
     this.#source = source;
     this.#chunkName = chunkName;
     this.token = this.#scan();
@@ -122,7 +124,7 @@ export class Lexer {
   }
 
   #countStep(): void {
-    if (++this.#count % TOKENS_PER_HEAP_CHECK === 0) requireHeapRoom(0);
+    if (++this.#count % TOKENS_PER_HEAP_CHECK === 0) requireRoom(this.#heap, 0);
     if (this.#count > MAX_TOKENS) throw this.error(`chunk has more than ${MAX_TOKENS} tokens`);
   }
 
@@ -182,7 +184,7 @@ export class Lexer {
   #quotedString(quote: string): Token {
     this.#at++;
     for (let value = '', pieces = 1; ; pieces++) {
-      if (pieces % TOKENS_PER_HEAP_CHECK === 0) requireHeapRoom(0);
+      if (pieces % TOKENS_PER_HEAP_CHECK === 0) requireRoom(this.#heap, 0);
       value += this.#take(PLAIN_CHARS);
       if (this.#at >= this.#source.length) throw this.errorNear('unfinished string', '<eof>');
       const char = this.#source[this.#at++];

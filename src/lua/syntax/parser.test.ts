@@ -8,7 +8,7 @@ import { parse } from './parser.ts';
 
 function complaint(source: string, name = '=s'): unknown {
   try {
-    parse(source, name);
+    parse(source, name, { usedBytes: 0, hasRoom: () => true });
   } catch (thrown) {
     return thrown instanceof LuaError ? thrown.value : thrown;
   }
