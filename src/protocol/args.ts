@@ -15,6 +15,13 @@ const REUSED_SLICES = 64;
 const INITIAL_ARGS = 4;
 const KEPT_ARGS = 4096;
 const CRLF_BYTES = 2;
+/** Past these sizes, `range` and `text` ask the heap for room. */
+const UNASKED_ARGS = 256;
+const UNASKED_TEXT_BYTES = 4096;
+/** A slice, and about what a command makes of it: a string, or an opened key. */
+const HEAP_BYTES_PER_ARG = 256;
+/** The text, and a copy or two: in lower case, or quoted in an error. */
+const HEAP_BYTES_PER_CHAR = 3;
 const TOO_LONG = new CommandError('ERR argument is too long');
 
 /**
@@ -23,6 +30,8 @@ const TOO_LONG = new CommandError('ERR argument is too long');
  */
 export class Args {
   count = 0;
+  /** The heap budget, which throws an OOM error if it has no room for many slices or a long text. */
+  heap: { borrow(bytes: number): void } | undefined = undefined;
   #block = EMPTY_BLOCK;
   /** Offsets count from here, so that a frame can move to another buffer while it is still arriving. */
   #base = 0;
@@ -50,6 +59,7 @@ export class Args {
 
   /** The arguments from `start` up to, but not including, `end`. */
   range(start: number, end = this.count): Slice[] {
+    if (end - start > UNASKED_ARGS) this.heap?.borrow((end - start) * HEAP_BYTES_PER_ARG);
     return Array.from({ length: end - start }, (_, offset) => this.at(start + offset));
   }
 
@@ -75,7 +85,9 @@ export class Args {
 
   /** The argument as a latin1 string. */
   text(index: number): string {
-    if (this.lengthAt(index) > MAX_STRING_LENGTH) throw TOO_LONG;
+    const length = this.lengthAt(index);
+    if (length > MAX_STRING_LENGTH) throw TOO_LONG;
+    if (length > UNASKED_TEXT_BYTES) this.heap?.borrow(length * HEAP_BYTES_PER_CHAR);
     return this.at(index).toString();
   }
 

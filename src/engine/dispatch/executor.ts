@@ -92,6 +92,7 @@ export class Executor {
     client.command = command;
     call.args = args;
     call.db = client.db;
+    args.heap = call.heap;
     this.#gate.access.isTouching = !client.isNoTouch;
     this.#effects.beginCommand(client.db.index);
     this.#errorsAccounted = this.#stats.counters.errorReplies;
