@@ -154,7 +154,14 @@ export class Engine {
   /** A client without a connection, unless one is given to it. */
   readonly createClient = (kind: ClientKind): Client => {
     const { effects, blocking, heap, keyspace } = this;
-    const services = { effects, blocking, heap, time: this.#time, random: keyspace.gate.store.random, limits: this.#limits };
+    const services = {
+      effects,
+      blocking,
+      heap,
+      time: this.#time,
+      random: keyspace.gate.store.random,
+      limits: this.#limits,
+    };
     const reply = new Reply((message) => {
       this.stats.countError(message);
       this.errorReplied.emit(client, message);

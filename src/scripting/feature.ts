@@ -34,7 +34,17 @@ export class Scripting implements Feature {
   install(engine: Engine): void {
     const { commands, config, createClient, debug, dispatcher, effects, executor, guards, info, log, stats, timer } =
       engine;
-    const runner = new Runner({ commands, createClient, dispatcher, effects, executor, guards, heap: engine.heap, log, timer });
+    const runner = new Runner({
+      commands,
+      createClient,
+      dispatcher,
+      effects,
+      executor,
+      guards,
+      heap: engine.heap,
+      log,
+      timer,
+    });
     const cache = new ScriptCache(runner);
     const libraries = new Libraries(() => new LibraryLoader(runner, log));
     const debugRequests = new DebugRequests();

@@ -68,7 +68,15 @@ export class Server {
       this.#onClosed = resolve;
     });
     try {
-      this.engine = assembleEngine(features, { config, clock, timer: loop, log, seed, pages: new SystemPages(), heapGauge: systemHeap });
+      this.engine = assembleEngine(features, {
+        config,
+        clock,
+        timer: loop,
+        log,
+        seed,
+        pages: new SystemPages(),
+        heapGauge: systemHeap,
+      });
     } catch (error) {
       loop.close();
       throw error;

@@ -1,14 +1,18 @@
 import { HeapBudget } from '../../src/engine/memory/heap-budget.ts';
-import { systemHeap } from '../../src/platform/system-heap.ts';
 import { loadChunk } from '../../src/lua/compiler/prototype.ts';
 import { LuaError } from '../../src/lua/errors.ts';
 import { openLibraries } from '../../src/lua/library/standard.ts';
 import { LuaState } from '../../src/lua/runtime/state.ts';
 import { type Outcome, SUSPENDED, toList, type Value } from '../../src/lua/values.ts';
+import { systemHeap } from '../../src/platform/system-heap.ts';
 
 /** A Lua state whose host agrees to every pause. */
 export class TestLua {
-  readonly state = new LuaState({ heap: new HeapBudget(systemHeap, () => true), shouldPause: () => true, clockSeconds: () => 0 });
+  readonly state = new LuaState({
+    heap: new HeapBudget(systemHeap, () => true),
+    shouldPause: () => true,
+    clockSeconds: () => 0,
+  });
 
   /** With `restless`, it has no fuel after any poll, so it is suspended wherever it can be. */
   constructor(restless = false) {

@@ -12,7 +12,9 @@ function budgetOf({ used = 0, garbage = 0, canCollect = false, mayRefuse = true 
   const gauge = {
     limitBytes: 100 * MB,
     usedBytes: () => heap.used,
-    noteGarbage: (bytes: number) => void (heap.noted += bytes),
+    noteGarbage(bytes: number) {
+      heap.noted += bytes;
+    },
     collect: canCollect ? collect : undefined,
   };
   return { heap, budget: new HeapBudget(gauge, () => mayRefuse) };
