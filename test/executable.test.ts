@@ -43,12 +43,32 @@ test.each([
   [['-'], '\nnope', "line 2 of standard input\n>>> 'nope'\nBad directive"],
   [['-'], 'rename-command nope x', 'No such command in rename-command'],
   [['--logfile', 'no/log'], '', "Can't open the log file: No such file or directory"],
+  [['--maxmemroy=1gb'], '', "Did you mean 'maxmemory'?"],
+  [['-'], 'append_only no', "Did you mean 'appendonly'?"],
+  [['inspcet'], '', "Did you mean 'respite inspect'?"],
   [['missing.conf'], '', "can't open config file"],
   [['--port', '0'], '', 'Configured to not listen anywhere'],
 ])('%j with the input %j fails and says why', (args, input, cause) => {
   const { status, stdout, stderr } = runToEnd(args, input);
   expect(stdout + stderr).toContain(cause);
   expect(status).toBe(1);
+});
+
+test('it says where it listens and where its data is', async () => {
+  const port = await freePort();
+  const durable = await start({ args: ['-p', `${port}`, '--appendonly=yes', '--save=60 1', '--unixsocket=a.sock'] });
+  expect(durable.log).toContain(
+    `Listening on redis://127.0.0.1:${port}, the Unix socket ${join(durable.dir, 'a.sock')}\n`,
+  );
+  expect(durable.log).toContain(`Data is kept in ${durable.dir} (every write in appendonlydir, snapshots in dump.rdb)`);
+  expect((await start()).log).toContain('Data is kept in memory only');
+});
+
+test('every directive that --help lists is a setting', async () => {
+  const names = Array.from(runToEnd(['--help']).stdout.matchAll(/^ {2}(?:-p, )?--([a-z-]+)/gm), ([, name]) => name);
+  expect(names).toEqual(expect.arrayContaining(['port', 'bind', 'dir', 'requirepass', 'maxmemory']));
+  const reply = await (await (await start()).connect()).call('CONFIG', 'GET', ...names);
+  expect(plain(reply)).toEqual(expect.arrayContaining(names));
 });
 
 test('a busy port says so, also from a daemon', async () => {

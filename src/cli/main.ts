@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import './nursery.ts';
 import './inlining.ts';
+import { existsSync } from 'node:fs';
+import { closestName } from '../engine/config/closest-name.ts';
 import { runClient } from './client/run-client.ts';
 import { runCluster } from './cluster/run-cluster.ts';
 import { runInspect } from './inspect/run-inspect.ts';
@@ -12,8 +14,16 @@ const SUBCOMMANDS = new Map([
   ['inspect', runInspect],
 ]);
 
-const argv = process.argv.slice(2);
+async function run(argv: string[]): Promise<number> {
+  const [first = '', ...rest] = argv;
+  const subcommand = SUBCOMMANDS.get(first);
+  if (subcommand) return subcommand(rest);
+  const meant = /^\w+$/.test(first) && !existsSync(first) && closestName(first, SUBCOMMANDS.keys());
+  if (!meant) return serve(argv);
+  console.error(`There is no command or config file '${first}'. Did you mean 'respite ${meant}'?`);
+  return 1;
+}
 
-void (SUBCOMMANDS.get(argv[0])?.(argv.slice(1)) ?? serve(argv)).then((exitCode) => {
+void run(process.argv.slice(2)).then((exitCode) => {
   process.exitCode = exitCode;
 });

@@ -19,39 +19,23 @@ import { growNurseryForScripts } from './nursery.ts';
 import { followOomScore } from './oom-score.ts';
 import { followTitle, writePidFile } from './process-identity.ts';
 import { parseServerArguments, type ServerArguments } from './server-arguments.ts';
+import { USAGE } from './server-usage.ts';
 import { announceReady, findSupervisor } from './supervisor.ts';
 import { favourCommandThread } from './thread-priority.ts';
+import { describeData, describeListening } from './whereabouts.ts';
 
-const USAGE = `Usage: respite [/path/to/redis.conf] [--directive value ...] [-]
-       respite /path/to/sentinel.conf --sentinel
-       respite cli [options] [command [arg ...]]
-       respite cluster start | create [options]
-       respite inspect [options] <dump.rdb | redis://host>
-       respite -v | --version
-       respite -h | --help
-
-The server takes redis-server's arguments. It reads the file, then standard input
-if - is given, then the directives; the last value of a setting counts.
-
-Examples:
-       respite
-       respite --port 7777 --loglevel verbose
-       respite /etc/redis/redis.conf --daemonize no
-       echo 'databases 4' | respite -`;
+/** Tools that start redis-server look for its version after "v=". */
+const VERSION = `Redis server v=${REDIS_VERSION} respite=${RESPITE_VERSION} node=${process.versions.node}`;
 
 /** Runs the server until it stops, and resolves to the exit code. */
 export async function serve(argv: readonly string[]): Promise<number> {
-  if (argv[0] === '-v' || argv[0] === '--version') {
-    // Tools that start redis-server look for its version after "v=".
-    console.log(`Redis server v=${REDIS_VERSION} respite=${RESPITE_VERSION} node=${process.versions.node}`);
-    return 0;
-  }
-  if (argv[0] === '-h' || argv[0] === '--help') {
-    console.log(USAGE);
+  const args = parseServerArguments(argv);
+  if (args.asksFor) {
+    console.log(args.asksFor === 'help' ? USAGE : VERSION);
     return 0;
   }
   try {
-    return await run(parseServerArguments(argv));
+    return await run(args);
   } catch (error) {
     const report = describeFailure(error);
     console.error(report);
@@ -100,6 +84,10 @@ async function run(args: ServerArguments): Promise<number> {
   handleSignals(server);
   // Only a server that has its ports may write the file, which could belong to the one that has them.
   lifecycle.startUpSteps.unshift(async () => writePidFile(config, log));
+  lifecycle.startUpSteps.push(async () => {
+    log('notice', describeListening(config, server.openPorts));
+    log('notice', args.isSentinel ? `State is kept in ${config.file}` : describeData(config));
+  });
   try {
     await server.start();
   } catch (error) {

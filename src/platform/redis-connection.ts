@@ -86,6 +86,11 @@ export class RedisConnection {
     return reply;
   }
 
+  /** Hands over the paused socket, for traffic that is not requests and replies. No reply may be on its way. */
+  takeSocket(): Socket {
+    return this.#socket.removeAllListeners('data').pause();
+  }
+
   close(): void {
     this.#fail(new Error('The connection is closed'));
   }

@@ -30,6 +30,13 @@ interface Endpoint {
   readonly port: number;
 }
 
+/** An address that is being listened on. */
+export interface OpenPort {
+  readonly kind: Endpoint['kind'];
+  readonly host: string;
+  readonly port: number;
+}
+
 const WILDCARDS = new Map([
   ['*', '0.0.0.0'],
   ['::*', '::'],
@@ -54,7 +61,7 @@ export class Network {
   readonly #peers: readonly PeerSockets[];
   readonly #http: Readonly<Record<'metrics' | 'rest', HttpSockets>>;
   readonly #log: Log;
-  readonly #listeners = new Map<string, { readonly kind: Endpoint['kind']; readonly listener: PortListener }>();
+  readonly #listeners = new Map<string, OpenPort & { readonly listener: PortListener }>();
   /** The plain sockets under TLS, which the engine does not know of until their handshake ends. */
   readonly #encrypted = new Set<Socket>();
   #unixListener: Listener | undefined;
@@ -88,6 +95,10 @@ export class Network {
     config.of(bind).onChange(() => this.#change(this.#listenOnPorts(), 'Failed to bind to specified addresses.'));
     for (const spec of [tlsPort, tlsCluster, ...HANDSHAKE_SETTINGS]) config.of(spec).onChange(reloadTls);
     for (const spec of [tlsPort, tlsCluster]) config.of<unknown>(spec).onChange(listenOnPort);
+  }
+
+  get openPorts(): OpenPort[] {
+    return [...this.#listeners.values()];
   }
 
   /** The kinds of connection that can be made now. */
@@ -185,7 +196,12 @@ export class Network {
       const listener = await (kind === 'tcp' && this.#threads
         ? this.#threads.listen(hostOf(address), port, options.backlog)
         : Listener.onPort(hostOf(address), port, options));
-      this.#listeners.set(keyOf({ ...endpoint, port: listener.port }), { kind, listener });
+      this.#listeners.set(keyOf({ ...endpoint, port: listener.port }), {
+        kind,
+        host: hostOf(address),
+        port: listener.port,
+        listener,
+      });
       return listener;
     } catch (cause) {
       const code = errorCode(cause) ?? '';

@@ -12,7 +12,7 @@ import { assembleEngine } from './assemble.ts';
 import { startDialer } from './dialing.ts';
 import { followDirectory } from './directory.ts';
 import { createLog, type LogSink } from './logger.ts';
-import { Network } from './network.ts';
+import { Network, type OpenPort } from './network.ts';
 
 export interface ServerParts {
   readonly features: readonly Feature[];
@@ -90,6 +90,10 @@ export class Server {
         void this.close();
       }),
     );
+  }
+
+  get openPorts(): OpenPort[] {
+    return this.#network.openPorts;
   }
 
   /** Listens and runs the start-up steps. A failure is logged, closes the server and rejects. */

@@ -12,6 +12,11 @@ export interface Candidate {
 /** A line of CLUSTER NODES. */
 export interface NodeLine {
   readonly id: string;
+  /** Empty for a node that has not yet learnt its own. */
+  readonly ip: string;
+  /** Empty unless the node announces one. */
+  readonly hostname: string;
+  readonly port: number;
   readonly busPort: number;
   readonly flags: readonly string[];
   readonly masterId: string | undefined;
@@ -20,12 +25,14 @@ export interface NodeLine {
 }
 
 /** The nodes that a node knows, with itself first. */
-export async function viewOf(node: Candidate): Promise<NodeLine[]> {
+export async function viewOf(node: Pick<Candidate, 'call'>): Promise<NodeLine[]> {
   const lines = (await node.call('CLUSTER', 'NODES')).trim().split('\n');
   const view = lines.map((line): NodeLine => {
     const [id, address, flags, master, , , epoch, , ...slots] = line.split(' ');
-    const busPort = Number.parseInt(address.split('@')[1], 10);
-    return { id, busPort, flags: flags.split(','), masterId: master === '-' ? undefined : master, epoch, slots };
+    const [endpoint, hostname = ''] = address.split(',');
+    const [, ip = '', port, busPort] = /^(.*):(\d+)(?:@(\d+))?$/.exec(endpoint) ?? [];
+    const place = { ip, hostname, port: Number(port), busPort: Number(busPort) };
+    return { id, ...place, flags: flags.split(','), masterId: master === '-' ? undefined : master, epoch, slots };
   });
   return view.sort((a, b) => Number(b.flags.includes('myself')) - Number(a.flags.includes('myself')));
 }

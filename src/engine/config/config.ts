@@ -1,4 +1,5 @@
 import { splitWords } from '../../protocol/words.ts';
+import { closestName } from './closest-name.ts';
 import { atPlace, Directive, type DirectiveSpec, type Place } from './directive.ts';
 import { Setting, type SettingSpec } from './setting.ts';
 import { ConfigError } from './setting-types.ts';
@@ -45,7 +46,7 @@ export class Config {
     if (directive) return directive.add(words, place);
     atPlace(place, () => {
       const setting = this.byName.get(name.toLowerCase());
-      if (!setting) throw new ConfigError('Bad directive or wrong number of arguments');
+      if (!setting) throw new ConfigError(`Bad directive or wrong number of arguments${this.#suggestionFor(name)}`);
       const { type } = setting.spec;
       // A shell passes `--save "900 1"` as one word.
       const isPacked = type.isMultiWord && words.length === 1 && words[0] !== '';
@@ -54,5 +55,10 @@ export class Config {
       setting.isSet = true;
       setting.place = place;
     });
+  }
+
+  #suggestionFor(name: string): string {
+    const meant = closestName(name, [...this.byName.keys(), ...this.directives.keys()]);
+    return meant ? `. Did you mean '${meant}'?` : '';
   }
 }
