@@ -3,6 +3,7 @@ import { builtinModules } from './build/builtin-modules.js';
 import { bundleImport } from './build/bundle-import.js';
 import { LIBRARIES, libraryEntries } from './build/library-entries.js';
 import { plainFields } from './build/plain-fields.js';
+import { presetBuilds } from './build/preset-entries.js';
 
 // Each program is one whole file and one function's scope. V8 takes what is declared there as constant, where it
 // would load and check a module's top-level functions on every call. A `var` also spares it the test for use before
@@ -31,4 +32,5 @@ export default defineConfig([
     output: { ...output, file: 'dist/cli.js', intro: '(function () {', outro: '})();', postFooter: 'export {};' },
   },
   ...Object.keys(LIBRARIES).map(library),
+  ...presetBuilds,
 ]);

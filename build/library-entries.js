@@ -5,9 +5,12 @@ import { resolve } from 'node:path';
  * its code: the server is too big to ship or to load twice.
  */
 export const LIBRARIES = {
-  server: { index: 'index', testing: 'testing/index' },
+  server: { index: 'index', testing: 'testing/index', 'server-access': 'presets/server-access' },
   patterns: { toolkit: 'toolkit/index' },
 };
+
+/** Only the package's own files load these, and only by `require`. */
+const PRIVATE_ENTRIES = ['server-access'];
 
 /** By convention, other plugins leave alone a module whose ID starts with a NUL. */
 const ROOT_MODULE = '\0library';
@@ -41,6 +44,7 @@ export function libraryEntries(libraryName, entries = LIBRARIES[libraryName]) {
         // Named one by one, or Node would scan the whole library for exports on every import.
         const assignments = names.map((name) => `exports.${name} = library.${name};`);
         emit(`${entry}.cjs`, [`const library = require('./${libraryName}.cjs');`, ...assignments].join('\n'));
+        if (PRIVATE_ENTRIES.includes(entry)) continue;
         emit(`${entry}.js`, `export { ${names.join(', ')} } from './${entry}.cjs';`);
         for (const suffix of ['d.ts', 'd.cts']) emit(`${entry}.${suffix}`, `export * from './types/${source}.js';`);
       }

@@ -53,6 +53,11 @@ export class EventLoop implements Timer {
     this.#timeouts.add(setInterval(() => {}, MAX_TIMER_MS));
   }
 
+  /** Undoes `keepProcessAlive`. */
+  letProcessEnd(): void {
+    for (const timeout of this.#timeouts) timeout.unref();
+  }
+
   /** Runs a task now, unless the server has closed. */
   readonly run = (task: () => void): void => {
     if (this.#isClosed) return;

@@ -1,4 +1,5 @@
 import { Signal } from '../../keyspace/signal.ts';
+import type { Args } from '../../protocol/args.ts';
 import type { Dispatcher } from '../dispatch/dispatcher.ts';
 import type { Executor } from '../dispatch/executor.ts';
 import type { Log, Timer, Transport } from '../host.ts';
@@ -40,6 +41,8 @@ export class Connections {
   readonly opened = new Signal<Client>();
   /** A client is leaving or has sent RESET: features drop what they keep for it. It may come more than once. */
   readonly clientReset = new Signal<Client>();
+  /** A client's command has been read, and is about to be dispatched for the first time. */
+  readonly requestRead = new Signal<Client, Args>();
   readonly inbox: Inbox;
   /** `clientBytes` was brought up to date at a moment when connections may be closed. */
   readonly buffersCounted = new Signal();

@@ -71,7 +71,8 @@ export class RequestReader {
   /** Dispatches the whole frames in a range while the client can run, and returns where it stopped. */
   #run(block: Block, start: number, end: number): number {
     const connection = this.#connection;
-    const { lookAhead } = this.#hub;
+    const { lookAhead, requestRead } = this.#hub;
+    const { isHeard } = requestRead;
     let at = start;
     while (at < end && connection.canRun()) {
       const plainEnd = this.#takePlainFrame(block, at, end);
@@ -82,6 +83,7 @@ export class RequestReader {
       if (plainEnd === INCOMPLETE) {
         this.#dispatchParsed();
       } else {
+        if (isHeard) requestRead.emit(this.#client, lookAhead.args);
         this.#dispatch(lookAhead.args, lookAhead.command);
         if (this.#client.isRunning) lookAhead.giveUpArgs();
       }
@@ -117,6 +119,7 @@ export class RequestReader {
   #dispatchParsed(): void {
     const { args } = this.#openQuery().parser;
     if (args.count === 0) return;
+    this.#hub.requestRead.emit(this.#client, args);
     this.#hub.executor.startTiming();
     this.#dispatch(args, undefined);
   }

@@ -71,6 +71,20 @@ export interface Checkpoint {
   readonly sizeBytes: number;
 }
 
+export interface RecordedCommand {
+  /** The command's name and arguments as they were sent, read as UTF-8. */
+  readonly args: string[];
+  /** The database that the client had selected. */
+  readonly db: number;
+  /** As CLIENT ID gives it. */
+  readonly clientId: number;
+}
+
+export interface Recording extends Array<RecordedCommand>, Disposable {
+  /** Adds no more. What it has recorded stays. */
+  stop(): void;
+}
+
 // biome-ignore lint/suspicious/noExplicitAny: ioredis wants a class with private members, which no other type matches.
 type IoredisConnector = any;
 
@@ -92,12 +106,14 @@ export interface EmbeddedServer extends AsyncDisposable {
   readonly faults: Faults;
   /** Resolves once the server has closed for any reason, to the error that stopped it if one did. */
   readonly closed: Promise<Error | undefined>;
-  /** Runs a command without a socket or a password. Strings are UTF-8, and an error reply rejects. */
-  call(...command: CommandPart[]): Promise<ReplyValue>;
+  /** Runs a command without a socket or a password. Strings are UTF-8, and an error reply rejects. `Reply` is not checked. */
+  call<Reply = ReplyValue>(...command: CommandPart[]): Promise<Reply>;
   /** Like `call`, but gives bulk strings as bytes. */
-  callBuffer(...command: CommandPart[]): Promise<ReplyValue<Buffer>>;
+  callBuffer<Reply = ReplyValue<Buffer>>(...command: CommandPart[]): Promise<Reply>;
   /** Opens a client's connection inside this process: RESP goes in and comes out. */
   connect(): Duplex;
+  /** Returns an array that fills with the commands that clients send from now on. */
+  record(): Recording;
   checkpoint(): Promise<Checkpoint>;
   /** Goes back to a checkpoint of this server, and clears the faults. Clients stay connected. */
   restore(checkpoint: Checkpoint): Promise<void>;

@@ -18,6 +18,7 @@ import { FaultInjector } from './faults.ts';
 import { InProcessClient } from './in-process-client.ts';
 import { InProcessStream } from './in-process-stream.ts';
 import { ioredisOptions } from './ioredis-adapter.ts';
+import { record } from './recording.ts';
 import { controlClock, followFakeTimers } from './time-travel.ts';
 
 export interface Embedding {
@@ -87,9 +88,10 @@ function createHandle(server: Server, clock: MovableClock, features: readonly Fe
     clock: controlClock(clock, engine, loop),
     faults,
     closed: server.closed,
-    call: (...command) => call(command, decodeUtf8),
-    callBuffer: (...command) => call(command, asBuffer),
+    call: <Reply>(...command: CommandPart[]) => call(command, decodeUtf8) as Promise<Reply>,
+    callBuffer: <Reply>(...command: CommandPart[]) => call(command, asBuffer) as Promise<Reply>,
     connect,
+    record: () => record(engine.connections),
     checkpoint: () => checkpoints.take(),
     restore: (checkpoint) => checkpoints.restore(checkpoint).then(() => faults.clear()),
     reset: () => checkpoints.reset().then(() => faults.clear()),

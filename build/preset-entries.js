@@ -1,0 +1,59 @@
+const ACCESS_SOURCE = /\/server-access\.ts$/;
+/** What ioredis 5 or 6 exports, and `serverOf`. An ES module must know its names beforehand. */
+const IOREDIS_NAMES = `Redis, Cluster, Command, ScanStream, Pipeline, AbstractConnector, SentinelConnector,
+  SentinelIterator, ReplyError, WatchError, MaxRetriesPerRequestError, CommandTimeoutDuringMaintenanceError,
+  SocketTimeoutDuringMaintenanceError, print, serverOf`;
+
+const PRESET_TYPES = "export * from './types/presets/api.js';";
+const IOREDIS_TYPES = `import type { Cluster, Redis } from 'ioredis';
+import type { EmbeddedServer } from './types/index.js';
+export * from 'ioredis';
+export { Redis as default } from 'ioredis';
+/** The server behind a client, for its clock, faults, records and contents. */
+export declare function serverOf(client: Redis | Cluster): Promise<EmbeddedServer>;
+declare module 'ioredis' {
+  interface CommonRedisOptions {
+    /** Keys and values that respite/ioredis writes before the client's first command. */
+    data?: Readonly<Record<string, unknown>>;
+  }
+}`;
+
+/** Each file of dist/ that is built from src/presets/, and the files that go with it. */
+const PROGRAMS = {
+  'vitest.js': { source: 'vitest', companions: { 'vitest.d.ts': PRESET_TYPES } },
+  'vitest.cjs': { source: 'vitest-required', companions: { 'vitest.d.cts': PRESET_TYPES } },
+  'jest.cjs': {
+    source: 'jest',
+    companions: {
+      'jest.js': "import preset from './jest.cjs';\nexport const { server } = preset;",
+      'jest.d.ts': PRESET_TYPES,
+      'jest.d.cts': PRESET_TYPES,
+    },
+  },
+  'ioredis.cjs': {
+    source: 'ioredis/index',
+    companions: {
+      'ioredis.js': `import all from './ioredis.cjs';\nexport default all;\nexport const { ${IOREDIS_NAMES} } = all;`,
+      'ioredis.d.ts': IOREDIS_TYPES,
+      'ioredis.d.cts': IOREDIS_TYPES,
+    },
+  },
+};
+
+/** The presets are small programs beside the server library, so that a test file loads only the one that it uses. */
+export const presetBuilds = Object.entries(PROGRAMS).map(([fileName, { source, companions }]) => ({
+  input: `src/presets/${source}.ts`,
+  platform: 'node',
+  external: ['vitest', '@jest/globals'],
+  plugins: [
+    {
+      name: 'preset-entries',
+      resolveId: (id) => (ACCESS_SOURCE.test(id) ? { id: './server-access.cjs', external: true } : undefined),
+      generateBundle() {
+        for (const [name, text] of Object.entries(companions))
+          this.emitFile({ type: 'asset', fileName: name, source: `${text}\n` });
+      },
+    },
+  ],
+  output: { dir: 'dist', entryFileNames: fileName, format: fileName.endsWith('.cjs') ? 'cjs' : 'esm', comments: false },
+}));
