@@ -66,7 +66,7 @@ export class ServedDataset implements Dataset {
     if (lifecycle.isLoading) return;
     while (db.keys.sizeOfSlot(slot) > 0) {
       for (const key of db.keys.keysInSlot(slot, DROPPED_KEYS_PER_BATCH)) {
-        if (db.deleteQuietly(key)) effects.also(db.index, ['DEL', key]);
+        if (db.deleteWithoutEvent(key)) effects.also(db.index, ['DEL', key]);
       }
       dispatcher.settle(false);
     }

@@ -5,6 +5,7 @@ import type { Arena } from '../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import * as keyEntry from '../structures/entries/key-entry.ts';
 import type { Hasher } from '../structures/hash-table/hasher.ts';
+import type { ReadOnly } from '../values/read-only.ts';
 import { embeddedBytesFor, StringType, StringValue } from '../values/string-value.ts';
 import type { Cell, EventClass, Value, ValueType } from '../values/value.ts';
 import { typeOf, valueIn } from '../values/value-types.ts';
@@ -17,14 +18,22 @@ import { KeyWalk } from './key-walk.ts';
 const NO_KEY = new Slice();
 
 /**
- * One numbered database, and the write gate: the only way to open a key. A handler opens a value,
+ * One numbered database, and the write gate: the only way to open a key. A handler opens a value with `edit`,
  * changes it, and calls `changed`; everything that follows from a change happens here.
+ *
+ *                           gives       counts a hit or miss   marks the key used   a key past its time
+ *     read                  read-only   yes                    yes                  is deleted, or hidden
+ *     peek                  read-only   no                     no                   is deleted, or hidden
+ *     stored                read-only   no                     no                   is given
+ *     edit, editOrCreate    writable    no                     yes                  is deleted
  *
  * A value is valid until the command that opened it ends.
  */
 export class Database {
   readonly index: number;
   keys: KeyTable;
+  /** The gate's `editCount` when a key of this database was last opened for editing, or created. */
+  lastEdit = 0;
   readonly fieldExpiry: FieldExpiry;
   readonly walk: KeyWalk;
   readonly usage: KeyUsage;
@@ -46,81 +55,61 @@ export class Database {
 
   // Reading
 
-  /** Opens a key for reading. Throws WRONGTYPE if it holds another type. */
-  read<V extends Value>(key: Slice, type: ValueType<V>): V | undefined {
-    const cell = this.#counted(key, this.#touch(this.#find(key)));
-    return cell && viewAs(cell, type);
+  /** Opens a key for reading. Given a type, it throws WRONGTYPE if the key holds another. */
+  read(key: Slice): ReadOnly<Value> | undefined;
+  read<V extends Value>(key: Slice, type: ValueType<V>): ReadOnly<V> | undefined;
+  read(key: Slice, type?: ValueType): ReadOnly<Value> | undefined {
+    const cell = this.#touch(this.#find(key));
+    this.usage.countLookup(key, cell !== undefined);
+    return cell && (type ? viewAs(cell, type) : valueIn(cell));
   }
 
-  readAny(key: Slice): Value | undefined {
-    const cell = this.#counted(key, this.#touch(this.#find(key)));
-    return cell && valueIn(cell);
-  }
-
-  /** Reads without making the key look recently used. */
-  inspect(key: Slice): Value | undefined {
-    const cell = this.#counted(key, this.#find(key));
-    return cell && valueIn(cell);
-  }
-
-  /** Like `inspect`, without a keyspace event for a miss. */
-  inspectQuietly(key: Slice): Value | undefined {
-    const value = this.peek(key);
-    this.#gate.stats[value ? 'hits' : 'misses']++;
-    return value;
-  }
-
-  /** Makes a key look recently used, even for a client that set NO-TOUCH. */
-  touch(key: Slice): boolean {
-    this.#gate.access.isTouching = true;
-    return this.readAny(key) !== undefined;
-  }
-
-  /** Like `inspect`, and counts as neither a hit nor a miss. */
-  peek(key: Slice): Value | undefined {
+  /** Looks at a key without using it: it gets no hit or miss, and its idle time runs on. */
+  peek(key: Slice): ReadOnly<Value> | undefined {
     const cell = this.#find(key);
     return cell && valueIn(cell);
   }
 
   /** What is stored under a key, even past its time. */
-  stored(key: Slice): Value | undefined {
+  stored(key: Slice): ReadOnly<Value> | undefined {
     const entry = this.keys.find(key, this.#hasher.hash(key));
     return entry === NULL ? undefined : valueIn(this.#gate.workbench.open(entry, 0));
   }
 
-  /** The type of a live key. Unlike the lookups above, this never deletes an expired one. */
-  typeIdOf(key: Slice): number | undefined {
+  /** Whether a live key exists, and has the type if one is given. This opens and deletes nothing. */
+  holds(key: Slice, type?: ValueType): boolean {
     const entry = this.keys.find(key, this.#hasher.hash(key));
-    return entry === NULL || this.#isDue(entry) ? undefined : keyEntry.type(this.#arena, entry);
+    return entry !== NULL && !this.#isDue(entry) && (!type || keyEntry.type(this.#arena, entry) === type.id);
   }
 
-  /** Whether a live key exists, on the same terms. */
-  holds(key: Slice): boolean {
-    return this.typeIdOf(key) !== undefined;
+  typeOf({ cell }: ReadOnly<Value>): ValueType {
+    return typeOf(cell);
+  }
+
+  /** Whether a value is in no key yet, as when `editOrCreate` found none. */
+  isNew({ cell }: ReadOnly<Value>): boolean {
+    return cell.isDraft;
   }
 
   /** The name of an open value's key, valid until the next call on this database. */
-  keyOf({ cell }: Value): Slice {
+  keyOf({ cell }: ReadOnly<Value>): Slice {
     return keyEntry.key(this.#arena, cell.entry, this.#key);
   }
 
   // Writing
 
-  /** Opens a key in order to change it. Throws WRONGTYPE if it holds another type. */
-  edit<V extends Value>(key: Slice, type: ValueType<V>): V | undefined {
+  /** Opens a key in order to change it. Given a type, it throws WRONGTYPE if the key holds another. */
+  edit(key: Slice): Value | undefined;
+  edit<V extends Value>(key: Slice, type: ValueType<V>): V | undefined;
+  edit(key: Slice, type?: ValueType): Value | undefined {
     const cell = this.#findForWrite(key);
-    return cell && viewAs(cell, type);
+    return cell && (type ? viewAs(cell, type) : valueIn(cell));
   }
 
-  /** Like `edit`, and counts as a hit or a miss, as the commands of a stream's consumers do. */
-  readToEdit<V extends Value>(key: Slice, type: ValueType<V>): V | undefined {
-    const cell = this.#counted(key, this.#findForWrite(key));
-    return cell && viewAs(cell, type);
-  }
-
-  editAny(key: Slice): Value | undefined {
-    const cell = this.#findForWrite(key);
-    return cell && valueIn(cell);
+  /** Makes writable a value that was read, for a command that finds only then that it must change it. */
+  writable<V extends Value>({ cell }: ReadOnly<Value>, type: ValueType<V>): V {
+    this.#beforeWrite(cell);
+    return viewAs(cell, type);
   }
 
   /** Like `edit`, but a missing key gives an empty value. The key comes to exist only with `changed`. */
@@ -135,9 +124,9 @@ export class Database {
   }
 
   /** A draft with the same contents as a value. */
-  draftCopy(value: Value): Value {
+  draftCopy(value: ReadOnly<Value>): Value {
     const copy = this.#newDraft(NO_KEY, 0, typeOf(value.cell), embeddedBytesOf(value));
-    value.copyTo(copy);
+    valueIn(value.cell).copyTo(copy);
     return copy;
   }
 
@@ -206,7 +195,7 @@ export class Database {
   }
 
   /** Has the command propagated for a change that watchers and subscribers don't hear of, as in a consumer group. */
-  changedQuietly({ cell }: Value, count = 1): void {
+  changedUnwatched({ cell }: Value, count = 1): void {
     if (cell.isDraft) this.#install(cell, undefined);
     this.#gate.dirty += count;
   }
@@ -232,8 +221,8 @@ export class Database {
   }
 
   /** Like `delete`, without a keyspace event. */
-  deleteQuietly(key: Slice): boolean {
-    const value = this.editAny(key);
+  deleteWithoutEvent(key: Slice): boolean {
+    const value = this.edit(key);
     if (!value) return false;
     this.#gate.dirty++;
     this.detach(value);
@@ -244,7 +233,7 @@ export class Database {
   // Expiry
 
   /** When the key expires, in Unix milliseconds. */
-  expiryOf({ cell }: Value): Int64 | undefined {
+  expiryOf({ cell }: ReadOnly<Value>): Int64 | undefined {
     return this.keys.ttls.get(cell.entry);
   }
 
@@ -260,7 +249,7 @@ export class Database {
   }
 
   /** Whether a key that a walk showed is past its time. */
-  isExpired({ cell }: Value): boolean {
+  isExpired({ cell }: ReadOnly<Value>): boolean {
     return this.#isDue(cell.entry) && this.#gate.expiryMode !== 'ignore';
   }
 
@@ -298,22 +287,17 @@ export class Database {
 
   #findForWrite(key: Slice, hash = key.hash): Cell | undefined {
     const cell = this.#find(key, hash, true);
-    if (cell) this.keys.keeper?.beforeWrite(cell.entry);
+    if (cell) this.#beforeWrite(cell);
     return this.#touch(cell);
+  }
+
+  #beforeWrite(cell: Cell): void {
+    this.lastEdit = ++this.#gate.editCount;
+    this.keys.keeper?.beforeWrite(cell.entry);
   }
 
   #touch(cell: Cell | undefined): Cell | undefined {
     if (cell) this.#gate.access.touch(cell.entry);
-    return cell;
-  }
-
-  #counted(key: Slice, cell: Cell | undefined): Cell | undefined {
-    if (cell) {
-      this.#gate.stats.hits++;
-    } else {
-      this.#gate.stats.misses++;
-      this.#gate.keyEvent.emit(this.index, key, 'm', 'keymiss');
-    }
     return cell;
   }
 
@@ -334,6 +318,7 @@ export class Database {
       this.#gate.workbench.discard(old.entry);
     } else {
       this.keys.add(cell.entry, cell.keyHash);
+      this.lastEdit = ++this.#gate.editCount;
       this.#raise(cell, 'n', 'new');
     }
     cell.isDraft = false;
@@ -364,6 +349,6 @@ function viewAs<V extends Value>(cell: Cell, type: ValueType<V>): V {
   return cell.view(type);
 }
 
-function embeddedBytesOf(value: Value): number {
+function embeddedBytesOf(value: ReadOnly<Value>): number {
   return value instanceof StringValue ? value.embeddedBytes : 0;
 }

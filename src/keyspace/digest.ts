@@ -1,9 +1,10 @@
 import { Digest } from '../values/digest.ts';
+import type { ReadOnly } from '../values/read-only.ts';
 import type { Value } from '../values/value.ts';
 import type { Database } from './database.ts';
 
 /** Covers a value's type and contents, and whether it has a TTL. */
-export function digestValue(db: Database, value: Value, digest = new Digest()): Digest {
+export function digestValue(db: Database, value: ReadOnly<Value>, digest = new Digest()): Digest {
   value.addTo(digest.mixNumber(value.cell.typeId));
   return db.expiryOf(value) === undefined ? digest : digest.xor('!!expire!!');
 }

@@ -3,6 +3,7 @@ import { Slice } from '../protocol/slice.ts';
 import { NULL } from '../structures/arena/pointer.ts';
 import * as keyEntry from '../structures/entries/key-entry.ts';
 import { type Hash, HashType } from '../values/hash/hash.ts';
+import { hasType, type ReadOnly } from '../values/read-only.ts';
 import type { Database } from './database.ts';
 import type { Gate } from './gate.ts';
 
@@ -35,32 +36,32 @@ export class FieldExpiry {
   }
 
   /** Whether any field is past its time. For all other hashes, nothing here needs calling. */
-  affects(hash: Hash): boolean {
+  affects(hash: ReadOnly<Hash>): boolean {
     return this.hides(hash.firstExpiryMs);
   }
 
   /** Deletes those of the named fields that are past their time, unless reads may only hide them. */
-  beforeRead(hash: Hash, args: Args, fields: FieldRange): void {
+  beforeRead(hash: ReadOnly<Hash>, args: Args, fields: FieldRange): void {
     if (this.#gate.expiryMode === 'delete') this.beforeWrite(hash, args, fields);
   }
 
   /** A write must find its fields free, so it deletes even those that reads only hide. */
-  beforeWrite(hash: Hash, args: Args, { first, end, step }: FieldRange): void {
-    let dropped = 0;
+  beforeWrite(hash: ReadOnly<Hash>, args: Args, { first, end, step }: FieldRange): void {
+    let edited: Hash | undefined;
     for (let i = first; i < end; i += step) {
       if (!this.hides(hash.expiryOf(args.at(i)))) continue;
-      if (dropped++ === 0) this.#openForWriting(hash);
-      this.#drop(hash, args.at(i));
+      edited ??= this.#db.writable(hash, HashType);
+      this.#drop(edited, args.at(i));
     }
-    if (dropped > 0) this.#db.changed(hash, 'hexpired', 0);
+    if (edited) this.#db.changed(edited, 'hexpired', 0);
   }
 
   /** Deletes up to `maxFields` that are past their time, unless they may only be hidden. */
-  purge(hash: Hash, maxFields = Number.POSITIVE_INFINITY): void {
+  purge(hash: ReadOnly<Hash>, maxFields = Number.POSITIVE_INFINITY): void {
     if (!this.affects(hash) || this.#gate.expiryMode !== 'delete') return;
-    this.#openForWriting(hash);
-    for (let left = maxFields; left > 0 && this.affects(hash); left--) this.#drop(hash, hash.firstToExpire());
-    this.#db.changed(hash, 'hexpired', 0);
+    const edited = this.#db.writable(hash, HashType);
+    for (let left = maxFields; left > 0 && this.affects(hash); left--) this.#drop(edited, hash.firstToExpire());
+    this.#db.changed(edited, 'hexpired', 0);
   }
 
   /** Purges the hash whose field has been past its time the longest. Returns false if there is nothing to do. */
@@ -71,17 +72,8 @@ export class FieldExpiry {
     if (entry === NULL) return false;
     // The lookup may find that the whole key has expired, which serves as well.
     const hash = this.#db.peek(keyEntry.key(this.#gate.store.arena, entry, this.#key));
-    if (hash) this.purge(hash.cell.view(HashType), maxFields);
+    if (hasType(hash, HashType)) this.purge(hash, maxFields);
     return true;
-  }
-
-  /** Expiry is no use of a key, so its idle time runs on. */
-  #openForWriting(hash: Hash): void {
-    const { access, store } = this.#gate;
-    const { isTouching } = access;
-    access.isTouching = false;
-    this.#db.editAny(keyEntry.key(store.arena, hash.cell.entry, this.#key));
-    access.isTouching = isTouching;
   }
 
   #drop(hash: Hash, field: Slice): void {

@@ -31,6 +31,8 @@ export class KeyspaceStats {
 export class Gate {
   /** Changes made by commands so far. A command that raises it has an effect. */
   dirty = 0;
+  /** How often a key has been opened for editing, or created. While it stands still, commands have changed no key. */
+  editCount = 0;
   hasSnapshot = false;
   stats = new KeyspaceStats();
   readonly store: ValueStore;

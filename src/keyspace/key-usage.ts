@@ -1,3 +1,5 @@
+import type { Slice } from '../protocol/slice.ts';
+import type { ReadOnly } from '../values/read-only.ts';
 import type { Value } from '../values/value.ts';
 import type { Database } from './database.ts';
 import type { Gate } from './gate.ts';
@@ -15,18 +17,39 @@ export class KeyUsage {
     this.#gate = gate;
   }
 
-  idleSeconds({ cell }: Value): number {
+  /** Counts a hit, or a miss, which subscribers hear of. `Database.read` does this by itself. */
+  countLookup(key: Slice, isHit: boolean, raisesMissEvent = true): void {
+    const gate = this.#gate;
+    if (isHit) {
+      gate.stats.hits++;
+    } else {
+      gate.stats.misses++;
+      if (raisesMissEvent) gate.keyEvent.emit(this.#db.index, key, 'm', 'keymiss');
+    }
+  }
+
+  /** Has the rest of the command mark the keys that it opens as used, even for a client that set NO-TOUCH. */
+  overrideNoTouch(): void {
+    this.#gate.access.isTouching = true;
+  }
+
+  /** Gives a key the history that it had elsewhere. */
+  restore({ cell }: Value, idleSeconds: number | undefined, frequency: number | undefined): void {
+    this.#gate.access.restore(cell.entry, idleSeconds, frequency);
+  }
+
+  idleSeconds({ cell }: ReadOnly<Value>): number {
     return this.#gate.access.idleSeconds(cell.entry);
   }
 
   /** The key's logarithmic count of uses, if the policy is LFU. */
-  frequency({ cell }: Value): number | undefined {
+  frequency({ cell }: ReadOnly<Value>): number | undefined {
     const { access } = this.#gate;
     return access.countsFrequency ? access.frequency(cell.entry) : undefined;
   }
 
   /** All bytes that a key takes, estimated as `Value.memoryBytes` does. */
-  memoryBytes(value: Value, samples: number): number {
+  memoryBytes(value: ReadOnly<Value>, samples: number): number {
     const { arena, entry } = value.cell;
     const { overheadBytes, size } = this.#db.keys;
     const shareOfTable = Math.min(Math.ceil(overheadBytes / size), MAX_TABLE_SHARE_BYTES);

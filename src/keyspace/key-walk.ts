@@ -1,6 +1,7 @@
 import { Slice } from '../protocol/slice.ts';
 import type { Pointer } from '../structures/arena/pointer.ts';
 import * as keyEntry from '../structures/entries/key-entry.ts';
+import type { ReadOnly } from '../values/read-only.ts';
 import { Cell, type Value } from '../values/value.ts';
 import { valueIn } from '../values/value-types.ts';
 import type { Database } from './database.ts';
@@ -10,7 +11,7 @@ import type { Gate } from './gate.ts';
 const RANDOM_KEY_TRIES = 100;
 
 /** It must not change the database, or keep what it is shown. */
-type KeyVisitor = (key: Slice, value: Value) => void;
+type KeyVisitor = (key: Slice, value: ReadOnly<Value>) => void;
 
 /** The ways to reach a database's keys without knowing their names. */
 export class KeyWalk {

@@ -7,6 +7,7 @@ import { ByteBuffer } from '../protocol/byte-buffer.ts';
 import type { Slice } from '../protocol/slice.ts';
 import { CommandFormat } from '../rdb/command-format.ts';
 import { RdbFormat } from '../rdb/rdb-format.ts';
+import { valueIn } from '../values/value-types.ts';
 import { rdbchecksum, rdbcompression } from './settings.ts';
 
 /** 'rdb' is a dump or a full sync. The other two are an AOF's base. */
@@ -46,7 +47,7 @@ export function* stillChunks({ databases }: Keyspace, format: SnapshotFormat): G
     format.selectDatabase(out, db.index);
     const scan = db.walk.scanner((key, value) => {
       keys++;
-      format.writeKey(out, { key, value, expiresAtMs: db.expiryOf(value) });
+      format.writeKey(out, { key, value: valueIn(value.cell), expiresAtMs: db.expiryOf(value) });
     });
     for (let cursor = scan(0); cursor !== 0; cursor = scan(cursor)) {
       if (out.length < CHUNK_BYTES) continue;

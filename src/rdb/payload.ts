@@ -2,8 +2,9 @@ import { ByteBuffer } from '../protocol/byte-buffer.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { Slice } from '../protocol/slice.ts';
 import type { Compressor } from '../structures/packs/lzf.ts';
+import type { ReadOnly } from '../values/read-only.ts';
 import { TypeId, type Value, type ValueType } from '../values/value.ts';
-import { VALUE_TYPES } from '../values/value-types.ts';
+import { VALUE_TYPES, valueIn } from '../values/value-types.ts';
 import { ACTIVE_TIMES_AUX, FIELD_TTL_VERSION, isKnownVersion, Opcode, PORTABLE_VERSION, RdbType } from './codes.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import { demand, RdbError } from './rdb-error.ts';
@@ -53,7 +54,8 @@ function readBody<Result>({ body }: Payload, read: (input: RdbInput) => Result):
 }
 
 /** In the oldest version that can hold the value. */
-export function dumpValue(value: Value, compressor?: Compressor): Slice {
+export function dumpValue({ cell }: ReadOnly<Value>, compressor?: Compressor): Slice {
+  const value = valueIn(cell);
   const out = new ByteBuffer();
   const rdbType = rdbTypeOf(value);
   out.appendByte(rdbType);

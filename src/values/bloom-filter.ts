@@ -27,6 +27,7 @@ const TOO_BIG = new CommandError('ERR operation exceeds bloom object memory limi
  * first two and write into `bitsOf`.
  */
 export class BloomFilter implements Value {
+  declare readonly reads: 'has' | 'capacity' | 'shape' | 'layerCount';
   readonly cell: Cell;
   readonly encoding = 'raw';
   readonly isSpent = false;

@@ -22,6 +22,7 @@ const QUICKLIST = 1;
 
 /** A list. Indexes count from 0 and must exist. An element that is written must not be borrowed from the same list. */
 export class ListValue implements Value {
+  declare readonly reads: 'seek' | 'seekEnd' | 'forEach' | 'findEach';
   readonly cell: Cell;
   readonly #arena: Arena;
   readonly #editor: QuicklistEditor;

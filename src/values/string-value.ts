@@ -42,6 +42,7 @@ export function isEmbedded(arena: Arena, entry: Pointer): boolean {
 }
 
 export class StringValue implements Value {
+  declare readonly reads: 'bytes' | 'range' | 'toInteger' | 'embeddedBytes';
   readonly cell: Cell;
   readonly isSpent = false;
   readonly #arena: Arena;

@@ -1,11 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import type { Timer } from '../../src/engine/host.ts';
 import { Persistence } from '../../src/persistence/feature.ts';
 import { splitWords } from '../../src/protocol/words.ts';
 import { assembleEngine, createConfig } from '../../src/server/assemble.ts';
 import { createFeatures } from '../../src/server/features.ts';
 import { recycledPages } from '../simulation/recycled-pages.ts';
+import { checkWriteGate } from './gate-check.ts';
 import { ManualTime } from './manual-time.ts';
 import { SimulatedDisk } from './simulated-disk.ts';
 import { TestClient, type TestCommand } from './test-client.ts';
@@ -38,7 +39,11 @@ export function diskServer(lines: string[] = [], disk = new SimulatedDisk()) {
     seed: [1, 2, 3, 4, 5],
     pages: recycledPages,
   });
-  onTestFinished(() => engine.close());
+  const gateFaults = checkWriteGate(engine);
+  onTestFinished(() => {
+    engine.close();
+    expect(gateFaults, 'handlers that went around the write gate').toEqual([]);
+  });
   const client = new TestClient(engine, time);
 
   /** Lets the disk and the loop do all they can without time passing. */

@@ -3,7 +3,6 @@ import { EffectLog } from '../../src/engine/effects/effect-log.ts';
 import { TO_AOF } from '../../src/engine/effects/effects.ts';
 import type { Engine, Feature } from '../../src/engine/engine.ts';
 import type { Dialer, HeapGauge, Transport } from '../../src/engine/host.ts';
-import { digestDatabases } from '../../src/keyspace/digest.ts';
 import { systemHeap } from '../../src/platform/system-heap.ts';
 import { systemServices } from '../../src/platform/system-services.ts';
 import { ReplyParser } from '../../src/protocol/reply-parser.ts';
@@ -11,6 +10,8 @@ import { splitWords } from '../../src/protocol/words.ts';
 import { assembleEngine, createConfig } from '../../src/server/assemble.ts';
 import { createFeatures } from '../../src/server/features.ts';
 import type { PageSource } from '../../src/structures/arena/pages.ts';
+import { dataFingerprint } from './fingerprint.ts';
+import { checkWriteGate } from './gate-check.ts';
 import { ManualTime } from './manual-time.ts';
 import { plain } from './replies.ts';
 import { TestClient } from './test-client.ts';
@@ -31,11 +32,13 @@ export interface TestServerOptions {
 /**
  * A whole server in this process, on manual time. When the test ends, its effects are replayed into
  * a second server whose data must come out the same, and flushing it must leave the arena empty.
+ * The test also fails if a handler went around the write gate.
  */
 export function testServer(options: TestServerOptions = {}) {
   const time = new ManualTime();
   const log: string[] = [];
   const engine = createEngine(options, time, log, 1);
+  const gateFaults = checkWriteGate(engine);
   const effectLog = new EffectLog(TO_AOF);
   engine.effects.attach(effectLog);
   const client = new TestClient(engine, time);
@@ -44,6 +47,7 @@ export function testServer(options: TestServerOptions = {}) {
   onTestFinished(({ task }) => {
     if (task.result?.state === 'fail') return;
     expect(log.filter((line) => line.startsWith('Internal error'))).toEqual([]);
+    expect(gateFaults, 'handlers that went around the write gate').toEqual([]);
     if (options.replays !== false) expectSameAfterReplay(engine, effectLog, options);
     engine.keyspace.flush();
     while (engine.keyspace.gate.reclaimer.step());
@@ -54,6 +58,7 @@ export function testServer(options: TestServerOptions = {}) {
     engine,
     time,
     log,
+    gateFaults,
     client,
     run: client.run,
     raw: client.raw,
@@ -114,14 +119,7 @@ function expectSameAfterReplay(
     link.read().filter((reply) => reply instanceof Error),
     'errors in the replay',
   ).toEqual([]);
-  expect(fingerprint(replica), 'data after replaying the effects').toEqual(fingerprint(master));
-}
-
-function fingerprint({ keyspace: { databases } }: Engine) {
-  const expiries: string[] = [];
-  for (const db of databases)
-    db.walk.forEach((key, value) => void expiries.push(`${db.index} ${key} ${db.expiryOf(value)}`));
-  return { digest: digestDatabases(databases).toHex(), expiries: expiries.sort() };
+  expect(dataFingerprint(replica), 'data after replaying the effects').toEqual(dataFingerprint(master));
 }
 
 /** One field of INFO, as text. */

@@ -148,7 +148,12 @@ test('a command that hides a key, or a write, from ACL is named', () => {
   };
   const faulty = [
     command({ ...common, name: 'x.peek', run: ({ args, db, reply }) => reply.boolean(db.holds(args.at(2))) }),
-    command({ ...common, name: 'x.drop', run: ({ args, db, reply }) => reply.boolean(db.delete(args.at(1))) }),
+    command({
+      ...common,
+      name: 'x.drop',
+      flags: ['may_replicate'],
+      run: ({ args, db, reply }) => reply.boolean(db.delete(args.at(1))),
+    }),
     command({ ...common, name: 'x.idle', run: ({ reply }) => reply.ok() }),
     command({
       ...common,

@@ -103,7 +103,7 @@ function runWrites({ args, db, reply }: Call, operations: readonly Operation[], 
   }
   if (changes > 0) db.changed(string, 'setbit', changes);
   // Every write was refused, but the string grew for them, and so must a replica's.
-  else if (grows) db.changedQuietly(string);
+  else if (grows) db.changedUnwatched(string);
 }
 
 /** A call that only has GETs needs no permission to write. */

@@ -3,14 +3,15 @@ import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, wrongArity } from '../../protocol/command-error.ts';
 import type { Reply } from '../../protocol/reply.ts';
-import { BloomFilter, BloomType } from '../../values/bloom-filter.ts';
+import { type BloomFilter, BloomType } from '../../values/bloom-filter.ts';
+import { hasType, type ReadOnly } from '../../values/read-only.ts';
 
 export const NOT_FOUND = new CommandError('ERR not found');
 
 interface Fact {
   readonly keyword: string;
   readonly label: string;
-  of(filter: BloomFilter): number | undefined;
+  of(filter: ReadOnly<BloomFilter>): number | undefined;
 }
 
 const FACTS: readonly Fact[] = [
@@ -22,9 +23,9 @@ const FACTS: readonly Fact[] = [
 ];
 
 /** To these commands, a key of another type is a filter without items. */
-function filterOrNothing({ args, db }: Call): BloomFilter | undefined {
-  const value = db.readAny(args.at(1));
-  return value instanceof BloomFilter ? value : undefined;
+function filterOrNothing({ args, db }: Call): ReadOnly<BloomFilter> | undefined {
+  const value = db.read(args.at(1));
+  return hasType(value, BloomType) ? value : undefined;
 }
 
 function replyFact(reply: Reply, value: number | undefined): void {

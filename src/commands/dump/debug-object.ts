@@ -5,9 +5,10 @@ import type { Slice } from '../../protocol/slice.ts';
 import { FOOTER_BYTES } from '../../rdb/payload.ts';
 import * as keyEntry from '../../structures/entries/key-entry.ts';
 import { expandedLength } from '../../structures/packs/compressed-listpack.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
 
-function quicklistFields({ cell, length }: Value): string[] {
+function quicklistFields({ cell, length }: ReadOnly<Value>): string[] {
   const nodes = piecesOf(cell);
   return [
     `ql_nodes:${nodes.length}`,
@@ -18,7 +19,7 @@ function quicklistFields({ cell, length }: Value): string[] {
   ];
 }
 
-export function debugObject(serialize: (value: Value) => Slice): DebugSpec {
+export function debugObject(serialize: (value: ReadOnly<Value>) => Slice): DebugSpec {
   return {
     name: 'object',
     summary: 'Show how a key is stored.',

@@ -5,6 +5,7 @@ import type { Dialer } from '../../engine/host.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { dumpValue } from '../../rdb/payload.ts';
 import { Compressor } from '../../structures/packs/lzf.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
 import { debugObject } from './debug-object.ts';
 import { migrateCommand } from './migrate.ts';
@@ -15,10 +16,10 @@ const PRUNE_PERIOD_MS = 1000;
 
 /** The commands that serialize values, and move them to other servers. */
 export const dumpCommands = (dialer: Dialer): Feature => ({
-  install({ background, commands, config, debug, info, keyspace: { gate }, timer }) {
+  install({ background, commands, config, debug, info, timer }) {
     const isOn = (settingName: string): boolean => config.byName.get(settingName)?.value === true;
     let compressor: Compressor | undefined;
-    const serialize = (value: Value): Slice => {
+    const serialize = (value: ReadOnly<Value>): Slice => {
       compressor ??= new Compressor();
       return dumpValue(value, isOn('rdbcompression') ? compressor : undefined);
     };
@@ -32,13 +33,12 @@ export const dumpCommands = (dialer: Dialer): Feature => ({
       tips: ['nondeterministic_output'],
       keys: firstKey('RO', 'access'),
       run({ args, db, reply }) {
-        const value = db.readAny(args.at(1));
+        const value = db.read(args.at(1));
         if (value) reply.bulk(serialize(value));
         else reply.null();
       },
     });
     const restore = restoreCommand({
-      access: gate.access,
       dump: serialize,
       deleteCommand: () => (isOn('lazyfree-lazy-server-del') ? 'UNLINK' : 'DEL'),
     });

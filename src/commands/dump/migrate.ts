@@ -4,6 +4,7 @@ import { CommandError } from '../../protocol/command-error.ts';
 import type { CommandPart } from '../../protocol/encode-command.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
 import {
   findMigratedKeys,
@@ -17,7 +18,7 @@ import type { TargetLinks } from './target-links.ts';
 
 export interface MigrateServices {
   readonly links: TargetLinks;
-  dump(value: Value): Slice;
+  dump(value: ReadOnly<Value>): Slice;
   isTls(): boolean;
   isCluster(): boolean;
 }
@@ -120,7 +121,7 @@ export function migrateCommand(services: MigrateServices): CommandSpec {
     run(call) {
       const { args, db, reply } = call;
       const request = parseMigrateRequest(args);
-      const keyIndexes = request.keyIndexes.filter((index) => db.readAny(args.at(index)));
+      const keyIndexes = request.keyIndexes.filter((index) => db.read(args.at(index)));
       return keyIndexes.length === 0 ? reply.status('NOKEY') : migrate(call, { ...request, keyIndexes }, services);
     },
   });

@@ -1,7 +1,7 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
-import { type AccessClock, MAX_FREQUENCY } from '../../keyspace/access-clock.ts';
+import { MAX_FREQUENCY } from '../../keyspace/access-clock.ts';
 import type { Database } from '../../keyspace/database.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
@@ -10,6 +10,7 @@ import { Slice } from '../../protocol/slice.ts';
 import { PORTABLE_VERSION } from '../../rdb/codes.ts';
 import { BAD_PAYLOAD, openPayload, type Payload, readValue } from '../../rdb/payload.ts';
 import { RdbError } from '../../rdb/rdb-error.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
 import { invalidExpireTime } from '../expiry-time.ts';
 
@@ -21,8 +22,7 @@ const BAD_FREQUENCY = new CommandError('ERR Invalid FREQ value, must be >= 0 and
 const FIRST_OPTION = 4;
 
 export interface RestoreServices {
-  readonly access: AccessClock;
-  dump(value: Value): Slice;
+  dump(value: ReadOnly<Value>): Slice;
   /** What a deletion is propagated as. */
   deleteCommand(): 'DEL' | 'UNLINK';
 }
@@ -73,7 +73,7 @@ function restoreKey(call: Call, services: RestoreServices): void {
   const { args, db, effects, time } = call;
   const key = args.at(1);
   const { replaces, isAbsolute, idleSeconds, frequency } = optionsOf(args);
-  const exists = db.editAny(key) !== undefined;
+  const exists = db.edit(key) !== undefined;
   if (exists && !replaces) throw BUSY_KEY;
   const ttlMs = boundedAt(args, 2, INT64_MAX, BAD_TTL);
   const payload = openPayload(args.at(3));
@@ -89,7 +89,7 @@ function restoreKey(call: Call, services: RestoreServices): void {
   // To Redis's subscribers, a replaced key is deleted and made anew.
   if (exists) db.notify(value, 'new', 'n');
   if (expiresAtMs !== 0) db.setExpiry(value, expiresAtMs);
-  services.access.restore(value.cell.entry, idleSeconds, frequency);
+  db.usage.restore(value, idleSeconds, frequency);
   db.changed(value, 'restore', 1, 'g');
   if (!effects.isHeard) return;
   // A Redis 7.0 replica refuses a payload of a later version.

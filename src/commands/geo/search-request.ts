@@ -1,6 +1,7 @@
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 import { type Point, pointOf } from './geohash.ts';
 import { boxAt, circleAt, pointAt } from './notation.ts';
@@ -32,10 +33,10 @@ export class SearchRequest {
   destinationIndex = 0;
   storesDistance = false;
   readonly #args: Args;
-  readonly #places: SortedSetValue | undefined;
+  readonly #places: ReadOnly<SortedSetValue> | undefined;
   #centredOn: 'point' | 'member' | undefined = undefined;
 
-  constructor(args: Args, form: SearchForm, places: SortedSetValue | undefined) {
+  constructor(args: Args, form: SearchForm, places: ReadOnly<SortedSetValue> | undefined) {
     this.#args = args;
     this.#places = places;
     for (let i = this.#readStart(form); i < args.count; ) {

@@ -1,6 +1,7 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { Cut } from '../../structures/rank-tree/cut.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 import { Area } from './area.ts';
 import { coveringSquares } from './covering.ts';
@@ -39,7 +40,10 @@ export function search({ args, db, reply }: Call, form: SearchForm): void {
   db.store(args.at(request.destinationIndex), result, isGeosearch ? 'geosearchstore' : 'georadiusstore');
 }
 
-function findMatches(places: SortedSetValue, { centre, shape, order, count, takesAny }: SearchRequest): Match[] {
+function findMatches(
+  places: ReadOnly<SortedSetValue>,
+  { centre, shape, order, count, takesAny }: SearchRequest,
+): Match[] {
   if (!centre || !shape) return [];
   const area = new Area(centre, shape);
   const { cursor, length } = places;
@@ -83,7 +87,12 @@ function insertionSort(matches: Match[], sign: number): void {
   }
 }
 
-function replyMatch(reply: Reply, places: SortedSetValue, { place, distance }: Match, request: SearchRequest): void {
+function replyMatch(
+  reply: Reply,
+  places: ReadOnly<SortedSetValue>,
+  { place, distance }: Match,
+  request: SearchRequest,
+): void {
   const cursor = places.atPlace(place);
   if (request.detailCount > 0) reply.array(1 + request.detailCount);
   reply.bulk(cursor.member());

@@ -3,6 +3,7 @@ import type { Database } from '../../keyspace/database.ts';
 import type { FieldRange } from '../../keyspace/field-expiry.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { type Hash, HashType } from '../../values/hash/hash.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 
 // Opening a command's hash so that the fields it names are not found once their time is up.
 
@@ -10,7 +11,11 @@ import { type Hash, HashType } from '../../values/hash/hash.ts';
 const ONE_FIELD: FieldRange = { first: 2, end: 3, step: 1 };
 
 /** A field's value, unless it is missing or past its time. */
-export function liveValue({ fieldExpiry }: Database, hash: Hash | undefined, field: Slice): Slice | undefined {
+export function liveValue(
+  { fieldExpiry }: Database,
+  hash: ReadOnly<Hash> | undefined,
+  field: Slice,
+): Slice | undefined {
   return !hash || fieldExpiry.hides(hash.expiryOf(field)) ? undefined : hash.get(field);
 }
 

@@ -6,6 +6,7 @@ import type { Slice } from '../../protocol/slice.ts';
 import { estimateFrom } from '../../values/hyperloglog/estimate.ts';
 import * as hyperloglog from '../../values/hyperloglog/hyperloglog.ts';
 import { REGISTER_COUNT } from '../../values/hyperloglog/observation.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import { StringType, type StringValue } from '../../values/string-value.ts';
 
 export const pfadd = command({
@@ -20,7 +21,7 @@ export const pfadd = command({
     const log = editOrCreate(db, args.at(1));
     // One element either changes the string or finds it corrupt. Several could do both.
     if (args.count > 3) hyperloglog.checkRegisters(log);
-    let changes = log.cell.isDraft ? 1 : 0;
+    let changes = db.isNew(log) ? 1 : 0;
     for (let i = 2; i < args.count; i++) if (hyperloglog.add(log, args.at(i))) changes++;
     reply.integer(Math.min(changes, 1));
     if (changes === 0) return;
@@ -41,10 +42,11 @@ export const pfcount = command({
     const { args, db, reply } = call;
     if (args.count > 2) return reply.integer(hyperloglog.asCount(estimateFrom(unite(call).ranks)));
     const log = read(db, args.at(1));
-    const cached = log ? hyperloglog.cachedCount(log) : 0;
+    if (!log) return reply.integer(0);
+    const cached = hyperloglog.cachedCount(log);
     if (cached !== undefined) return reply.integer(cached);
     // The count is kept in the string, which makes this a write.
-    const edited = db.edit(args.at(1), StringType) as StringValue;
+    const edited = db.writable(log, StringType);
     reply.integer(hyperloglog.recount(edited));
     db.changedWithoutEvent(edited);
   },
@@ -69,7 +71,7 @@ export const pfmerge = command({
   },
 });
 
-function read(db: Database, key: Slice): StringValue | undefined {
+function read(db: Database, key: Slice): ReadOnly<StringValue> | undefined {
   const log = db.read(key, StringType);
   if (log) hyperloglog.checkHeader(log);
   return log;
@@ -77,7 +79,7 @@ function read(db: Database, key: Slice): StringValue | undefined {
 
 function editOrCreate(db: Database, key: Slice): StringValue {
   const log = db.editOrCreate(key, StringType);
-  if (log.cell.isDraft) hyperloglog.initialize(log);
+  if (db.isNew(log)) hyperloglog.initialize(log);
   else hyperloglog.checkHeader(log);
   return log;
 }

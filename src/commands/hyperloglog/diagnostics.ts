@@ -64,7 +64,7 @@ export const pfselftest = command({
 function convertToDense(db: Database, log: StringValue): boolean {
   if (hyperloglog.isDense(log)) return false;
   hyperloglog.makeDense(log);
-  db.changedQuietly(log);
+  db.changedUnwatched(log);
   return true;
 }
 

@@ -45,7 +45,7 @@ export function keyDebugCommands({ databases, gate }: Keyspace): DebugSpec[] {
       for (let i = 0; i < count; i++) {
         const key = Slice.of(`${prefix}:${i}`);
         const text = size === 0 ? `value:${i}` : `value:${i}`.padEnd(size, '\0').slice(0, size);
-        if (!db.editAny(key)) db.changed(db.setString(key, Slice.of(text)), 'set');
+        if (!db.edit(key)) db.changed(db.setString(key, Slice.of(text)), 'set');
         gate.workbench.clear();
         gate.dirty = dirty;
       }

@@ -3,7 +3,7 @@ import { command } from '../../engine/dispatch/command.ts';
 import { firstKey, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import type { Database } from '../../keyspace/database.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import { typeOf } from '../../values/value-types.ts';
+import { inspect } from './inspect.ts';
 
 const SUMMED_ACROSS_SHARDS = ['request_policy:multi_shard', 'response_policy:agg_sum'];
 
@@ -45,7 +45,7 @@ export const exists = command({
   flags: ['readonly', 'fast'],
   tips: SUMMED_ACROSS_SHARDS,
   keys: keysFrom(1, 'RO'),
-  run: countingKeys((db, key) => db.inspect(key)),
+  run: countingKeys(inspect),
 });
 
 export const touch = command({
@@ -53,7 +53,10 @@ export const touch = command({
   name: 'touch',
   summary: 'Mark keys as just used, and count how many exist.',
   since: '3.2.1',
-  run: countingKeys((db, key) => db.touch(key)),
+  run: countingKeys((db, key) => {
+    db.usage.overrideNoTouch();
+    return db.read(key);
+  }),
 });
 
 export const type = command({
@@ -65,7 +68,7 @@ export const type = command({
   flags: ['readonly', 'fast'],
   keys: firstKey('RO'),
   run({ args, db, reply }) {
-    const value = db.inspect(args.at(1));
-    reply.status(value ? typeOf(value.cell).name : 'none');
+    const value = inspect(db, args.at(1));
+    reply.status(value ? db.typeOf(value).name : 'none');
   },
 });

@@ -1,7 +1,6 @@
 import { command } from '../../engine/dispatch/command.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import { typeOf } from '../../values/value-types.ts';
 import { cursorAt, ScanPage, scanOptionsAt } from '../scan.ts';
 
 export const keys = command({
@@ -42,7 +41,7 @@ export const scan = command({
     const step = db.walk.scanner((key, value) => {
       if (!page.admits(key)) return;
       if (db.isExpired(value)) expired.push(key.copy());
-      else if (options.typeName === undefined || typeOf(value.cell).name.toLowerCase() === options.typeName) {
+      else if (options.typeName === undefined || db.typeOf(value).name.toLowerCase() === options.typeName) {
         page.items.push(key.toString());
       }
     });

@@ -27,9 +27,9 @@ function transfer({ args, db }: Call, value: Value, target: Database, key: Slice
 /** Returns whether the key was renamed. */
 function renameKey(call: Call, replaces: boolean): boolean {
   const { args, db } = call;
-  const value = db.editAny(args.at(1));
+  const value = db.edit(args.at(1));
   if (!value) throw NO_SUCH_KEY;
-  if (args.at(1).equals(args.at(2)) || (db.editAny(args.at(2)) && !replaces)) return false;
+  if (args.at(1).equals(args.at(2)) || (db.edit(args.at(2)) && !replaces)) return false;
   transfer(call, value, db, args.at(2), 'rename');
   return true;
 }
@@ -72,8 +72,8 @@ export function movingCommands(databases: readonly Database[]): CommandSpec[] {
       refuseInCluster(db, 'MOVE');
       const target = databaseAt(databases, args, 2);
       if (target === db) throw SAME_OBJECT;
-      const value = db.editAny(args.at(1));
-      if (!value || target.editAny(args.at(1))) return reply.integer(0);
+      const value = db.edit(args.at(1));
+      if (!value || target.edit(args.at(1))) return reply.integer(0);
       transfer(call, value, target, args.at(1), 'move');
       reply.integer(1);
     },
@@ -96,8 +96,8 @@ export function movingCommands(databases: readonly Database[]): CommandSpec[] {
         else throw SYNTAX_ERROR;
       }
       if (target === db && args.at(1).equals(args.at(2))) throw SAME_OBJECT;
-      const value = db.readAny(args.at(1));
-      if (!value || (target.editAny(args.at(2)) && !replaces)) return reply.integer(0);
+      const value = db.read(args.at(1));
+      if (!value || (target.edit(args.at(2)) && !replaces)) return reply.integer(0);
       const twin = db.draftCopy(value);
       settle(target, args.at(2), twin, db.expiryOf(value));
       target.changed(twin, 'copy_to', 1, 'g');

@@ -2,13 +2,15 @@ import type { Call } from '../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { keyAt } from '../../engine/dispatch/key-spec.ts';
 import { CommandError } from '../../protocol/command-error.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
+import { inspect } from './inspect.ts';
 
 function subcommand(
   name: string,
   since: string,
   summary: string,
-  answer: (call: Call, value: Value) => void,
+  answer: (call: Call, value: ReadOnly<Value>) => void,
 ): CommandSpec {
   return command({
     name: `object|${name}`,
@@ -20,7 +22,7 @@ function subcommand(
     tips: ['nondeterministic_output'],
     keys: keyAt(2, 'RO'),
     run(call) {
-      const value = call.db.inspectQuietly(call.args.at(2));
+      const value = inspect(call.db, call.args.at(2), false);
       if (value) answer(call, value);
       else call.reply.null();
     },

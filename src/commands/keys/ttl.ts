@@ -4,6 +4,7 @@ import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { addInt64, type Int64 } from '../../protocol/integer.ts';
 import { EX, EXAT, type ExpiryUnit, expireKey, expiryAt, PX, PXAT } from '../expiry-time.ts';
+import { inspect } from './inspect.ts';
 
 const NX = 1;
 const XX = 2;
@@ -51,7 +52,7 @@ function setter(name: string, since: string, unit: ExpiryUnit, summary: string):
       const { args, db, reply } = call;
       const conditions = parseConditions(args);
       const expiresAtMs = expiryAt(call, 2, unit);
-      const value = db.editAny(args.at(1));
+      const value = db.edit(args.at(1));
       if (!value || !allows(conditions, db.expiryOf(value), expiresAtMs)) return reply.integer(0);
       expireKey(call, value, expiresAtMs);
       reply.integer(1);
@@ -74,7 +75,7 @@ function getter(name: string, since: string, { unitMs, isRelative }: ExpiryUnit,
     tips: isRelative ? ['nondeterministic_output'] : [],
     keys: firstKey('RO', 'access'),
     run({ args, db, reply, time }) {
-      const value = db.inspect(args.at(1));
+      const value = inspect(db, args.at(1));
       const expiresAtMs = value && db.expiryOf(value);
       if (expiresAtMs === undefined) return reply.integer(value ? NO_TTL : NO_KEY);
       const ms = addInt64(expiresAtMs, isRelative ? -time.nowMs : 0) ?? 0;
@@ -92,7 +93,7 @@ const persist = command({
   flags: ['write', 'fast'],
   keys: firstKey('RW', 'update'),
   run({ args, db, reply }) {
-    const value = db.editAny(args.at(1));
+    const value = db.edit(args.at(1));
     if (!value || !db.clearExpiry(value)) return reply.integer(0);
     db.changed(value, 'persist', 1, 'g');
     reply.integer(1);

@@ -2,25 +2,26 @@ import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, NO_SUCH_KEY } from '../../protocol/command-error.ts';
 import { ListType, type ListValue } from '../../values/list-value.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 
 const OUT_OF_RANGE = new CommandError('ERR index out of range');
 
 /** A negative index counts from the tail. */
-function fromHead(list: ListValue, index: number): number {
+function fromHead(list: ReadOnly<ListValue>, index: number): number {
   return index < 0 ? index + list.length : index;
 }
 
-function existing(list: ListValue, index: number): number | undefined {
+function existing(list: ReadOnly<ListValue>, index: number): number | undefined {
   const resolved = fromHead(list, index);
   return resolved >= 0 && resolved < list.length ? resolved : undefined;
 }
 
-function rangeStart(list: ListValue, start: number): number {
+function rangeStart(list: ReadOnly<ListValue>, start: number): number {
   return Math.min(Math.max(fromHead(list, start), 0), list.length);
 }
 
 /** How many elements there are from `first`, which counts from the head, through `stop`. */
-function rangeLength(list: ListValue, first: number, stop: number): number {
+function rangeLength(list: ReadOnly<ListValue>, first: number, stop: number): number {
   return Math.max(Math.min(fromHead(list, stop) + 1, list.length) - first, 0);
 }
 

@@ -3,6 +3,7 @@ import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { countedKeys, firstKey, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import { SetType, type SetValue } from '../../values/set/set-value.ts';
 import { keyCountAt, limitFrom } from '../counts.ts';
 import { replyWithMembers } from './members.ts';
@@ -10,7 +11,7 @@ import { replyWithMembers } from './members.ts';
 const TOO_MANY_KEYS = new CommandError("ERR Number of keys can't be greater than number of args");
 
 /** The sets that a command names, with undefined for a missing key. */
-type Operands = readonly (SetValue | undefined)[];
+type Operands = readonly (ReadOnly<SetValue> | undefined)[];
 /** Fills an empty set. */
 type Operation = (operands: Operands, result: SetValue) => void;
 
@@ -19,12 +20,16 @@ function operandsOf({ args, db }: Call, start: number, end = args.count): Operan
 }
 
 /** The sets to intersect, the smallest first. There are none if a key is missing. */
-function smallestFirst(operands: Operands): SetValue[] {
+function smallestFirst(operands: Operands): ReadOnly<SetValue>[] {
   return operands.includes(undefined) ? [] : (operands as SetValue[]).toSorted((a, b) => a.length - b.length);
 }
 
 /** Visits up to `limit` members that all sets have, and counts them. */
-function visitShared([smallest, ...others]: SetValue[], limit: number, visit?: (member: Slice) => void): number {
+function visitShared(
+  [smallest, ...others]: ReadOnly<SetValue>[],
+  limit: number,
+  visit?: (member: Slice) => void,
+): number {
   if (!smallest) return 0;
   let count = 0;
   const check = (member: Slice): void => {

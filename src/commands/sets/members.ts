@@ -1,10 +1,11 @@
 import { command } from '../../engine/dispatch/command.ts';
 import { firstKey, keyAt } from '../../engine/dispatch/key-spec.ts';
 import type { Reply } from '../../protocol/reply.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import { SetType, type SetValue } from '../../values/set/set-value.ts';
 import { cursorAt, replyEmptyScan, ScanPage, scanOptionsAt } from '../scan.ts';
 
-export function replyWithMembers(reply: Reply, set: SetValue | undefined): void {
+export function replyWithMembers(reply: Reply, set: ReadOnly<SetValue> | undefined): void {
   reply.set(set?.length ?? 0);
   set?.forEach((member) => void reply.bulk(member));
 }

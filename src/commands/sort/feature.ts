@@ -40,7 +40,7 @@ function storeResults(call: Call, { elements, rows }: Selection, { gets }: SortO
   }
   db.store(args.at(keyIndex), list, 'sortstore');
   // Each stored element counts as a change.
-  if (list.length > 1) db.changedQuietly(list, list.length - 1);
+  if (list.length > 1) db.changedUnwatched(list, list.length - 1);
   reply.integer(list.length);
 }
 

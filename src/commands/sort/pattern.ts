@@ -3,8 +3,9 @@ import { Args } from '../../protocol/args.ts';
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { encodeLatin1 } from '../../protocol/bytes.ts';
 import { Slice } from '../../protocol/slice.ts';
-import { Hash } from '../../values/hash/hash.ts';
-import { StringValue } from '../../values/string-value.ts';
+import { HashType } from '../../values/hash/hash.ts';
+import { hasType } from '../../values/read-only.ts';
+import { StringType } from '../../values/string-value.ts';
 import { liveValue } from '../hashes/open-hash.ts';
 
 const ARROW = '->';
@@ -41,10 +42,10 @@ export class Pattern {
     key.append(this.#prefix);
     key.append(element);
     key.append(this.#suffix);
-    const value = db.readAny(key.contents());
+    const value = db.read(key.contents());
     const field = this.#field;
-    if (!field) return value instanceof StringValue ? value.bytes() : undefined;
-    if (!(value instanceof Hash)) return undefined;
+    if (!field) return hasType(value, StringType) ? value.bytes() : undefined;
+    if (!hasType(value, HashType)) return undefined;
     db.fieldExpiry.beforeRead(value, field, ONLY_ARGUMENT);
     return liveValue(db, value, field.at(0));
   }

@@ -1,13 +1,14 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import { WRONG_TYPE } from '../../protocol/command-error.ts';
-import { HEAD, ListValue, TAIL } from '../../values/list-value.ts';
-import { SetValue } from '../../values/set/set-value.ts';
-import { SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
+import { HEAD, ListType, type ListValue, TAIL } from '../../values/list-value.ts';
+import { hasType, type ReadOnly } from '../../values/read-only.ts';
+import { SetType, type SetValue } from '../../values/set/set-value.ts';
+import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 import { Column } from './column.ts';
 import type { SortOptions } from './options.ts';
 import { type Comparison, comparisonOf, firstRows } from './order.ts';
 
-type Source = ListValue | SetValue | SortedSetValue;
+type Source = ReadOnly<ListValue | SetValue | SortedSetValue>;
 
 /** The elements that SORT answers for: these rows of the column, in this order. */
 export interface Selection {
@@ -20,7 +21,7 @@ export function select(call: Call, options: SortOptions): Selection {
   if (!source) return asTheyCome(new Column(0));
   const start = Math.min(options.offset, source.length);
   const end = Math.min(start + options.count, source.length);
-  const isSet = source instanceof SetValue;
+  const isSet = hasType(source, SetType);
   if (!options.sorts && !isSet) return asTheyCome(rangeOf(source, start, end, options.isDescending));
 
   const elements = new Column(source.length);
@@ -36,20 +37,25 @@ export function select(call: Call, options: SortOptions): Selection {
 }
 
 function sourceOf({ args, db }: Call): Source | undefined {
-  const value = db.readAny(args.at(1));
-  if (value === undefined || value instanceof ListValue || value instanceof SetValue) return value;
-  if (!(value instanceof SortedSetValue)) throw WRONG_TYPE;
+  const value = db.read(args.at(1));
+  if (value === undefined || hasType(value, ListType) || hasType(value, SetType)) return value;
+  if (!hasType(value, SortedSetType)) throw WRONG_TYPE;
   // In Redis a sorted set is a skiplist from its first SORT on.
-  value.expect(Infinity);
+  db.writable(value, SortedSetType).expect(Infinity);
   return value;
 }
 
 /** Without sorting, only the elements that are asked for are read. */
-function rangeOf(source: ListValue | SortedSetValue, start: number, end: number, isDescending: boolean): Column {
+function rangeOf(
+  source: ReadOnly<ListValue> | ReadOnly<SortedSetValue>,
+  start: number,
+  end: number,
+  isDescending: boolean,
+): Column {
   const elements = new Column(end - start);
   if (start === end) return elements;
   const first = isDescending ? source.length - 1 - start : start;
-  if (source instanceof ListValue) {
+  if (hasType(source, ListType)) {
     const cursor = source.seek(first);
     for (let i = start; i < end; i++, cursor.step(isDescending ? HEAD : TAIL)) elements.add(cursor.read());
   } else {

@@ -1,14 +1,15 @@
 import type { Slice } from '../../protocol/slice.ts';
+import { hasType, type ReadOnly } from '../../values/read-only.ts';
 import type { SetValue } from '../../values/set/set-value.ts';
-import { SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
+import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 
 /** An input of a union, intersection or difference. The members of a plain set all score 1. */
 export class Operand {
   weight = 1;
   readonly length: number;
-  readonly #value: SortedSetValue | SetValue | undefined;
+  readonly #value: ReadOnly<SortedSetValue> | ReadOnly<SetValue> | undefined;
 
-  constructor(value: SortedSetValue | SetValue | undefined) {
+  constructor(value: ReadOnly<SortedSetValue> | ReadOnly<SetValue> | undefined) {
     this.#value = value;
     this.length = value?.length ?? 0;
   }
@@ -16,20 +17,20 @@ export class Operand {
   /** A member's score before weighting. */
   scoreOf(member: Slice): number | undefined {
     const value = this.#value;
-    if (value instanceof SortedSetValue) return value.find(member)?.score();
+    if (hasType(value, SortedSetType)) return value.find(member)?.score();
     return value?.has(member) ? 1 : undefined;
   }
 
   forEach(visit: (member: Slice, score: number) => void): void {
     const value = this.#value;
-    if (value instanceof SortedSetValue) value.forEach(visit);
+    if (hasType(value, SortedSetType)) value.forEach(visit);
     else value?.forEach((member) => void visit(member, 1));
   }
 
   /** Visits members for as long as `visit` returns true. */
   forEachWhile(visit: (member: Slice) => boolean): void {
     const value = this.#value;
-    if (value instanceof SortedSetValue) {
+    if (hasType(value, SortedSetType)) {
       const cursor = value.at(0);
       for (let left = this.length; left > 0 && visit(cursor.member()); left--) cursor.step(false);
     } else if (value) {

@@ -2,8 +2,9 @@ import type { Call } from '../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { countedKeys, firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, SYNTAX_ERROR, WRONG_TYPE } from '../../protocol/command-error.ts';
-import { SetValue } from '../../values/set/set-value.ts';
-import { SortedSetType, SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
+import { hasType } from '../../values/read-only.ts';
+import { SetType } from '../../values/set/set-value.ts';
+import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 import { limitFrom } from '../counts.ts';
 import {
   AGGREGATES,
@@ -116,8 +117,8 @@ function operandsAt({ args, db }: Call, countIndex: number, commandName: string)
   if (count < 1) throw new CommandError(`ERR at least 1 input key is needed for '${commandName}' command`);
   if (countIndex + count >= args.count) throw SYNTAX_ERROR;
   return args.range(countIndex + 1, countIndex + 1 + count).map((key) => {
-    const value = db.readAny(key);
-    if (value === undefined || value instanceof SortedSetValue || value instanceof SetValue) return new Operand(value);
+    const value = db.read(key);
+    if (value === undefined || hasType(value, SortedSetType) || hasType(value, SetType)) return new Operand(value);
     throw WRONG_TYPE;
   });
 }

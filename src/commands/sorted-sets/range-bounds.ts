@@ -4,6 +4,7 @@ import { parseDouble } from '../../protocol/double.ts';
 import { scanFloat } from '../../protocol/float-syntax.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { Cut } from '../../structures/rank-tree/cut.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 
 const BAD_SCORE = new CommandError('ERR min or max is not a float');
@@ -26,13 +27,13 @@ export function boundAt(args: Args, index: number, kind: RangeKind, isMax: boole
 }
 
 /** The rank at which a range starts. */
-export function startRank(set: SortedSetValue, min: Bound): number {
+export function startRank(set: ReadOnly<SortedSetValue>, min: Bound): number {
   if (typeof min === 'number') return min < 0 ? Math.max(set.length + min, 0) : min;
   return set.countBefore(min);
 }
 
 /** The rank just past a range. */
-export function endRank(set: SortedSetValue, max: Bound): number {
+export function endRank(set: ReadOnly<SortedSetValue>, max: Bound): number {
   if (typeof max === 'number') return max < 0 ? set.length + max + 1 : Math.min(max + 1, set.length);
   return max === AFTER_ALL ? set.length : set.countBefore(max);
 }

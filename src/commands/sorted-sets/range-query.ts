@@ -1,5 +1,6 @@
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 import { type Bound, boundAt, endRank, type RangeKind, startRank } from './range-bounds.ts';
 
@@ -48,7 +49,7 @@ export class RangeQuery {
   }
 
   /** Returns how many members are asked for, and leaves the set's cursor at the first of them. */
-  select(set: SortedSetValue): number {
+  select(set: ReadOnly<SortedSetValue>): number {
     if (typeof this.#min === 'number') {
       const start = startRank(set, this.#min);
       const count = Math.max(endRank(set, this.#max) - start, 0);

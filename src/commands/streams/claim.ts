@@ -8,8 +8,8 @@ import type { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import type { PendingEntry } from '../../values/stream/pending.ts';
-import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
-import { ConsumerTurn, hasRoomToDeliver, noKeyOrGroup } from './consumer-turn.ts';
+import type { StreamValue } from '../../values/stream/stream-value.ts';
+import { ConsumerTurn, hasRoomToDeliver, noKeyOrGroup, openToConsume } from './consumer-turn.ts';
 import { writeEntry } from './entry-replies.ts';
 import { idAt, parseId, startAt } from './id-arguments.ts';
 
@@ -56,7 +56,7 @@ function takeClaimOptions({ args, time }: Call, terms: ClaimTerms, first: number
 }
 
 function openGroup({ args, db }: Call): { stream: StreamValue; group: ConsumerGroup } {
-  const stream = db.readToEdit(args.at(1), StreamType);
+  const stream = openToConsume(db, args.at(1));
   const group = stream?.group(args.at(2));
   if (!stream || !group) throw noKeyOrGroup(args.at(1), args.at(2));
   return { stream, group };
@@ -71,7 +71,7 @@ function settle(
 ): 'claimed' | 'dropped' | 'kept' {
   const exists = turn.stream.find(entry.id) !== undefined;
   if (exists && entry.hasConsumer && !entry.hasIdled(terms.minIdleMs, call.time.nowMs)) return 'kept';
-  call.db.changedQuietly(turn.stream);
+  call.db.changedUnwatched(turn.stream);
   if (!exists) {
     turn.drop(entry);
     return 'dropped';
@@ -125,7 +125,7 @@ export const xclaim = command({
       if (outcome === 'claimed') claimed.push(id);
       if (outcome !== 'kept') hasUntoldMove = false;
     }
-    if (hasUntoldMove) db.changedQuietly(stream);
+    if (hasUntoldMove) db.changedUnwatched(stream);
     turn.end(hasUntoldMove);
     writeClaimed(reply, stream, claimed, terms.isJustId);
   },

@@ -1,16 +1,24 @@
 import type { Call } from '../../engine/dispatch/call.ts';
+import type { Database } from '../../keyspace/database.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { Consumer, ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import type { PendingEntry } from '../../values/stream/pending.ts';
-import type { StreamValue } from '../../values/stream/stream-value.ts';
+import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
 
 /** More than one pending entry can take, with the branches that grow for it in two trees. */
 const PENDING_RESERVE_BYTES = 8192;
 
 /** Asked before each entry of a batch, which ends early if the system refuses more memory. */
-export function hasRoomToDeliver({ cell }: StreamValue): boolean {
+export function hasRoomToDeliver({ cell }: ReadOnly<StreamValue>): boolean {
   return cell.arena.reserve(PENDING_RESERVE_BYTES);
+}
+
+/** Opens a stream for a consumer, whose commands count as reads of it although they change its group. */
+export function openToConsume(db: Database, key: Slice): StreamValue | undefined {
+  const stream = db.read(key, StreamType);
+  return stream && db.writable(stream, StreamType);
 }
 
 export function noKeyOrGroup(key: Slice, group: Slice, context = ''): CommandError {
@@ -18,7 +26,7 @@ export function noKeyOrGroup(key: Slice, group: Slice, context = ''): CommandErr
 }
 
 /** The group that XGROUP and XINFO name after the key. */
-export function namedGroup({ args }: Call, stream: StreamValue): ConsumerGroup {
+export function namedGroup<Group>({ args }: Call, stream: { group(name: Slice): Group | undefined }): Group {
   const group = stream.group(args.at(3));
   if (group) return group;
   throw new CommandError(`NOGROUP No such consumer group '${args.at(3)}' for key name '${args.at(2)}'`);
@@ -47,7 +55,7 @@ export class ConsumerTurn {
     effects.none();
     if (known) return;
     this.#isUnannounced = true;
-    db.changedQuietly(stream);
+    db.changedUnwatched(stream);
     db.notify(stream, 'xgroup-createconsumer');
   }
 
@@ -56,6 +64,14 @@ export class ConsumerTurn {
     entry.assignTo(this.consumer);
     this.consumer.activeAtMs = this.#call.time.nowMs;
     this.#isUnannounced = false;
+    this.#propagateClaim(entry);
+  }
+
+  /** Counts another delivery of one of the consumer's own entries. As in Redis, that brings no save nearer. */
+  deliverAgain(entry: PendingEntry): void {
+    entry.deliveredAtMs = this.#call.time.nowMs;
+    entry.countDelivery();
+    this.#call.db.changedUnwatched(this.stream, 0);
     this.#propagateClaim(entry);
   }
 

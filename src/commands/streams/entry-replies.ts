@@ -1,9 +1,10 @@
 import type { Reply } from '../../protocol/reply.ts';
 import type { EntryCursor } from '../../structures/stream/entry-cursor.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { StreamValue } from '../../values/stream/stream-value.ts';
 
 /** The entry that a cursor stands on: its ID, then its fields and values. */
-export function writeEntry(reply: Reply, stream: StreamValue, { id, node }: EntryCursor): void {
+export function writeEntry(reply: Reply, stream: ReadOnly<StreamValue>, { id, node }: EntryCursor): void {
   reply.array(2);
   reply.bulk(stream.spell(id));
   reply.array(node.fieldCount * 2);
@@ -14,7 +15,7 @@ export function writeEntry(reply: Reply, stream: StreamValue, { id, node }: Entr
 }
 
 /** An array of a cursor's next entries, up to `limit`. Returns how many. */
-export function writeEntries(reply: Reply, stream: StreamValue, cursor: EntryCursor, limit: number): number {
+export function writeEntries(reply: Reply, stream: ReadOnly<StreamValue>, cursor: EntryCursor, limit: number): number {
   const start = reply.position;
   let count = 0;
   for (; count < limit && !reply.overflowed && cursor.next(); count++) writeEntry(reply, stream, cursor);

@@ -38,7 +38,7 @@ function openStream({ args, db }: Call): StreamValue {
 }
 
 function reportChange({ db }: Call, stream: StreamValue, event: string): void {
-  db.changedQuietly(stream);
+  db.changedUnwatched(stream);
   db.notify(stream, event);
 }
 
@@ -57,7 +57,7 @@ const create = command({
     if (args.count > MAX_CREATE_ARGUMENTS) throw subcommandSyntaxError('xgroup', args.text(1));
     const lastId = args.is(4, '$') ? stream.lastId : idAt(args, 4);
     if (!stream.createGroup(args.at(3), lastId, entriesRead)) throw NAME_TAKEN;
-    if (stream.cell.isDraft) db.changed(stream, 'xgroup-create');
+    if (db.isNew(stream)) db.changed(stream, 'xgroup-create');
     else reportChange(call, stream, 'xgroup-create');
     reply.ok();
   },

@@ -6,8 +6,8 @@ import { NO_SUCH_KEY, subcommandSyntaxError } from '../../protocol/command-error
 import type { Int64 } from '../../protocol/integer.ts';
 import type { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
-import { type ConsumerGroup, NEVER, UNKNOWN_COUNT } from '../../values/stream/consumer-group.ts';
-import type { PendingList } from '../../values/stream/pending.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
+import { type Consumer, type ConsumerGroup, NEVER, UNKNOWN_COUNT } from '../../values/stream/consumer-group.ts';
 import { lagOf } from '../../values/stream/progress.ts';
 import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
 import { type ReplyTree, writeTree } from '../reply-tree.ts';
@@ -18,7 +18,7 @@ const DEFAULT_FULL_COUNT = 10;
 
 type Fields = Record<string, ReplyTree>;
 
-function openStream({ args, db }: Call): StreamValue {
+function openStream({ args, db }: Call): ReadOnly<StreamValue> {
   const stream = db.read(args.at(2), StreamType);
   if (!stream) throw NO_SUCH_KEY;
   return stream;
@@ -28,7 +28,7 @@ function integer(value: Int64 | undefined): ReplyTree {
   return value === undefined ? null : (reply) => reply.integer(value);
 }
 
-function progressOf(stream: StreamValue, group: ConsumerGroup): Fields {
+function progressOf(stream: ReadOnly<StreamValue>, group: ReadOnly<ConsumerGroup>): Fields {
   return {
     'last-delivered-id': `${group.lastId}`,
     'entries-read': group.entriesRead === UNKNOWN_COUNT ? null : integer(group.entriesRead),
@@ -36,7 +36,7 @@ function progressOf(stream: StreamValue, group: ConsumerGroup): Fields {
   };
 }
 
-function pendingOf(list: PendingList, limit: number, namesConsumer: boolean): Fields {
+function pendingOf(list: ReadOnly<ConsumerGroup | Consumer>, limit: number, namesConsumer: boolean): Fields {
   const rows: ReplyTree[] = [];
   for (let entry = list.pendingFrom(StreamId.MIN); entry && rows.length < limit; entry = list.pendingAfter(entry.id)) {
     const consumer = namesConsumer ? [`${entry.consumerName}`] : [];
@@ -45,7 +45,7 @@ function pendingOf(list: PendingList, limit: number, namesConsumer: boolean): Fi
   return { 'pel-count': list.pendingCount, pending: rows };
 }
 
-function fullContents(stream: StreamValue, limit: number): Fields {
+function fullContents(stream: ReadOnly<StreamValue>, limit: number): Fields {
   return {
     entries: (reply) => writeEntries(reply, stream, stream.range(), limit),
     groups: Array.from(stream.groups(), (group) => ({
@@ -62,7 +62,7 @@ function fullContents(stream: StreamValue, limit: number): Fields {
   };
 }
 
-function briefContents(stream: StreamValue): Fields {
+function briefContents(stream: ReadOnly<StreamValue>): Fields {
   const edge =
     (start: () => EntryCursor): ReplyTree =>
     (reply) => {

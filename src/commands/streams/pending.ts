@@ -6,9 +6,10 @@ import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
+import type { ReadOnly } from '../../values/read-only.ts';
 import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
-import { noKeyOrGroup } from './consumer-turn.ts';
+import { noKeyOrGroup, openToConsume } from './consumer-turn.ts';
 import { endAt, idsFrom, startAt } from './id-arguments.ts';
 
 export const xack = command({
@@ -20,7 +21,7 @@ export const xack = command({
   flags: ['write', 'fast'],
   keys: firstKey('RW', 'update'),
   run({ args, db, reply }) {
-    const stream = db.readToEdit(args.at(1), StreamType);
+    const stream = openToConsume(db, args.at(1));
     const group = stream?.group(args.at(2));
     if (!stream || !group) return reply.integer(0);
     const pendingBefore = group.pendingCount;
@@ -29,7 +30,7 @@ export const xack = command({
       if (entry) group.deletePending(entry);
     }
     const acknowledged = pendingBefore - group.pendingCount;
-    db.changedQuietly(stream, acknowledged);
+    db.changedUnwatched(stream, acknowledged);
     reply.integer(acknowledged);
   },
 });
@@ -53,7 +54,7 @@ function parseQuery(args: Args): PendingQuery {
   return { minIdleMs, limit, start: startAt(args, at), end: endAt(args, at + 1), consumer };
 }
 
-function writeSummary(reply: Reply, stream: StreamValue, group: ConsumerGroup): void {
+function writeSummary(reply: Reply, stream: ReadOnly<StreamValue>, group: ReadOnly<ConsumerGroup>): void {
   reply.array(4);
   reply.integer(group.pendingCount);
   for (const edge of [group.pendingFrom(StreamId.MIN), group.lastPending()]) {
@@ -69,7 +70,12 @@ function writeSummary(reply: Reply, stream: StreamValue, group: ConsumerGroup): 
   }
 }
 
-function writeMatches({ reply, time }: Call, stream: StreamValue, group: ConsumerGroup, query: PendingQuery): void {
+function writeMatches(
+  { reply, time }: Call,
+  stream: ReadOnly<StreamValue>,
+  group: ReadOnly<ConsumerGroup>,
+  query: PendingQuery,
+): void {
   const list = query.consumer ? group.consumer(query.consumer) : group;
   const start = reply.position;
   let count = 0;

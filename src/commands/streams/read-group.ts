@@ -7,7 +7,7 @@ import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import type { PendingEntry } from '../../values/stream/pending.ts';
 import { advanceGroup } from '../../values/stream/progress.ts';
 import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
-import { ConsumerTurn, hasRoomToDeliver, noKeyOrGroup } from './consumer-turn.ts';
+import { ConsumerTurn, hasRoomToDeliver, noKeyOrGroup, openToConsume } from './consumer-turn.ts';
 import { writeEntry } from './entry-replies.ts';
 import { idAt } from './id-arguments.ts';
 import { findStreamKeys, keysAfterStreams, ReadRequest } from './read-request.ts';
@@ -38,14 +38,14 @@ function checkSource(call: Call, { groupIndex, keyCount }: ReadRequest, keyIndex
 }
 
 /** Writes the consumer's pending entries once more, and returns how many. */
-function redeliver({ reply, time }: Call, { stream, consumer }: ConsumerTurn, after: StreamId, limit: number): number {
+function redeliver({ reply }: Call, turn: ConsumerTurn, after: StreamId, limit: number): number {
+  const { stream, consumer } = turn;
   let count = 0;
   for (let entry = consumer.pendingAfter(after); entry && count < limit; entry = consumer.pendingAfter(entry.id)) {
     const cursor = stream.find(entry.id);
     if (cursor) {
       writeEntry(reply, stream, cursor);
-      entry.deliveredAtMs = time.nowMs;
-      entry.countDelivery();
+      turn.deliverAgain(entry);
     } else {
       reply.array(2);
       reply.bulk(stream.spell(entry.id));
@@ -73,7 +73,7 @@ function deliver({ db, reply, time }: Call, turn: ConsumerTurn, { limit, isNoAck
   for (const cursor = stream.range(lastId.successor()); count < limit && cursor.next(); count++) {
     if (!hasRoomToDeliver(stream)) break;
     const { id } = cursor;
-    if (count === 0) db.changedQuietly(stream);
+    if (count === 0) db.changedUnwatched(stream);
     advanceGroup(stream, group, id);
     writeEntry(reply, stream, cursor);
     if (isNoAck) continue;
@@ -85,7 +85,7 @@ function deliver({ db, reply, time }: Call, turn: ConsumerTurn, { limit, isNoAck
 /** Returns whether the key has a part in the reply. */
 function serve(call: Call, request: ReadRequest, keyIndex: number): boolean {
   const { args, db, reply } = call;
-  const stream = db.readToEdit(args.at(keyIndex), StreamType) as StreamValue;
+  const stream = openToConsume(db, args.at(keyIndex)) as StreamValue;
   const group = stream.group(args.at(request.groupIndex)) as ConsumerGroup;
   const turn = new ConsumerTurn(call, stream, group, args.at(request.groupIndex + 1));
   const historyStart = historyStartAt(call, keyIndex + request.keyCount);

@@ -55,7 +55,7 @@ export const xsetid = command({
     stream.lastId = lastId;
     if (entriesAdded !== undefined) stream.entriesAdded = entriesAdded;
     if (!maxDeletedId.isZero) stream.maxDeletedId = maxDeletedId;
-    db.changedQuietly(stream);
+    db.changedUnwatched(stream);
     db.notify(stream, 'xsetid');
     reply.ok();
   },

@@ -1,7 +1,8 @@
 import { command } from '../../engine/dispatch/command.ts';
 import { firstKey, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
-import { StringType, StringValue } from '../../values/string-value.ts';
+import { hasType } from '../../values/read-only.ts';
+import { StringType, type StringValue } from '../../values/string-value.ts';
 import { type ExpiryUnit, expireKey, expiryUnitAt, positiveExpiryAt } from '../expiry-time.ts';
 
 export const get = command({
@@ -29,8 +30,8 @@ export const mget = command({
   run({ args, db, reply }) {
     reply.array(args.count - 1);
     for (let i = 1; i < args.count && !reply.overflowed; i++) {
-      const value = db.readAny(args.at(i));
-      reply.bulkOrNull(value instanceof StringValue ? value.bytes() : undefined);
+      const value = db.read(args.at(i));
+      reply.bulkOrNull(hasType(value, StringType) ? value.bytes() : undefined);
     }
   },
 });

@@ -5,7 +5,8 @@ import type { Args } from '../../protocol/args.ts';
 import { decodeLatin1, zeroBytes } from '../../protocol/bytes.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import type { Reply } from '../../protocol/reply.ts';
-import { StringValue } from '../../values/string-value.ts';
+import { hasType } from '../../values/read-only.ts';
+import { StringType } from '../../values/string-value.ts';
 import { longestCommonSubsequence, type Match, tableBytes } from './common-subsequence.ts';
 
 interface LcsOptions {
@@ -31,8 +32,8 @@ function parseOptions(args: Args): LcsOptions {
 }
 
 function readBoth({ args, db }: Call): Uint8Array[] {
-  return [db.readAny(args.at(1)), db.readAny(args.at(2))].map((value) => {
-    if (value instanceof StringValue) return value.bytes().toBuffer();
+  return [db.read(args.at(1)), db.read(args.at(2))].map((value) => {
+    if (hasType(value, StringType)) return value.bytes().toBuffer();
     if (value) throw new CommandError('ERR The specified keys must contain string values');
     return zeroBytes(0);
   });

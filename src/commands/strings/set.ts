@@ -58,7 +58,7 @@ function parseOptions(call: Call): SetOptions {
 
 function holds({ args, db }: Call, { condition, comparedIndex }: SetOptions): boolean {
   if (condition === undefined) return true;
-  if (comparedIndex === 0) return (db.editAny(args.at(1)) === undefined) === (condition === 'nx');
+  if (comparedIndex === 0) return (db.edit(args.at(1)) === undefined) === (condition === 'nx');
   const isEqual = db.edit(args.at(1), StringType)?.bytes().equals(args.at(comparedIndex)) ?? false;
   return isEqual === (condition === 'ifeq');
 }
@@ -125,7 +125,7 @@ export const setnx = command({
   flags: ['write', 'denyoom', 'fast'],
   keys: firstKey('OW', 'insert'),
   run({ args, db, reply }) {
-    if (db.editAny(args.at(1))) return reply.integer(0);
+    if (db.edit(args.at(1))) return reply.integer(0);
     db.changed(db.setString(args.at(1), args.at(2)), 'set');
     reply.integer(1);
   },
@@ -196,7 +196,7 @@ export const msetnx = command({
   run(call) {
     const { args, db, reply } = call;
     if (args.count % 2 === 0) throw wrongArity('msetnx');
-    for (let i = 1; i < args.count; i += 2) if (db.editAny(args.at(i))) return reply.integer(0);
+    for (let i = 1; i < args.count; i += 2) if (db.edit(args.at(i))) return reply.integer(0);
     setPairs(call);
     reply.integer(1);
   },

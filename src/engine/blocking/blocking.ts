@@ -156,17 +156,16 @@ export class Blocking {
     if (this.#retrying) return;
     for (const interest of this.#ready) {
       this.#ready.delete(interest);
-      let typeId = this.#typeIdOf(interest);
+      const db = this.#keyspace.databases[interest.dbIndex];
       for (const waiter of interest.members) {
-        if (typeId !== waiter.type.id && !waiter.wakesOnDelete) continue;
+        if (!waiter.wakesOnDelete && !db.holds(interest.key, waiter.type)) continue;
         waiter.waitsOn = false;
         this.#retrying = waiter;
         run(waiter.client, waiter.args);
         this.#retrying = undefined;
         if (!waiter.waitsOn) this.release(waiter.client);
-        typeId = this.#typeIdOf(interest);
         // Its last element is taken, and waking the thousands who may wait behind would find nothing.
-        if (typeId === undefined && this.#deleteWaiterCount === 0) {
+        if (this.#deleteWaiterCount === 0 && !db.holds(interest.key)) {
           this.#ready.delete(interest);
           break;
         }
@@ -188,10 +187,6 @@ export class Blocking {
     wait.onEnd?.();
     // Whatever it waits for next is not for `serveReadyKeys` to end.
     if (this.#retrying?.client === client) this.#retrying.waitsOn = true;
-  }
-
-  #typeIdOf({ dbIndex, key }: KeyInterest<KeyWaiter>): number | undefined {
-    return this.#keyspace.databases[dbIndex].typeIdOf(key);
   }
 
   /** Has those who wait for a key run again. Every change that watchers hear of does so by itself. */

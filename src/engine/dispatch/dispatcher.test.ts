@@ -67,14 +67,21 @@ test('a held command keeps its arguments, and may have others told that it is bu
   expect(client.read()).toEqual([['kept']]);
 });
 
-test('a bug in a read is an error for that client, and a bug in a write stops the server', () => {
+test('a bug in a read is an error for that client, and a bug after a change stops the server', () => {
   const run = ({ reply }) => {
     reply.array(2);
     throw new TypeError('planted');
   };
   const server = serverWith([
     { name: 'badread', run },
-    { name: 'badwrite', flags: ['write'], run },
+    {
+      name: 'badwrite',
+      flags: ['write'],
+      run(call) {
+        call.db.setString(call.args.at(0), call.args.at(0));
+        run(call);
+      },
+    },
   ]);
   expect(server.run('BADREAD').message).toMatch(/^ERR internal error/);
   expect(server.log.pop()).toContain('planted');

@@ -55,6 +55,8 @@ export class Executor {
   #lastReadingMs = 0;
   /** Error replies so far that are on some command's account. */
   #errorsAccounted = 0;
+  /** The gate's count when the last command began. A write runs no other command, so for a write it is its own. */
+  #editCountBefore = 0;
 
   constructor({ gate, effects, blocking, stats, timer, log }: ExecutorParts) {
     this.#gate = gate;
@@ -89,6 +91,7 @@ export class Executor {
     const startMs = this.#lastReadingMs;
     const replyStart = call.reply.position;
     const dirtyBefore = this.#gate.dirty;
+    this.#editCountBefore = this.#gate.editCount;
     client.command = command;
     call.args = args;
     call.db = client.db;
@@ -148,7 +151,8 @@ export class Executor {
     reply.rewind(replyStart);
     if (error instanceof CommandError) return reply.error(error.message);
     if (error instanceof OutOfMemoryError && this.#gate.dirty === dirtyBefore) return reply.error(OUT_OF_MEMORY);
-    if (command.isWrite)
+    const mayHaveChanged = this.#gate.dirty !== dirtyBefore || this.#gate.editCount !== this.#editCountBefore;
+    if (command.isWrite && mayHaveChanged)
       throw new BrokenWriteError(`${command.name} failed in the middle of a write`, { cause: error });
     this.#log('warning', `Internal error in ${command.name}: ${error instanceof Error ? error.stack : error}`);
     reply.error(`ERR internal error in '${command.name}' command, see the server's log`);

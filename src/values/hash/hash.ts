@@ -29,6 +29,9 @@ const TABLE_BYTES_PER_FIELD = 96;
  * until the keyspace's `FieldExpiry` deletes it. Slices that it hands out are valid until it is next used.
  */
 export class Hash implements Value {
+  declare readonly reads:
+    | ('get' | 'expiryOf' | 'firstExpiryMs' | 'firstToExpire' | 'scan' | 'forEach')
+    | ('isSequential' | 'randomPlace' | 'forEachPlace' | 'fieldAt' | 'valueAt');
   readonly cell: Cell;
   readonly #listpack: ListpackEncoding;
   readonly #table: TableEncoding;

@@ -1,6 +1,7 @@
 import { CommandError } from '../../protocol/command-error.ts';
 import { highWord, INT64_MAX, type Int64, joinWords, lowWord, toInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
+import type { ReadOnly } from '../read-only.ts';
 import type { StringValue } from '../string-value.ts';
 import { DENSE_BYTES, mergeDense, raiseDense, tallyDense, writeDense } from './dense.ts';
 import { estimate, newHistogram } from './estimate.ts';
@@ -31,7 +32,7 @@ export function initialize(string: StringValue): void {
 }
 
 /** Throws unless the header is in order. Everything below relies on that. */
-export function checkHeader(string: StringValue): void {
+export function checkHeader(string: ReadOnly<StringValue>): void {
   const { block, start, length } = string.bytes();
   if (length < HEADER_BYTES || block.view.getInt32(start) !== MAGIC) throw NOT_A_HYPERLOGLOG;
   const encoding = block.bytes[start + ENCODING_OFFSET];
@@ -39,12 +40,12 @@ export function checkHeader(string: StringValue): void {
 }
 
 /** Throws unless the registers are in order, after which no change can fail halfway. */
-export function checkRegisters(string: StringValue): void {
+export function checkRegisters(string: ReadOnly<StringValue>): void {
   const bytes = string.bytes();
   if (!isDense(string)) sparse.forEachRun(bytes, bytes.start + HEADER_BYTES, () => {});
 }
 
-export function isDense(string: StringValue): boolean {
+export function isDense(string: ReadOnly<StringValue>): boolean {
   return string.bytes().byteAt(ENCODING_OFFSET) === DENSE;
 }
 
@@ -59,7 +60,7 @@ export function markStale(string: StringValue): void {
   block.bytes[start + STALE_OFFSET] |= STALE;
 }
 
-export function cachedCount(string: StringValue): Int64 | undefined {
+export function cachedCount(string: ReadOnly<StringValue>): Int64 | undefined {
   const { block, start } = string.bytes();
   if (block.bytes[start + STALE_OFFSET] & STALE) return undefined;
   const at = start + COUNT_OFFSET;
@@ -92,7 +93,7 @@ export function asCount(estimated: number): Int64 {
 }
 
 /** Raises each of `ranks`, one for each register, to this HyperLogLog's. */
-export function mergeInto(string: StringValue, ranks: Uint8Array): void {
+export function mergeInto(string: ReadOnly<StringValue>, ranks: Uint8Array): void {
   const bytes = string.bytes();
   const first = bytes.start + HEADER_BYTES;
   if (isDense(string)) return mergeDense(bytes.block.view, first, ranks);
@@ -101,7 +102,7 @@ export function mergeInto(string: StringValue, ranks: Uint8Array): void {
   });
 }
 
-export function ranksOf(string: StringValue): Uint8Array {
+export function ranksOf(string: ReadOnly<StringValue>): Uint8Array {
   const ranks = new Uint8Array(REGISTER_COUNT);
   mergeInto(string, ranks);
   return ranks;
@@ -122,7 +123,7 @@ export function makeDense(string: StringValue, ranks = ranksOf(string)): void {
   writeDense(block.bytes, start + HEADER_BYTES, ranks);
 }
 
-export function describeSparse(string: StringValue): string {
+export function describeSparse(string: ReadOnly<StringValue>): string {
   const bytes = string.bytes();
   return sparse.describeRuns(bytes, bytes.start + HEADER_BYTES);
 }

@@ -7,6 +7,7 @@ import * as intset from '../../structures/packs/intset.ts';
 import * as leanPack from '../../structures/packs/lean-pack.ts';
 import type { Digest } from '../digest.ts';
 import type { EncodingLimits } from '../encoding-limits.ts';
+import type { ReadOnly } from '../read-only.ts';
 import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
 import { IntsetEncoding } from './intset-encoding.ts';
 import { ListpackEncoding } from './listpack-encoding.ts';
@@ -22,6 +23,7 @@ const MAX_COMPACT_BYTES = 2 ** 30;
 
 /** A set. A member that it hands out is borrowed until it is next asked for one, or changes. */
 export class SetValue implements Value {
+  declare readonly reads: 'has' | 'forEach' | 'scan' | 'isSequential' | 'randomPlace' | 'forEachPlace' | 'memberAt';
   readonly cell: Cell;
   readonly #limits: EncodingLimits;
   readonly #table: TableEncoding;
@@ -130,7 +132,7 @@ export class SetValue implements Value {
   }
 
   /** Has an empty set keep members of `source` in the order in which they come, for as long as it is small. */
-  expectMembersOf(source: SetValue): void {
+  expectMembersOf(source: ReadOnly<SetValue>): void {
     if (source.cell.encoding !== INTSET) this.#convert(LISTPACK);
   }
 

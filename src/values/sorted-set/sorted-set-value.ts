@@ -22,6 +22,10 @@ const MEMBER_OVERHEAD_BYTES = 96;
 
 /** Members in order of score, then of their bytes. Ranks count from 0. */
 export class SortedSetValue implements Value {
+  declare readonly reads:
+    | ('cursor' | 'find' | 'rankOf' | 'at' | 'countBefore' | 'forEach')
+    | ('scan' | 'isSequential' | 'randomPlace' | 'forEachPlace' | 'atPlace' | 'suitsListpack')
+    | 'addAllTo';
   readonly cell: Cell;
   readonly #small: ListpackMembers;
   readonly #large: TreeMembers;

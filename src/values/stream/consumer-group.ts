@@ -4,7 +4,7 @@ import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import { FORWARD } from '../../structures/radix-tree/radix-tree.ts';
 import { CONSUMER, GROUP, namesOf, PENDING } from '../../structures/stream/layout.ts';
 import { ID_BYTES, StreamId } from '../../structures/stream/stream-id.ts';
-import { type PendingEntry, PendingList } from './pending.ts';
+import { type PendingEntry, PendingList, type PendingListReads } from './pending.ts';
 
 /** The count of entries read, where deletions or an arbitrary ID have made it unknown. */
 export const UNKNOWN_COUNT = -1;
@@ -14,6 +14,8 @@ export const NEVER = -1;
 const PENDING_RECORD_BYTES = PENDING.bytes + ID_BYTES + 4;
 
 export class Consumer extends PendingList {
+  declare readonly reads: PendingListReads | 'name' | 'seenAtMs' | 'activeAtMs';
+
   /** Valid until the next consumer's name is read. */
   get name(): Slice {
     return this.layout.consumers.keyOf(this.record);
@@ -39,6 +41,11 @@ export class Consumer extends PendingList {
 }
 
 export class ConsumerGroup extends PendingList {
+  declare readonly reads:
+    | PendingListReads
+    | ('name' | 'lastId' | 'entriesRead')
+    | ('consumerCount' | 'consumer' | 'consumerAfter' | 'consumers');
+
   /** Valid until the next group's name is read. */
   get name(): Slice {
     return this.layout.groups.keyOf(this.record);

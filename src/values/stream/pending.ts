@@ -7,6 +7,7 @@ import { StreamId } from '../../structures/stream/stream-id.ts';
 
 /** An entry that was delivered and not yet acknowledged. */
 export class PendingEntry {
+  declare readonly reads: 'id' | 'deliveredAtMs' | 'deliveryCount' | 'consumerName' | 'hasIdled';
   readonly record: Pointer;
   readonly #layout: StreamLayout;
 
@@ -68,6 +69,9 @@ export class PendingEntry {
     arena.setPointer(this.record, PENDING.consumer, owner);
   }
 }
+
+export type PendingListReads =
+  'pendingCount' | 'findPending' | 'pendingFrom' | 'pendingAfter' | 'pendingEntries' | 'lastPending';
 
 /** A group or a consumer: each has a list of pending entries, in the order of their IDs. */
 export class PendingList {

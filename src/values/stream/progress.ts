@@ -1,12 +1,16 @@
 import type { Int64 } from '../../protocol/integer.ts';
 import { addToCount, type StreamId } from '../../structures/stream/stream-id.ts';
+import type { ReadOnly } from '../read-only.ts';
 import { type ConsumerGroup, UNKNOWN_COUNT } from './consumer-group.ts';
-import type { StreamEntries } from './stream-entries.ts';
+import type { StreamValue } from './stream-value.ts';
 
 // How far a group has read is a count, which holds only while no entry ahead of the group is deleted.
 
 /** How many entries the group has yet to be given, if that can be told. */
-export function lagOf(stream: StreamEntries, { lastId, entriesRead }: ConsumerGroup): Int64 | undefined {
+export function lagOf(
+  stream: ReadOnly<StreamValue>,
+  { lastId, entriesRead }: ReadOnly<ConsumerGroup>,
+): Int64 | undefined {
   const { entriesAdded } = stream;
   if (entriesAdded === 0) return 0;
   const isCounted = entriesRead !== UNKNOWN_COUNT && !hasGapFrom(stream, lastId);
@@ -15,7 +19,7 @@ export function lagOf(stream: StreamEntries, { lastId, entriesRead }: ConsumerGr
 }
 
 /** Moves a group on to the next entry of its stream. */
-export function advanceGroup(stream: StreamEntries, group: ConsumerGroup, id: StreamId): void {
+export function advanceGroup(stream: StreamValue, group: ConsumerGroup, id: StreamId): void {
   const { entriesRead } = group;
   if (entriesRead !== UNKNOWN_COUNT && !hasGapFrom(stream, id)) {
     group.entriesRead = addToCount(entriesRead, 1);
@@ -25,18 +29,18 @@ export function advanceGroup(stream: StreamEntries, group: ConsumerGroup, id: St
   group.lastId = id;
 }
 
-function hasGapFrom(stream: StreamEntries, id: StreamId): boolean {
+function hasGapFrom(stream: ReadOnly<StreamValue>, id: StreamId): boolean {
   return stream.length > 0 && hasGap(stream) && id.compare(stream.maxDeletedId) <= 0;
 }
 
 /** Whether an entry after the first has been deleted. */
-function hasGap(stream: StreamEntries): boolean {
+function hasGap(stream: ReadOnly<StreamValue>): boolean {
   const { maxDeletedId } = stream;
   return !maxDeletedId.isZero && maxDeletedId.compare(stream.firstId) >= 0;
 }
 
 /** How many entries the stream has had up to an ID. That is known only at its two ends. */
-export function countUpTo(stream: StreamEntries, id: StreamId): Int64 {
+export function countUpTo(stream: ReadOnly<StreamValue>, id: StreamId): Int64 {
   const { entriesAdded, length } = stream;
   const toLast = id.compare(stream.lastId);
   if (toLast === 0 || (toLast < 0 && length === 0)) return entriesAdded;

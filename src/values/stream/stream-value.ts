@@ -19,6 +19,10 @@ import { StreamEntries } from './stream-entries.ts';
  * `createGroup`, `createConsumer`, `addPending` and `assignTo` build one from what they gave.
  */
 export class StreamValue extends StreamEntries implements Value {
+  declare readonly reads:
+    | ('entriesAdded' | 'lastId' | 'firstId' | 'maxDeletedId' | 'nodeCount' | 'branchCount')
+    | ('spell' | 'range' | 'reverseRange' | 'find' | 'nodeAfter' | 'groupCount')
+    | ('group' | 'groupAfter' | 'groups');
   readonly encoding = 'stream';
   /** A stream outlives its last entry. */
   readonly isSpent = false;
