@@ -72,17 +72,20 @@ test('a bug in a read is an error for that client, and a bug after a change stop
     reply.array(2);
     throw new TypeError('planted');
   };
-  const server = serverWith([
-    { name: 'badread', run },
-    {
-      name: 'badwrite',
-      flags: ['write'],
-      run(call) {
-        call.db.setString(call.args.at(0), call.args.at(0));
-        run(call);
+  const server = serverWith(
+    [
+      { name: 'badread', run },
+      {
+        name: 'badwrite',
+        flags: ['write'],
+        run(call) {
+          call.db.setString(call.args.at(0), call.args.at(0));
+          run(call);
+        },
       },
-    },
-  ]);
+    ],
+    { replays: false },
+  );
   expect(server.run('BADREAD').message).toMatch(/^ERR internal error/);
   expect(server.log.pop()).toContain('planted');
   expect(() => server.run('BADWRITE')).toThrow(BrokenWriteError);
