@@ -61,7 +61,7 @@ test.each(['short', 'long'.repeat(50)])('an embedded server is durable, private 
   await servers[0].close();
 
   const entries = readdirSync(dir, { recursive: true }).map((entry) => statSync(join(dir, String(entry))));
-  expect(entries.filter((entry) => entry.isSocket())).toEqual([]);
+  expect(readdirSync(dir, { recursive: true }).filter((name) => name.includes('.lock-'))).toEqual([]);
   if (process.platform !== 'win32') expect(entries.filter(({ mode }) => (mode & 0o077) !== 0)).toEqual([]);
   for (const appendonly of [undefined, false]) {
     const again = await createServer({ dir, config: { appendonly } });

@@ -46,7 +46,7 @@ export class NodesFile {
   /** Two servers on one file would be one node with two votes. */
   async claim(): Promise<void> {
     if (!this.#disk) return;
-    const locks = new Locks(this.#disk, this.#engine.log);
+    const locks = new Locks(this.#disk, this.#engine.config);
     this.#engine.lifecycle.closingSteps.push(() => locks.close());
     await locks.hold(this.#path);
   }

@@ -1,17 +1,20 @@
-import { sha256Hex } from '#runtime/hashes';
 import { basename, dirname, join } from '#runtime/paths';
 import type { Config } from '../engine/config/config.ts';
 import { dir } from '../engine/config/core-settings.ts';
-import { decodeLatin1, zeroBytes } from '../protocol/bytes.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Log } from '../engine/host.ts';
 import type { AofFiles } from './aof/aof-files.ts';
-import { type Disk, DiskError, pathPart } from './disk.ts';
+import { type Disk, DiskError, LockedError, pathPart } from './disk.ts';
+import { fingerprintOf } from './fingerprint.ts';
 import type { Locks } from './locks.ts';
 import { dbfilename, rdbSaveIncrementalFsync } from './settings.ts';
 import { replaceFile } from './small-files.ts';
 import { SnapshotFile } from './snapshot-file.ts';
 
-/** A dump's start has its time and its end has its checksum, so these tell it from any other. */
-const FINGERPRINT_BYTES = 4096;
+export interface DumpFileParts extends Pick<Engine, 'config' | 'log'> {
+  readonly disk: Disk;
+  readonly locks: Locks;
+}
 
 /**
  * dump.rdb, and the note beside the AOF that says which dump the AOF covers. A dump that the note does not name
@@ -23,11 +26,15 @@ export class DumpFile {
   readonly #disk: Disk;
   readonly #config: Config;
   readonly #locks: Locks;
+  readonly #log: Log;
+  /** The dumps that this server wrote or loaded, by their paths. It may replace only these. */
+  readonly #fingerprints = new Map<string, string>();
   /** The dump that this server last wrote or started from. */
   #own: { readonly path: string; readonly fingerprint: string } | undefined = undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
 
-  constructor(disk: Disk, config: Config, locks: Locks) {
+  constructor({ config, disk, locks, log }: DumpFileParts) {
+    this.#log = log;
     this.#disk = disk;
     this.#config = config;
     this.#locks = locks;
@@ -48,7 +55,13 @@ export class DumpFile {
 
   /** Claims it at start-up, and removes what killed servers left half written. */
   async claim(): Promise<void> {
-    await this.#locks.hold(this.path);
+    try {
+      await this.#locks.hold(this.path);
+    } catch (error) {
+      if (error instanceof LockedError) throw error;
+      // A directory that cannot be written can still be loaded from. Every save tries for the lock again.
+      return this.#log('warning', `Can't lock ${this.path}, and so can't save it: ${(error as Error).message}`);
+    }
     const directory = dirname(this.path);
     for (const name of this.#disk.list(directory))
       if (/^temp-\d+(?:\.sync)?(.*)$/s.exec(name)?.[1] === this.#temporarySuffix())
@@ -69,19 +82,21 @@ export class DumpFile {
     await this.#locks.hold(path);
     const fingerprint = await this.#fingerprintOf(file.path);
     await this.#inTurn(async () => {
+      const isForeign = await this.#isForeign(path);
       // Either dump may be there after a crash, so for a moment the note names both.
       await this.#note(path, (known) => [...known, fingerprint]);
       if (file.isDiscarded) throw new DiskError('It was cancelled');
+      if (isForeign) this.#setAside(path);
       this.#disk.rename(file.path, path);
-      this.#own = { path, fingerprint };
+      this.markAsOwn(path, fingerprint);
       await this.#disk.syncDirectory(dirname(path));
       await this.#note(path, () => [fingerprint]);
     });
   }
 
-  async markAsLoaded(): Promise<void> {
-    const { path } = this;
-    this.#own = { path, fingerprint: await this.#fingerprintOf(path) };
+  markAsOwn(path: string, fingerprint: string): void {
+    this.#own = { path, fingerprint };
+    this.#fingerprints.set(path, fingerprint);
   }
 
   /** Notes that an AOF which starts from the present data covers this server's dump. */
@@ -92,8 +107,26 @@ export class DumpFile {
     });
   }
 
-  async isForeignTo(aof: AofFiles): Promise<boolean> {
-    return this.exists && !this.#readNote(aof, this.path).includes(await this.#fingerprintOf(this.path));
+  /** Resolves to whether the dump was written beside this AOF, in which case it counts as this server's own. */
+  async recognizeBy(aof: AofFiles): Promise<boolean> {
+    const { path } = this;
+    const fingerprint = await this.#fingerprintOf(path).catch(() => undefined);
+    if (fingerprint === undefined || !this.#readNote(aof, path).includes(fingerprint)) return false;
+    this.markAsOwn(path, fingerprint);
+    return true;
+  }
+
+  async #isForeign(path: string): Promise<boolean> {
+    return Boolean(this.#disk.sizeOf(path)) && (await this.#fingerprintOf(path)) !== this.#fingerprints.get(path);
+  }
+
+  /** It may be the only copy of a backup that somebody is trying to restore. */
+  #setAside(path: string): void {
+    let number = 1;
+    while (this.#disk.sizeOf(`${path}.kept-${number}`) !== undefined) number++;
+    this.#disk.rename(path, `${path}.kept-${number}`);
+    this.#disk.syncDirectoryNow(dirname(path));
+    this.#log('warning', `This server neither wrote nor loaded ${path}, and has kept it as ${path}.kept-${number}`);
   }
 
   #temporarySuffix(): string {
@@ -119,17 +152,8 @@ export class DumpFile {
 
   async #fingerprintOf(path: string): Promise<string> {
     const size = this.#disk.sizeOf(path) ?? 0;
-    let ends = '';
     const file = this.#disk.open(path, 'read');
-    try {
-      for (const position of [0, Math.max(0, size - FINGERPRINT_BYTES)]) {
-        const bytes = zeroBytes(FINGERPRINT_BYTES);
-        ends += decodeLatin1(bytes, 0, await file.read(bytes, position));
-      }
-    } finally {
-      await file.close();
-    }
-    return `${size}:${sha256Hex(ends)}`;
+    return await fingerprintOf(file, size).finally(() => file.close());
   }
 }
 

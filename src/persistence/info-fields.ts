@@ -31,7 +31,7 @@ export function aofFields(storage: Storage | undefined): InfoFields {
     aof_last_bgrewrite_status: record?.status ?? 'ok',
     aof_rewrites: record?.startCount ?? 0,
     aof_rewrites_consecutive_failures: record?.failureCount ?? 0,
-    aof_last_write_status: aof?.fault === undefined ? 'ok' : 'err',
+    aof_last_write_status: (aof?.fault ?? aof?.gap) === undefined ? 'ok' : 'err',
     aof_last_cow_size: record?.lastCopiedBytes ?? 0,
     ...(isEnabled && {
       aof_current_size: aof.sizeBytes,

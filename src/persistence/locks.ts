@@ -1,40 +1,38 @@
-import type { Log } from '../engine/host.ts';
-import { type Disk, LockedError } from './disk.ts';
+import type { Config } from '../engine/config/config.ts';
+import { ownUrl } from '../engine/config/own-url.ts';
+import { type Disk, DiskError, type DiskLock } from './disk.ts';
 
 /** The files that this server has claimed, so that no second one writes them. A claim lasts until it closes. */
 export class Locks {
   readonly #disk: Disk;
-  readonly #log: Log;
-  readonly #claims = new Map<string, Promise<(() => Promise<void>) | undefined>>();
+  readonly #config: Config;
+  readonly #held = new Map<string, DiskLock>();
+  #lastClaim: Promise<unknown> = Promise.resolve();
   #isClosed = false;
 
-  constructor(disk: Disk, log: Log) {
+  constructor(disk: Disk, config: Config) {
     this.#disk = disk;
-    this.#log = log;
+    this.#config = config;
   }
 
-  /** Rejects with a LockedError if another server has the path. */
+  /** Rejects with a LockedError if another server has the path, and with a DiskError if it cannot be locked. */
   async hold(path: string): Promise<void> {
-    if (this.#isClosed) throw new LockedError('The server is closing');
-    const claim = this.#claims.get(path) ?? this.#claim(path);
-    this.#claims.set(path, claim);
+    if (this.#isClosed) throw new DiskError('The server is closing');
+    const claim = this.#lastClaim.then(() => this.#claim(path));
+    this.#lastClaim = claim.catch(() => {});
     await claim;
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await Promise.allSettled([...this.#claims.values()].map(async (claim) => (await claim)?.()));
+    await this.#lastClaim;
+    for (const lock of this.#held.values()) lock.release();
   }
 
-  #claim(path: string): Promise<(() => Promise<void>) | undefined> {
-    return this.#disk.lock(path).catch((error: Error) => {
-      if (error instanceof LockedError) {
-        this.#claims.delete(path);
-        throw new LockedError(`Another server is using ${path}. Stop it, or give this one a dir of its own.`);
-      }
-      // Some file systems cannot hold a socket, and Redis runs on them all the same.
-      this.#log('warning', `Can't guard ${path} against a second server: ${error.message}`);
-      return undefined;
-    });
+  async #claim(path: string): Promise<void> {
+    const earlier = this.#held.get(path);
+    if (earlier?.isHeld()) return;
+    this.#held.set(path, await this.#disk.lock(path, ownUrl(this.#config)));
+    earlier?.release();
   }
 }

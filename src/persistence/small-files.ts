@@ -15,7 +15,7 @@ export function replaceFileNow(disk: Disk, path: string, text: string): void {
     for (let at = 0; at < bytes.length; ) at += file.writeNow(bytes, at, bytes.length);
     file.syncNow();
   } finally {
-    void file.close();
+    file.closeNow();
   }
   disk.rename(temporaryPath(path), path);
   disk.syncDirectoryNow(dirname(path));

@@ -8,7 +8,7 @@ import {
   MANIFEST,
   startedServer,
 } from '../../test/support/disk-server.ts';
-import { SimulatedDisk } from '../../test/support/simulated-disk.ts';
+import { CRASHES, SimulatedDisk } from '../../test/support/simulated-disk.ts';
 import { encodeCommand } from '../protocol/encode-command.ts';
 
 const commands = (...lines: string[]) => lines.map((line) => encodeCommand(line.split(' ')).toString()).join('');
@@ -138,6 +138,46 @@ test('a dump that is foreign to the AOF stops the start-up, unless appendonly is
   await expectRefusal(restored(), /dump\.rdb was not written beside the AOF \/data\/appendonlydir.*--appendonly yes/);
   expect((await startedServer(['appendonly yes'], restored())).run('GET k')).toBe('newer');
   expect((await startedServer(['appendonly no'], restored())).run('GET k')).toBe('backup');
+});
+
+test.each(['BGSAVE', 'SHUTDOWN', 'FLUSHALL'])(
+  '%s keeps a dump that the server neither wrote nor loaded',
+  async (command) => {
+    const source = await startedServer();
+    source.run('SET k backup');
+    await source.call('SAVE');
+    const backup = source.disk.readText(DUMP);
+    const disk = diskWithAof(commands('SET k newer'));
+    disk.put(DUMP, backup);
+    const server = await startedServer(['appendonly yes'], disk);
+    expect(server.log.join('\n')).toMatch(/Loading the AOF and not \/data\/dump.rdb/);
+    const images: SimulatedDisk[] = [];
+    disk.beforeChange = () => images.push(...CRASHES.map((crash) => disk.after(crash)));
+    await server.call(command);
+    expect(disk.readText(`${DUMP}.kept-1`)).toBe(backup);
+    expect(disk.readText(DUMP)).not.toBe(backup);
+    for (const image of images) expect(Object.values(image.contents())).toContain(backup);
+  },
+);
+
+test('a dump that appears under a running server is kept too, and its own dumps never are', async () => {
+  const first = await startedServer();
+  await first.call('SAVE');
+  const { call, disk } = await startedServer(['enable-protected-configs yes'], first.disk.after('kill'));
+  const kept = () => Object.entries(disk.contents()).filter(([path]) => path.includes('.kept-'));
+  for (const name of ['dump.rdb', 'other.rdb', 'dump.rdb']) {
+    expect(await call('CONFIG', 'SET', 'dbfilename', name)).toBe('OK');
+    expect(await call('SAVE')).toBe('OK');
+  }
+  expect(kept()).toEqual([]);
+  for (const backup of ['one', 'two']) {
+    disk.put(DUMP, backup);
+    await call('SAVE');
+  }
+  expect(kept()).toEqual([
+    [`${DUMP}.kept-1`, 'one'],
+    [`${DUMP}.kept-2`, 'two'],
+  ]);
 });
 
 test('a dump that was saved while the AOF was off is foreign until the AOF is on again', async () => {

@@ -1,5 +1,6 @@
-import type { Config } from '../engine/config/config.ts';
 import { type AofLoaderParts, loadAof } from './aof/aof-loader.ts';
+import { LockedError } from './disk.ts';
+import { fingerprintOf } from './fingerprint.ts';
 import type { RdbOptions } from './loading.ts';
 import { appendonly } from './settings.ts';
 import type { Storage } from './storage.ts';
@@ -9,8 +10,9 @@ export async function startUp(storage: Storage, parts: AofLoaderParts): Promise<
   const { aof, dump, rewriter, saver } = storage;
   const { config, loading, log, timer } = parts;
   const usesAof = config.of(appendonly).value;
+  storage.pinDirectory();
   if (saver.hasSavePoints) await dump.claim();
-  const hasAof = usesAof && (await findAof(storage, config));
+  const hasAof = usesAof && (await findAof(storage, parts));
   const startMs = timer.nowMs();
   const report = (source: string): void =>
     log('notice', `DB loaded from ${source}: ${((timer.nowMs() - startMs) / 1000).toFixed(3)} seconds`);
@@ -22,7 +24,6 @@ export async function startUp(storage: Storage, parts: AofLoaderParts): Promise<
     await loadDump(storage, parts, {}).catch((cause) => {
       throw new Error(`Fatal error loading the DB: ${cause.message}`, { cause });
     });
-    await dump.markAsLoaded();
     loading.source = 'dump';
     report('disk');
   }
@@ -47,12 +48,19 @@ export async function loadDump(
   } catch (error) {
     throw new Error(`${path} can't be opened: ${(error as Error).message}`);
   }
-  await loading.readRdb(file, path, options).finally(() => file.close());
+  try {
+    const fingerprint = await fingerprintOf(file, loading.totalBytes);
+    await loading.readRdb(file, path, options);
+    dump.markAsOwn(path, fingerprint);
+  } finally {
+    await file.close();
+  }
 }
 
 /** Returns whether there is an AOF to load. Throws where loading it, or starting without it, could lose data. */
-async function findAof({ aof, dump, rewriter }: Storage, config: Config): Promise<boolean> {
+async function findAof({ aof, dump, rewriter }: Storage, { config, log }: AofLoaderParts): Promise<boolean> {
   await rewriter.claimFiles().catch((cause) => {
+    if (cause instanceof LockedError) throw cause;
     throw new Error(`Can't use the AOF in ${aof.files.directory}: ${cause.message}`, { cause });
   });
   const { files } = aof;
@@ -64,8 +72,15 @@ async function findAof({ aof, dump, rewriter }: Storage, config: Config): Promis
       `The AOF manifest ${files.manifestPath} is missing, but ${orphan} is there. Restore the manifest, or move the AOF's files away.`,
     );
   }
-  if (config.of(appendonly).isSet || !(await dump.isForeignTo(files))) return true;
+  if (!dump.exists || (await dump.recognizeBy(files))) return true;
   const place = files.isLegacy ? files.legacyPath : files.directory;
+  if (config.of(appendonly).isSet) {
+    log(
+      'warning',
+      `Loading the AOF and not ${dump.path}, which was not written beside it. To load that dump, stop now and move ${place} away.`,
+    );
+    return true;
+  }
   throw new Error(
     `Can't tell which data to load: ${dump.path} was not written beside the AOF ${place}, and either may be the newer. ` +
       `To load the dump, move ${place} away. To load the AOF, move the dump away or start with --appendonly yes.`,

@@ -14,6 +14,8 @@ import { Saver } from './saver.ts';
 import * as settings from './settings.ts';
 import type { Snapshots } from './snapshots.ts';
 
+const DIRECTORY_CHECK_MS = 1000;
+
 /** The dump and the AOF of a server that has a disk, joined to its settings and its shutdown. */
 export class Storage {
   readonly disk: Disk;
@@ -27,12 +29,13 @@ export class Storage {
   readonly #loading: Loading;
   /** Nobody asked for such an AOF's first rewrite, so a shutdown waits for it instead of failing. */
   #isAofFromSync = false;
+  #pinnedDirectory: string;
 
   constructor(engine: Engine, disk: Disk, snapshots: Snapshots, loading: Loading) {
     const { background, clock, config, connections, effects, executor, keyspace, latency, lifecycle, log, timer } =
       engine;
-    const locks = new Locks(disk, log);
-    const dump = new DumpFile(disk, config, locks);
+    const locks = new Locks(disk, config);
+    const dump = new DumpFile({ config, disk, locks, log });
     const aof = new Aof({ config, connections, disk, effects, keyspace, latency, log, timer });
     this.#engine = { config, effects, executor, log };
     this.#loading = loading;
@@ -44,12 +47,14 @@ export class Storage {
     dump.liveAof = () => (aof.state === 'on' ? aof.files : undefined);
     aof.policy.isResting = () => config.of(settings.noAppendfsyncOnRewrite).value && snapshots.isBusy;
     this.#followSettings();
+    this.#pinnedDirectory = config.of(dir).value;
 
     background.tick.listen(() => {
       if (loading.isActive) return;
       this.rewriter.tick();
       this.saver.checkSavePoints();
     });
+    background.every(DIRECTORY_CHECK_MS, () => aof.checkDirectory());
     lifecycle.afterFlushAll = () => this.#afterFlushAll();
     lifecycle.shutdownSteps.push(this.#finishAof, this.#saveFinalDump);
     lifecycle.closingSteps.push(async () => {
@@ -58,6 +63,17 @@ export class Storage {
       await disk.close();
       await locks.close();
     });
+  }
+
+  /** Keeps the files in the directory that `dir` leads to now. */
+  pinDirectory(): void {
+    this.disk.unpin(this.#pinnedDirectory);
+    this.#pinnedDirectory = this.#engine.config.of(dir).value;
+    try {
+      this.disk.pin(this.#pinnedDirectory);
+    } catch (error) {
+      throw new ConfigError(`Can't use ${this.#pinnedDirectory}: ${(error as Error).message}`);
+    }
   }
 
   /** A full sync has replaced the data, so the files are out of date. */
@@ -80,6 +96,7 @@ export class Storage {
     config.of(settings.aofDisableAutoGc).onChange(() => rewriter.removeHistory());
     config.of(settings.appendonly).onChange((isWanted) => (isWanted ? this.#turnAofOn() : rewriter.stopAof()));
     config.of(dir).onChange(() => {
+      this.pinDirectory();
       if (aof.state !== 'off') log('warning', `The AOF stays in ${aof.files.directory} until it is turned off.`);
     });
   }

@@ -1,93 +1,144 @@
 import { createHash, randomBytes, randomInt } from 'node:crypto';
-import { once } from 'node:events';
-import { readdirSync, realpathSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
-import { connect, createServer, type Server } from 'node:net';
-import { tmpdir } from 'node:os';
+import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { LockedError } from '../persistence/disk.ts';
-import { delay } from './real-timers.ts';
-import { errorCode } from './system-error.ts';
+import { describeOwner, findLiveOwner, LEASE_MS } from './lock-owner.ts';
+import { PinnedDirectory } from './pinned-directory.ts';
+import { clearTimeout, delay, setInterval } from './real-timers.ts';
 
-// Node has no flock, but a listening socket also ends with its process. Each contender listens on a socket of its
-// own beside the file, and only then looks for others that answer, so of any two at least one sees the other.
-// No name is ever used twice, which makes it safe to remove a socket that does not answer.
+// Node has no flock. Each contender makes a lock file of its own beside the path, and only then looks for others,
+// so of any two at least one sees the other. No name is used by two, which makes it safe to remove a dead owner's.
 
-type Release = () => Promise<void>;
-
-/** The least that systems allow. */
-const MAX_SOCKET_PATH_BYTES = 103;
-/** Two that saw each other both step back and try again, and a killed holder needs a moment to end. */
-const ATTEMPTS = 12;
+const RENEWAL_MS = 1000;
+/** A holder that was just killed needs a moment to end. */
+const PATIENCE_MS = 600;
 const MAX_BACK_OFF_MS = 100;
+const OWNER_ONLY = 0o600;
 
-export async function lockPath(path: string): Promise<Release> {
-  const claim = process.platform === 'win32' ? claimPipe : claimSocket;
-  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const release = await claim(realpathSync(dirname(path)), basename(path));
-    if (release) return release;
-    await delay(randomInt(MAX_BACK_OFF_MS));
+/** Fake timers leave this one alone. */
+const uptimeMs = (): number => process.uptime() * 1000;
+
+/** One server's claim to a path. It ends with its process or thread. */
+export class PathLock {
+  readonly name: string;
+  readonly #directory: PinnedDirectory;
+  readonly #prefix: string;
+  readonly #url: string | undefined;
+  /** The server's other locks. One lies here too if its directory was moved here. */
+  readonly #siblings: ReadonlySet<PathLock>;
+  #fd: number | undefined;
+  #heartbeat: NodeJS.Timeout | undefined;
+  #renewedMs = 0;
+  /** Added to the uptime, this gives the file system's time. */
+  #epochMs = 0;
+  #isTaken = false;
+
+  /** Rejects with a LockedError if another server has the path. */
+  static async take(path: string, url: string | undefined, siblings: ReadonlySet<PathLock>): Promise<PathLock> {
+    const lock = new PathLock(path, url, siblings);
+    try {
+      await lock.#contend(path);
+    } catch (error) {
+      lock.release();
+      throw error;
+    }
+    lock.#heartbeat = setInterval(() => lock.#renew(), RENEWAL_MS).unref();
+    return lock;
   }
-  throw new LockedError('Another server is using it');
-}
 
-function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 12);
-}
-
-async function listen(address: string): Promise<Server> {
-  const server = createServer((socket) => socket.destroy()).listen({ path: address, exclusive: true });
-  await once(server, 'listening');
-  return server.on('error', () => {}).unref();
-}
-
-async function stop(server: Server): Promise<void> {
-  await once(server.close(), 'close');
-}
-
-async function claimPipe(directory: string, name: string): Promise<Release | undefined> {
-  try {
-    const server = await listen(`\\\\.\\pipe\\respite-${shortHash(join(directory, name).toLowerCase())}`);
-    return () => stop(server);
-  } catch (error) {
-    if (errorCode(error) === 'EADDRINUSE') return undefined;
-    throw error;
+  private constructor(path: string, url: string | undefined, siblings: ReadonlySet<PathLock>) {
+    this.#directory = new PinnedDirectory(dirname(path));
+    this.#prefix = `.lock-${createHash('sha256').update(basename(path)).digest('hex').slice(0, 12)}-`;
+    this.name = this.#prefix + randomBytes(6).toString('hex');
+    this.#url = url;
+    this.#siblings = siblings;
   }
-}
 
-async function claimSocket(directory: string, name: string): Promise<Release | undefined> {
-  const prefix = `.lock-${shortHash(name)}-`;
-  const own = prefix + randomBytes(6).toString('hex');
-  const isTooLong = Buffer.byteLength(join(directory, own)) > MAX_SOCKET_PATH_BYTES;
-  const shortcut = isTooLong ? join(tmpdir(), own.slice(-12)) : directory;
-  if (isTooLong) symlinkSync(directory, shortcut);
-  try {
-    const server = await listen(join(shortcut, own));
-    const release = (): Promise<void> => {
-      rmSync(join(directory, own), { force: true });
-      return stop(server);
-    };
-    const sockets = readdirSync(directory).filter((entry) => entry.startsWith(prefix));
-    const rivals = await Promise.all(sockets.filter((entry) => entry !== own).map((entry) => answers(shortcut, entry)));
-    // A rival that came between this one's bind and listen has removed it as dead.
-    if (sockets.includes(own) && !rivals.includes(true)) return release;
-    await release();
-    return undefined;
-  } finally {
-    if (isTooLong) unlinkSync(shortcut);
+  /** Whether another server has given this one up for dead, as it may after a long stall. That is for good. */
+  get isTaken(): boolean {
+    if (this.#isOverdue()) this.#renew();
+    return this.#isTaken;
   }
-}
 
-/** Removes a socket whose process has ended. */
-async function answers(directory: string, name: string): Promise<boolean> {
-  const socket = connect(join(directory, name));
-  try {
-    await once(socket, 'connect');
-    return true;
-  } catch (error) {
-    if (!['ECONNREFUSED', 'ENOENT', 'ENOTSOCK'].includes(errorCode(error) ?? '')) return true;
-    rmSync(join(directory, name), { force: true });
+  liesIn(directory: string): boolean {
+    this.#renew();
+    return fs.existsSync(join(directory, this.name));
+  }
+
+  release(): void {
+    clearTimeout(this.#heartbeat);
+    try {
+      this.#withdraw();
+    } catch {
+      // Whoever finds the file will see that its owner has ended.
+    }
+    this.#directory.close();
+  }
+
+  async #contend(path: string): Promise<void> {
+    const deadlineMs = uptimeMs() + PATIENCE_MS;
+    for (;;) {
+      const owners = await Promise.all(
+        this.#rivals().map(async (rival) => (await findLiveOwner(rival)) ?? fs.rmSync(rival, { force: true })),
+      );
+      const owner = owners.find((each) => each !== undefined);
+      if (owner && uptimeMs() >= deadlineMs) throw new LockedError(path, owner);
+      if (!owner && this.#claim()) return;
+      await delay(randomInt(MAX_BACK_OFF_MS));
+    }
+  }
+
+  #rivals(): string[] {
+    const directory = this.#directory.locate();
+    const own = [this, ...this.#siblings].map(({ name }) => name);
+    const names = fs.readdirSync(directory).filter((name) => name.startsWith(this.#prefix) && !own.includes(name));
+    return names.map((name) => join(directory, name));
+  }
+
+  /** Makes the lock file, and keeps it if it is the only one. */
+  #claim(): boolean {
+    const fd = fs.openSync(join(this.#directory.locate(), this.name), 'wx', OWNER_ONLY);
+    this.#fd = fd;
+    try {
+      fs.writeSync(fd, describeOwner(fd, this.#url));
+    } catch {
+      // On a full disk the file stays empty, and its renewals alone show that it is alive.
+    }
+    this.#renewedMs = uptimeMs();
+    this.#epochMs = fs.fstatSync(fd).mtimeMs - this.#renewedMs;
+    if (this.#rivals().length === 0) return true;
+    this.#withdraw();
     return false;
-  } finally {
-    socket.destroy();
+  }
+
+  #withdraw(): void {
+    if (this.#fd === undefined) return;
+    fs.closeSync(this.#fd);
+    this.#fd = undefined;
+    fs.rmSync(join(this.#directory.locate(), this.name), { force: true });
+  }
+
+  #isOverdue(): boolean {
+    return uptimeMs() - this.#renewedMs > LEASE_MS / 2;
+  }
+
+  #renew(): void {
+    const directory = this.#directory.find();
+    if (this.#isTaken) return;
+    try {
+      if (directory === undefined || (this.#fd !== undefined && fs.existsSync(join(directory, this.name)))) {
+        const seconds = (this.#epochMs + uptimeMs()) / 1000;
+        if (this.#fd !== undefined) fs.futimesSync(this.#fd, seconds, seconds);
+        this.#renewedMs = uptimeMs();
+      } else if (this.#isOverdue()) {
+        this.#isTaken = true;
+      } else {
+        // No server removes a lock that is renewed in time, so somebody has tidied up.
+        this.#withdraw();
+        this.#isTaken = !this.#claim();
+      }
+    } catch {
+      // The file system is in trouble, and the next renewal looks again.
+    }
   }
 }

@@ -1,7 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
-import { type Disk, DiskError, type DiskFile } from '../persistence/disk.ts';
-import { lockPath } from './path-lock.ts';
+import { type Disk, DiskError, type DiskFile, type DiskLock } from '../persistence/disk.ts';
+import { PathLock } from './path-lock.ts';
+import { PinnedDirectory } from './pinned-directory.ts';
 import { describeSystemError, errorCode } from './system-error.ts';
 
 const OWNER_ONLY = 0o600;
@@ -16,7 +19,7 @@ const fdatasync = promisify(fs.fdatasync);
 const close = promisify(fs.close);
 
 function fail(cause: unknown): never {
-  throw new DiskError(describeSystemError(cause), { cause });
+  throw cause instanceof DiskError ? cause : new DiskError(describeSystemError(cause), { cause });
 }
 
 function attempt<T>(work: () => T): T {
@@ -27,19 +30,26 @@ function attempt<T>(work: () => T): T {
   }
 }
 
+interface FileOwner {
+  /** Throws if no more may be written. */
+  requireLocks(): void;
+  closed(): void;
+}
+
 class SystemFile implements DiskFile {
   readonly #fd: number;
-  readonly #onClosed: () => void;
+  readonly #owner: FileOwner;
   /** A descriptor that closed under one of these could be given to another file before the thread uses it. */
   readonly #underWay = new Set<Promise<unknown>>();
   #closing: Promise<void> | undefined;
 
-  constructor(fd: number, onClosed: () => void) {
+  constructor(fd: number, owner: FileOwner) {
     this.#fd = fd;
-    this.#onClosed = onClosed;
+    this.#owner = owner;
   }
 
   writeNow(bytes: Buffer, start: number, end: number): number {
+    this.#owner.requireLocks();
     try {
       return fs.writeSync(this.#openFd(), bytes, start, end - start);
     } catch (error) {
@@ -67,8 +77,19 @@ class SystemFile implements DiskFile {
   close(): Promise<void> {
     this.#closing ??= Promise.allSettled(this.#underWay)
       .then(() => close(this.#fd))
-      .then(this.#onClosed, this.#onClosed);
+      .then(this.#owner.closed, this.#owner.closed);
     return this.#closing;
+  }
+
+  closeNow(): void {
+    if (this.#closing) return;
+    this.#closing = Promise.resolve();
+    this.#owner.closed();
+    try {
+      fs.closeSync(this.#fd);
+    } catch {
+      // The descriptor is gone all the same, and fsync has reported what matters.
+    }
   }
 
   #openFd(): number {
@@ -91,6 +112,14 @@ function freeingInBackground(path: string, unlink: () => void): void {
   } finally {
     if (fd !== undefined) fs.close(fd, () => {});
   }
+}
+
+/** Windows may keep the name of a removed file taken until it is closed. */
+function removeOnWindows(path: string): void {
+  if (!fs.existsSync(path)) return;
+  const aside = `${path}.removed-${randomUUID()}`;
+  fs.renameSync(path, aside);
+  fs.rmSync(aside);
 }
 
 function isReadable(path: string): boolean {
@@ -120,35 +149,51 @@ function withDescriptor(path: string, flags: string, work: (fd: number) => void)
 export class SystemDisk implements Disk {
   readonly processId = process.pid;
   readonly #openFiles = new Set<SystemFile>();
+  readonly #pins = new Map<string, PinnedDirectory>();
+  readonly #locks = new Set<PathLock>();
   #isClosed = false;
+
+  pin(directory: string): void {
+    this.unpin(directory);
+    const pinned = attempt(() => new PinnedDirectory(this.#locate(directory)));
+    this.#pins.set(directory, pinned);
+  }
+
+  unpin(directory: string): void {
+    this.#pins.get(directory)?.close();
+    this.#pins.delete(directory);
+  }
 
   open(path: string, mode: keyof typeof FLAGS): DiskFile {
     this.#requireOpen();
-    const fd = attempt(() => fs.openSync(path, FLAGS[mode], OWNER_ONLY));
-    const file = new SystemFile(fd, () => this.#openFiles.delete(file));
+    const fd = attempt(() => fs.openSync(this.#locate(path), FLAGS[mode], OWNER_ONLY));
+    const file: SystemFile = new SystemFile(fd, {
+      requireLocks: this.#requireLocks,
+      closed: () => void this.#openFiles.delete(file),
+    });
     this.#openFiles.add(file);
     return file;
   }
 
   sizeOf(path: string): number | undefined {
-    return attempt(() => fs.statSync(path, { throwIfNoEntry: false })?.size);
+    return attempt(() => fs.statSync(this.#locate(path), { throwIfNoEntry: false })?.size);
   }
 
   readText(path: string): string {
-    return attempt(() => fs.readFileSync(path, 'latin1'));
+    return attempt(() => fs.readFileSync(this.#locate(path), 'latin1'));
   }
 
   list(directory: string): string[] {
-    return attempt(() => fs.readdirSync(directory));
+    return attempt(() => fs.readdirSync(this.#locate(directory)));
   }
 
   makeDirectory(path: string): void {
-    attempt(() => fs.mkdirSync(path, { recursive: true, mode: OWNER_ONLY_DIRECTORY }));
+    attempt(() => fs.mkdirSync(this.#locate(path), { recursive: true, mode: OWNER_ONLY_DIRECTORY }));
   }
 
   truncate(path: string, size: number): void {
     attempt(() =>
-      withDescriptor(path, 'r+', (fd) => {
+      withDescriptor(this.#locate(path), 'r+', (fd) => {
         fs.ftruncateSync(fd, size);
         fs.fsyncSync(fd);
       }),
@@ -157,16 +202,19 @@ export class SystemDisk implements Disk {
 
   rename(from: string, to: string): void {
     this.#requireOpen();
-    attempt(() => freeingInBackground(to, () => fs.renameSync(from, to)));
+    const target = this.#locate(to);
+    attempt(() => freeingInBackground(target, () => fs.renameSync(this.#locate(from), target)));
   }
 
   remove(path: string): void {
-    attempt(() => freeingInBackground(path, () => fs.rmSync(path, { force: true })));
+    const target = this.#locate(path);
+    if (IS_POSIX) attempt(() => freeingInBackground(target, () => fs.rmSync(target, { force: true })));
+    else attempt(() => removeOnWindows(target));
   }
 
   syncDirectoryNow(path: string): void {
     try {
-      if (IS_POSIX) withDescriptor(path, 'r', fs.fsyncSync);
+      if (IS_POSIX) withDescriptor(this.#locate(path), 'r', fs.fsyncSync);
     } catch (error) {
       failUnlessUnsupported(error);
     }
@@ -174,21 +222,44 @@ export class SystemDisk implements Disk {
 
   async syncDirectory(path: string): Promise<void> {
     if (!IS_POSIX) return;
-    const directory = await fs.promises.open(path).catch(fail);
+    const directory = await fs.promises.open(this.#locate(path)).catch(fail);
     await directory
       .sync()
       .catch(failUnlessUnsupported)
       .finally(() => directory.close());
   }
 
-  lock(path: string): Promise<() => Promise<void>> {
-    return lockPath(path).catch((error) => (error instanceof DiskError ? Promise.reject(error) : fail(error)));
+  async lock(path: string, url: string | undefined): Promise<DiskLock> {
+    const lock = await PathLock.take(this.#locate(path), url, this.#locks).catch(fail);
+    this.#locks.add(lock);
+    return {
+      isHeld: () => lock.liesIn(dirname(this.#locate(path))),
+      release: () => {
+        if (this.#locks.delete(lock)) lock.release();
+      },
+    };
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
     await Promise.all(Array.from(this.#openFiles, (file) => file.close()));
+    for (const directory of this.#pins.keys()) this.unpin(directory);
   }
+
+  /** Where a path's file really is: in the nearest pinned directory above it. */
+  #locate(path: string): string {
+    this.#requireLocks();
+    for (let directory = path; ; directory = dirname(directory)) {
+      const pinned = this.#pins.get(directory);
+      if (pinned) return join(pinned.locate(), relative(directory, path));
+      if (directory === dirname(directory)) return path;
+    }
+  }
+
+  readonly #requireLocks = (): void => {
+    for (const lock of this.#locks)
+      if (lock.isTaken) throw new DiskError("Another server has taken over this server's directory");
+  };
 
   #requireOpen(): void {
     if (this.#isClosed) throw new DiskError('The server is closed');

@@ -1,7 +1,7 @@
 // A node's files have only to outlive a crash inside this process, so nothing waits for the disk.
 import { writeFileSync } from 'node:fs';
 import type { TextFiles } from '../engine/host.ts';
-import type { DiskFile } from '../persistence/disk.ts';
+import type { DiskFile, DiskLock } from '../persistence/disk.ts';
 import { SystemDisk } from '../platform/system-disk.ts';
 import { systemTextFiles } from '../platform/text-files.ts';
 
@@ -20,7 +20,7 @@ export class UnsyncedDisk extends SystemDisk {
   override async syncDirectory(): Promise<void> {}
 
   /** The directory is the node's own. */
-  override async lock(): Promise<() => Promise<void>> {
-    return async () => {};
+  override async lock(): Promise<DiskLock> {
+    return { isHeld: () => true, release() {} };
   }
 }

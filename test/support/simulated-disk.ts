@@ -1,11 +1,12 @@
 import { basename, dirname } from 'node:path';
-import { type Disk, DiskError, type DiskFile, LockedError } from '../../src/persistence/disk.ts';
+import { type Disk, DiskError, type DiskFile, type DiskLock, LockedError } from '../../src/persistence/disk.ts';
 import { asBuffer } from '../../src/runtime/node/bytes.ts';
 
 /** Contents are replaced, never changed, so that a crash's image can share them. */
 interface Inode {
   bytes: Buffer;
   synced: Buffer;
+  openCount: number;
 }
 
 /** What survives besides what was synced: everything, as after `kill -9`; nothing; only names; or half of the bytes. */
@@ -16,6 +17,9 @@ export type Change = 'create' | 'write' | 'sync' | 'rename' | 'remove' | 'trunca
 
 const NO_BYTES = Buffer.alloc(0);
 
+/** Windows refuses to rename a file over one that is open. */
+export type DiskRules = 'posix' | 'windows';
+
 /** A file system in memory that knows what is durable. Directories are entries too. */
 export class SimulatedDisk implements Disk {
   readonly processId = 1;
@@ -23,13 +27,19 @@ export class SimulatedDisk implements Disk {
   beforeChange: (change: Change, path: string) => void = () => {};
   /** Writes take what fits, and then fail. */
   freeBytes = Number.POSITIVE_INFINITY;
+  readonly #rules: DiskRules;
   readonly #names = new Map<string, Inode>();
   readonly #durableNames = new Map<string, Inode>();
   readonly #locked = new Set<string>();
 
+  /** Tests run under Windows's rules unless they ask otherwise, since whatever works there works anywhere. */
+  constructor(rules: DiskRules = 'windows') {
+    this.#rules = rules;
+  }
+
   /** The disk as the next start would find it. */
   after(crash: Crash): SimulatedDisk {
-    const disk = new SimulatedDisk();
+    const disk = new SimulatedDisk(this.#rules);
     const names = crash === 'power' ? this.#durableNames : this.#names;
     for (const [path, { bytes, synced }] of names) {
       const torn = bytes.subarray(0, (synced.length + bytes.length) >> 1);
@@ -41,7 +51,7 @@ export class SimulatedDisk implements Disk {
 
   put(path: string, contents: Buffer | string): void {
     const bytes = typeof contents === 'string' ? Buffer.from(contents, 'latin1') : contents;
-    const inode = { bytes, synced: bytes };
+    const inode = { bytes, synced: bytes, openCount: 0 };
     this.#names.set(path, inode);
     this.#durableNames.set(path, inode);
   }
@@ -51,10 +61,14 @@ export class SimulatedDisk implements Disk {
     return Object.fromEntries(Array.from(this.#names.keys(), (path) => [path, this.readText(path)]));
   }
 
+  pin(): void {}
+
+  unpin(): void {}
+
   open(path: string, mode: 'read' | 'create' | 'append'): DiskFile {
     if (mode === 'create') {
       this.beforeChange('create', path);
-      this.#names.set(path, { bytes: NO_BYTES, synced: NO_BYTES });
+      this.#names.set(path, { bytes: NO_BYTES, synced: NO_BYTES, openCount: 0 });
     }
     const inode = this.#inode(path);
     const writeNow = (bytes: Buffer, start: number, end: number) => {
@@ -69,7 +83,14 @@ export class SimulatedDisk implements Disk {
       this.beforeChange('sync', path);
       inode.synced = inode.bytes;
     };
+    let isOpen = true;
+    inode.openCount++;
+    const closeNow = () => {
+      if (isOpen) inode.openCount--;
+      isOpen = false;
+    };
     return {
+      closeNow,
       writeNow,
       syncNow,
       write: (bytes) =>
@@ -78,7 +99,7 @@ export class SimulatedDisk implements Disk {
         }),
       read: (target, position) => later(() => inode.bytes.subarray(position).copy(target)),
       sync: () => later(syncNow),
-      close: async () => {},
+      close: () => later(closeNow),
     };
   }
 
@@ -95,7 +116,7 @@ export class SimulatedDisk implements Disk {
   }
 
   makeDirectory(path: string): void {
-    if (!this.#names.has(path)) this.open(path, 'create');
+    if (!this.#names.has(path)) this.open(path, 'create').closeNow();
   }
 
   truncate(path: string, size: number): void {
@@ -106,6 +127,7 @@ export class SimulatedDisk implements Disk {
 
   rename(from: string, to: string): void {
     this.beforeChange('rename', to);
+    if (this.#rules === 'windows' && this.#names.get(to)?.openCount) throw new DiskError('Operation not permitted');
     this.#names.set(to, this.#inode(from));
     this.#names.delete(from);
   }
@@ -125,10 +147,10 @@ export class SimulatedDisk implements Disk {
     return later(() => this.syncDirectoryNow(directory));
   }
 
-  async lock(path: string): Promise<() => Promise<void>> {
-    if (this.#locked.has(path)) throw new LockedError('Another server is using it');
+  async lock(path: string): Promise<DiskLock> {
+    if (this.#locked.has(path)) throw new LockedError(path, { pid: this.processId });
     this.#locked.add(path);
-    return async () => void this.#locked.delete(path);
+    return { isHeld: () => true, release: () => void this.#locked.delete(path) };
   }
 
   async close(): Promise<void> {}

@@ -87,7 +87,24 @@ export class AofFiles {
       .filter((name) => disk.sizeOf(join(this.directory, name)) !== 0);
   }
 
-  makeDirectory(): void {
+  /** Makes the directory if need be, and keeps to it from now on. */
+  occupy(): void {
+    this.#disk.unpin(this.directory);
+    this.#makeDirectory();
+    this.#disk.pin(this.directory);
+  }
+
+  /** Why the directory can no longer be used, if that is so. */
+  findLoss(): string | undefined {
+    try {
+      this.#disk.sizeOf(this.directory);
+      return undefined;
+    } catch (error) {
+      return (error as Error).message;
+    }
+  }
+
+  #makeDirectory(): void {
     if (this.#disk.sizeOf(this.directory) !== undefined) return;
     this.#disk.makeDirectory(this.directory);
     this.#disk.syncDirectoryNow(dirname(this.directory));
@@ -95,7 +112,6 @@ export class AofFiles {
 
   /** Makes the single file the base. The manifest comes first, so that the next start can finish the move. */
   adoptLegacy(): void {
-    this.makeDirectory();
     this.#lastBase = 1;
     this.#commit({ ...EMPTY_MANIFEST, base: { name: this.name, sequence: 1 } });
     this.#disk.rename(this.legacyPath, this.pathOf(this.name));
@@ -122,7 +138,7 @@ export class AofFiles {
   installBase(format: BaseFormat, tail: 'last' | 'temporary' | 'none'): AofPart {
     const old = this.manifest;
     if (old === EMPTY_MANIFEST) {
-      void this.#disk.open(temporaryPath(this.manifestPath), 'create').close();
+      this.#disk.open(temporaryPath(this.manifestPath), 'create').closeNow();
       this.#disk.syncDirectoryNow(this.directory);
     }
     const base = { name: `${this.name}.${++this.#lastBase}.base.${format}`, sequence: this.#lastBase };

@@ -26,8 +26,10 @@ export class Aof {
   appender: Appender | undefined = undefined;
   /** Why writes cannot be logged, while that is so. */
   fault: string | undefined = undefined;
+  /** Why the writes to come would be in no file that a restart finds, while that is so. */
+  gap: string | undefined = undefined;
   readonly policy = new AppendPolicy();
-  /** The state, the fault or `syncedThrough` may have changed. */
+  /** The state, the fault, the gap or `syncedThrough` may have changed. */
   readonly changed = new Signal();
   /** The size after the last rewrite or load, which growth is measured from. */
   baseBytes = 0;
@@ -59,6 +61,18 @@ export class Aof {
     return new AofFiles(disk, log, directory, config.of(appendfilename).value);
   }
 
+  /** Writes to a file whose directory is gone succeed, so only looking tells. */
+  checkDirectory(): void {
+    if (this.state === 'on') this.reportGap(this.files.findLoss());
+  }
+
+  reportGap(gap: string | undefined): void {
+    if (gap === this.gap) return;
+    if (gap !== undefined) this.#parts.log('warning', `The AOF cannot keep writes, so they are refused: ${gap}`);
+    this.gap = gap;
+    this.changed.emit();
+  }
+
   /** Sends the effects from now on to this file, or to none. */
   appendTo(file: DiskFile | undefined): void {
     const { connections, effects, keyspace, latency, log, timer } = this.#parts;
@@ -80,7 +94,7 @@ export class Aof {
     if (!this.appender) return;
     this.state = 'on';
     if (this.#syncFault !== undefined) this.#parts.log('notice', 'The AOF is sound again after its rewrite.');
-    this.#syncFault = undefined;
+    this.#syncFault = this.gap = undefined;
     this.#update();
   }
 
@@ -94,7 +108,7 @@ export class Aof {
       // Those writes will never be logged, so they must never be acknowledged.
       const { byId, sendQueue } = this.#parts.connections;
       for (const connection of byId.values()) if (sendQueue.holds(connection)) connection.close();
-      this.#syncFault = undefined;
+      this.#syncFault = this.gap = undefined;
     } else this.#syncFault = this.fault;
     this.#update();
   }

@@ -53,7 +53,7 @@ export class Rewriter {
     const { aof, locks } = this.#parts;
     if (aof.state !== 'off' || this.#job) return;
     const files = aof.filesInDir();
-    files.makeDirectory();
+    files.occupy();
     await locks.hold(files.manifestPath);
     aof.files = files;
   }
@@ -165,7 +165,6 @@ export class Rewriter {
     const { aof, disk, log } = this.#parts;
     const { files } = aof;
     this.record.start();
-    files.makeDirectory();
     if (aof.state !== 'on') files.readManifest();
     this.#createBase(format);
     if (aof.state === 'awaitingBase') aof.appendTo(disk.open(files.temporaryIncrementPath, 'create'));
