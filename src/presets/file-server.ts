@@ -1,11 +1,13 @@
 import type { EmbeddedServer } from '../server/embedding/api.ts';
 import type { PresetOptions } from './api.ts';
+import { watchClients } from './forgotten-clients.ts';
 import { createServer, requireKnownOptions } from './server-access.ts';
 
 export interface FileServer {
   readonly server: EmbeddedServer;
   /** The test file, where several share one global object. */
   readonly testPath?: string;
+  close(): Promise<void>;
 }
 
 /** On the global object, since a test may reset the runner's modules, and `import` and `require` load different files. */
@@ -23,17 +25,23 @@ export function requireFileServer(setting: string): EmbeddedServer {
 }
 
 /** Starts a test file's server, and points the application at it. */
-export async function startFileServer(options: PresetOptions, testPath?: string): Promise<EmbeddedServer> {
+export async function startFileServer(options: PresetOptions, testPath?: string): Promise<FileServer> {
   requireKnownOptions(options, ['resetEach', 'config', 'clock', 'seed', 'rest']);
   const { resetEach = false, clock = 'fake-timers', ...others } = options;
   if (typeof resetEach !== 'boolean') throw new TypeError('resetEach must be true or false');
   // A file that failed to load, or whose tests were all skipped, ran no hook to close its own.
-  await currentFileServer()?.server.close();
+  await currentFileServer()?.close();
   const server = await createServer({ ...others, clock });
-  holder[CURRENT] = { server, testPath };
+  const variables = variablesOf(server);
+  const endClients = watchClients(variables.REDIS_HOST, server.port);
+  const close = (): Promise<void> => {
+    endClients();
+    return server.close();
+  };
   // The old values never come back, or what a test has left running could reach a real server.
-  Object.assign(process.env, variablesOf(server));
-  return server;
+  Object.assign(process.env, variables);
+  holder[CURRENT] = { server, testPath, close };
+  return holder[CURRENT];
 }
 
 function variablesOf({ url, port, restUrl, restToken }: EmbeddedServer): Record<string, string> {

@@ -19,9 +19,9 @@ async function setUp(): Promise<void> {
   const options: PresetOptions = Reflect.get(globalThis, 'respite') ?? {};
   if (options.resetEach && !hasHooks())
     throw new Error(`resetEach needs Jest 30 and ${SETTING}. Elsewhere, call server.reset() in a beforeEach`);
-  const server = await startFileServer(options);
+  const { server, close } = await startFileServer(options);
   if (options.resetEach) require('@jest/globals').beforeEach(() => server.reset());
-  afterJestFile(jest, () => server.close());
+  afterJestFile(jest, close);
 }
 
 export default Object.defineProperty(setUp, 'server', { enumerable: true, get: () => requireFileServer(SETTING) });

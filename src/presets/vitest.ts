@@ -9,10 +9,10 @@ async function setUp(): Promise<EmbeddedServer> {
   const current = currentFileServer();
   if (current && current.testPath === testPath) return current.server;
   const options = (inject('respite' as never) ?? {}) as PresetOptions;
-  const server = await startFileServer(options, testPath);
+  const { server, close } = await startFileServer(options, testPath);
   if (options.resetEach) beforeEach(() => server.reset());
   // Vitest runs these last to first, so the test file's own hooks still have the server.
-  afterAll(() => server.close());
+  afterAll(close);
   return server;
 }
 

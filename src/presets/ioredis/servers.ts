@@ -51,5 +51,5 @@ async function closeAll(): Promise<void> {
 }
 
 // One Jest worker runs many files, and would keep the servers of them all.
-const jest = findJest();
-if (jest) afterJestFile(jest, closeAll);
+const runner = findJest();
+if (runner) afterJestFile(runner, closeAll);

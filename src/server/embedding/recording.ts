@@ -9,7 +9,7 @@ export function record({ requestRead }: Connections): Recording {
   const commands: RecordedCommand[] = [];
   const add = (client: Client, args: Args): void => {
     if (client.kind !== 'normal') return;
-    const words = Array.from({ length: args.count }, (_, at) => fromByteString(args.text(at)));
+    const words = Array.from({ length: args.count }, (_, at) => fromByteString(args.at(at).toString()));
     commands.push({ args: words, db: client.db.index, clientId: client.id });
   };
   const stop = (): void => requestRead.unlisten(add);
