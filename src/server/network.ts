@@ -13,6 +13,7 @@ import { Listener, type ListenerOptions, type PortListener } from '../platform/l
 import { addressesOf } from '../platform/socket-transport.ts';
 import { describeSystemError, errorCode } from '../platform/system-error.ts';
 import { createTlsAcceptor, type TlsAcceptor } from '../platform/tls-acceptor.ts';
+import { apiError, withCode } from './api-error.ts';
 import { inDirectory } from './directory.ts';
 import { MetricsEndpoint, type MetricsParts } from './metrics/endpoint.ts';
 import { bind, metricsPort, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
@@ -123,7 +124,8 @@ export class Network {
     await this.#loadTls();
     await this.#listenOnPorts();
     await this.#listenOnPath();
-    if (this.kinds.length === 0) throw new Error('Configured to not listen anywhere, exiting.');
+    if (this.kinds.length === 0)
+      throw apiError('RESPITE_INVALID_CONFIG', 'Configured to not listen anywhere, exiting.');
   }
 
   /** Refuses new connections at once, and resolves when the old ones have ended. */
@@ -147,7 +149,10 @@ export class Network {
 
   readonly #requireRestToken = (): void => {
     if (this.#config.of(restPort).value !== 0 && this.#config.of(restToken).value === '')
-      throw new ConfigError('rest-port needs a rest-token: the secret that every request must carry');
+      throw withCode(
+        'RESPITE_INVALID_CONFIG',
+        new ConfigError('rest-port needs a rest-token: the secret that every request must carry'),
+      );
   };
 
   async #loadTls(): Promise<void> {
@@ -207,7 +212,11 @@ export class Network {
       const code = errorCode(cause) ?? '';
       if (UNSUPPORTED_FAMILY.includes(code) || (code === 'EADDRNOTAVAIL' && address.startsWith('-'))) return undefined;
       const problem = `${hostOf(address)}: ${describeSystemError(cause)}`;
-      throw new Error(`Failed listening on port ${port} (${kind}) at ${problem}`, { cause });
+      throw apiError(
+        code === 'EADDRINUSE' ? 'RESPITE_PORT_IN_USE' : 'RESPITE_START_FAILED',
+        `Failed listening on port ${port} (${kind}) at ${problem}`,
+        { cause },
+      );
     }
   }
 

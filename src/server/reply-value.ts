@@ -1,5 +1,6 @@
 import { decodeUtf8, fromByteString } from '../protocol/bytes.ts';
 import type { RespValue } from '../protocol/reply-parser.ts';
+import { apiError } from './api-error.ts';
 
 /**
  * A reply as JavaScript values. An integer is a bigint only beyond 2^53, and an error inside an array is an Error.
@@ -16,7 +17,7 @@ export function toReplyValue<Bulk>(reply: RespValue, decode: (bytes: Uint8Array)
     case 'status':
       return fromByteString(reply.value);
     case 'error':
-      return new Error(fromByteString(reply.value));
+      return apiError('RESPITE_ERROR_REPLY', fromByteString(reply.value));
     case 'bignum':
       return BigInt(reply.value);
     case 'array':

@@ -8,6 +8,7 @@ import { SystemClock } from '../platform/system-clock.ts';
 import { systemHeap } from '../platform/system-heap.ts';
 import { SystemPages } from '../platform/system-pages.ts';
 import type { SystemServices } from '../platform/system-services.ts';
+import { withCode } from './api-error.ts';
 import { assembleEngine } from './assemble.ts';
 import { startDialer } from './dialing.ts';
 import { followDirectory } from './directory.ts';
@@ -79,7 +80,7 @@ export class Server {
       });
     } catch (error) {
       loop.close();
-      throw error;
+      throw withCode('RESPITE_INVALID_CONFIG', error as Error);
     }
     const { connections, lifecycle } = this.engine;
     this.#network = new Network(config, loop, this.engine);
@@ -107,9 +108,10 @@ export class Server {
       const failure = await Promise.race([lifecycle.startUp(), this.closed]);
       if (failure) throw failure;
     } catch (error) {
-      log('warning', (error as Error).message);
-      await this.close(error as Error);
-      throw error;
+      const failure = withCode('RESPITE_START_FAILED', error as Error);
+      log('warning', failure.message);
+      await this.close(failure);
+      throw failure;
     }
     if (!this.#isClosing) for (const kind of this.#network.kinds) log('notice', `Ready to accept connections ${kind}`);
   }
@@ -132,7 +134,7 @@ export class Server {
       this.#dialer.close();
       await Promise.allSettled([this.#listening, ...closingSteps]);
       await this.#network.close();
-      this.#onClosed(failure);
+      this.#onClosed(failure && withCode('RESPITE_CRASHED', failure));
     }
     await this.closed;
   }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { performance } from 'node:perf_hooks';
 import type { Pause } from '../cluster/setup/join.ts';
 import { delay } from '../platform/real-timers.ts';
+import { apiError, invalidArgument } from '../server/api-error.ts';
 import type { Address, Topology, TopologyOptions } from './api.ts';
 import { Node, type NodePlan } from './node.ts';
 import { Switchboard } from './partitions.ts';
@@ -112,8 +113,9 @@ export abstract class Deployment implements Topology {
   protected pauseFor(timeoutMs: number): Pause {
     const deadlineMs = performance.now() + timeoutMs;
     return async (problem) => {
-      if (this.#isClosed) throw new Error('The topology is closed');
-      if (!(performance.now() < deadlineMs)) throw new Error(`Not settled after ${timeoutMs} ms: ${problem}`);
+      if (this.#isClosed) throw apiError('RESPITE_CLOSED', 'The topology is closed');
+      if (!(performance.now() < deadlineMs))
+        throw apiError('RESPITE_NOT_SETTLED', `Not settled after ${timeoutMs} ms: ${problem}`);
       await delay(POLL_MS);
     };
   }
@@ -125,7 +127,7 @@ export function addressOf({ host, port }: Address): Address {
 
 export function requireCount(name: string, count: number, least: number, most = MAX_NODES): void {
   if (!Number.isInteger(count) || count < least || count > most)
-    throw new RangeError(`${name} must be a whole number from ${least} to ${most}: got ${count}`);
+    throw invalidArgument(`${name} must be a whole number from ${least} to ${most}: got ${count}`, RangeError);
 }
 
 /** The settings of data nodes: the user's, over those that make replication start at once and pass a password. */

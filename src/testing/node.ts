@@ -7,6 +7,7 @@ import { systemPrograms } from '../platform/system-programs.ts';
 import { systemServices } from '../platform/system-services.ts';
 import type { CommandPart } from '../protocol/encode-command.ts';
 import { quote } from '../protocol/words.ts';
+import { apiError, invalidArgument } from '../server/api-error.ts';
 import { createConfig } from '../server/assemble.ts';
 import { ConfigLoader } from '../server/config-loader.ts';
 import type { EmbeddedServer, ServerOptions } from '../server/embedding/api.ts';
@@ -64,7 +65,8 @@ export class Node implements TestNode, Station {
   }
 
   get server(): EmbeddedServer {
-    if (!this.#running || this.role === 'down') throw new Error(`The node on port ${this.port} is down`);
+    if (!this.#running || this.role === 'down')
+      throw apiError('RESPITE_CLOSED', `The node on port ${this.port} is down`);
     return this.#running.handle;
   }
 
@@ -96,7 +98,7 @@ export class Node implements TestNode, Station {
   partition(...companions: TestNode[]): void {
     const group = [this, ...companions] as Node[];
     if (!group.every((node) => this.#switchboard.stations.includes(node)))
-      throw new TypeError('partition takes nodes of the same topology');
+      throw invalidArgument('partition takes nodes of the same topology');
     this.#switchboard.move(group, Symbol());
   }
 
@@ -111,7 +113,7 @@ export class Node implements TestNode, Station {
   }
 
   async #start(): Promise<void> {
-    if (this.#isRetired) throw new Error('The topology is closed');
+    if (this.#isRetired) throw apiError('RESPITE_CLOSED', 'The topology is closed');
     const { config: directives, isSentinel, log, setUp = [] } = this.#plan;
     const services = { ...systemServices(), textFiles: unsyncedTextFiles, dialer: this.#switchboard.dialerFor(this) };
     const features = isSentinel

@@ -3,6 +3,7 @@ import { joinCluster } from '../cluster/setup/join.ts';
 import { planCluster } from '../cluster/setup/plan.ts';
 import { slotOf } from '../cluster/slots.ts';
 import { Slice } from '../protocol/slice.ts';
+import { apiError } from '../server/api-error.ts';
 import { requireKnownOptions } from '../server/embedding/options.ts';
 import type { Address, ClusterOptions, TestCluster } from './api.ts';
 import { addressOf, Deployment, dataConfig, requireCount, START_TIMEOUT_MS } from './deployment.ts';
@@ -50,7 +51,7 @@ class ClusterDeployment extends Deployment implements TestCluster {
     const claims = this.nodes.flatMap((node) => (node.isReachable && node.bus?.topology.slots.ownerOf(slot)) || []);
     const [newest] = claims.sort((a, b) => Number(b.configEpoch - a.configEpoch));
     const master = this.nodeOn(newest?.address.tcpPort);
-    if (!master) throw new Error(`No reachable node knows who serves slot ${slot}`);
+    if (!master) throw apiError('RESPITE_UNAVAILABLE', `No reachable node knows who serves slot ${slot}`);
     return master;
   }
 

@@ -1,4 +1,5 @@
 import { quote } from '../protocol/words.ts';
+import { apiError, invalidArgument } from '../server/api-error.ts';
 import { requireKnownOptions } from '../server/embedding/options.ts';
 import type { Address, SentinelOptions, TestSentinel } from './api.ts';
 import { addressOf, Deployment, dataConfig, requireCount, START_TIMEOUT_MS } from './deployment.ts';
@@ -24,7 +25,8 @@ export async function startSentinel(options: SentinelOptions = {}): Promise<Test
   requireCount('sentinels', sentinels, 1);
   requireCount('quorum', quorum, 1, sentinels);
   requireCount('downAfterMs', downAfterMs, 1, MAX_DOWN_AFTER_MS);
-  if (!/^[\w.-]+$/.test(name)) throw new TypeError(`name may hold only letters, digits, '_', '.' and '-': got ${name}`);
+  if (!/^[\w.-]+$/.test(name))
+    throw invalidArgument(`name may hold only letters, digits, '_', '.' and '-': got ${name}`);
   return new SentinelDeployment({ ...options, name, replicas, sentinels, quorum, downAfterMs }).start();
 }
 
@@ -50,7 +52,7 @@ class SentinelDeployment extends Deployment implements TestSentinel {
     // While a failover ends, some sentinels still name the old master, and a client may already use the new one.
     const [working] = this.reachable('master');
     const master = named.find((node) => node.isReachable && node.role === 'master') ?? working ?? named[0];
-    if (!master) throw new Error('No sentinel is reachable');
+    if (!master) throw apiError('RESPITE_UNAVAILABLE', 'No sentinel is reachable');
     return master;
   }
 

@@ -114,6 +114,8 @@ export interface EmbeddedServer extends AsyncDisposable {
   connect(): Duplex;
   /** Returns an array that fills with the commands that clients send from now on. */
   record(): Recording;
+  /** Writes a dump of one moment to a file, while the server goes on serving. It needs no `dir`. */
+  backup(path: string): Promise<void>;
   checkpoint(): Promise<Checkpoint>;
   /** Goes back to a checkpoint of this server, and clears the faults. Clients stay connected. */
   restore(checkpoint: Checkpoint): Promise<void>;

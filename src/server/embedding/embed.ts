@@ -1,18 +1,20 @@
 import type { Config } from '../../engine/config/config.ts';
 import { port } from '../../engine/config/peer-settings.ts';
-import type { Feature } from '../../engine/engine.ts';
+import { Persistence } from '../../persistence/feature.ts';
 import { MovableClock } from '../../platform/movable-clock.ts';
 import { decodeUtf8, toHex } from '../../protocol/bytes.ts';
 import type { CommandPart } from '../../protocol/encode-command.ts';
 import { asBuffer } from '../../runtime/node/bytes.ts';
 import { Scripting } from '../../scripting/feature.ts';
 import { Random } from '../../structures/random.ts';
+import { apiError } from '../api-error.ts';
 import { hostOf } from '../network.ts';
 import { bind } from '../network-settings.ts';
 import { type ReplyValue, toReplyValue } from '../reply-value.ts';
 import { restBind, restPort, restToken } from '../rest/settings.ts';
 import { Server, type ServerParts } from '../server.ts';
 import type { EmbeddedServer, ServerOptions } from './api.ts';
+import { Backups } from './backups.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { FaultInjector } from './faults.ts';
 import { InProcessClient } from './in-process-client.ts';
@@ -49,7 +51,7 @@ export async function embed(
   });
   if (options.clock === 'fake-timers') followFakeTimers(clock, server.engine, server.loop);
   await server.start();
-  return { server, handle: createHandle(server, clock, parts.features) };
+  return { server, handle: createHandle(server, clock, parts) };
 }
 
 function seedWords(seed: number): number[] {
@@ -57,11 +59,20 @@ function seedWords(seed: number): number[] {
   return Array.from({ length: 5 }, () => random.int32());
 }
 
-function createHandle(server: Server, clock: MovableClock, features: readonly Feature[]): EmbeddedServer {
+function createHandle(
+  server: Server,
+  clock: MovableClock,
+  { features, services }: Pick<ServerParts, 'features' | 'services'>,
+): EmbeddedServer {
   const { engine, loop } = server;
   const client = new InProcessClient(server);
   const faults = new FaultInjector(engine);
   const checkpoints = new Checkpoints(server, clock, features.find((each) => each instanceof Scripting)?.libraries);
+  const backups = new Backups(
+    server,
+    features.find((each) => each instanceof Persistence),
+    services,
+  );
   let streamCount = 0;
   const connect = (): InProcessStream => new InProcessStream(server, ++streamCount);
   const call = async <Bulk>(command: CommandPart[], decode: (bytes: Uint8Array) => Bulk): Promise<ReplyValue<Bulk>> => {
@@ -92,6 +103,7 @@ function createHandle(server: Server, clock: MovableClock, features: readonly Fe
     callBuffer: <Reply>(...command: CommandPart[]) => call(command, asBuffer) as Promise<Reply>,
     connect,
     record: () => record(engine.connections),
+    backup: (path) => backups.write(path),
     checkpoint: () => checkpoints.take(),
     restore: (checkpoint) => checkpoints.restore(checkpoint).then(() => faults.clear()),
     reset: () => checkpoints.reset().then(() => faults.clear()),
@@ -101,7 +113,8 @@ function createHandle(server: Server, clock: MovableClock, features: readonly Fe
 }
 
 function urlOf(config: Config): string {
-  if (config.of(port).value === 0) throw new Error('The server listens on no port: use connect() or ioredisOptions');
+  if (config.of(port).value === 0)
+    throw apiError('RESPITE_UNAVAILABLE', 'The server listens on no port: use connect() or ioredisOptions');
   return formatUrl('redis', config.of(bind).value, config.of(port).value);
 }
 
@@ -125,7 +138,10 @@ async function shutDown(server: Server): Promise<void> {
   dispatcher.reopened.listen(beginSoon);
   beginSoon();
   if ((await Promise.race([server.closed, refused])) !== 'refused') return;
-  const error = new Error('The server closed without finishing its shutdown: its log has the cause');
+  const error = apiError(
+    'RESPITE_SAVE_FAILED',
+    'The server closed without finishing its shutdown: its log has the cause',
+  );
   await server.close(error);
   throw error;
 }

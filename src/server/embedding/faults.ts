@@ -6,6 +6,7 @@ import type { Engine } from '../../engine/engine.ts';
 import type { Args } from '../../protocol/args.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import { Slice } from '../../protocol/slice.ts';
+import { invalidArgument } from '../api-error.ts';
 import type { CommandMatcher, Fault, FaultOptions, Faults } from './api.ts';
 import { requireKnownOptions } from './options.ts';
 
@@ -41,7 +42,7 @@ export class FaultInjector implements Faults {
   delay(match: CommandMatcher, delayMs: number, options: FaultOptions = {}): Fault {
     requireKnownOptions(options, ['times']);
     if (!(delayMs >= 0 && delayMs <= MAX_DELAY_MS))
-      throw new RangeError(`A delay must be from 0 to ${MAX_DELAY_MS} milliseconds: got ${delayMs}`);
+      throw invalidArgument(`A delay must be from 0 to ${MAX_DELAY_MS} milliseconds: got ${delayMs}`, RangeError);
     const { blocking, timer } = this.#engine;
     return this.#add(match, options, (connection, args) => {
       const { client } = connection;
@@ -61,7 +62,7 @@ export class FaultInjector implements Faults {
   drop(match: CommandMatcher, options: Parameters<Faults['drop']>[1] = {}): Fault {
     requireKnownOptions(options, ['when', 'times']);
     const { when = 'before' } = options;
-    if (when !== 'before' && when !== 'after') throw new TypeError(`'when' must be 'before' or 'after': got ${when}`);
+    if (when !== 'before' && when !== 'after') throw invalidArgument(`'when' must be 'before' or 'after': got ${when}`);
     const { settled } = this.#engine.dispatcher;
     return this.#add(match, options, (connection) => {
       const close = (): void => {
@@ -89,7 +90,7 @@ export class FaultInjector implements Faults {
 
   #add(match: CommandMatcher, { times = Number.POSITIVE_INFINITY }: FaultOptions, strike: Strike): Fault {
     if (!(times >= 1) || Math.floor(times) !== times)
-      throw new RangeError(`'times' must be a whole number, 1 or more: got ${times}`);
+      throw invalidArgument(`'times' must be a whole number, 1 or more: got ${times}`, RangeError);
     const rule = { matches: compile(match), strike, times, hits: 0 };
     const remove = (): void => this.#remove(rule);
     // Without the guard, nobody has used up an excuse.
@@ -132,7 +133,7 @@ function compile(match: CommandMatcher): Rule['matches'] {
     return (_command, args) =>
       match([args.text(0).toUpperCase(), ...args.range(1).map((word) => word.toBuffer().toString())]);
   if (typeof match !== 'string' || match.trim() === '')
-    throw new TypeError("A fault needs a function or a command to match, such as 'GET' or 'SET user:*'");
+    throw invalidArgument("A fault needs a function or a command to match, such as 'GET' or 'SET user:*'");
   const words = Buffer.from(match.trim()).toString('latin1').split(/ +/);
   return ({ name }, args) => {
     // Names are read in any letter case, a subcommand's too.

@@ -4,6 +4,7 @@ import type { Transport } from '../../engine/host.ts';
 import { Block } from '../../protocol/block.ts';
 import { type CommandPart, encodeCommand } from '../../protocol/encode-command.ts';
 import { ReplyParser, type RespValue } from '../../protocol/reply-parser.ts';
+import { apiError, invalidArgument } from '../api-error.ts';
 import type { Server } from '../server.ts';
 
 interface Caller {
@@ -44,7 +45,8 @@ class MemoryTransport implements Transport {
   }
 
   destroy(): void {
-    for (const { reject } of this.#callers.splice(0)) reject(new Error('The connection closed before the reply came'));
+    for (const { reject } of this.#callers.splice(0))
+      reject(apiError('RESPITE_CLOSED', 'The connection closed before the reply came'));
   }
 }
 
@@ -58,17 +60,17 @@ export class InProcessClient {
   }
 
   async send(command: readonly CommandPart[]): Promise<RespValue> {
-    if (command.length === 0) throw new TypeError('A command needs a name');
+    if (command.length === 0) throw invalidArgument('A command needs a name');
     const stray = command.findIndex((part) => !PART_TYPES.includes(typeof part) && !isUint8Array(part));
-    if (stray >= 0) throw new TypeError(`Word ${stray + 1} of the command is not a string, a number or bytes`);
+    if (stray >= 0) throw invalidArgument(`Word ${stray + 1} of the command is not a string, a number or bytes`);
     const [name, subcommand] = command;
     if (STREAMING_COMMAND.test(typeof subcommand === 'string' ? `${name} ${subcommand.slice(0, 8)}` : `${name}`))
-      throw new Error(`${name} does not answer with one reply: use a client, or connect()`);
+      throw invalidArgument(`${name} does not answer with one reply: use a client, or connect()`);
     const request = encodeCommand(command);
     // The caller may be a log listener, in the middle of another command.
     await undefined;
     const { engine, loop } = this.#server;
-    if (loop.isClosed) throw new Error('The server is closed');
+    if (loop.isClosed) throw apiError('RESPITE_CLOSED', 'The server is closed');
     if (this.#connection?.state !== 'open') this.#connection = engine.connections.accept(new MemoryTransport());
     const connection = this.#connection;
     const reply = (connection.transport as MemoryTransport).nextReply();

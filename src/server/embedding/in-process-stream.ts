@@ -4,6 +4,7 @@ import type { Transport } from '../../engine/host.ts';
 import type { EventLoop } from '../../platform/event-loop.ts';
 import { setImmediate } from '../../platform/real-timers.ts';
 import { Block } from '../../protocol/block.ts';
+import { apiError } from '../api-error.ts';
 import type { Server } from '../server.ts';
 
 /** The server's end. To the engine it is a local client like any other, bound by passwords and limits. */
@@ -45,7 +46,7 @@ export class InProcessStream extends Duplex {
   readonly #connection: Connection;
 
   constructor({ engine, loop }: Server, number: number) {
-    if (loop.isClosed) throw new Error('The server is closed');
+    if (loop.isClosed) throw apiError('RESPITE_CLOSED', 'The server is closed');
     super({ allowHalfOpen: false });
     this.#loop = loop;
     this.#transport = new StreamTransport(this, number);

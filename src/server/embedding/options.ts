@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import type { Config } from '../../engine/config/config.ts';
 import { ConfigError } from '../../engine/config/setting-types.ts';
 import { splitWords } from '../../protocol/words.ts';
+import { apiError, invalidArgument, withCode } from '../api-error.ts';
 import { ConfigLoader } from '../config-loader.ts';
 import type { ConfigValue, ServerOptions } from './api.ts';
 
@@ -12,16 +13,16 @@ const LISTENING_SETTINGS = ['port', 'tls-port', 'unixsocket', 'metrics-port', 'r
 export function checkOptions(options: ServerOptions): void {
   requireKnownOptions(options, ['port', 'listen', 'rest', 'dir', 'config', 'log', 'clock', 'seed']);
   const { clock, config, dir, listen, log, port, rest, seed } = options;
-  if (!CLOCKS.includes(clock)) throw new TypeError(`clock must be 'real', 'frozen' or 'fake-timers': got ${clock}`);
-  if (seed !== undefined && !Number.isSafeInteger(seed)) throw new TypeError(`seed must be an integer: got ${seed}`);
-  if (listen !== undefined && typeof listen !== 'boolean') throw new TypeError('listen must be true or false');
-  if (rest !== undefined && typeof rest !== 'boolean') throw new TypeError('rest must be true or false');
-  if (dir !== undefined && (typeof dir !== 'string' || dir === '')) throw new TypeError('dir must be a path');
-  if (log !== undefined && typeof log !== 'function') throw new TypeError('log must be a function');
+  if (!CLOCKS.includes(clock)) throw invalidArgument(`clock must be 'real', 'frozen' or 'fake-timers': got ${clock}`);
+  if (seed !== undefined && !Number.isSafeInteger(seed)) throw invalidArgument(`seed must be an integer: got ${seed}`);
+  if (listen !== undefined && typeof listen !== 'boolean') throw invalidArgument('listen must be true or false');
+  if (rest !== undefined && typeof rest !== 'boolean') throw invalidArgument('rest must be true or false');
+  if (dir !== undefined && (typeof dir !== 'string' || dir === '')) throw invalidArgument('dir must be a path');
+  if (log !== undefined && typeof log !== 'function') throw invalidArgument('log must be a function');
   if (config !== undefined) requireObject('config', config);
   const wantsSocket = port ? 'port' : rest ? 'rest' : LISTENING_SETTINGS.find((name) => valueIn(config, name));
   const conflict = listen === false && wantsSocket;
-  if (conflict) throw new TypeError(`'${conflict}' needs a socket, but listen is false`);
+  if (conflict) throw invalidArgument(`'${conflict}' needs a socket, but listen is false`);
 }
 
 export function requireKnownOptions<Options extends object>(options: Options, names: readonly (keyof Options)[]): void {
@@ -29,12 +30,12 @@ export function requireKnownOptions<Options extends object>(options: Options, na
   const unknown = Object.keys(options).find((name) => !names.includes(name as keyof Options));
   if (unknown === undefined) return;
   const hint = names.includes('config' as keyof Options) ? "; Redis's directives go in config" : '';
-  throw new TypeError(`Unknown option '${unknown}'. There are ${names.join(', ')}${hint}`);
+  throw invalidArgument(`Unknown option '${unknown}'. There are ${names.join(', ')}${hint}`);
 }
 
 function requireObject(name: string, value: unknown): void {
   if (typeof value !== 'object' || value === null || Array.isArray(value))
-    throw new TypeError(`${name} must be an object of names and values`);
+    throw invalidArgument(`${name} must be an object of names and values`);
 }
 
 /** A directive's name counts in any letter case. */
@@ -50,7 +51,9 @@ export function configure(config: Config, { port, dir, config: directives }: Ser
       try {
         loader.load(words);
       } catch (error) {
-        throw error instanceof ConfigError ? new Error(`Invalid setting '${words[0]}': ${error.message}`) : error;
+        throw error instanceof ConfigError
+          ? apiError('RESPITE_INVALID_CONFIG', `Invalid setting '${words[0]}': ${error.message}`)
+          : withCode('RESPITE_INVALID_CONFIG', error as Error);
       }
     }
   }
@@ -61,11 +64,12 @@ export function directivesOf(config: Config, directives: ServerOptions['config']
   return Object.entries(directives).flatMap(([name, values]) =>
     [values ?? []].flat().map((value) => {
       if (typeof value === 'object' || typeof value === 'function')
-        throw new TypeError(`Invalid setting '${name}': it takes a string, a number or a boolean`);
+        throw invalidArgument(`Invalid setting '${name}': it takes a string, a number or a boolean`);
       const text = Buffer.from(typeof value === 'boolean' ? (value ? 'yes' : 'no') : String(value)).toString('latin1');
       const lowerName = name.toLowerCase();
       const words = lowerName !== 'include' && config.directives.has(lowerName) ? splitWords(text) : [text];
-      if (!words) throw new Error(`Invalid setting '${name}': Unbalanced quotes in configuration line`);
+      if (!words)
+        throw apiError('RESPITE_INVALID_CONFIG', `Invalid setting '${name}': Unbalanced quotes in configuration line`);
       return [name, ...words];
     }),
   );

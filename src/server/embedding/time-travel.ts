@@ -1,6 +1,7 @@
 import type { Engine } from '../../engine/engine.ts';
 import type { EventLoop } from '../../platform/event-loop.ts';
 import type { MovableClock } from '../../platform/movable-clock.ts';
+import { invalidArgument } from '../api-error.ts';
 import type { ServerClock } from './api.ts';
 
 const FAKE_TIMER_POLL_MS = 5;
@@ -52,5 +53,8 @@ function catchUp(engine: Engine, loop: EventLoop): void {
 
 function requireTime(method: string, ms: number, resultMs: number): void {
   if (!Number.isInteger(ms) || ms < 0 || !Number.isSafeInteger(resultMs * 1000))
-    throw new RangeError(`clock.${method} takes whole milliseconds, 0 or more, up to the year 2255: got ${ms}`);
+    throw invalidArgument(
+      `clock.${method} takes whole milliseconds, 0 or more, up to the year 2255: got ${ms}`,
+      RangeError,
+    );
 }
