@@ -2,11 +2,9 @@ import type { Slotting } from '../keyspace/key-table.ts';
 import { Keyspace } from '../keyspace/keyspace.ts';
 import { Signal } from '../keyspace/signal.ts';
 import { Reply } from '../protocol/reply.ts';
-import { Arena } from '../structures/arena/arena.ts';
 import type { PageSource } from '../structures/arena/pages.ts';
-import { Hasher } from '../structures/hash-table/hasher.ts';
-import { Random } from '../structures/random.ts';
-import { EncodingLimits } from '../values/encoding-limits.ts';
+import { createValueStore } from '../values/value-store.ts';
+import type { ValueType } from '../values/value-type.ts';
 import { Background } from './background.ts';
 import { Blocking } from './blocking/blocking.ts';
 import { Client, type ClientKind } from './clients/client.ts';
@@ -46,6 +44,8 @@ export interface EngineOptions {
   readonly pages?: PageSource;
   readonly heapGauge?: HeapGauge;
   readonly slotting?: Slotting;
+  /** The value types that features bring. */
+  readonly types?: readonly ValueType[];
 }
 
 /**
@@ -53,6 +53,7 @@ export interface EngineOptions {
  * engine the parts that the feature uses, and hands on only those.
  */
 export interface Feature {
+  readonly types?: readonly ValueType[];
   readonly settings?: readonly SettingSpec[];
   readonly directives?: readonly DirectiveSpec[];
   /** Directives that come before the user's, where a setting's usual default does not suit the feature. */
@@ -79,6 +80,8 @@ export class Engine {
   readonly clientList = new ClientList();
   /** The ports that features listen on for other servers. */
   readonly peerPorts: PeerPort[] = [];
+  /** The features that Redis has as modules, for MODULE LIST and HELLO. */
+  readonly modules: { readonly name: string; readonly version: number }[] = [];
   /** Every feature is installed, so every command exists. */
   readonly assembled = new Signal();
   /** A client is being sent an error, even if it is muted. */
@@ -101,19 +104,24 @@ export class Engine {
   readonly #limits = new ClientLimits();
   #lastClientId = 0;
 
-  constructor({ config, clock, timer, log, seed, pages, heapGauge = unmeasuredHeap(), slotting }: EngineOptions) {
+  constructor({
+    config,
+    clock,
+    timer,
+    log,
+    seed,
+    pages,
+    heapGauge = unmeasuredHeap(),
+    slotting,
+    types,
+  }: EngineOptions) {
     this.config = config;
     this.clock = clock;
     this.timer = timer;
     this.log = log;
     const time = new RunTime(clock);
     this.#time = time;
-    const store = {
-      arena: new Arena(pages),
-      hasher: new Hasher(seed[0], seed[1]),
-      random: new Random(seed[2], seed[3], seed[4]),
-      limits: new EncodingLimits(),
-    };
+    const store = createValueStore(seed, types, pages);
     this.keyspace = new Keyspace(store, time, config.of(settings.databases).value, slotting);
     const { gate } = this.keyspace;
     const { commands, guards, stats, effects } = this;

@@ -2,6 +2,9 @@ import type { Arena } from '../structures/arena/arena.ts';
 import type { Pointer } from '../structures/arena/pointer.ts';
 import * as keyEntry from '../structures/entries/key-entry.ts';
 import type { Random } from '../structures/random.ts';
+import { cellOf } from '../values/cell.ts';
+import type { ReadOnly } from '../values/read-only.ts';
+import type { Value } from '../values/value.ts';
 
 const CLOCK_MASK = 0xffffff;
 const MINUTE_MASK = 0xffff;
@@ -66,6 +69,14 @@ export class AccessClock {
       entry,
       frequency < MAX_FREQUENCY && this.#random.fraction() * odds < 1 ? frequency + 1 : frequency,
     );
+  }
+
+  idleSecondsOf(value: ReadOnly<Value>): number {
+    return this.idleSeconds(cellOf(value).entry);
+  }
+
+  frequencyOf(value: ReadOnly<Value>): number {
+    return this.frequency(cellOf(value).entry);
   }
 
   idleSeconds(entry: Pointer): number {

@@ -2,8 +2,8 @@ import { Slice } from '../protocol/slice.ts';
 import type { Walk } from '../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import * as keyEntry from '../structures/entries/key-entry.ts';
-import { Cell, type ValueStore } from '../values/value.ts';
-import { valueIn } from '../values/value-types.ts';
+import { Cell } from '../values/cell.ts';
+import type { ValueStore } from '../values/value-store.ts';
 import type { KeyTable } from './key-table.ts';
 import type { Keyspace } from './keyspace.ts';
 
@@ -33,7 +33,7 @@ function* compactTable(keys: KeyTable, store: ValueStore): Walk {
   const bigValues: BigValue[] = [];
   const compactValue = (entry: Pointer): void => {
     cell.entry = entry;
-    const walk = valueIn(cell).compact();
+    const walk = cell.value.compact();
     if (walk) bigValues.push({ key: keyEntry.key(arena, entry, name).copy(), typeId: cell.typeId, walk });
   };
   let cursor = 0;

@@ -5,10 +5,12 @@ import type { Arena } from '../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import * as keyEntry from '../structures/entries/key-entry.ts';
 import type { Hasher } from '../structures/hash-table/hasher.ts';
+import type { Cell } from '../values/cell.ts';
+import { cellOf } from '../values/cell.ts';
 import type { ReadOnly } from '../values/read-only.ts';
-import { embeddedBytesFor, StringType, StringValue } from '../values/string-value.ts';
-import type { Cell, EventClass, Value, ValueType } from '../values/value.ts';
-import { typeOf, valueIn } from '../values/value-types.ts';
+import { embeddedBytesFor, StringType, StringValue } from '../values/string/string-value.ts';
+import type { Value } from '../values/value.ts';
+import type { EventClass, ValueType } from '../values/value-type.ts';
 import { FieldExpiry } from './field-expiry.ts';
 import type { Gate } from './gate.ts';
 import type { KeyTable } from './key-table.ts';
@@ -61,19 +63,19 @@ export class Database {
   read(key: Slice, type?: ValueType): ReadOnly<Value> | undefined {
     const cell = this.#touch(this.#find(key));
     this.usage.countLookup(key, cell !== undefined);
-    return cell && (type ? viewAs(cell, type) : valueIn(cell));
+    return cell && (type ? viewAs(cell, type) : cell.value);
   }
 
   /** Looks at a key without using it: it gets no hit or miss, and its idle time runs on. */
   peek(key: Slice): ReadOnly<Value> | undefined {
     const cell = this.#find(key);
-    return cell && valueIn(cell);
+    return cell?.value;
   }
 
   /** What is stored under a key, even past its time. */
   stored(key: Slice): ReadOnly<Value> | undefined {
     const entry = this.keys.find(key, this.#hasher.hash(key));
-    return entry === NULL ? undefined : valueIn(this.#gate.workbench.open(entry, 0));
+    return entry === NULL ? undefined : this.#gate.workbench.open(entry, 0).value;
   }
 
   /** Whether a live key exists, and has the type if one is given. This opens and deletes nothing. */
@@ -82,18 +84,20 @@ export class Database {
     return entry !== NULL && !this.#isDue(entry) && (!type || keyEntry.type(this.#arena, entry) === type.id);
   }
 
-  typeOf({ cell }: ReadOnly<Value>): ValueType {
-    return typeOf(cell);
-  }
-
   /** Whether a value is in no key yet, as when `editOrCreate` found none. */
-  isNew({ cell }: ReadOnly<Value>): boolean {
+  isNew(value: ReadOnly<Value>): boolean {
+    const cell = cellOf(value);
     return cell.isDraft;
   }
 
   /** The name of an open value's key, valid until the next call on this database. */
-  keyOf({ cell }: ReadOnly<Value>): Slice {
+  keyOf(value: ReadOnly<Value>): Slice {
+    const cell = cellOf(value);
     return keyEntry.key(this.#arena, cell.entry, this.#key);
+  }
+
+  keyHashOf(value: ReadOnly<Value>): number {
+    return cellOf(value).keyHash;
   }
 
   // Writing
@@ -103,11 +107,12 @@ export class Database {
   edit<V extends Value>(key: Slice, type: ValueType<V>): V | undefined;
   edit(key: Slice, type?: ValueType): Value | undefined {
     const cell = this.#findForWrite(key);
-    return cell && (type ? viewAs(cell, type) : valueIn(cell));
+    return cell && (type ? viewAs(cell, type) : cell.value);
   }
 
   /** Makes writable a value that was read, for a command that finds only then that it must change it. */
-  writable<V extends Value>({ cell }: ReadOnly<Value>, type: ValueType<V>): V {
+  writable<V extends Value>(value: ReadOnly<Value>, type: ValueType<V>): V {
+    const cell = cellOf(value);
     this.#beforeWrite(cell);
     return viewAs(cell, type);
   }
@@ -125,8 +130,8 @@ export class Database {
 
   /** A draft with the same contents as a value. */
   draftCopy(value: ReadOnly<Value>): Value {
-    const copy = this.#newDraft(NO_KEY, 0, typeOf(value.cell), embeddedBytesOf(value));
-    valueIn(value.cell).copyTo(copy);
+    const copy = this.#newDraft(NO_KEY, 0, cellOf(value).type, embeddedBytesOf(value));
+    cellOf(value).value.copyTo(copy);
     return copy;
   }
 
@@ -138,8 +143,8 @@ export class Database {
     const fits = old?.typeId === StringType.id && keyEntry.suits(this.#arena, old.entry, key, embeddedBytes);
     const value = old && fits ? old.view(StringType) : this.#newDraft(key, hash, StringType, embeddedBytes);
     value.assign(bytes);
-    if (!fits) this.#install(value.cell, old);
-    if (old && !keepTtl) this.keys.ttls.delete(value.cell.entry);
+    if (!fits) this.#install(cellOf(value), old);
+    if (old && !keepTtl) this.keys.ttls.delete(cellOf(value).entry);
     return value;
   }
 
@@ -158,7 +163,7 @@ export class Database {
 
   /** The first half of `store`, for a command that sets a TTL before it calls `changed`. */
   place(key: Slice, draft: Value): void {
-    const { cell } = draft;
+    const cell = cellOf(draft);
     const hash = this.#hasher.hash(key);
     const old = this.#findForWrite(key, hash);
     const named = keyEntry.renamed(this.#arena, cell.entry, key, embeddedBytesOf(draft));
@@ -171,8 +176,8 @@ export class Database {
 
   /** Takes an edited value out of its key, which ceases to exist, and makes it a draft. Call `vacated` next. */
   detach(value: Value): void {
-    this.keys.remove(value.cell.entry, value.cell.keyHash);
-    this.#gate.workbench.addDraft(value.cell);
+    this.keys.remove(cellOf(value).entry, cellOf(value).keyHash);
+    this.#gate.workbench.addDraft(cellOf(value));
   }
 
   /** Reports that a key's value was detached. */
@@ -186,7 +191,7 @@ export class Database {
    * subscribers to `event`, has the command propagated, and deletes the key if nothing is left in it.
    */
   changed(value: Value, event: string, count = 1, eventClass?: EventClass): void {
-    const { cell } = value;
+    const cell = cellOf(value);
     if (cell.isDraft) this.#install(cell, undefined);
     else this.keys.fieldTtls.update(cell.entry);
     this.#gate.dirty += count;
@@ -195,20 +200,22 @@ export class Database {
   }
 
   /** Has the command propagated for a change that watchers and subscribers don't hear of, as in a consumer group. */
-  changedUnwatched({ cell }: Value, count = 1): void {
+  changedUnwatched(value: Value, count = 1): void {
+    const cell = cellOf(value);
     if (cell.isDraft) this.#install(cell, undefined);
     this.#gate.dirty += count;
   }
 
   /** Like `changed`, for a change in place that has no keyspace event. */
-  changedWithoutEvent({ cell }: Value): void {
+  changedWithoutEvent(value: Value): void {
+    const cell = cellOf(value);
     this.#gate.dirty++;
     this.#gate.keyChanged.emit(this.index, keyEntry.key(this.#arena, cell.entry, this.#key), cell.keyHash);
   }
 
   /** Raises a further keyspace event for a value's key. */
   notify(value: Value, event: string, eventClass?: EventClass): void {
-    this.#raise(value.cell, eventClass, event);
+    this.#raise(cellOf(value), eventClass, event);
   }
 
   /** Returns whether the key existed. */
@@ -226,36 +233,45 @@ export class Database {
     if (!value) return false;
     this.#gate.dirty++;
     this.detach(value);
-    this.#gate.keyChanged.emit(this.index, key, value.cell.keyHash);
+    this.#gate.keyChanged.emit(this.index, key, cellOf(value).keyHash);
     return true;
   }
 
   // Expiry
 
   /** When the key expires, in Unix milliseconds. */
-  expiryOf({ cell }: ReadOnly<Value>): Int64 | undefined {
+  expiryOf(value: ReadOnly<Value>): Int64 | undefined {
+    const cell = cellOf(value);
     return this.keys.ttls.get(cell.entry);
   }
 
   /** Sets the TTL of an edited key. Call `changed` next. */
-  setExpiry({ cell }: Value, expiresAtMs: Int64): void {
+  setExpiry(value: Value, expiresAtMs: Int64): void {
+    const cell = cellOf(value);
     if (cell.isDraft) this.#install(cell, undefined);
     this.keys.ttls.set(cell.entry, expiresAtMs);
   }
 
   /** Removes the TTL of an edited key, and returns whether it had one. Call `changed` next. */
-  clearExpiry({ cell }: Value): boolean {
+  clearExpiry(value: Value): boolean {
+    const cell = cellOf(value);
     return this.keys.ttls.delete(cell.entry);
   }
 
   /** Whether a key that a walk showed is past its time. */
-  isExpired({ cell }: ReadOnly<Value>): boolean {
+  isExpired(value: ReadOnly<Value>): boolean {
+    const cell = cellOf(value);
     return this.#isDue(cell.entry) && this.#gate.expiryMode !== 'ignore';
   }
 
   /** Whether giving a key this expiry time should delete it at once. */
   isPast(expiresAtMs: Int64): boolean {
     return expiresAtMs <= this.#gate.time.nowMs && this.#gate.expiryMode === 'delete';
+  }
+
+  /** Deletes a key that was found past its time. */
+  expire(value: ReadOnly<Value>): void {
+    this.drop(cellOf(value).entry, 'expired');
   }
 
   /** Deletes a key of the server's own accord. */
@@ -340,7 +356,7 @@ export class Database {
     const { keyEvent } = this.#gate;
     if (!keyEvent.isHeard) return;
     const key = keyEntry.key(this.#arena, cell.entry, this.#key);
-    keyEvent.emit(this.index, key, eventClass ?? typeOf(cell).eventClass, event);
+    keyEvent.emit(this.index, key, eventClass ?? cell.type.eventClass, event);
   }
 }
 

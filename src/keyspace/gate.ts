@@ -1,5 +1,6 @@
 import type { Slice } from '../protocol/slice.ts';
-import type { EventClass, ValueStore } from '../values/value.ts';
+import type { ValueStore } from '../values/value-store.ts';
+import type { EventClass } from '../values/value-type.ts';
 import { AccessClock } from './access-clock.ts';
 import { Reclaimer } from './reclaimer.ts';
 import { Signal } from './signal.ts';

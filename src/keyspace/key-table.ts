@@ -16,7 +16,7 @@ export interface Slotting {
   slotOf(key: Slice): number;
 }
 
-/** A snapshot's hold on a table. */
+/** What a snapshot must hear of a table that it has yet to finish. */
 export interface TableKeeper {
   /** A key is about to change or go. */
   beforeWrite(entry: Pointer): void;
@@ -38,6 +38,8 @@ export class KeyTable {
   readonly slotting: Slotting | undefined;
   readonly ttls: TtlIndex;
   readonly fieldTtls: FieldTtlIndex;
+  /** For the first table that a file is loaded into: what puts the file's auxiliary records into effect. */
+  readonly afterLoad: (() => void)[] = [];
   readonly #arena: Arena;
   /** NULL until a slot gets its first key. */
   readonly #tables: Pointer[];

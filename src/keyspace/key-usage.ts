@@ -1,4 +1,6 @@
 import type { Slice } from '../protocol/slice.ts';
+import * as keyEntry from '../structures/entries/key-entry.ts';
+import { cellOf } from '../values/cell.ts';
 import type { ReadOnly } from '../values/read-only.ts';
 import type { Value } from '../values/value.ts';
 import type { Database } from './database.ts';
@@ -33,24 +35,30 @@ export class KeyUsage {
     this.#gate.access.isTouching = true;
   }
 
-  /** Gives a key the history that it had elsewhere. */
-  restore({ cell }: Value, idleSeconds: number | undefined, frequency: number | undefined): void {
-    this.#gate.access.restore(cell.entry, idleSeconds, frequency);
-  }
-
-  idleSeconds({ cell }: ReadOnly<Value>): number {
-    return this.#gate.access.idleSeconds(cell.entry);
+  idleSeconds(value: ReadOnly<Value>): number {
+    return this.#gate.access.idleSecondsOf(value);
   }
 
   /** The key's logarithmic count of uses, if the policy is LFU. */
-  frequency({ cell }: ReadOnly<Value>): number | undefined {
+  frequency(value: ReadOnly<Value>): number | undefined {
     const { access } = this.#gate;
-    return access.countsFrequency ? access.frequency(cell.entry) : undefined;
+    return access.countsFrequency ? access.frequencyOf(value) : undefined;
+  }
+
+  /** Gives a key the history that it had elsewhere. */
+  restore(value: Value, idleSeconds: number | undefined, frequency: number | undefined): void {
+    this.#gate.access.restore(cellOf(value).entry, idleSeconds, frequency);
+  }
+
+  /** For DEBUG OBJECT. */
+  headerOf(value: ReadOnly<Value>): { readonly address: number; readonly accessBits: number } {
+    const { arena, entry } = cellOf(value);
+    return { address: entry >>> 0, accessBits: keyEntry.access(arena, entry) };
   }
 
   /** All bytes that a key takes, estimated as `Value.memoryBytes` does. */
   memoryBytes(value: ReadOnly<Value>, samples: number): number {
-    const { arena, entry } = value.cell;
+    const { arena, entry } = cellOf(value);
     const { overheadBytes, size } = this.#db.keys;
     const shareOfTable = Math.min(Math.ceil(overheadBytes / size), MAX_TABLE_SHARE_BYTES);
     return arena.sizeOf(entry) + value.memoryBytes(samples) + shareOfTable;

@@ -1,9 +1,9 @@
 import { Slice } from '../protocol/slice.ts';
 import type { Pointer } from '../structures/arena/pointer.ts';
 import * as keyEntry from '../structures/entries/key-entry.ts';
+import { Cell } from '../values/cell.ts';
 import type { ReadOnly } from '../values/read-only.ts';
-import { Cell, type Value } from '../values/value.ts';
-import { valueIn } from '../values/value-types.ts';
+import type { Value } from '../values/value.ts';
 import type { Database } from './database.ts';
 import type { Gate } from './gate.ts';
 
@@ -29,7 +29,7 @@ export class KeyWalk {
     const key = new Slice();
     const visitEntry = (entry: Pointer): void => {
       cell.entry = entry;
-      visit(keyEntry.key(cell.arena, entry, key), valueIn(cell));
+      visit(keyEntry.key(cell.arena, entry, key), cell.value);
     };
     return (cursor) => this.#db.keys.scan(cursor, visitEntry);
   }

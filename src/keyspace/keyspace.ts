@@ -1,4 +1,5 @@
-import type { ValueStore } from '../values/value.ts';
+import type { ValueStore } from '../values/value-store.ts';
+import type { AuxiliaryRecord } from './auxiliary-record.ts';
 import { Database } from './database.ts';
 import { type DataTime, Gate } from './gate.ts';
 import { KeyTable, type Slotting } from './key-table.ts';
@@ -7,6 +8,8 @@ import { KeyTable, type Slotting } from './key-table.ts';
 export class Keyspace {
   readonly gate: Gate;
   readonly databases: readonly Database[];
+  /** What features save beside the keys. */
+  readonly auxiliaryRecords: AuxiliaryRecord[] = [];
   readonly #slotting: Slotting | undefined;
 
   constructor(store: ValueStore, time: DataTime, databaseCount: number, slotting?: Slotting) {
@@ -28,6 +31,13 @@ export class Keyspace {
       this.gate.databaseReplaced.emit(db.index);
     }
     this.gate.flushed.emit();
+    if (tables) this.#applyAuxiliaryRecords();
+  }
+
+  /** Reports that a file has been loaded into the databases' own tables. */
+  announceLoad(): void {
+    for (const { index } of this.databases) this.gate.databaseReplaced.emit(index);
+    this.#applyAuxiliaryRecords();
   }
 
   /** Exchanges the contents of two databases. Clients stay with their number. */
@@ -42,5 +52,9 @@ export class Keyspace {
   /** One that belongs to no database yet. */
   newTable(): KeyTable {
     return new KeyTable(this.gate.store.arena, this.#slotting);
+  }
+
+  #applyAuxiliaryRecords(): void {
+    for (const apply of this.databases[0].keys.afterLoad.splice(0)) apply();
   }
 }

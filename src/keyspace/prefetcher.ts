@@ -5,9 +5,9 @@ import * as keyEntry from '../structures/entries/key-entry.ts';
 import { overflowOf } from '../structures/hash-table/bucket.ts';
 import * as hashTable from '../structures/hash-table/hash-table.ts';
 import type { Hasher } from '../structures/hash-table/hasher.ts';
-import { isEmbedded, isHeldInEntry } from '../values/string-value.ts';
-import { Cell, type ValueStore } from '../values/value.ts';
-import { valueIn } from '../values/value-types.ts';
+import { Cell } from '../values/cell.ts';
+import { isEmbedded, isHeldInEntry } from '../values/string/string-value.ts';
+import type { ValueStore } from '../values/value-store.ts';
 import type { KeyTable } from './key-table.ts';
 
 const BATCH_KEYS = 64;
@@ -60,7 +60,7 @@ export class Prefetcher {
   addMember(keys: KeyTable, key: Slice, member: Slice): number {
     const cell = this.#cell;
     cell.entry = keys.lookUp(key, key.hash, this.#hasher);
-    const table = cell.entry === NULL ? NULL : (valueIn(cell).memberTable ?? NULL);
+    const table = cell.entry === NULL ? NULL : cell.value.memberTable;
     if (table === NULL) return 0;
     const hash = this.#hasher.hash(member);
     this.#note(table, hash);

@@ -1,6 +1,6 @@
 import type { Pointer } from '../structures/arena/pointer.ts';
-import { Cell, type ValueStore } from '../values/value.ts';
-import { valueIn } from '../values/value-types.ts';
+import { Cell } from '../values/cell.ts';
+import type { ValueStore } from '../values/value-store.ts';
 import type { KeyTable } from './key-table.ts';
 import { Signal } from './signal.ts';
 
@@ -96,7 +96,7 @@ export class Reclaimer {
 
   #dispose(entry: Pointer, steps: number): boolean {
     this.#cell.entry = entry;
-    if (!valueIn(this.#cell).dispose(steps)) return false;
+    if (!this.#cell.value.dispose(steps)) return false;
     this.#cell.arena.free(entry);
     return true;
   }

@@ -1,5 +1,6 @@
 import type { Pointer } from '../structures/arena/pointer.ts';
-import { Cell, type ValueStore } from '../values/value.ts';
+import { Cell } from '../values/cell.ts';
+import type { ValueStore } from '../values/value-store.ts';
 import type { Reclaimer } from './reclaimer.ts';
 
 /** A command that opens more keys than this gets fresh cells for the rest. */

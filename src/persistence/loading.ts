@@ -1,3 +1,4 @@
+import { RdbError } from '../codec/rdb-error.ts';
 import type { Guard } from '../engine/dispatch/guards.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { InfoFields } from '../engine/reporting/info.ts';
@@ -6,7 +7,6 @@ import { Signal } from '../keyspace/signal.ts';
 import { allocateBytes } from '../protocol/bytes.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import type { Slice } from '../protocol/slice.ts';
-import { RdbError } from '../rdb/rdb-error.ts';
 import { RdbLoader } from '../rdb/rdb-loader.ts';
 import type { Libraries } from '../scripting/libraries.ts';
 import type { DiskFile } from './disk.ts';
@@ -156,7 +156,7 @@ export class Loading {
       loader.abort();
       throw error;
     }
-    if (!options.tables) for (const { index } of keyspace.databases) keyspace.gate.databaseReplaced.emit(index);
+    if (!options.tables) keyspace.announceLoad();
     log('notice', `Done loading RDB, keys loaded: ${loader.counts.loaded}, keys expired: ${loader.counts.expired}.`);
     return loader;
   }
@@ -192,7 +192,7 @@ export class Loading {
   }: RdbOptions): RdbLoader {
     const { clock, config, keyspace, log } = this.#parts;
     this.aux.clear();
-    const loader = new RdbLoader(keyspace.gate, tables ?? keyspace.databases.map((db) => db.keys), {
+    const loader = new RdbLoader(keyspace, tables ?? keyspace.databases.map((db) => db.keys), {
       dropsExpiredBeforeMs: dropsExpired ? clock.nowMs() : undefined,
       verifiesChecksum: config.of(rdbchecksum).value,
       replacesKeys: replaces,

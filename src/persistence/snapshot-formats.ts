@@ -1,13 +1,13 @@
 import type { Engine } from '../engine/engine.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import type { Keyspace } from '../keyspace/keyspace.ts';
+import { CHUNK_BYTES } from '../keyspace/snapshot/chunk-queue.ts';
 import { type SnapshotFormat, withEnding } from '../keyspace/snapshot/format.ts';
-import { CHUNK_BYTES } from '../keyspace/snapshot/lane.ts';
 import { ByteBuffer } from '../protocol/byte-buffer.ts';
 import type { Slice } from '../protocol/slice.ts';
 import { CommandFormat } from '../rdb/command-format.ts';
 import { RdbFormat } from '../rdb/rdb-format.ts';
-import { valueIn } from '../values/value-types.ts';
+import { finishWalk } from '../structures/arena/evacuation.ts';
 import { rdbchecksum, rdbcompression } from './settings.ts';
 
 /** 'rdb' is a dump or a full sync. The other two are an AOF's base. */
@@ -36,18 +36,16 @@ export function createFormat(
 }
 
 /** The bytes of data that stands still, in borrowed chunks. It needs no marks, so it works while a snapshot has those. */
-export function* stillChunks({ databases }: Keyspace, format: SnapshotFormat): Generator<[Slice, keys: number]> {
+export function* stillChunks(keyspace: Keyspace, format: SnapshotFormat): Generator<[Slice, keys: number]> {
+  const { databases, gate } = keyspace;
   const out = new ByteBuffer();
   let keys = 0;
-  format.begin(
-    out,
-    databases.map((db) => db.keys),
-  );
+  format.begin(out, keyspace);
   for (const db of databases.filter((each) => each.keys.size > 0)) {
     format.selectDatabase(out, db.index);
     const scan = db.walk.scanner((key, value) => {
       keys++;
-      format.writeKey(out, { key, value: valueIn(value.cell), expiresAtMs: db.expiryOf(value) });
+      finishWalk(format.writeKey(out, { key, value, expiresAtMs: db.expiryOf(value) }, gate.store.stillFreezer));
     });
     for (let cursor = scan(0); cursor !== 0; cursor = scan(cursor)) {
       if (out.length < CHUNK_BYTES) continue;

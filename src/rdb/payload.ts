@@ -1,18 +1,18 @@
+import { isKnownVersion, Opcode, oldestVersionFor, PORTABLE_VERSION, RdbType } from '../codec/codes.ts';
+import { RdbInput, STARVED } from '../codec/input.ts';
+import { RdbOutput } from '../codec/output.ts';
+import { demand, RdbError } from '../codec/rdb-error.ts';
 import { ByteBuffer } from '../protocol/byte-buffer.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { Slice } from '../protocol/slice.ts';
+import { finishWalk } from '../structures/arena/evacuation.ts';
 import type { Compressor } from '../structures/packs/lzf.ts';
 import type { ReadOnly } from '../values/read-only.ts';
-import { TypeId, type Value, type ValueType } from '../values/value.ts';
-import { VALUE_TYPES, valueIn } from '../values/value-types.ts';
-import { ACTIVE_TIMES_AUX, FIELD_TTL_VERSION, isKnownVersion, Opcode, PORTABLE_VERSION, RdbType } from './codes.ts';
+import type { Value } from '../values/value.ts';
+import type { ValueStore } from '../values/value-store.ts';
+import type { ValueType } from '../values/value-type.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
-import { demand, RdbError } from './rdb-error.ts';
-import { RdbInput, STARVED } from './read/input.ts';
-import { ValueBuilder } from './read/value-builder.ts';
-import { ValueDecoder } from './read/value-decoder.ts';
-import { writeFunctionLibraries, writeInt64 } from './write/output.ts';
-import { rdbTypeOf, ValueEncoder } from './write/value-encoder.ts';
+import { loadAuxField, type ValueLoaders } from './value-loaders.ts';
 
 // What DUMP and FUNCTION DUMP give:
 //
@@ -31,7 +31,7 @@ export interface Payload {
 export function writeFooter(out: ByteBuffer, version: number, checksum = new Crc64()): void {
   out.appendByte(version);
   out.appendByte(0);
-  writeInt64(out, checksum.update(out.block, 0, out.length).value);
+  new RdbOutput(out).int64(checksum.update(out.block, 0, out.length).value);
 }
 
 /** Returns undefined if the version or the checksum is wrong. */
@@ -54,36 +54,34 @@ function readBody<Result>({ body }: Payload, read: (input: RdbInput) => Result):
 }
 
 /** In the oldest version that can hold the value. */
-export function dumpValue({ cell }: ReadOnly<Value>, compressor?: Compressor): Slice {
-  const value = valueIn(cell);
+export function dumpValue(value: ReadOnly<Value>, { stillFreezer }: ValueStore, compressor?: Compressor): Slice {
   const out = new ByteBuffer();
-  const rdbType = rdbTypeOf(value);
+  const { rdb } = value.type;
+  const rdbType = rdb.typeOf(value);
   out.appendByte(rdbType);
-  new ValueEncoder(compressor).write(out, value);
-  writeFooter(out, rdbType >= RdbType.timedHash ? FIELD_TTL_VERSION : PORTABLE_VERSION);
+  finishWalk(rdb.save(value, new RdbOutput(out, compressor), stillFreezer));
+  writeFooter(out, oldestVersionFor(rdbType));
   return out.contents();
 }
 
 /** Gives a string's bytes, or else a draft with the value. Throws an RdbError. */
-export function readValue(payload: Payload, draft: (type: ValueType) => Value): Slice | Value {
+export function readValue(payload: Payload, loaders: ValueLoaders, draft: (type: ValueType) => Value): Slice | Value {
   return readBody(payload, (input) => {
-    const rdbType = input.byte();
-    if (rdbType === RdbType.string) return input.string();
-    const { typeId, steps } = new ValueDecoder(input, payload.version).readerFor(rdbType);
-    const value = draft(VALUE_TYPES.find(({ id }) => id === typeId) as ValueType);
-    const builder = new ValueBuilder(value.cell);
-    for (const step of steps(builder)) step();
-    builder.finish();
+    const typeByte = input.byte();
+    if (typeByte === RdbType.string) return input.string();
+    const { type, load } = loaders.find(input, payload.version, typeByte);
+    const value = draft(type);
+    for (const step of load(value, input)) step();
     demand(!value.isSpent, 'empty value');
-    const hasAux = typeId === TypeId.stream && input.at < input.end && input.byte() === Opcode.aux;
-    if (hasAux && input.string().toString() === ACTIVE_TIMES_AUX) builder.activeTimes(input.string().toString());
+    while (type.rdb.auxFields && input.at < input.end && input.byte() === Opcode.aux)
+      loadAuxField(value, input.string().toString(), input.string().toString());
     return value;
   });
 }
 
 export function dumpFunctions(sources: readonly string[], compressor?: Compressor): Slice {
   const out = new ByteBuffer();
-  writeFunctionLibraries(out, sources, compressor);
+  new RdbOutput(out, compressor).functionLibraries(sources);
   writeFooter(out, PORTABLE_VERSION);
   return out.contents();
 }

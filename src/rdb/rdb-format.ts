@@ -1,13 +1,15 @@
+import { FIELD_TTL_VERSION, Opcode, PORTABLE_VERSION } from '../codec/codes.ts';
+import { RdbOutput } from '../codec/output.ts';
 import type { AccessClock } from '../keyspace/access-clock.ts';
-import type { KeyTable } from '../keyspace/key-table.ts';
-import type { PieceWriter, SavedKey, SnapshotFormat } from '../keyspace/snapshot/format.ts';
-import type { ByteBuffer } from '../protocol/byte-buffer.ts';
+import type { Keyspace } from '../keyspace/keyspace.ts';
+import type { SavedKey, SnapshotFormat } from '../keyspace/snapshot/format.ts';
+import { ByteBuffer } from '../protocol/byte-buffer.ts';
 import type { Slice } from '../protocol/slice.ts';
+import type { Walk } from '../structures/arena/evacuation.ts';
+import type { Freezer } from '../structures/freezing/freezer.ts';
 import { Compressor } from '../structures/packs/lzf.ts';
-import { FIELD_TTL_VERSION, Opcode, PORTABLE_VERSION } from './codes.ts';
+import { writeAuxiliaryRecord } from './auxiliary-records.ts';
 import { Crc64 } from './crc64.ts';
-import { writeAux, writeFunctionLibraries, writeInt64, writeLength, writeString } from './write/output.ts';
-import { rdbTypeOf, ValueEncoder } from './write/value-encoder.ts';
 
 export interface RdbOptions {
   /** Such as `redis-ver`, `ctime`, `repl-id` and `aof-base`. */
@@ -26,70 +28,72 @@ export interface RdbOptions {
 export class RdbFormat implements SnapshotFormat {
   readonly #options: RdbOptions;
   readonly #compressor: Compressor | undefined;
-  readonly #values: ValueEncoder;
   readonly #checksum: Crc64 | undefined;
   /** For each database that has not appeared yet: how many keys it has, and how many with a TTL. */
   readonly #sizes = new Map<number, number[]>();
+  #output = new RdbOutput(new ByteBuffer());
 
   constructor(options: RdbOptions = {}) {
     this.#options = options;
     this.#compressor = options.compresses === false ? undefined : new Compressor();
-    this.#values = new ValueEncoder(this.#compressor);
     this.#checksum = options.hasChecksum === false ? undefined : new Crc64();
   }
 
-  begin(out: ByteBuffer, tables: readonly KeyTable[]): void {
+  begin(buffer: ByteBuffer, keyspace?: Keyspace): void {
+    const out = this.#outputTo(buffer);
+    const tables = keyspace?.databases.map((db) => db.keys) ?? [];
     const version = tables.some((table) => table.fieldTtls.size > 0) ? FIELD_TTL_VERSION : PORTABLE_VERSION;
-    out.appendText(`REDIS00${version}`);
-    for (const [name, value] of Object.entries(this.#options.aux ?? {})) writeAux(out, name, String(value));
-    writeFunctionLibraries(out, this.#options.functions ?? [], this.#compressor);
+    buffer.appendText(`REDIS00${version}`);
+    for (const [name, value] of Object.entries(this.#options.aux ?? {})) out.aux(name, String(value));
+    for (const record of keyspace?.auxiliaryRecords ?? []) if (record.hasData) writeAuxiliaryRecord(out, record);
+    out.functionLibraries(this.#options.functions ?? []);
     for (const [index, table] of tables.entries())
       if (table.size > 0) this.#sizes.set(index, [table.size, table.ttls.size]);
   }
 
-  selectDatabase(out: ByteBuffer, index: number): void {
-    out.appendByte(Opcode.selectDatabase);
-    writeLength(out, index);
+  selectDatabase(buffer: ByteBuffer, index: number): void {
+    const out = this.#outputTo(buffer);
+    out.byte(Opcode.selectDatabase);
+    out.length(index);
     const sizes = this.#sizes.get(index);
     if (!sizes) return;
     this.#sizes.delete(index);
-    out.appendByte(Opcode.resizeDatabase);
-    for (const size of sizes) writeLength(out, size);
+    out.byte(Opcode.resizeDatabase);
+    for (const size of sizes) out.length(size);
   }
 
-  writeKey(out: ByteBuffer, saved: SavedKey): void {
-    this.#writeHeader(out, saved);
-    this.#values.write(out, saved.value);
-  }
-
-  beginKey(out: ByteBuffer, saved: SavedKey): PieceWriter {
-    this.#writeHeader(out, saved);
-    return this.#values.begin(out, saved.value);
+  writeKey(buffer: ByteBuffer, { key, value, expiresAtMs }: SavedKey, freezer: Freezer): Walk | undefined {
+    const out = this.#outputTo(buffer);
+    if (expiresAtMs !== undefined) {
+      out.byte(Opcode.expiryMs);
+      out.int64(expiresAtMs);
+    }
+    const { access } = this.#options;
+    if (access?.countsFrequency) {
+      out.byte(Opcode.frequency);
+      out.byte(access.frequencyOf(value));
+    } else if (access?.evictsByIdleTime) {
+      out.byte(Opcode.idleSeconds);
+      out.length(access.idleSecondsOf(value));
+    }
+    const { rdb } = value.type;
+    out.byte(rdb.typeOf(value));
+    out.string(key);
+    return rdb.save(value, out, freezer);
   }
 
   noteOutput({ block, start, end }: Slice): void {
     this.#checksum?.update(block, start, end);
   }
 
-  end(out: ByteBuffer): void {
-    out.appendByte(Opcode.end);
-    writeInt64(out, this.#checksum?.update(out.block, 0, out.length).value ?? 0);
+  end(buffer: ByteBuffer): void {
+    const out = this.#outputTo(buffer);
+    out.byte(Opcode.end);
+    out.int64(this.#checksum?.update(buffer.block, 0, buffer.length).value ?? 0);
   }
 
-  #writeHeader(out: ByteBuffer, { key, value, expiresAtMs }: SavedKey): void {
-    if (expiresAtMs !== undefined) {
-      out.appendByte(Opcode.expiryMs);
-      writeInt64(out, expiresAtMs);
-    }
-    const { access } = this.#options;
-    if (access?.countsFrequency) {
-      out.appendByte(Opcode.frequency);
-      out.appendByte(access.frequency(value.cell.entry));
-    } else if (access?.evictsByIdleTime) {
-      out.appendByte(Opcode.idleSeconds);
-      writeLength(out, access.idleSeconds(value.cell.entry));
-    }
-    out.appendByte(rdbTypeOf(value));
-    writeString(out, key, this.#compressor);
+  #outputTo(buffer: ByteBuffer): RdbOutput {
+    if (this.#output.buffer !== buffer) this.#output = new RdbOutput(buffer, this.#compressor);
+    return this.#output;
   }
 }

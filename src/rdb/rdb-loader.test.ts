@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { load, loaderFor, NEWER_DATA, sampleData, save, stateOf } from '../../test/support/snapshots.ts';
 import { testServer } from '../../test/support/test-server.ts';
+import { RdbError } from '../codec/rdb-error.ts';
 import { Random } from '../structures/random.ts';
-import { RdbError } from './rdb-error.ts';
 import { RdbFormat } from './rdb-format.ts';
 
 const emptyServer = (...config: string[]) => testServer({ replays: false, config });
@@ -70,7 +70,7 @@ test.each([
   source.run('RESTORE', 'k', 0, source.run('DUMP', 'k') as string, 'REPLACE', option, 77);
   load(target.engine, save(source.engine, new RdbFormat({ access: saved })));
   const measures: number[] = [];
-  target.engine.keyspace.databases[0].walk.forEach((_key, { cell }) => void measures.push(loaded[measure](cell.entry)));
+  target.engine.keyspace.databases[0].walk.forEach((_key, value) => void measures.push(loaded[`${measure}Of`](value)));
   expect(measures).toEqual([77]);
 });
 
@@ -99,7 +99,7 @@ test("Valkey 9's hashes with TTLs and Redis 8's streams load", () => {
 test.each([
   ['wrong signature at offset 0', fileOf('RADIS0009', '')],
   ["can't handle RDB format version 14 at offset 0", fileOf('REDIS0014', '')],
-  ['unknown type 99 at offset 9', fileOf('REDIS0010', 'c\x01k')],
+  ['unknown type 99 of the key "k" at offset 9', fileOf('REDIS0010', 'c\x01k')],
   ['duplicate key "k" at offset 14', fileOf('REDIS0010', '\0\x01k\x01v\0\x01k\x01v')],
   ['duplicate set member at offset 15', fileOf('REDIS0010', '\x02\x01k\x02\x01a\x01a')],
   ['database 16, but the server is configured with 16', fileOf('REDIS0010', '\xfe\x10')],

@@ -1,11 +1,12 @@
-import type { Gate } from '../keyspace/gate.ts';
 import type { KeyTable } from '../keyspace/key-table.ts';
-import { type KeyCounts, KeyInstaller, type LoadOptions } from './read/key-installer.ts';
-import { type DecodeStatus, RdbDecoder } from './read/rdb-decoder.ts';
+import type { Keyspace } from '../keyspace/keyspace.ts';
+import { type KeyCounts, KeyInstaller, type LoadOptions } from './key-installer.ts';
+import { type DecodeStatus, RdbDecoder } from './rdb-decoder.ts';
 
 /**
  * Loads an RDB into key tables: those of the databases, or new ones to be swapped in later. Keys do
- * not pass the write gate, so nobody hears of them, and nothing else may change the tables meanwhile.
+ * not pass the write gate, so nobody hears of them until the keyspace's `announceLoad` or `flush`, and nothing else
+ * may change the tables meanwhile.
  *
  *     loader.push(chunk);
  *     loader.run(hasTime);    // 'out-of-time': run again; 'needs-input': push, or `end` if there is none
@@ -17,9 +18,9 @@ export class RdbLoader {
   readonly #decoder: RdbDecoder;
 
   /** There is a table for each database number. */
-  constructor(gate: Gate, tables: readonly KeyTable[], options: LoadOptions = {}) {
+  constructor({ gate, auxiliaryRecords }: Keyspace, tables: readonly KeyTable[], options: LoadOptions = {}) {
     this.#keys = new KeyInstaller(gate, tables, options);
-    this.#decoder = new RdbDecoder(this.#keys, options.verifiesChecksum);
+    this.#decoder = new RdbDecoder(this.#keys, gate.store.types, auxiliaryRecords, options.verifiesChecksum);
   }
 
   get version(): number {
@@ -68,6 +69,6 @@ export class RdbLoader {
 
   /** Gives up, and frees the value that was half read. */
   abort(): void {
-    this.#keys.discard();
+    this.#keys.abort();
   }
 }

@@ -1,9 +1,9 @@
+import { RdbError } from '../codec/rdb-error.ts';
 import { type CommandSpec, command } from '../engine/dispatch/command.ts';
 import type { Gate } from '../keyspace/gate.ts';
 import type { Args } from '../protocol/args.ts';
 import { CommandError, subcommandSyntaxError } from '../protocol/command-error.ts';
 import { BAD_PAYLOAD, dumpFunctions, openPayload, readFunctions } from '../rdb/payload.ts';
-import { RdbError } from '../rdb/rdb-error.ts';
 import { Compressor } from '../structures/packs/lzf.ts';
 import { loadTimeoutMs } from './function-commands.ts';
 import { type Libraries, LibraryExists, type LoadPolicy } from './libraries.ts';

@@ -1,7 +1,6 @@
 import { Cluster } from '../cluster/feature.ts';
 import { accessControl } from '../commands/acl/feature.ts';
 import { bitmapCommands } from '../commands/bitmaps/feature.ts';
-import { bloomCommands } from '../commands/bloom/feature.ts';
 import { configCommands } from '../commands/config/feature.ts';
 import { protection } from '../commands/config/protection.ts';
 import { renamedCommands } from '../commands/config/rename-command.ts';
@@ -30,6 +29,7 @@ import { clientSideCaching } from '../commands/tracking/feature.ts';
 import { transactions } from '../commands/transactions.ts';
 import type { Feature } from '../engine/engine.ts';
 import type { Services } from '../engine/host.ts';
+import { sketches } from '../modules/sketches/feature.ts';
 import type { Disk } from '../persistence/disk.ts';
 import { Persistence } from '../persistence/feature.ts';
 import { systemServices } from '../platform/system-services.ts';
@@ -58,7 +58,7 @@ export function createFeatures(services: Services = systemServices(), disk?: Dis
     dumpCommands(services.dialer),
     stringCommands,
     bitmapCommands,
-    bloomCommands,
+    sketches,
     hashCommands,
     listCommands,
     setCommands,

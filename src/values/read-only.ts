@@ -1,7 +1,8 @@
-import type { Value, ValueType } from './value.ts';
+import type { Value } from './value.ts';
+import type { ValueType } from './value-type.ts';
 
 /** What may be asked of a value of any type. */
-type CommonReads = 'cell' | 'encoding' | 'length' | 'isSpent' | 'addTo' | 'memoryBytes';
+type CommonReads = 'type' | 'memberTable' | 'encoding' | 'length' | 'isSpent' | 'addTo' | 'memoryBytes';
 
 /**
  * A value as `db.read` gives it: only the members that leave it unchanged. A class names those in one line,
@@ -32,5 +33,5 @@ export function hasType<V extends Value>(
   value: ReadOnly<Value> | undefined,
   type: ValueType<V>,
 ): value is ReadOnly<V> & ReadOnly<Value> {
-  return value?.cell.typeId === type.id;
+  return value?.type.id === type.id;
 }

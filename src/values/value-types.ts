@@ -1,30 +1,21 @@
-import { BloomType } from './bloom-filter.ts';
+import { TYPE_COUNT } from '../structures/entries/key-entry.ts';
 import { HashType } from './hash/hash.ts';
-import { ListType } from './list-value.ts';
+import { ListType } from './list/list-value.ts';
 import { SetType } from './set/set-value.ts';
 import { SortedSetType } from './sorted-set/sorted-set-value.ts';
 import { StreamType } from './stream/stream-value.ts';
-import { StringType } from './string-value.ts';
-import type { Cell, Value, ValueType } from './value.ts';
+import { StringType } from './string/string-value.ts';
+import type { ValueType } from './value-type.ts';
 
-export const VALUE_TYPES: readonly ValueType[] = [
-  StringType,
-  BloomType,
-  HashType,
-  SetType,
-  SortedSetType,
-  ListType,
-  StreamType,
-];
+const CORE_TYPES: readonly ValueType[] = [StringType, ListType, SetType, SortedSetType, HashType, StreamType];
 
-const TYPES_BY_ID: ValueType[] = [];
-for (const type of VALUE_TYPES) TYPES_BY_ID[type.id] = type;
-
-export function typeOf(cell: Cell): ValueType {
-  return TYPES_BY_ID[cell.typeId];
-}
-
-/** Whatever value a cell holds. */
-export function valueIn(cell: Cell): Value {
-  return cell.view(typeOf(cell));
+/** The core types and those that features bring, each at the index of its `id`. */
+export function typeTable(more: readonly ValueType[] = []): readonly ValueType[] {
+  const table: ValueType[] = [];
+  for (const type of [...CORE_TYPES, ...more]) {
+    const { id, name } = type;
+    if (id >= TYPE_COUNT || table[id]) throw new Error(`The type ${name} cannot have the number ${id}`);
+    table[id] = type;
+  }
+  return table;
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { testServer } from '../../test/support/test-server.ts';
 import { Slice } from '../protocol/slice.ts';
-import { ListType, TAIL } from './list-value.ts';
+import { ListType, TAIL } from './list/list-value.ts';
 
 test('a key that is opened twice shows each view what the other has done', () => {
   const { engine, run } = testServer({ config: ['list-max-listpack-size 4'], replays: false });

@@ -2,9 +2,9 @@ import type { Engine } from '../../src/engine/engine.ts';
 import { digestDatabases } from '../../src/keyspace/digest.ts';
 import type { SnapshotFormat } from '../../src/keyspace/snapshot/format.ts';
 import { Snapshot } from '../../src/keyspace/snapshot/snapshot.ts';
+import type { LoadOptions } from '../../src/rdb/key-installer.ts';
 import { RdbFormat } from '../../src/rdb/rdb-format.ts';
 import { RdbLoader } from '../../src/rdb/rdb-loader.ts';
-import type { LoadOptions } from '../../src/rdb/read/key-installer.ts';
 import { StreamId } from '../../src/structures/stream/stream-id.ts';
 import { Hash } from '../../src/values/hash/hash.ts';
 import { StreamValue } from '../../src/values/stream/stream-value.ts';
@@ -16,9 +16,9 @@ export function save({ keyspace }: Engine, format: SnapshotFormat = new RdbForma
   return Buffer.concat(chunks);
 }
 
-export function loaderFor({ keyspace: { gate, databases } }: Engine, options?: LoadOptions): RdbLoader {
-  const tables = databases.map((db) => db.keys);
-  return new RdbLoader(gate, tables, options);
+export function loaderFor({ keyspace }: Engine, options?: LoadOptions): RdbLoader {
+  const tables = keyspace.databases.map((db) => db.keys);
+  return new RdbLoader(keyspace, tables, options);
 }
 
 export function load(engine: Engine, file: Buffer, options?: LoadOptions, chunkBytes = file.length): RdbLoader {

@@ -1,18 +1,22 @@
 import { createReadStream, statSync } from 'node:fs';
+import { RdbError } from '../../codec/rdb-error.ts';
+import type { Keyspace } from '../../keyspace/keyspace.ts';
+import { LoadedKey } from '../../keyspace/loaded-key.ts';
 import { describeSystemError } from '../../platform/system-error.ts';
-import { RdbError } from '../../rdb/rdb-error.ts';
-import { RdbDecoder } from '../../rdb/read/rdb-decoder.ts';
-import type { KeyHeader, RdbSink } from '../../rdb/read/sink.ts';
+import { systemServices } from '../../platform/system-services.ts';
+import { RdbDecoder } from '../../rdb/rdb-decoder.ts';
+import type { KeyHeader, RdbSink } from '../../rdb/rdb-sink.ts';
 import { asBuffer } from '../../runtime/node/bytes.ts';
-import { TypeId } from '../../values/value.ts';
-import { VALUE_TYPES } from '../../values/value-types.ts';
+import { createConfig } from '../../server/assemble.ts';
+import { createFeatures } from '../../server/features.ts';
+import { Server } from '../../server/server.ts';
+import { FIRST_MODULE_TYPE_ID } from '../../values/value-type.ts';
 import type { KeyListener, KeySource } from './key-source.ts';
-import { keyBytes, stringBytes, ValueEstimate } from './value-estimate.ts';
+import { keyBytes, stringBytes, valueBytes } from './value-estimate.ts';
 
 const CHUNK_BYTES = 256 * 1024;
-const TYPE_NAMES = new Map(VALUE_TYPES.map(({ id, name }) => [id, name]));
 
-/** Reads an RDB file as a stream. It holds no more of it than its longest string. */
+/** Reads an RDB file as a stream. It holds one key at a time. */
 export class DumpSource implements KeySource {
   readonly name: string;
   readonly memory = 'estimated';
@@ -22,9 +26,11 @@ export class DumpSource implements KeySource {
   }
 
   async read(listener: KeyListener): Promise<void> {
+    const server = scratchServer();
     try {
       const { size, mtimeMs } = statSync(this.name);
-      const decoder = new RdbDecoder(sinkFor(listener));
+      const { keyspace } = server.engine;
+      const decoder = new RdbDecoder(sinkFor(listener, keyspace), keyspace.gate.store.types, keyspace.auxiliaryRecords);
       listener.takenAt(mtimeMs);
       for await (const chunk of createReadStream(this.name, { highWaterMark: CHUNK_BYTES })) {
         decoder.push(chunk);
@@ -36,26 +42,33 @@ export class DumpSource implements KeySource {
     } catch (cause) {
       if (!(cause instanceof RdbError)) throw new Error(`Could not read ${this.name}: ${describeSystemError(cause)}`);
       throw new Error(`${this.name} is not an RDB file that respite can read: ${cause.message}`);
+    } finally {
+      await server.close();
     }
   }
 }
 
-function sinkFor(listener: KeyListener): RdbSink {
+/** It lends its arena and its types, and gets no key. */
+function scratchServer(): Server {
+  const services = systemServices();
+  const features = createFeatures(services);
+  return new Server({ features, services, config: createConfig(features), logSink: undefined, listens: 'nowhere' });
+}
+
+function sinkFor(listener: KeyListener, { gate }: Keyspace): RdbSink {
+  const current = new LoadedKey(gate);
   let db = 0;
   let endKey = (): void => {};
   /** Copies what the header only lends, and returns what reports the key once its value is known. */
-  const begin = ({ key, typeId, expiresAtMs }: KeyHeader): ((length: number, valueBytes: number) => void) => {
-    const name = asBuffer(key.toOwnBuffer());
+  const begin = ({ key, expiresAtMs }: KeyHeader, type: string): ((length: number | null, bytes: number) => void) => {
+    const facts = {
+      db,
+      name: asBuffer(key.toOwnBuffer()),
+      type,
+      expiresAtMs: expiresAtMs === undefined ? null : Number(expiresAtMs),
+    };
     const ownBytes = keyBytes(key);
-    return (length, valueBytes) =>
-      listener.key({
-        db,
-        name,
-        type: TYPE_NAMES.get(typeId) as string,
-        length: typeId === TypeId.bloom ? null : length,
-        memoryBytes: ownBytes + valueBytes,
-        expiresAtMs: expiresAtMs === undefined ? null : Number(expiresAtMs),
-      });
+    return (length, bytes) => listener.key({ ...facts, length, memoryBytes: ownBytes + bytes });
   };
   return {
     aux(name, value) {
@@ -63,15 +76,21 @@ function sinkFor(listener: KeyListener): RdbSink {
       if (name === 'ctime' && /^\d{1,11}$/.test(value)) listener.takenAt(Number(value) * 1000);
     },
     functionLibrary() {},
+    auxiliaryRecord() {},
+    databaseSize() {},
     selectDatabase(index) {
       db = index;
     },
-    stringKey: (header, value) => begin(header)(value.length, stringBytes(value)),
-    beginKey(header) {
-      const [report, estimate] = [begin(header), new ValueEstimate(header.typeId)];
-      endKey = () => report(estimate.length, estimate.bytes);
-      return estimate;
+    stringKey: (header, value) => begin(header, 'string')(value.length, stringBytes(value)),
+    beginKey(header, type) {
+      const [report, value] = [begin(header, type.name), current.begin(header.key, type)];
+      endKey = () => report(type.id < FIRST_MODULE_TYPE_ID ? value.length : null, valueBytes(value));
+      return value;
     },
-    endKey: () => endKey(),
+    endKey() {
+      endKey();
+      current.discard();
+      while (gate.reclaimer.step());
+    },
   };
 }

@@ -1,7 +1,11 @@
 import { parseInt64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import type { StreamState, ValueSink } from '../../rdb/read/sink.ts';
-import { TypeId } from '../../values/value.ts';
+import { HashType } from '../../values/hash/hash.ts';
+import { hasType, type ReadOnly } from '../../values/read-only.ts';
+import { SetType } from '../../values/set/set-value.ts';
+import { SortedSetType } from '../../values/sorted-set/sorted-set-value.ts';
+import { StreamType } from '../../values/stream/stream-value.ts';
+import type { Value } from '../../values/value.ts';
 
 // A dump does not say what its keys took. These are the sizes that a 64-bit Redis 7.4 would give MEMORY USAGE.
 const OBJECT_BYTES = 16;
@@ -10,9 +14,6 @@ const TABLE_BYTES = 56;
 const POINTER_BYTES = 8;
 const SKIPLIST_BYTES = 688;
 const SKIPLIST_NODE_BYTES = 53;
-const LIST_NODE_BYTES = 40;
-const PACKED_ELEMENT_BYTES = 2;
-const PACKED_NUMBER_BYTES = 6;
 const MAX_EMBEDDED_BYTES = 44;
 const STREAM_BYTES = 580;
 /** A node or a pending entry, with its share of the radix tree that finds it. */
@@ -40,92 +41,25 @@ export function stringBytes(value: Slice): number {
   return parseInt64(value) === undefined ? allocated(OBJECT_BYTES + 4 + value.length) - OBJECT_BYTES : 0;
 }
 
-/** Counts a collection's elements as they are decoded, and estimates its memory from its encoding in the file. */
-export class ValueEstimate implements ValueSink {
-  length = 0;
-  readonly #typeId: number;
-  #isTable = false;
-  #bytes = 0;
+/** Only Redis's hash tables and stream indexes take much more than respite's own layouts. */
+export function valueBytes(value: ReadOnly<Value>): number {
+  if (value.encoding === 'hashtable' || value.encoding === 'skiplist') return tableBytes(value);
+  let bytes = value.memoryBytes(0);
+  if (!hasType(value, StreamType)) return bytes;
+  for (const { consumerCount, pendingCount } of value.groups())
+    bytes += (1 + consumerCount) * CONSUMER_BYTES + 2 * pendingCount * STREAM_INDEX_BYTES;
+  return bytes + STREAM_BYTES + value.nodeCount * STREAM_INDEX_BYTES;
+}
 
-  constructor(typeId: number) {
-    this.#typeId = typeId;
-  }
-
-  get bytes(): number {
-    if (!this.#isTable) return this.#bytes;
-    const slots = 2 ** Math.ceil(Math.log2(Math.max(4, this.length)));
-    return this.#bytes + TABLE_BYTES + slots * POINTER_BYTES + (this.#typeId === TypeId.zset ? SKIPLIST_BYTES : 0);
-  }
-
-  /** Packed encodings have no count of their own, and a list's is of its nodes. */
-  expect(count: number): void {
-    this.#isTable = this.#typeId !== TypeId.list;
-    if (!this.#isTable && count > 1) this.#bytes += LIST_NODE_BYTES * count;
-  }
-
-  adoptListpack(bytes: Slice, count: number): boolean {
-    const isPaired = this.#typeId === TypeId.hash || this.#typeId === TypeId.zset;
-    return this.adoptIntset(bytes, isPaired ? Math.floor(count / 2) : count);
-  }
-
-  adoptIntset(bytes: Slice, count: number): boolean {
-    this.length += count;
-    this.#bytes += allocated(bytes.length);
-    return true;
-  }
-
-  listElement(element: Slice): void {
-    this.setMember(element);
-  }
-
-  setMember(member: Slice): void {
-    this.length++;
-    this.#bytes += this.#textBytes(member) + (this.#isTable ? TABLE_ENTRY_BYTES : 0);
-  }
-
-  scoredMember(member: Slice): void {
-    this.setMember(member);
-    this.#bytes += this.#isTable ? SKIPLIST_NODE_BYTES : PACKED_NUMBER_BYTES;
-  }
-
-  hashField(field: Slice, value: Slice): void {
-    this.setMember(field);
-    this.#bytes += this.#textBytes(value);
-  }
-
-  streamNode(_masterId: unknown, listpack: Slice): void {
-    this.#bytes += STREAM_INDEX_BYTES + allocated(listpack.length);
-  }
-
-  streamState({ length }: StreamState): void {
-    this.length = length;
-    this.#bytes += STREAM_BYTES;
-  }
-
-  consumerGroup(name: Slice): void {
-    this.consumer(name);
-  }
-
-  consumer(name: Slice): void {
-    this.#bytes += CONSUMER_BYTES + name.length;
-  }
-
-  pendingEntry(): void {
-    this.#bytes += STREAM_INDEX_BYTES;
-  }
-
-  ownedEntry(): void {
-    this.pendingEntry();
-  }
-
-  /** Its layers hold nearly all of it. */
-  bloomFilter(): void {}
-
-  bloomLayer(bits: Slice): void {
-    this.#bytes += bits.length;
-  }
-
-  #textBytes({ length }: Slice): number {
-    return this.#isTable ? dynamicString(length) : length + PACKED_ELEMENT_BYTES;
-  }
+function tableBytes(value: ReadOnly<Value>): number {
+  const slots = 2 ** Math.ceil(Math.log2(Math.max(4, value.length)));
+  let bytes = TABLE_BYTES + slots * POINTER_BYTES + value.length * TABLE_ENTRY_BYTES;
+  const addText = (text: Slice): void => {
+    bytes += dynamicString(text.length);
+  };
+  if (hasType(value, SetType)) value.forEach(addText);
+  if (hasType(value, HashType)) value.forEach((field, text) => void [field, text].map(addText));
+  if (!hasType(value, SortedSetType)) return bytes;
+  value.forEach(addText);
+  return bytes + SKIPLIST_BYTES + value.length * SKIPLIST_NODE_BYTES;
 }

@@ -65,7 +65,10 @@ export function accessControl(files: TextFiles): Feature {
       followSettings(engine, users, denials);
       report(engine, users, denials);
       engine.assembled.listen(stored.loadAtStart);
-      commands.add('connection', [authCommand(users, authenticate), helloCommand(engine.info, authenticate)]);
+      commands.add('connection', [
+        authCommand(users, authenticate),
+        helloCommand(engine.info, engine.modules, authenticate),
+      ]);
       commands.add('server', [
         container,
         ...userCommands(users),

@@ -1,10 +1,12 @@
 import type { Client } from '../../engine/clients/client.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import type { Engine } from '../../engine/engine.ts';
 import type { Info } from '../../engine/reporting/info.ts';
 import { REDIS_VERSION } from '../../engine/version.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { clientLabel } from '../connection/client-options.ts';
+import { moduleRows } from '../module-rows.ts';
 import { writeTree } from '../reply-tree.ts';
 import { type Authenticate, LOGIN_FLAGS } from './auth.ts';
 
@@ -28,7 +30,7 @@ function parseOptions(args: Args): HelloOptions {
   return options;
 }
 
-function describeServer({ id, reply }: Client, info: Info): void {
+function describeServer({ id, reply }: Client, info: Info, modules: Engine['modules']): void {
   const mode = String(info.field('Server', 'redis_mode') ?? 'standalone');
   const role = info.field('Replication', 'role') === 'slave' ? 'replica' : 'master';
   writeTree(reply, {
@@ -38,11 +40,11 @@ function describeServer({ id, reply }: Client, info: Info): void {
     id,
     mode,
     role: mode === 'sentinel' ? undefined : role,
-    modules: [],
+    modules: moduleRows(modules),
   });
 }
 
-export function helloCommand(info: Info, authenticate: Authenticate): CommandSpec {
+export function helloCommand(info: Info, modules: Engine['modules'], authenticate: Authenticate): CommandSpec {
   return command({
     name: 'hello',
     summary: 'Choose a protocol, log in and name the connection, and describe the server.',
@@ -60,7 +62,7 @@ export function helloCommand(info: Info, authenticate: Authenticate): CommandSpe
       if (!client.isAuthenticated) throw NOT_LOGGED_IN;
       client.name = name;
       reply.protocol = protocol;
-      describeServer(client, info);
+      describeServer(client, info, modules);
     },
   });
 }

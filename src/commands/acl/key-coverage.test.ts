@@ -6,7 +6,7 @@ import { testServer } from '../../../test/support/test-server.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { KeyTable } from '../../keyspace/key-table.ts';
-import { StringType } from '../../values/string-value.ts';
+import { StringType } from '../../values/string/string-value.ts';
 
 const CALLS_PER_COMMAND = 25;
 /** As in Redis, key patterns do not limit commands that range over a whole database. */

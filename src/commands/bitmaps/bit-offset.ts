@@ -2,8 +2,8 @@ import type { Call } from '../../engine/dispatch/call.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
+import { MAX_STRING_BYTES } from '../../structures/strings/byte-string.ts';
 import { bytesThrough } from '../../values/bitmap/bits.ts';
-import { MAX_STRING_BYTES } from '../../values/string-value.ts';
 
 const BAD_OFFSET = new CommandError('ERR bit offset is not an integer or out of range');
 const NUMBER_SIGN = 0x23;

@@ -7,7 +7,7 @@ import { type Int64, parseInt64, toInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { type BitField, fitted, type Overflow, readField, writeField } from '../../values/bitmap/bit-field.ts';
 import { bytesThrough } from '../../values/bitmap/bits.ts';
-import { StringType } from '../../values/string-value.ts';
+import { StringType } from '../../values/string/string-value.ts';
 import { bitOffsetAt } from './bit-offset.ts';
 
 interface Operation extends BitField {

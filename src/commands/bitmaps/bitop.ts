@@ -3,7 +3,7 @@ import { keyAt, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { combineInto } from '../../values/bitmap/combine.ts';
-import { StringType } from '../../values/string-value.ts';
+import { StringType } from '../../values/string/string-value.ts';
 
 const OPERATORS = ['and', 'or', 'xor', 'not'] as const;
 const EMPTY = new Slice();

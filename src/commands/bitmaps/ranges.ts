@@ -3,7 +3,7 @@ import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { countBits, findBit } from '../../values/bitmap/bits.ts';
-import { StringType } from '../../values/string-value.ts';
+import { StringType } from '../../values/string/string-value.ts';
 
 /** The bits in a range's unit: BYTE unless the argument says BIT. */
 function unitBitsAt(args: Args, index: number): number {

@@ -2,7 +2,7 @@ import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { bytesThrough, flipBit, getBit } from '../../values/bitmap/bits.ts';
-import { StringType } from '../../values/string-value.ts';
+import { StringType } from '../../values/string/string-value.ts';
 import { bitOffsetAt } from './bit-offset.ts';
 
 const BAD_BIT = new CommandError('ERR bit is not an integer or out of range');

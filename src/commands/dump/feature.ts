@@ -4,6 +4,7 @@ import type { Feature } from '../../engine/engine.ts';
 import type { Dialer } from '../../engine/host.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { dumpValue } from '../../rdb/payload.ts';
+import { ValueLoaders } from '../../rdb/value-loaders.ts';
 import { Compressor } from '../../structures/packs/lzf.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
@@ -16,12 +17,13 @@ const PRUNE_PERIOD_MS = 1000;
 
 /** The commands that serialize values, and move them to other servers. */
 export const dumpCommands = (dialer: Dialer): Feature => ({
-  install({ background, commands, config, debug, info, timer }) {
+  install({ background, commands, config, debug, info, keyspace: { gate }, timer }) {
     const isOn = (settingName: string): boolean => config.byName.get(settingName)?.value === true;
+    let loaders: ValueLoaders | undefined;
     let compressor: Compressor | undefined;
     const serialize = (value: ReadOnly<Value>): Slice => {
       compressor ??= new Compressor();
-      return dumpValue(value, isOn('rdbcompression') ? compressor : undefined);
+      return dumpValue(value, gate.store, isOn('rdbcompression') ? compressor : undefined);
     };
     const dump = command({
       name: 'dump',
@@ -39,6 +41,10 @@ export const dumpCommands = (dialer: Dialer): Feature => ({
       },
     });
     const restore = restoreCommand({
+      loaders() {
+        loaders ??= new ValueLoaders(gate.store.types);
+        return loaders;
+      },
       dump: serialize,
       deleteCommand: () => (isOn('lazyfree-lazy-server-del') ? 'UNLINK' : 'DEL'),
     });
@@ -61,6 +67,6 @@ export const dumpCommands = (dialer: Dialer): Feature => ({
         flags: [...restore.flags, 'asking'],
       }),
     ]);
-    debug.add(debugObject(serialize));
+    debug.add(debugObject(serialize, gate.store.limits));
   },
 });

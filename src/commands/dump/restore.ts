@@ -1,3 +1,5 @@
+import { PORTABLE_VERSION } from '../../codec/codes.ts';
+import { RdbError } from '../../codec/rdb-error.ts';
 import type { Call } from '../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
@@ -7,9 +9,8 @@ import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { addInt64, INT64_MAX, type Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
-import { PORTABLE_VERSION } from '../../rdb/codes.ts';
 import { BAD_PAYLOAD, openPayload, type Payload, readValue } from '../../rdb/payload.ts';
-import { RdbError } from '../../rdb/rdb-error.ts';
+import type { ValueLoaders } from '../../rdb/value-loaders.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
 import { invalidExpireTime } from '../expiry-time.ts';
@@ -22,6 +23,7 @@ const BAD_FREQUENCY = new CommandError('ERR Invalid FREQ value, must be >= 0 and
 const FIRST_OPTION = 4;
 
 export interface RestoreServices {
+  loaders(): ValueLoaders;
   dump(value: ReadOnly<Value>): Slice;
   /** What a deletion is propagated as. */
   deleteCommand(): 'DEL' | 'UNLINK';
@@ -55,9 +57,9 @@ function boundedAt(args: Args, index: number, max: Int64, error: CommandError): 
   return value;
 }
 
-function contentsOf(db: Database, payload: Payload): Slice | Value {
+function contentsOf(db: Database, payload: Payload, services: RestoreServices): Slice | Value {
   try {
-    return readValue(payload, (type) => db.draft(type));
+    return readValue(payload, services.loaders(), (type) => db.draft(type));
   } catch (error) {
     throw error instanceof RdbError ? BAD_FORMAT : error;
   }
@@ -78,7 +80,7 @@ function restoreKey(call: Call, services: RestoreServices): void {
   const ttlMs = boundedAt(args, 2, INT64_MAX, BAD_TTL);
   const payload = openPayload(args.at(3));
   if (!payload) throw BAD_PAYLOAD;
-  const contents = contentsOf(db, payload);
+  const contents = contentsOf(db, payload, services);
   const expiresAtMs = ttlMs === 0 || isAbsolute ? ttlMs : addInt64(ttlMs, time.nowMs);
   if (expiresAtMs === undefined) throw invalidExpireTime(call);
   if (expiresAtMs !== 0 && db.isPast(expiresAtMs)) {

@@ -7,7 +7,7 @@ import { estimateFrom } from '../../values/hyperloglog/estimate.ts';
 import * as hyperloglog from '../../values/hyperloglog/hyperloglog.ts';
 import { REGISTER_COUNT } from '../../values/hyperloglog/observation.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
-import { StringType, type StringValue } from '../../values/string-value.ts';
+import { StringType, type StringValue } from '../../values/string/string-value.ts';
 
 export const pfadd = command({
   name: 'pfadd',

@@ -7,7 +7,7 @@ import { Slice } from '../../protocol/slice.ts';
 import type { Random } from '../../structures/random.ts';
 import * as hyperloglog from '../../values/hyperloglog/hyperloglog.ts';
 import { REGISTER_COUNT } from '../../values/hyperloglog/observation.ts';
-import { StringType, type StringValue } from '../../values/string-value.ts';
+import { StringType, type StringValue } from '../../values/string/string-value.ts';
 
 const NO_SUCH_KEY = new CommandError('ERR The specified key does not exist');
 const NOT_SPARSE = new CommandError('ERR HLL encoding is not sparse');

@@ -69,6 +69,6 @@ export const type = command({
   keys: firstKey('RO'),
   run({ args, db, reply }) {
     const value = inspect(db, args.at(1));
-    reply.status(value ? db.typeOf(value).name : 'none');
+    reply.status(value ? value.type.name : 'none');
   },
 });

@@ -41,7 +41,7 @@ export const scan = command({
     const step = db.walk.scanner((key, value) => {
       if (!page.admits(key)) return;
       if (db.isExpired(value)) expired.push(key.copy());
-      else if (options.typeName === undefined || db.typeOf(value).name.toLowerCase() === options.typeName) {
+      else if (options.typeName === undefined || value.type.name.toLowerCase() === options.typeName) {
         page.items.push(key.toString());
       }
     });

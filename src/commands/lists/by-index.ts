@@ -1,7 +1,7 @@
 import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, NO_SUCH_KEY } from '../../protocol/command-error.ts';
-import { ListType, type ListValue } from '../../values/list-value.ts';
+import { ListType, type ListValue } from '../../values/list/list-value.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 
 const OUT_OF_RANGE = new CommandError('ERR index out of range');

@@ -3,7 +3,7 @@ import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
-import { HEAD, ListType, TAIL } from '../../values/list-value.ts';
+import { HEAD, ListType, TAIL } from '../../values/list/list-value.ts';
 import { sideAt } from './sides.ts';
 
 const ZERO_RANK = new CommandError(

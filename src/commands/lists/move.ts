@@ -1,7 +1,7 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { keyAt } from '../../engine/dispatch/key-spec.ts';
-import { HEAD, ListType, type Side, TAIL } from '../../values/list-value.ts';
+import { HEAD, ListType, type Side, TAIL } from '../../values/list/list-value.ts';
 import { timeoutFromSeconds } from '../blocking-timeout.ts';
 import { POP_EVENTS, PUSH_EVENTS, sideAt } from './sides.ts';
 

@@ -3,7 +3,7 @@ import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { countedKeys, firstKey, keyRange } from '../../engine/dispatch/key-spec.ts';
 import { wrongArity } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import { HEAD, ListType, type ListValue, opposite, type Side, TAIL } from '../../values/list-value.ts';
+import { HEAD, ListType, type ListValue, opposite, type Side, TAIL } from '../../values/list/list-value.ts';
 import { timeoutFromSeconds } from '../blocking-timeout.ts';
 import { popCountAt } from '../counts.ts';
 import { type MultiPop, multiPopAt } from '../multi-pop.ts';

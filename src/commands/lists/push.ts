@@ -1,7 +1,7 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
-import { HEAD, ListType, type ListValue, type Side, TAIL } from '../../values/list-value.ts';
+import { HEAD, ListType, type ListValue, type Side, TAIL } from '../../values/list/list-value.ts';
 import { PUSH_EVENTS, SIDE_NAMES } from './sides.ts';
 
 function pushArguments({ args, db, reply }: Call, list: ListValue, side: Side): void {

@@ -1,6 +1,6 @@
 import type { Args } from '../../protocol/args.ts';
 import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
-import { HEAD, type Side, TAIL } from '../../values/list-value.ts';
+import { HEAD, type Side, TAIL } from '../../values/list/list-value.ts';
 
 // Words for the two ends of a list, indexed by Side.
 

@@ -3,6 +3,8 @@ import { ConfigError } from '../../engine/config/setting-types.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { CommandError } from '../../protocol/command-error.ts';
+import { moduleRows } from '../module-rows.ts';
+import { writeTree } from '../reply-tree.ts';
 
 const NO_MODULES = 'respite cannot load native modules';
 const NOT_LOADED = `ERR Error loading the extension. ${NO_MODULES}.`;
@@ -22,7 +24,7 @@ function refused(spec: Pick<CommandSpec, 'name' | 'syntax' | 'since' | 'arity'>,
 
 export const moduleCommands: Feature = {
   directives: [loadmodule],
-  install({ commands, config }) {
+  install({ commands, config, modules }) {
     config.linesOf(loadmodule).forEach(() => {
       throw new ConfigError(NO_MODULES);
     });
@@ -38,12 +40,12 @@ export const moduleCommands: Feature = {
       }),
       command({
         name: 'module|list',
-        summary: 'List the loaded modules, of which there are none.',
+        summary: 'List the built-in features that Redis has as modules.',
         since: '4.0.0',
         arity: 2,
         flags: ['admin', 'noscript'],
         tips: ['nondeterministic_output_order'],
-        run: ({ reply }) => reply.array(0),
+        run: ({ reply }) => writeTree(reply, moduleRows(modules)),
       }),
       refused({ name: 'module|load', syntax: 'path [arg [arg ...]]', since: '4.0.0', arity: -3 }, NOT_LOADED),
       refused(

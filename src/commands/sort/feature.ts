@@ -3,7 +3,7 @@ import { command } from '../../engine/dispatch/command.ts';
 import { firstKey, type KeyFlag, type KeySpec } from '../../engine/dispatch/key-spec.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { Slice } from '../../protocol/slice.ts';
-import { ListType, TAIL } from '../../values/list-value.ts';
+import { ListType, TAIL } from '../../values/list/list-value.ts';
 import { type SortOptions, sortKeysIn, sortOptionsOf } from './options.ts';
 import { type Selection, select } from './selection.ts';
 

@@ -5,7 +5,7 @@ import { encodeLatin1 } from '../../protocol/bytes.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { HashType } from '../../values/hash/hash.ts';
 import { hasType } from '../../values/read-only.ts';
-import { StringType } from '../../values/string-value.ts';
+import { StringType } from '../../values/string/string-value.ts';
 import { liveValue } from '../hashes/open-hash.ts';
 
 const ARROW = '->';

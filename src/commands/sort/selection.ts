@@ -1,6 +1,6 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import { WRONG_TYPE } from '../../protocol/command-error.ts';
-import { HEAD, ListType, type ListValue, TAIL } from '../../values/list-value.ts';
+import { HEAD, ListType, type ListValue, TAIL } from '../../values/list/list-value.ts';
 import { hasType, type ReadOnly } from '../../values/read-only.ts';
 import { SetType, type SetValue } from '../../values/set/set-value.ts';
 import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';

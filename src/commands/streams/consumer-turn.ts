@@ -11,8 +11,8 @@ import { StreamType, type StreamValue } from '../../values/stream/stream-value.t
 const PENDING_RESERVE_BYTES = 8192;
 
 /** Asked before each entry of a batch, which ends early if the system refuses more memory. */
-export function hasRoomToDeliver({ cell }: ReadOnly<StreamValue>): boolean {
-  return cell.arena.reserve(PENDING_RESERVE_BYTES);
+export function hasRoomToDeliver(stream: ReadOnly<StreamValue>): boolean {
+  return stream.reserve(PENDING_RESERVE_BYTES);
 }
 
 /** Opens a stream for a consumer, whose commands count as reads of it although they change its group. */

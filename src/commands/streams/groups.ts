@@ -99,7 +99,7 @@ const destroy = command({
     if (!group) return reply.integer(0);
     stream.destroyGroup(group);
     reportChange(call, stream, 'xgroup-destroy');
-    blocking.markReady(db.index, args.at(2), stream.cell.keyHash);
+    blocking.markReady(db.index, args.at(2), db.keyHashOf(stream));
     reply.integer(1);
   },
 });

@@ -90,7 +90,7 @@ export class TrimOptions {
   }
 }
 
-function defaultLimit({ cell }: StreamValue): number {
-  const limit = DEFAULT_LIMIT_NODES * cell.store.limits.streamNodeMaxEntries;
+function defaultLimit(stream: StreamValue): number {
+  const limit = DEFAULT_LIMIT_NODES * stream.maxNodeEntries;
   return Math.min(limit || DEFAULT_LIMIT_WITHOUT_NODE_SIZE, MAX_DEFAULT_LIMIT);
 }

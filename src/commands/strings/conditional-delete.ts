@@ -3,7 +3,7 @@ import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { SYNTAX_ERROR, wrongArity } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import { StringType } from '../../values/string-value.ts';
+import { StringType } from '../../values/string/string-value.ts';
 
 /** Undefined for a missing key. */
 function isEqualTo({ args, db }: Call, expected: Slice): boolean | undefined {

@@ -5,7 +5,7 @@ import { CommandError, NOT_A_FLOAT, NOT_AN_INTEGER } from '../../protocol/comman
 import { addInt64, INT64_MIN, type Int64 } from '../../protocol/integer.ts';
 import { addLongDoubles, formatLongDouble, isFiniteLongDouble, parseLongDouble } from '../../protocol/long-double.ts';
 import { Slice } from '../../protocol/slice.ts';
-import { StringType } from '../../values/string-value.ts';
+import { StringType } from '../../values/string/string-value.ts';
 
 const OVERFLOW = new CommandError('ERR increment or decrement would overflow');
 const ZERO = Slice.of('0');

@@ -2,7 +2,7 @@ import { command } from '../../engine/dispatch/command.ts';
 import { firstKey, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { hasType } from '../../values/read-only.ts';
-import { StringType, type StringValue } from '../../values/string-value.ts';
+import { StringType, type StringValue } from '../../values/string/string-value.ts';
 import { type ExpiryUnit, expireKey, expiryUnitAt, positiveExpiryAt } from '../expiry-time.ts';
 
 export const get = command({

@@ -6,7 +6,7 @@ import { decodeLatin1, zeroBytes } from '../../protocol/bytes.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import { hasType } from '../../values/read-only.ts';
-import { StringType } from '../../values/string-value.ts';
+import { StringType } from '../../values/string/string-value.ts';
 import { longestCommonSubsequence, type Match, tableBytes } from './common-subsequence.ts';
 
 interface LcsOptions {

@@ -2,7 +2,8 @@ import type { Call } from '../../engine/dispatch/call.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError } from '../../protocol/command-error.ts';
-import { MAX_STRING_BYTES, StringType } from '../../values/string-value.ts';
+import { MAX_STRING_BYTES } from '../../structures/strings/byte-string.ts';
+import { StringType } from '../../values/string/string-value.ts';
 
 const TOO_LONG = new CommandError('ERR string exceeds maximum allowed size (proto-max-bulk-len)');
 

@@ -5,7 +5,7 @@ import type { Args } from '../../protocol/args.ts';
 import { SYNTAX_ERROR, wrongArity } from '../../protocol/command-error.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import { StringType } from '../../values/string-value.ts';
+import { StringType } from '../../values/string/string-value.ts';
 import { EX, type ExpiryUnit, expiryUnitAt, PX, positiveExpiryAt } from '../expiry-time.ts';
 
 type Condition = 'nx' | 'xx' | 'ifeq' | 'ifne';

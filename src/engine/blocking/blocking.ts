@@ -3,7 +3,7 @@ import { Signal } from '../../keyspace/signal.ts';
 import type { Args } from '../../protocol/args.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import type { ValueType } from '../../values/value.ts';
+import type { ValueType } from '../../values/value-type.ts';
 import type { Client } from '../clients/client.ts';
 import type { Clock, Timer } from '../host.ts';
 import { type KeyInterest, KeyMap } from '../key-map.ts';

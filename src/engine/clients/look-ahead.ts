@@ -6,7 +6,7 @@ import { FrameBatch } from '../../protocol/frame-batch.ts';
 import { parseInt64 } from '../../protocol/integer.ts';
 import { INCOMPLETE } from '../../protocol/request-parser.ts';
 import { Slice } from '../../protocol/slice.ts';
-import type { ValueStore } from '../../values/value.ts';
+import type { ValueStore } from '../../values/value-store.ts';
 import type { Command } from '../dispatch/command.ts';
 import type { CommandTable } from '../dispatch/command-table.ts';
 import { lastKeyIndex } from '../dispatch/key-spec.ts';

@@ -1,7 +1,7 @@
 import type { Gate } from '../../keyspace/gate.ts';
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import type { EventClass } from '../../values/value.ts';
+import type { EventClass } from '../../values/value-type.ts';
 import { type Setting, setting } from '../config/setting.ts';
 import { ConfigError } from '../config/setting-types.ts';
 import type { PubSub } from './pubsub.ts';

@@ -1,16 +1,15 @@
 import { Slice } from '../../protocol/slice.ts';
-import type { Walk } from '../../structures/arena/evacuation.ts';
+import { finishWalk, type Walk } from '../../structures/arena/evacuation.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
 import * as keyEntry from '../../structures/entries/key-entry.ts';
-import { isHeldInEntry } from '../../values/string-value.ts';
-import { Cell, type Value } from '../../values/value.ts';
-import { valueIn } from '../../values/value-types.ts';
+import { Cell } from '../../values/cell.ts';
+import { isHeldInEntry } from '../../values/string/string-value.ts';
+import type { Value } from '../../values/value.ts';
 import type { Gate } from '../gate.ts';
 import type { Keyspace } from '../keyspace.ts';
+import { CHUNK_BYTES, ChunkQueue } from './chunk-queue.ts';
 import { type SavedKey, type SnapshotFormat, withEnding } from './format.ts';
-import { Freezer } from './freezer.ts';
-import { CHUNK_BYTES, Lane } from './lane.ts';
-import { isCompact } from './pieces.ts';
+import { FrozenValues } from './frozen-values.ts';
 import { TableWalk, type WalkListener } from './table-walk.ts';
 
 /** A value that takes more memory than this is frozen instead of being written in one go. */
@@ -20,9 +19,9 @@ const SIZE_SAMPLES = 8;
 const TAKE_STEPS = 128;
 const TAKE_BYTES = 16 * 1024;
 
-/** A lane, and the frozen value with which it ends while that is incomplete. */
+/** Some output, and the frozen value with which it ends while that is incomplete. */
 interface Stretch {
-  readonly lane: Lane;
+  readonly queue: ChunkQueue;
   frozen?: Walk;
 }
 
@@ -41,18 +40,19 @@ export class Snapshot {
   readonly #gate: Gate;
   readonly #format: SnapshotFormat;
   readonly #hugeBytes: number;
-  readonly #freezer: Freezer;
+  readonly #frozen: FrozenValues;
   readonly #walks: TableWalk[];
   /** The output, in order. Whole keys go to the last stretch. */
   #stretches: Stretch[];
-  #last: Stretch = { lane: new Lane() };
+  #last: Stretch = { queue: new ChunkQueue() };
   readonly #cell: Cell;
   readonly #saved: { -readonly [Field in keyof SavedKey]: SavedKey[Field] };
   #dbIndex = -1;
   #keyLimit = 0;
   #isDone = false;
 
-  constructor({ gate, databases }: Keyspace, format: SnapshotFormat, hugeBytes = HUGE_BYTES) {
+  constructor(keyspace: Keyspace, format: SnapshotFormat, hugeBytes = HUGE_BYTES) {
+    const { gate, databases } = keyspace;
     if (gate.hasSnapshot) throw new Error('a snapshot is running already');
     gate.reclaimer.finishChores();
     gate.hasSnapshot = true;
@@ -62,7 +62,7 @@ export class Snapshot {
     this.#gate = gate;
     this.#format = format;
     this.#hugeBytes = hugeBytes;
-    this.#freezer = new Freezer(gate.store, gate.reclaimer, Math.min(hugeBytes, CHUNK_BYTES));
+    this.#frozen = new FrozenValues(gate.store, gate.reclaimer, Math.min(hugeBytes, CHUNK_BYTES));
     this.#stretches = [this.#last];
     this.#cell = new Cell(gate.store);
     this.#saved = { key: new Slice(), value: undefined as unknown as Value, expiresAtMs: undefined };
@@ -71,7 +71,7 @@ export class Snapshot {
         table.size > 0 ? [new TableWalk(table, i, gate.store.arena, gate.reclaimer, listener)] : [],
       )
       .reverse();
-    format.begin(this.#last.lane.out, tables);
+    format.begin(this.#last.queue.out, keyspace);
   }
 
   /** Everything was taken, or the snapshot was cancelled. */
@@ -82,7 +82,7 @@ export class Snapshot {
   /** The memory in copies that writes have caused and that are not taken yet. The caller keeps it within a bound. */
   get waitingBytes(): number {
     if (this.#isDone) return 0;
-    return this.#stretches.reduce((sum, { lane }) => sum + lane.byteLength, this.#freezer.heldBytes);
+    return this.#stretches.reduce((sum, { queue }) => sum + queue.byteLength, this.#frozen.heldBytes);
   }
 
   /**
@@ -93,13 +93,13 @@ export class Snapshot {
   take(maxKeys = Number.POSITIVE_INFINITY, hasTime = (): boolean => true): Slice {
     if (this.#isDone) return new Slice();
     const stretches = this.#stretches;
-    while (stretches.length > 1 && !stretches[0].frozen && stretches[0].lane.byteLength === 0) stretches.shift();
+    while (stretches.length > 1 && !stretches[0].frozen && stretches[0].queue.byteLength === 0) stretches.shift();
     const first = stretches[0];
     if (first.frozen) this.#writeFrozen(first, hasTime);
     else if (first === this.#last) this.#walk(maxKeys, hasTime);
-    const chunk = first.lane.take();
+    const chunk = first.queue.take();
     this.#format.noteOutput?.(chunk);
-    if (this.#walks.length > 0 || first !== this.#last || first.lane.byteLength > 0) return chunk;
+    if (this.#walks.length > 0 || first !== this.#last || first.queue.byteLength > 0) return chunk;
     this.#finish();
     return withEnding(chunk, this.#format);
   }
@@ -108,7 +108,7 @@ export class Snapshot {
   cancel(): void {
     if (this.#isDone) return;
     this.#finish();
-    this.#freezer.thaw();
+    this.#frozen.thawAll();
     for (const walk of this.#walks) {
       walk.listener = undefined;
       this.#gate.reclaimer.addChore(() => walk.step());
@@ -122,7 +122,7 @@ export class Snapshot {
   }
 
   #writeFrozen(stretch: Stretch, hasTime: () => boolean): void {
-    for (let i = 0; i < TAKE_STEPS && stretch.frozen && stretch.lane.byteLength < TAKE_BYTES; i++) {
+    for (let i = 0; i < TAKE_STEPS && stretch.frozen && stretch.queue.byteLength < TAKE_BYTES; i++) {
       if (stretch.frozen.next().done) stretch.frozen = undefined;
       if (!hasTime()) return;
     }
@@ -138,31 +138,33 @@ export class Snapshot {
   }
 
   #hasRoom(): boolean {
-    return this.savedKeys < this.#keyLimit && this.#stretches.length === 1 && this.#last.lane.byteLength < TAKE_BYTES;
+    return this.savedKeys < this.#keyLimit && this.#stretches.length === 1 && this.#last.queue.byteLength < TAKE_BYTES;
   }
 
   #save({ table, dbIndex }: TableWalk, entry: Pointer): void {
     const cell = this.#cell;
     const saved = this.#saved;
-    const { lane } = this.#last;
+    const { queue } = this.#last;
     cell.entry = entry;
     keyEntry.key(cell.arena, entry, saved.key);
-    saved.value = valueIn(cell);
+    saved.value = cell.value;
     saved.expiresAtMs = table.ttls.get(entry);
-    if (dbIndex !== this.#dbIndex) this.#format.selectDatabase(lane.out, dbIndex);
+    if (dbIndex !== this.#dbIndex) this.#format.selectDatabase(queue.out, dbIndex);
     this.#dbIndex = dbIndex;
     this.savedKeys++;
-    if (isHeldInEntry(cell.arena, entry) || !this.#isHuge(saved.value)) {
-      this.#format.writeKey(lane.out, saved);
-      lane.cut();
-    } else {
-      this.#last.frozen = this.#freezer.freeze(saved.value, this.#format.beginKey(lane.out, saved), lane);
-      this.#last = { lane: new Lane() };
-      this.#stretches.push(this.#last);
-    }
+    if (isHeldInEntry(cell.arena, entry) || saved.value.memoryBytes(SIZE_SAMPLES) <= this.#hugeBytes)
+      finishWalk(this.#format.writeKey(queue.out, saved, cell.store.stillFreezer));
+    else this.#freeze(this.#last);
+    queue.cut();
   }
 
-  #isHuge(value: Value): boolean {
-    return value.memoryBytes(SIZE_SAMPLES) > this.#hugeBytes && !isCompact(value);
+  #freeze(stretch: Stretch): void {
+    const { queue } = stretch;
+    stretch.frozen = this.#frozen.freeze(this.#cell, queue, (freezer) =>
+      this.#format.writeKey(queue.out, this.#saved, freezer),
+    );
+    if (!stretch.frozen) return;
+    this.#last = { queue: new ChunkQueue() };
+    this.#stretches.push(this.#last);
   }
 }

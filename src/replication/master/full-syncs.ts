@@ -109,7 +109,7 @@ export class FullSyncs {
       functions: replica.introduction.contents === 'functions' ? libraries.sources() : [],
     });
     const [rdb, mark] = [new ByteBuffer(), history.newId()];
-    format.begin(rdb, []);
+    format.begin(rdb);
     format.end(rdb);
     this.#announce(replica, history.offset);
     replica.beginSnapshot(`$EOF:${mark}\r\n`);

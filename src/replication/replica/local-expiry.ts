@@ -59,7 +59,7 @@ export class LocalExpiry {
     const db = keyspace.databases[Number(name.slice(0, space))];
     const value = db.stored(Slice.of(name.slice(space + 1)));
     if (value && db.isExpired(value)) {
-      db.drop(value.cell.entry, 'expired');
+      db.expire(value);
     } else if (value && db.expiryOf(value) !== undefined) {
       this.#keys.add(name);
       this.#liveKeysLeft--;

@@ -96,7 +96,7 @@ export class Checkpoints {
     const { dispatcher, effects, keyspace } = this.#engine;
     const tables = keyspace.databases.map(() => keyspace.newTable());
     if (chunks.length > 0) {
-      const loader = new RdbLoader(keyspace.gate, tables, { verifiesChecksum: false });
+      const loader = new RdbLoader(keyspace, tables, { verifiesChecksum: false });
       for (const chunk of chunks) {
         loader.push(chunk);
         loader.run();
@@ -109,9 +109,16 @@ export class Checkpoints {
     effects.also(ANY_DATABASE, ['FLUSHALL']);
     effects.also(ANY_DATABASE, ['FUNCTION', 'FLUSH']);
     for (const source of functions) effects.also(ANY_DATABASE, ['FUNCTION', 'LOAD', Slice.of(source)]);
+    for (const record of keyspace.auxiliaryRecords) for (const command of record.rewrite()) effects.also(0, command);
     for (const db of keyspace.databases)
       db.walk.forEach((key, value) => {
-        effects.also(db.index, ['RESTORE', key, db.expiryOf(value) ?? 0, dumpValue(value), 'ABSTTL']);
+        effects.also(db.index, [
+          'RESTORE',
+          key,
+          db.expiryOf(value) ?? 0,
+          dumpValue(value, keyspace.gate.store),
+          'ABSTTL',
+        ]);
       });
     dispatcher.settle(false);
   }

@@ -5,6 +5,11 @@ import { type Span, WHOLE } from './span.ts';
 /** Long work that rests at each `yield`. The data may have changed by the time it goes on. */
 export type Walk<Result = void> = Generator<void, Result, void>;
 
+/** Takes a walk, if there is one, to its end without resting. */
+export function finishWalk(walk: Walk | undefined): void {
+  while (walk?.next().done === false);
+}
+
 export class EvacuationPlan {
   /** At the time of the plan. */
   allocationCount = 0;

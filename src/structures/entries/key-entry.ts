@@ -9,7 +9,7 @@ import { packedEnd, packedEquals, packedSize, readPacked, writePacked } from '..
 //     | header | value | TTL slot | key, packed | embedded bytes |
 //        4        4        4
 //
-//     header:  | access: 24 bits (LRU or LFU) | snapshot mark: 1 | encoding: 3 | type: 4 |
+//     header:  | access: 24 bits (LRU or LFU) | snapshot mark: 1 | encoding: 2 | type: 5 |
 //
 // What the value word means is up to the type: mostly a pointer. The TTL slot is the key's place in
 // the TTL index, plus one; 0 means that it has no TTL.
@@ -19,9 +19,10 @@ const VALUE = 1;
 const TTL_SLOT = 2;
 export const KEY_OFFSET_BYTES = 12;
 
-const TYPE_MASK = 0x0f;
-const ENCODING_SHIFT = 4;
-const ENCODING_MASK = 0x70;
+export const TYPE_COUNT = 32;
+const TYPE_MASK = TYPE_COUNT - 1;
+const ENCODING_SHIFT = 5;
+const ENCODING_MASK = 0x60;
 const MARK_BIT = 0x80;
 const ACCESS_SHIFT = 8;
 

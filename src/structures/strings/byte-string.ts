@@ -6,6 +6,9 @@ import { byteOffset, type Pointer } from '../arena/pointer.ts';
 //
 //     | length: 4 bytes | bytes | spare |
 
+/** Offsets within a string, and a reply that holds it, must stay below 2 GiB. */
+export const MAX_STRING_BYTES = 2 ** 31 - 2 ** 20;
+
 const HEADER_BYTES = 4;
 const DOUBLING_LIMIT_BYTES = 1024 * 1024;
 

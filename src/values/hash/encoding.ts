@@ -1,7 +1,7 @@
 import type { Slice } from '../../protocol/slice.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
 import * as timedHash from '../../structures/entries/timed-hash.ts';
-import type { Cell } from '../value.ts';
+import type { Cell } from '../cell.ts';
 
 // The bits of a hash's encoding. With neither, the value word points at a lean pack of pairs.
 /** The fields are in a hash table. */

@@ -4,7 +4,7 @@ import * as keyEntry from '../../structures/entries/key-entry.ts';
 import * as timedHash from '../../structures/entries/timed-hash.ts';
 import * as expiryHeap from '../../structures/expiry/expiry-heap.ts';
 import * as leanPack from '../../structures/packs/lean-pack.ts';
-import { TypeId } from '../value.ts';
+import { TypeId } from '../value-type.ts';
 import { TABLE, TIMED } from './encoding.ts';
 import { expiryOfTriple } from './listpack-encoding.ts';
 

@@ -1,12 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Slice } from '../../protocol/slice.ts';
-import { Arena } from '../../structures/arena/arena.ts';
 import * as keyEntry from '../../structures/entries/key-entry.ts';
-import { Hasher } from '../../structures/hash-table/hasher.ts';
-import { Random } from '../../structures/random.ts';
-import { EncodingLimits } from '../encoding-limits.ts';
-import { Cell } from '../value.ts';
+import { Cell } from '../cell.ts';
+import { createValueStore } from '../value-store.ts';
 import { HashType } from './hash.ts';
 
 const steps = fc.array(
@@ -50,11 +47,8 @@ function apply(hash, model, { action, field, value, atMs }) {
 test('a hash and its copy match a Map, in every encoding and across conversions', () => {
   fc.assert(
     fc.property(steps, fc.constantFrom(0, 10, 512), (actions, maxEntries) => {
-      const limits = Object.assign(new EncodingLimits(), {
-        hashMaxListpackEntries: maxEntries,
-        hashMaxListpackValue: 300,
-      });
-      const store = { arena: new Arena(), hasher: new Hasher(1, 2), random: new Random(1, 2, 3), limits };
+      const store = createValueStore([1, 2, 1, 2, 3]);
+      Object.assign(store.limits, { hashMaxListpackEntries: maxEntries, hashMaxListpackValue: 300 });
       const [hash, copy] = [emptyHash(store), emptyHash(store)];
       const model = new Map();
       for (const action of actions) apply(hash, model, action);

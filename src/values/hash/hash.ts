@@ -8,11 +8,15 @@ import * as fieldEntry from '../../structures/entries/field-entry.ts';
 import * as timedHash from '../../structures/entries/timed-hash.ts';
 import * as hashTable from '../../structures/hash-table/hash-table.ts';
 import * as leanPack from '../../structures/packs/lean-pack.ts';
+import type { Cell } from '../cell.ts';
 import { Digest } from '../digest.ts';
-import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
+import { Value } from '../value.ts';
+import type { ValueType } from '../value-type.ts';
+import { TypeId } from '../value-type.ts';
 import { contentsOf, type FieldVisitor, type HashEncoding, isTimed, setContents, TABLE, TIMED } from './encoding.ts';
 import { firstExpiryOf } from './first-expiry.ts';
 import { ListpackEncoding } from './listpack-encoding.ts';
+import { rdb, rewrite } from './serialization.ts';
 import { TableEncoding } from './table-encoding.ts';
 
 const ENCODING_NAMES = ['listpack', 'hashtable', 'listpackex', 'hashtable'];
@@ -28,17 +32,16 @@ const TABLE_BYTES_PER_FIELD = 96;
  * A hash. It stores its fields' TTLs but reads no clock: a field past its time is here like any other,
  * until the keyspace's `FieldExpiry` deletes it. Slices that it hands out are valid until it is next used.
  */
-export class Hash implements Value {
+export class Hash extends Value {
   declare readonly reads:
     | ('get' | 'expiryOf' | 'firstExpiryMs' | 'firstToExpire' | 'scan' | 'forEach')
     | ('isSequential' | 'randomPlace' | 'forEachPlace' | 'fieldAt' | 'valueAt');
-  readonly cell: Cell;
   readonly #listpack: ListpackEncoding;
   readonly #table: TableEncoding;
   readonly #digits = new Slice();
 
   constructor(cell: Cell) {
-    this.cell = cell;
+    super(cell);
     this.#listpack = new ListpackEncoding(cell);
     this.#table = new TableEncoding(cell);
   }
@@ -47,7 +50,7 @@ export class Hash implements Value {
     return ENCODING_NAMES[this.cell.encoding];
   }
 
-  get memberTable(): Pointer {
+  override get memberTable(): Pointer {
     return this.cell.encoding & TABLE ? contentsOf(this.cell) : NULL;
   }
 
@@ -260,4 +263,11 @@ export const HashType: ValueType<Hash> = {
   name: 'hash',
   eventClass: 'h',
   open: (cell) => new Hash(cell),
+  rdb,
+  rewrite,
+  toPlain(hash, text) {
+    const fields: [string, string][] = [];
+    hash.forEach((field, value) => void fields.push([text(field), text(value)]));
+    return Object.fromEntries(fields.sort(([a], [b]) => (a < b ? -1 : 1)));
+  },
 };

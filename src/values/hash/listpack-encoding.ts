@@ -4,7 +4,7 @@ import type { Pointer } from '../../structures/arena/pointer.ts';
 import * as leanPack from '../../structures/packs/lean-pack.ts';
 import { END, type Position } from '../../structures/packs/lean-pack.ts';
 import * as byteString from '../../structures/strings/byte-string.ts';
-import type { Cell } from '../value.ts';
+import type { Cell } from '../cell.ts';
 import { contentsOf, type FieldVisitor, type HashEncoding, isTimed, setContents } from './encoding.ts';
 
 const NO_TTL = 0;

@@ -7,8 +7,8 @@ import * as timedHash from '../../structures/entries/timed-hash.ts';
 import * as expiryHeap from '../../structures/expiry/expiry-heap.ts';
 import * as hashTable from '../../structures/hash-table/hash-table.ts';
 import type { Hasher } from '../../structures/hash-table/hasher.ts';
+import type { Cell } from '../cell.ts';
 import { tableBytes } from '../table-bytes.ts';
-import type { Cell } from '../value.ts';
 import { contentsOf, type FieldVisitor, type HashEncoding, isTimed } from './encoding.ts';
 
 /** A big hash: a table of field entries, and a heap of those that have a TTL. */

@@ -1,8 +1,9 @@
 import { CommandError } from '../../protocol/command-error.ts';
 import { highWord, INT64_MAX, type Int64, joinWords, lowWord, toInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
+import { cellOf } from '../cell.ts';
 import type { ReadOnly } from '../read-only.ts';
-import type { StringValue } from '../string-value.ts';
+import type { StringValue } from '../string/string-value.ts';
 import { DENSE_BYTES, mergeDense, raiseDense, tallyDense, writeDense } from './dense.ts';
 import { estimate, newHistogram } from './estimate.ts';
 import { INDEX_BITS, observe, REGISTER_COUNT } from './observation.ts';
@@ -150,7 +151,7 @@ function raiseSparse(string: StringValue, index: number, rank: number): boolean 
   const after = sparse.runLengthAt(bytes, at, end) - before - 1;
   const oldBytes = sparse.runBytesOf(bytes[at]);
   const growth = sparse.encodedBytes(oldRank, before) + 1 + sparse.encodedBytes(oldRank, after) - oldBytes;
-  if (growth > 0 && end - start + growth > string.cell.store.limits.hllSparseMaxBytes) return undefined;
+  if (growth > 0 && end - start + growth > cellOf(string).store.limits.hllSparseMaxBytes) return undefined;
 
   const room = string.writableBytes(end - start + growth);
   const target = room.block.bytes;

@@ -2,7 +2,7 @@ import { type Int64, parseInt64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
 import * as intset from '../../structures/packs/intset.ts';
-import type { ValueStore } from '../value.ts';
+import type { ValueStore } from '../value-store.ts';
 import type { SetEncoding } from './set-encoding.ts';
 
 /** A small set of integers, in ascending order. A place is an index. */

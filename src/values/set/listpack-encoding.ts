@@ -2,7 +2,7 @@ import type { Slice } from '../../protocol/slice.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
 import * as leanPack from '../../structures/packs/lean-pack.ts';
 import { END, type Position } from '../../structures/packs/lean-pack.ts';
-import type { ValueStore } from '../value.ts';
+import type { ValueStore } from '../value-store.ts';
 import type { SetEncoding } from './set-encoding.ts';
 
 /** A small set of short members, in a lean pack in order of arrival. A place is a position in that. */

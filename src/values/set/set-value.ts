@@ -5,12 +5,16 @@ import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as hashTable from '../../structures/hash-table/hash-table.ts';
 import * as intset from '../../structures/packs/intset.ts';
 import * as leanPack from '../../structures/packs/lean-pack.ts';
+import type { Cell } from '../cell.ts';
 import type { Digest } from '../digest.ts';
 import type { EncodingLimits } from '../encoding-limits.ts';
 import type { ReadOnly } from '../read-only.ts';
-import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
+import { Value } from '../value.ts';
+import type { ValueType } from '../value-type.ts';
+import { TypeId } from '../value-type.ts';
 import { IntsetEncoding } from './intset-encoding.ts';
 import { ListpackEncoding } from './listpack-encoding.ts';
+import { rdb, rewrite } from './serialization.ts';
 import type { SetEncoding } from './set-encoding.ts';
 import { TableEncoding } from './table-encoding.ts';
 
@@ -22,17 +26,24 @@ const TABLE = 2;
 const MAX_COMPACT_BYTES = 2 ** 30;
 
 /** A set. A member that it hands out is borrowed until it is next asked for one, or changes. */
-export class SetValue implements Value {
-  declare readonly reads: 'has' | 'forEach' | 'scan' | 'isSequential' | 'randomPlace' | 'forEachPlace' | 'memberAt';
-  readonly cell: Cell;
+export class SetValue extends Value {
+  declare readonly reads:
+    | 'isIntset'
+    | 'has'
+    | 'forEach'
+    | 'scan'
+    | 'isSequential'
+    | 'randomPlace'
+    | 'forEachPlace'
+    | 'memberAt';
   readonly #limits: EncodingLimits;
   readonly #table: TableEncoding;
   readonly #encodings: readonly SetEncoding[];
   readonly #member = new Slice();
 
   constructor(cell: Cell) {
+    super(cell);
     const { store } = cell;
-    this.cell = cell;
     this.#limits = store.limits;
     this.#table = new TableEncoding(store);
     this.#encodings = [new IntsetEncoding(store), new ListpackEncoding(store), this.#table];
@@ -42,7 +53,7 @@ export class SetValue implements Value {
     return this.members.name;
   }
 
-  get memberTable(): Pointer {
+  override get memberTable(): Pointer {
     return this.cell.encoding === TABLE ? this.cell.pointer : NULL;
   }
 
@@ -52,6 +63,10 @@ export class SetValue implements Value {
 
   get isSpent(): boolean {
     return this.length === 0;
+  }
+
+  get isIntset(): boolean {
+    return this.cell.encoding === INTSET;
   }
 
   /** Whether reaching a random member takes a walk. */
@@ -133,7 +148,7 @@ export class SetValue implements Value {
 
   /** Has an empty set keep members of `source` in the order in which they come, for as long as it is small. */
   expectMembersOf(source: ReadOnly<SetValue>): void {
-    if (source.cell.encoding !== INTSET) this.#convert(LISTPACK);
+    if (!source.isIntset) this.#convert(LISTPACK);
   }
 
   /** Makes an empty set a listpack. */
@@ -244,4 +259,11 @@ export const SetType: ValueType<SetValue> = {
   name: 'set',
   eventClass: 's',
   open: (cell) => new SetValue(cell),
+  rdb,
+  rewrite,
+  toPlain(set, text) {
+    const members: string[] = [];
+    set.forEach((member) => void members.push(text(member)));
+    return members.sort();
+  },
 };

@@ -4,7 +4,7 @@ import * as hashTable from '../../structures/hash-table/hash-table.ts';
 import { DigitPacker } from '../../structures/strings/digit-packer.ts';
 import { packedSize, readPacked, writePacked } from '../../structures/strings/packed-string.ts';
 import { tableBytes } from '../table-bytes.ts';
-import type { ValueStore } from '../value.ts';
+import type { ValueStore } from '../value-store.ts';
 import type { SetEncoding } from './set-encoding.ts';
 
 /**

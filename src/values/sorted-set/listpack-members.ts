@@ -8,7 +8,7 @@ import { END, type Position } from '../../structures/packs/lean-pack.ts';
 import type { Element } from '../../structures/packs/listpack-element.ts';
 import { ScoredPacks } from '../../structures/packs/scored-pack.ts';
 import { Cut } from '../../structures/rank-tree/cut.ts';
-import type { Cell } from '../value.ts';
+import type { Cell } from '../cell.ts';
 import type { Members } from './members.ts';
 
 /**

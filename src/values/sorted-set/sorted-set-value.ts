@@ -5,10 +5,14 @@ import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as leanPack from '../../structures/packs/lean-pack.ts';
 import type { Cut } from '../../structures/rank-tree/cut.ts';
+import type { Cell } from '../cell.ts';
 import { Digest } from '../digest.ts';
-import { type Cell, TypeId, type Value, type ValueType } from '../value.ts';
+import { Value } from '../value.ts';
+import type { ValueType } from '../value-type.ts';
+import { TypeId } from '../value-type.ts';
 import { ListpackMembers } from './listpack-members.ts';
 import type { Cursor, Members } from './members.ts';
+import { rdb, rewrite } from './serialization.ts';
 import { TreeMembers } from './tree-members.ts';
 
 const LISTPACK = 0;
@@ -21,17 +25,16 @@ const MAX_LISTPACK_BYTES = 2 ** 30;
 const MEMBER_OVERHEAD_BYTES = 96;
 
 /** Members in order of score, then of their bytes. Ranks count from 0. */
-export class SortedSetValue implements Value {
+export class SortedSetValue extends Value {
   declare readonly reads:
     | ('cursor' | 'find' | 'rankOf' | 'at' | 'countBefore' | 'forEach')
     | ('scan' | 'isSequential' | 'randomPlace' | 'forEachPlace' | 'atPlace' | 'suitsListpack')
     | 'addAllTo';
-  readonly cell: Cell;
   readonly #small: ListpackMembers;
   readonly #large: TreeMembers;
 
   constructor(cell: Cell) {
-    this.cell = cell;
+    super(cell);
     this.#small = new ListpackMembers(cell);
     this.#large = new TreeMembers(cell);
   }
@@ -40,7 +43,7 @@ export class SortedSetValue implements Value {
     return this.cell.encoding === LISTPACK ? 'listpack' : 'skiplist';
   }
 
-  get memberTable(): Pointer {
+  override get memberTable(): Pointer {
     return this.cell.encoding === TREE ? this.#large.table : NULL;
   }
 
@@ -231,4 +234,11 @@ export const SortedSetType: ValueType<SortedSetValue> = {
   name: 'zset',
   eventClass: 'z',
   open: (cell) => new SortedSetValue(cell),
+  rdb,
+  rewrite,
+  toPlain(set, text) {
+    const members: { member: string; score: number }[] = [];
+    set.forEach((member, score) => void members.push({ member: text(member), score }));
+    return members;
+  },
 };

@@ -9,8 +9,8 @@ import type { Cut } from '../../structures/rank-tree/cut.ts';
 import { CAPACITY, LEAF_BYTES, TREE } from '../../structures/rank-tree/nodes.ts';
 import { TreeEditor } from '../../structures/rank-tree/tree-editor.ts';
 import { TreePath } from '../../structures/rank-tree/tree-path.ts';
+import type { Cell } from '../cell.ts';
 import { tableBytes } from '../table-bytes.ts';
-import type { Cell } from '../value.ts';
 import type { Members } from './members.ts';
 
 /** About how many members there are for each node of a tree. */

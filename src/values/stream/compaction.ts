@@ -3,7 +3,7 @@ import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import { FORWARD, type RadixTree } from '../../structures/radix-tree/radix-tree.ts';
 import { namesOf, PENDING, type StreamLayout } from '../../structures/stream/layout.ts';
-import type { Cell } from '../value.ts';
+import type { Cell } from '../cell.ts';
 
 /** A consumer's pending entries all point at it, so one that has more than this stays where it is. */
 const MAX_MOVED_PENDING = 2048;

@@ -14,7 +14,7 @@ export const NEVER = -1;
 const PENDING_RECORD_BYTES = PENDING.bytes + ID_BYTES + 4;
 
 export class Consumer extends PendingList {
-  declare readonly reads: PendingListReads | 'name' | 'seenAtMs' | 'activeAtMs';
+  declare readonly reads: PendingListReads | 'record' | 'name' | 'seenAtMs' | 'activeAtMs';
 
   /** Valid until the next consumer's name is read. */
   get name(): Slice {
@@ -43,7 +43,7 @@ export class Consumer extends PendingList {
 export class ConsumerGroup extends PendingList {
   declare readonly reads:
     | PendingListReads
-    | ('name' | 'lastId' | 'entriesRead')
+    | ('record' | 'name' | 'lastId' | 'entriesRead')
     | ('consumerCount' | 'consumer' | 'consumerAfter' | 'consumers');
 
   /** Valid until the next group's name is read. */

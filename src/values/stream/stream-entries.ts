@@ -9,7 +9,8 @@ import { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import { STREAM, StreamLayout } from '../../structures/stream/layout.ts';
 import { StreamNode } from '../../structures/stream/node.ts';
 import { addToCount, MAX_ID_CHARS, StreamId } from '../../structures/stream/stream-id.ts';
-import type { Cell } from '../value.ts';
+import type { Cell } from '../cell.ts';
+import { Value } from '../value.ts';
 
 /** No node grows past this, and so no entry may. */
 export const MAX_NODE_BYTES = 2 ** 30;
@@ -32,8 +33,7 @@ export interface PackedNode {
 }
 
 /** The entries of a stream and its account of them. The setters are for XSETID and for loading. */
-export class StreamEntries {
-  readonly cell: Cell;
+export abstract class StreamEntries extends Value {
   protected readonly layout: StreamLayout;
   readonly #cursor: EntryCursor;
   readonly #node: StreamNode;
@@ -41,7 +41,7 @@ export class StreamEntries {
   readonly #idText = Slice.of(zeroBytes(MAX_ID_CHARS));
 
   constructor(cell: Cell) {
-    this.cell = cell;
+    super(cell);
     this.layout = new StreamLayout(cell.arena);
     this.#cursor = new EntryCursor(this.layout);
     this.#node = new StreamNode(this.layout);

@@ -7,9 +7,11 @@ import { BACKWARD, FORWARD } from '../../structures/radix-tree/radix-tree.ts';
 import { namesOf, STREAM } from '../../structures/stream/layout.ts';
 import type { StreamId } from '../../structures/stream/stream-id.ts';
 import type { Digest } from '../digest.ts';
-import { TypeId, type Value, type ValueType } from '../value.ts';
+import type { ValueType } from '../value-type.ts';
+import { TypeId } from '../value-type.ts';
 import { compactStream } from './compaction.ts';
 import { ConsumerGroup } from './consumer-group.ts';
+import { rdb, rewrite } from './serialization.ts';
 import { StreamEntries } from './stream-entries.ts';
 
 /**
@@ -18,8 +20,9 @@ import { StreamEntries } from './stream-entries.ts';
  * `nodeAfter`, `groupAfter`, `consumerAfter` and `pendingAfter` walk it from any ID or name. `adoptNode`,
  * `createGroup`, `createConsumer`, `addPending` and `assignTo` build one from what they gave.
  */
-export class StreamValue extends StreamEntries implements Value {
+export class StreamValue extends StreamEntries {
   declare readonly reads:
+    | 'reserve'
     | ('entriesAdded' | 'lastId' | 'firstId' | 'maxDeletedId' | 'nodeCount' | 'branchCount')
     | ('spell' | 'range' | 'reverseRange' | 'find' | 'nodeAfter' | 'groupCount')
     | ('group' | 'groupAfter' | 'groups');
@@ -29,6 +32,16 @@ export class StreamValue extends StreamEntries implements Value {
 
   get groupCount(): number {
     return this.layout.groups.size(this.groupTree);
+  }
+
+  /** `stream-node-max-entries`. */
+  get maxNodeEntries(): number {
+    return this.cell.store.limits.streamNodeMaxEntries;
+  }
+
+  /** Whether so many bytes can be had for the stream. */
+  reserve(bytes: number): boolean {
+    return this.cell.arena.reserve(bytes);
   }
 
   private get groupTree(): Pointer {
@@ -137,4 +150,17 @@ export const StreamType: ValueType<StreamValue> = {
   name: 'stream',
   eventClass: 't',
   open: (cell) => new StreamValue(cell),
+  rdb,
+  rewrite,
+  toPlain(stream, text) {
+    const entries: { id: string; fields: string[] }[] = [];
+    for (const cursor = stream.range(); cursor.next(); ) {
+      const { id, node } = cursor;
+      const fields = Array.from({ length: 2 * node.fieldCount }, (_, i) =>
+        text(i % 2 ? node.takeValue() : node.takeField()),
+      );
+      entries.push({ id: id.toString(), fields });
+    }
+    return entries;
+  },
 };
