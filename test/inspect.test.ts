@@ -234,7 +234,7 @@ test('a server that is absent or silent is reported', async () => {
 test.each([
   [[], 'Name one dump file'],
   [['missing.rdb'], 'Could not read missing.rdb: No such file or directory'],
-  [['.'], 'Could not read .'],
+  [['.'], '. holds no dump and no AOF'],
   [['package.json'], 'is not an RDB file that respite can read: wrong signature'],
   [['http://:secret@127.0.0.1'], 'The URL must have the form'],
   [['redis://:secret%@127.0.0.1'], '% must be written as %25'],

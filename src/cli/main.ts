@@ -3,12 +3,14 @@ import './nursery.ts';
 import './inlining.ts';
 import { existsSync } from 'node:fs';
 import { closestName } from '../engine/config/closest-name.ts';
+import { runBackup } from './backup/run-backup.ts';
 import { runClient } from './client/run-client.ts';
 import { runCluster } from './cluster/run-cluster.ts';
 import { runInspect } from './inspect/run-inspect.ts';
 import { serve } from './serve.ts';
 
 const SUBCOMMANDS = new Map([
+  ['backup', runBackup],
   ['cli', runClient],
   ['cluster', runCluster],
   ['inspect', runInspect],

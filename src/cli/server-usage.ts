@@ -16,6 +16,8 @@ Common directives:
   --maxmemory-policy <policy>  What to evict at the limit, such as allkeys-lru (default: noeviction)
   --replicaof <host> <port>    Be a replica of another server
   --cluster-enabled yes        Be a node of a cluster
+  --rest-port <port>           Serve Upstash's REST protocol too
+  --rest-token <token>         The token that its clients must send
   --loglevel <level>           debug, verbose, notice, warning or nothing (default: notice)
   --logfile <file>             Log to a file, not to standard output
   --daemonize yes              Run in the background

@@ -7,10 +7,15 @@ import type { OpenPort } from '../server/network.ts';
 import { unixsocket } from '../server/network-settings.ts';
 import { addressOf } from './client/endpoint.ts';
 
-const SCHEMES: Record<string, string | undefined> = { tcp: 'redis', tls: 'rediss' };
+const SCHEMES: Record<string, string | undefined> = {
+  tcp: 'redis://',
+  tls: 'rediss://',
+  rest: 'REST at http://',
+  metrics: 'metrics at http://',
+};
 
 export function describeListening(config: Config, ports: readonly OpenPort[]): string {
-  const places = ports.flatMap((open) => (SCHEMES[open.kind] ? `${SCHEMES[open.kind]}://${addressOf(open)}` : []));
+  const places = ports.flatMap((open) => (SCHEMES[open.kind] ? `${SCHEMES[open.kind]}${addressOf(open)}` : []));
   const socket = config.of(unixsocket).value;
   if (socket !== '') places.push(`the Unix socket ${inDirectory(config, socket)}`);
   return `Listening on ${places.join(', ')}`;

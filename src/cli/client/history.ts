@@ -1,5 +1,6 @@
 import { appendFileSync, chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { parseLine, toBytes } from './typed-command.ts';
+import { toByteString } from '../../protocol/bytes.ts';
+import { parseLine } from './typed-command.ts';
 
 export const HISTORY_LINES = 1000;
 const OWNER_ONLY = 0o600;
@@ -8,7 +9,7 @@ const SECRET = /^(auth|acl setuser|(hello|migrate) .* auth2?|(config|sentinel) .
 
 /** Whether a line may hold a password. One that cannot be split may. */
 export function mayHoldSecret(line: string): boolean {
-  const command = parseLine(toBytes(line));
+  const command = parseLine(toByteString(line));
   return !command || SECRET.test(command.words.join(' '));
 }
 

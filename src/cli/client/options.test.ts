@@ -37,6 +37,8 @@ test.each([
   ['-n one', "Invalid database number: 'one'"],
   ['-i soon', "Invalid interval: 'soon'"],
   ['-u http://localhost', '-u needs a redis:// or rediss:// URL'],
+  ['--scan --stat', '--scan and --stat cannot be used together'],
+  ['--scan user:*', "--scan takes no command, and got 'user:*'"],
   ['--user me', '--user needs a password'],
   ['--cacert ca.pem', '--cacert needs --tls'],
   ['--tls --cacert missing.pem', 'missing.pem'],

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
 import { parseArgs } from 'node:util';
 import type { Endpoint } from '../../platform/redis-connection.ts';
+import type { OutputForm } from './output.ts';
 
 export const USAGE = `Usage: respite cli [options] [command [argument ...]]
 
@@ -22,6 +23,8 @@ Runs one command, the commands on standard input, or a prompt.
   -i <seconds>       Wait between repeats; fractions are allowed
   -e                 Stop with exit code 1 at an error reply
   --raw, --no-raw    Print bare values, or format them as for a terminal
+  --json             Print replies as JSON, in RESP3 unless -2 is given
+  --quoted-json      The same, with every byte outside ASCII escaped
   --tls              Connect with TLS
   --cacert <file>    Certificate of the authority to trust
   --cert <file>      Client certificate
@@ -30,7 +33,20 @@ Runs one command, the commands on standard input, or a prompt.
   --insecure         Do not verify the server's certificate
   --help             Print this text
 
-The prompt keeps its history in ~/.respite_history, or in the file that RESPITE_HISTFILE names.
+In place of a command:
+  --scan             List the keys. -i waits between SCANs
+  --bigkeys          Find the biggest key of each type. -i waits after every 100 SCANs
+  --pattern <glob>   With --scan or --bigkeys: only the keys that match
+  --count <number>   With --scan or --bigkeys: the COUNT of each SCAN (default: 10)
+  --stat             Print the server's figures every second, or every -i seconds
+  --rdb <file>       Save a dump of the server; - is standard output
+  --pipe             Send standard input, in RESP or as lines, without waiting for each reply
+  --pipe-timeout <s> With --pipe: seconds to wait for the last replies; 0 is for ever (default: 30)
+  --eval <file> [key ...] [, argument ...]
+                     Run a Lua script
+
+At the prompt, Tab completes commands and keywords. The history is in ~/.respite_history,
+or in the file that RESPITE_HISTFILE names.
 `;
 
 export interface ClientOptions {
@@ -42,7 +58,14 @@ export interface ClientOptions {
   resp3: boolean;
   followsRedirections: boolean;
   /** Undefined leaves the choice to where the output goes. */
-  raw: boolean | undefined;
+  form: OutputForm | undefined;
+  /** What to do in place of running commands. */
+  mode: (typeof MODES)[number] | undefined;
+  /** The file of `--rdb` or `--eval`. */
+  modeFile: string;
+  pattern: string | undefined;
+  scanCount: number;
+  pipeTimeoutSeconds: number;
   lastArgumentFromStdin: boolean;
   repeat: number;
   intervalMs: number;
@@ -53,8 +76,22 @@ export interface ClientOptions {
 
 type Given = Map<string, string>;
 
-const WITH_VALUE = ['h', 'p', 's', 'u', 'a', 'n', 'r', 'i', 'pass', 'user', 'cacert', 'cert', 'key', 'sni'];
-const SWITCHES = ['2', '3', 'c', 'x', 'e', 'raw', 'no-raw', 'tls', 'insecure', 'no-auth-warning', 'help'];
+const MODES = ['scan', 'bigkeys', 'stat', 'rdb', 'pipe', 'eval'] as const;
+const FORMS = new Map<string, OutputForm>([
+  ['raw', 'raw'],
+  ['no-raw', 'terminal'],
+  ['json', 'json'],
+  ['quoted-json', 'quoted-json'],
+]);
+const WITH_VALUE = [
+  ...['h', 'p', 's', 'u', 'a', 'n', 'r', 'i', 'pass', 'user', 'cacert', 'cert', 'key', 'sni'],
+  ...['pattern', 'count', 'rdb', 'pipe-timeout', 'eval'],
+];
+const SWITCHES = [
+  ...['2', '3', 'c', 'x', 'e', 'tls', 'insecure', 'no-auth-warning', 'help'],
+  ...['scan', 'bigkeys', 'stat', 'pipe'],
+  ...FORMS.keys(),
+];
 const MAX_INTERVAL_SECONDS = 2 ** 31 / 1000 - 1;
 
 /** Reads redis-cli's options. Throws an error that names the one at fault. */
@@ -62,7 +99,8 @@ export function parseClientOptions(argv: string[], env: NodeJS.ProcessEnv): Clie
   const { given, command } = scanArguments(argv);
   const password = given.get('a') ?? env.REDISCLI_AUTH;
   if (given.has('user') && password === undefined) throw new Error('--user needs a password: use -a or REDISCLI_AUTH');
-  if (given.has('x') && command.length === 0) throw new Error('-x needs a command');
+  const mode = modeOf(given, command);
+  if (given.has('x') && command.length === 0 && mode !== 'eval') throw new Error('-x needs a command');
   const seconds = Number(given.get('i') ?? 0);
   if (!(seconds >= 0 && seconds <= MAX_INTERVAL_SECONDS)) throw new Error(`Invalid interval: '${given.get('i')}'`);
   const repeat = parseInteger(given.get('r') ?? '1', 'repeat count', -Infinity, Infinity);
@@ -72,9 +110,14 @@ export function parseClientOptions(argv: string[], env: NodeJS.ProcessEnv): Clie
     password,
     warnOfPassword: given.has('a') && !given.has('no-auth-warning'),
     db: parseInteger(given.get('n') ?? '0', 'database number', 0, 2 ** 31 - 1),
-    resp3: given.has('3'),
+    resp3: given.has('3') || ((given.has('json') || given.has('quoted-json')) && !given.has('2')),
     followsRedirections: given.has('c'),
-    raw: given.has('no-raw') ? false : given.has('raw') || undefined,
+    form: FORMS.get([...given.keys()].findLast((name) => FORMS.has(name)) ?? ''),
+    mode,
+    modeFile: given.get(mode ?? '') ?? '',
+    pattern: given.get('pattern'),
+    scanCount: parseInteger(given.get('count') ?? '10', 'count', 1, 2 ** 31 - 1),
+    pipeTimeoutSeconds: parseInteger(given.get('pipe-timeout') ?? '30', 'timeout', 0, MAX_INTERVAL_SECONDS),
     lastArgumentFromStdin: given.has('x'),
     repeat: repeat < 0 ? Infinity : repeat,
     intervalMs: seconds * 1000,
@@ -82,6 +125,14 @@ export function parseClientOptions(argv: string[], env: NodeJS.ProcessEnv): Clie
     help: given.has('help'),
     command,
   };
+}
+
+function modeOf(given: Given, command: readonly string[]): ClientOptions['mode'] {
+  const [mode, other] = MODES.filter((name) => given.has(name));
+  if (other) throw new Error(`--${mode} and --${other} cannot be used together`);
+  if (mode && mode !== 'eval' && command.length > 0)
+    throw new Error(`--${mode} takes no command, and got '${command[0]}'`);
+  return mode;
 }
 
 /** Options end at the command's name, so that `INCRBY n -1` keeps its argument. */

@@ -1,18 +1,21 @@
 import type { RespValue } from '../../protocol/reply-parser.ts';
+import { formatJson } from './format-json.ts';
 import { formatForTerminal, formatRaw } from './format-reply.ts';
 
-/** Commands that answer with a report, which is printed as it is in either form. */
+export type OutputForm = 'terminal' | 'raw' | 'json' | 'quoted-json';
+
+/** Commands that answer with a report, which is printed as it is in every form. */
 const REPORTS =
   /^(info|lolwut|client (list|info)|cluster (nodes|info)|latency (graph|doctor)|memory (malloc-stats|doctor)|debug (htstats(-key)?|client-eviction))( |$)/i;
 
-/** Standard output, in one of redis-cli's two forms. */
+/** Standard output, in one of redis-cli's forms. */
 export class Output {
   /** Whether the reader has gone, as `head` does once it has seen enough. */
   isAbandoned = false;
-  readonly #isRaw: boolean;
+  readonly form: OutputForm;
 
-  constructor(isRaw: boolean) {
-    this.#isRaw = isRaw;
+  constructor(form: OutputForm) {
+    this.form = form;
     // A failed write is reported to its caller, and need not end the process as well.
     process.stdout.on('error', () => {});
   }
@@ -30,6 +33,11 @@ export class Output {
 
   reply(reply: RespValue, command: readonly string[] = []): Promise<void> {
     if (REPORTS.test(command.slice(0, 2).join(' '))) return this.write(formatRaw(reply));
-    return this.write(`${this.#isRaw ? formatRaw(reply) : formatForTerminal(reply)}\n`);
+    return this.write(`${this.#format(reply)}\n`);
+  }
+
+  #format(reply: RespValue): string {
+    if (this.form === 'raw') return formatRaw(reply);
+    return this.form === 'terminal' ? formatForTerminal(reply) : formatJson(reply, this.form === 'quoted-json');
   }
 }

@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
+import { toByteString } from '../../protocol/bytes.ts';
 import type { CommandRunner } from './command-runner.ts';
 import { HISTORY_LINES, History } from './history.ts';
 import type { Session } from './session.ts';
-import { INVALID_LINE, isFarewell, parseLine, toBytes } from './typed-command.ts';
+import { INVALID_LINE, isFarewell, parseLine } from './typed-command.ts';
 
 /** Takes commands at a terminal until the user leaves. Ctrl-C stops a running command, or else leaves. */
 export async function runPrompt(session: Session, runner: CommandRunner): Promise<void> {
@@ -35,7 +36,7 @@ export async function runPrompt(session: Session, runner: CommandRunner): Promis
 
   showPrompt();
   for await (const line of terminal) {
-    const command = parseLine(toBytes(line));
+    const command = parseLine(toByteString(line));
     if (!command) process.stdout.write(INVALID_LINE);
     else if (isFarewell(command)) break;
     else if (/^clear$/i.test(line.trim())) console.clear();

@@ -6,6 +6,8 @@ export interface TypedCommand {
   repeat: number;
 }
 
+export const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
+
 /** What redis-cli says of a line that cannot be split. */
 export const INVALID_LINE = 'Invalid argument(s)\n';
 
@@ -19,9 +21,4 @@ export function parseLine(line: string): TypedCommand | undefined {
 
 export function isFarewell({ words }: TypedCommand): boolean {
   return /^(quit|exit)$/i.test(words[0]);
-}
-
-/** The UTF-8 bytes of what a user typed, as latin1. */
-export function toBytes(text: string): string {
-  return Buffer.from(text).toString('latin1');
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseCreateOptions, parseStartOptions } from './options.ts';
+import { scratchDirectory } from '../../../test/support/scratch-directory.ts';
+import { parseCreateOptions, parseStartOptions, parseStatusOptions } from './options.ts';
 
 test('nodes are host:port, with an IPv6 address in brackets or bare', () => {
   expect(
@@ -23,4 +24,17 @@ test.each([
   ['-- redis.conf', "Expected a --directive after --, and got 'redis.conf'"],
 ])('start %s is refused', (line, error) => {
   expect(() => parseStartOptions(line.split(' '), {})).toThrow(error);
+});
+
+test('status asks the nodes that are named, or those of a local cluster', () => {
+  const dir = scratchDirectory({ 'cluster.json': JSON.stringify({ masters: 2, replicas: 0, port: 7101 }) });
+  expect(parseStatusOptions(['--dir', dir], {})).toMatchObject([
+    { endpoint: { port: 7101 } },
+    { endpoint: { port: 7102 } },
+  ]);
+  expect(parseStatusOptions(['-a', 'pw', 'a:1', 'rediss://b:2'], {})).toMatchObject([
+    { endpoint: { host: 'a', port: 1, tls: undefined }, password: 'pw' },
+    { endpoint: { host: 'b', port: 2, tls: { rejectUnauthorized: true } }, password: 'pw' },
+  ]);
+  expect(() => parseStatusOptions(['--dir', scratchDirectory()], {})).toThrow('holds no cluster');
 });

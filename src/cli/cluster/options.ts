@@ -1,12 +1,17 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { type ClientOptions, parseClientOptions, parseInteger } from '../client/options.ts';
-import { type Layout, MAX_NODES } from './cluster-folder.ts';
+import { parseTarget, type Target } from '../remote/target.ts';
+import { ClusterFolder, type Layout, LOOPBACK, MAX_NODES } from './cluster-folder.ts';
 
 export const USAGE = `Usage: respite cluster start [options] [-- --directive value ...]
        respite cluster create [options] host:port ...
+       respite cluster status [options] [host:port ...]
 
   start   Run a cluster on this machine, with a process for each node
   create  Make a cluster of empty nodes that are running already
+  status  Show a cluster's nodes, and say whether it is healthy
 
 Each takes --help.`;
 
@@ -39,6 +44,20 @@ Started again on the same folder, it is the same cluster with the same data.
 Directives after -- go to every node:
        respite cluster start --masters 3 --replicas 1 -- --maxmemory 1gb`;
 
+export const STATUS_USAGE = `Usage: respite cluster status [options] [host:port | redis://... ...]
+
+Lists the nodes of a respite or Redis cluster, and exits with 1 unless it is healthy. Name any of its
+nodes: the first that answers tells of the rest. Without one, it asks the cluster of respite cluster start.
+
+  --dir <folder>        The folder of that local cluster (default: cluster-data)
+  -p, --port <port>     Or the port of one of its nodes
+  --timeout <seconds>   How long a node may stay silent (default: 5)
+  -a, --pass <word>     Password. The REDISCLI_AUTH variable keeps it out of the process list
+  --user <name>         ACL user, who needs a password too
+  --tls                 Connect with TLS; --cacert, --cert, --key, --sni and --insecure as in respite cli
+  --help                Print this text`;
+
+const DEFAULT_FOLDER = 'cluster-data';
 const TEXT = { type: 'string' } as const;
 const SWITCH = { type: 'boolean' } as const;
 const LOGIN = { pass: { ...TEXT, short: 'a' }, user: TEXT } as const;
@@ -99,7 +118,31 @@ export function parseStartOptions(argv: string[], env: NodeJS.ProcessEnv): Start
     replicas: given(values.replicas, 'number of replicas', 0, MAX_NODES),
     port: given(values.port, 'port', 1, 65_535),
   };
-  return { layout, dir: values.dir ?? 'cluster-data', directives, access: accessOf(values, env) };
+  return { layout, dir: values.dir ?? DEFAULT_FOLDER, directives, access: accessOf(values, env) };
+}
+
+/** The nodes to ask, in order. */
+export function parseStatusOptions(args: string[], env: NodeJS.ProcessEnv): Target[] {
+  const local = { dir: TEXT, port: { ...TEXT, short: 'p' } } as const;
+  const options = { ...LOGIN, ...TLS, ...local, timeout: { ...TEXT, default: '5' } } as const;
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const { dir, port } = values;
+  if ([dir, port, positionals[0]].filter((each) => each !== undefined).length > 1)
+    throw new Error('Give only one of --dir, --port and the addresses of nodes');
+  if (dir !== undefined && !existsSync(join(dir, 'cluster.json'))) throw new Error(`${dir} holds no cluster`);
+  const localPorts = (): readonly unknown[] => (port ? [port] : new ClusterFolder(dir ?? DEFAULT_FOLDER, {}).ports);
+  const places = positionals.length > 0 ? positionals : localPorts().map((each) => `${LOOPBACK}:${each}`);
+  return places.map((place) => {
+    const fromUrl = place.includes('://') ? parseTarget(place, values, env) : undefined;
+    const { user, password, tls, timeoutMs } = accessOf(
+      { ...values, tls: values.tls || /^rediss:/i.test(place) || undefined },
+      env,
+    );
+    if (!fromUrl)
+      return { endpoint: { ...parseAddress(place), tls }, user, password, timeoutSeconds: timeoutMs / 1000 };
+    const login = { user: user ?? fromUrl.user, password: values.pass ?? fromUrl.password };
+    return { ...fromUrl, ...login, endpoint: { ...fromUrl.endpoint, tls } };
+  });
 }
 
 function parseAddress(text: string): Address {

@@ -1,16 +1,20 @@
 import { checkUnused } from '../../cluster/setup/candidate.ts';
 import { joinCluster } from '../../cluster/setup/join.ts';
 import { planCluster } from '../../cluster/setup/plan.ts';
+import { subcommand } from '../subcommand.ts';
 import {
   CREATE_USAGE,
   type CreateOptions,
   parseCreateOptions,
   parseStartOptions,
+  parseStatusOptions,
   START_USAGE,
+  STATUS_USAGE,
   USAGE,
 } from './options.ts';
 import { describeCluster, withNodes } from './remote-nodes.ts';
 import { startCluster } from './start.ts';
+import { showStatus } from './status.ts';
 
 function createCluster({ addresses, replicas, access }: CreateOptions): Promise<void> {
   return withNodes(addresses, access, async (nodes, pause) => {
@@ -22,38 +26,18 @@ function createCluster({ addresses, replicas, access }: CreateOptions): Promise<
   });
 }
 
-function subcommand<Options>(
-  usage: string,
-  parse: (argv: string[], env: NodeJS.ProcessEnv) => Options,
-  run: (options: Options) => Promise<void>,
-): (name: string, argv: string[]) => Promise<void> {
-  return async (name, argv) => {
-    if (argv.includes('--help') || argv[0] === '-h') return console.log(usage);
-    let options: Options;
-    try {
-      options = parse(argv, process.env);
-    } catch (error) {
-      throw new Error(`${(error as Error).message}\nTry 'respite cluster ${name} --help'.`);
-    }
-    await run(options);
-  };
-}
-
 const SUBCOMMANDS = new Map([
-  ['create', subcommand(CREATE_USAGE, parseCreateOptions, createCluster)],
-  ['start', subcommand(START_USAGE, parseStartOptions, startCluster)],
+  ['create', subcommand('cluster create', CREATE_USAGE, parseCreateOptions, createCluster)],
+  ['start', subcommand('cluster start', START_USAGE, parseStartOptions, startCluster)],
+  ['status', subcommand('cluster status', STATUS_USAGE, parseStatusOptions, showStatus)],
 ]);
 
 /** Runs `respite cluster` with the arguments after those words, and returns the exit code. */
 export async function runCluster([name, ...argv]: string[]): Promise<number> {
-  try {
-    const run = SUBCOMMANDS.get(name);
-    if (run) await run(name, argv);
-    else if (name === '--help' || name === '-h') console.log(USAGE);
-    else throw new Error(name === undefined ? USAGE : `Unknown subcommand '${name}'\n${USAGE}`);
-    return 0;
-  } catch (error) {
-    console.error((error as Error).message);
-    return 1;
-  }
+  const run = SUBCOMMANDS.get(name);
+  if (run) return run(argv);
+  const asksForHelp = name === '--help' || name === '-h';
+  if (asksForHelp) console.log(USAGE);
+  else console.error(name === undefined ? USAGE : `Unknown subcommand '${name}'\n${USAGE}`);
+  return asksForHelp ? 0 : 1;
 }

@@ -16,11 +16,13 @@ export interface KeyListener {
   /** Comes before any key, with the moment that the data is from. */
   takenAt(timeMs: number): void;
   key(facts: KeyFacts): void;
+  /** Something that the report must say about what was left out. */
+  note(text: string): void;
   /** Takes a share from 0 to 1. */
   progress(share: number): void;
 }
 
-/** A dump or a live server. */
+/** A dump, an AOF or a live server. */
 export interface KeySource {
   /** Holds no password. */
   readonly name: string;

@@ -1,15 +1,17 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { describeSystemError } from '../../platform/system-error.ts';
-import { Output } from '../client/output.ts';
-import { DumpSource } from './dump-source.ts';
+import { toByteString } from '../../protocol/bytes.ts';
+import { subcommand } from '../subcommand.ts';
 import { formatCsv } from './formats/csv.ts';
 import { formatPage } from './formats/page.ts';
 import { formatTable } from './formats/table.ts';
-import { LiveSource } from './live-source.ts';
+import { inspectionOfServer } from './live-source.ts';
 import { type Format, type InspectOptions, parseInspectOptions, USAGE } from './options.ts';
 import { ProgressBar } from './progress-bar.ts';
 import { buildReport, type Report } from './report.ts';
+import { inspectionOfPath } from './stored-data.ts';
 
+const DATA_FILE = /(\.(rdb|aof|manifest)|nodes\.conf)$/;
 const FORMATTERS: Record<Format, (report: Report) => string> = {
   table: formatTable,
   json: (report) => `${JSON.stringify(report, null, 2)}\n`,
@@ -17,34 +19,28 @@ const FORMATTERS: Record<Format, (report: Report) => string> = {
   html: formatPage,
 };
 
-/** Runs `respite inspect` with the arguments after those words, and returns the exit code. */
-export async function runInspect(argv: string[]): Promise<number> {
-  const stdout = new Output(true);
-  let options: InspectOptions | 'help' | undefined;
-  try {
-    options = parseInspectOptions(argv, process.env);
-    const text = options === 'help' ? USAGE : await inspect(options);
-    if (options !== 'help' && options.output !== undefined) save(options.output, text);
-    else await stdout.write(Buffer.from(text).toString('latin1'));
-    return 0;
-  } catch (error) {
-    if (!stdout.isAbandoned) console.error((error as Error).message);
-    if (!options) console.error("Try 'respite inspect --help'.");
-    return 1;
-  }
-}
+export const runInspect = subcommand('inspect', USAGE, parseInspectOptions, async (options, stdout) => {
+  const text = FORMATTERS[options.format](await inspect(options));
+  if (options.output === undefined) await stdout.write(toByteString(text));
+  else save(options.output, text);
+});
 
-async function inspect(options: InspectOptions): Promise<string> {
-  const { target, output, format } = options;
-  if (typeof target === 'string' && output !== undefined && isSameFile(target, output))
-    throw new Error('The report would overwrite the dump: give --output another file');
-  const source = typeof target === 'string' ? new DumpSource(target) : new LiveSource(target);
+async function inspect(options: InspectOptions): Promise<Report> {
+  const { target, output, isOneNode } = options;
+  if (typeof target === 'string' && output !== undefined) checkOutput(target, output);
+  const inspection =
+    typeof target === 'string' ? inspectionOfPath(target) : await inspectionOfServer(target, isOneNode);
   const bar = new ProgressBar(process.stderr);
   try {
-    return FORMATTERS[format](await buildReport(source, options, (share, keys) => bar.show(share, keys)));
+    return await buildReport(inspection, options, (share, keys) => bar.show(share, keys));
   } finally {
     bar.clear();
   }
+}
+
+function checkOutput(input: string, output: string): void {
+  if (isSameFile(input, output) || (DATA_FILE.test(output) && existsSync(output)))
+    throw new Error('The report would overwrite the dump or the AOF: give --output another file');
 }
 
 function isSameFile(...paths: [string, string]): boolean {

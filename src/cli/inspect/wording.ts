@@ -89,6 +89,10 @@ export function databaseRows({ databases }: Report): UsageRow[] {
   return databases.map((usage) => ({ ...usage, label: `db${usage.db}` }));
 }
 
+export function nodeRows({ nodes }: Report): UsageRow[] {
+  return nodes.map((usage) => ({ ...usage, label: usage.node }));
+}
+
 export function prefixRows({ prefixes: { largest, others } }: Report): UsageRow[] {
   const rows = largest.map((usage) => ({ ...usage, label: usage.prefix || '(no prefix)' }));
   return others.keys > 0 ? [...rows, { ...others, label: '(all others)' }] : rows;

@@ -17,6 +17,8 @@ export function formatCsv(report: Report): string {
   });
   const sections: Record<string, Row[]> = {
     total: [{ name: source, keys, memoryBytes }],
+    note: report.notes.map((name) => ({ name })),
+    node: report.nodes.map((usage) => ({ ...usage, name: usage.node })),
     'big-keys': [{ keys: bigKeys.count }],
     'big-key': bigKeys.largest,
     type: types,

@@ -20,12 +20,14 @@ ${PAGE_STYLE}
 <body>
 <h1>${source}</h1>
 <p class="note">The keyspace at ${say.timeText(takenAt)}. Memory is ${say.memoryNote(report)}.</p>
+${report.notes.map((note) => html`<p class="note">${note}</p>`)}
 ${totals(report)}
 ${avalanches(report)}
 <section><h2>When keys expire</h2><p class="note">${say.expiryNote(report)}</p>${expiryChart(report)}</section>
 <section><h2>Big keys</h2><p class="note">${say.bigKeysNote(report)}</p>${bigKeyTable(report)}</section>
 <div class="pair">
 ${keys > 0 && usageSection(report, 'type', say.typeRows(report))}
+${report.nodes.length > 0 && usageSection(report, 'node', say.nodeRows(report))}
 ${databases.length > 1 && usageSection(report, 'database', say.databaseRows(report))}
 </div>
 ${keys > 0 && usageSection(report, 'prefix', say.prefixRows(report), say.prefixesNote(report))}

@@ -12,9 +12,11 @@ export function formatTable(report: Report): string {
     [
       `${source} at ${say.timeText(takenAt)}`,
       `${say.countText(keys, 'key')} in ${say.bytesText(memoryBytes)} of memory, ${say.memoryNote(report)}`,
+      ...report.notes,
     ],
     ['BIG KEYS', say.bigKeysNote(report), ...bigKeyLines(report)],
     keys > 0 ? ['MEMORY BY TYPE', ...usageLines(report, 'type', say.typeRows(report))] : [],
+    report.nodes.length > 0 ? ['MEMORY BY NODE', ...usageLines(report, 'node', say.nodeRows(report))] : [],
     databases.length > 1 ? ['MEMORY BY DATABASE', ...usageLines(report, 'database', say.databaseRows(report))] : [],
     keys > 0
       ? ['MEMORY BY PREFIX', say.prefixesNote(report), ...usageLines(report, 'prefix', say.prefixRows(report))]
