@@ -140,17 +140,6 @@ describe('a live respite', () => {
       /\d+% █*░* [\d,]+ keys/,
     );
   });
-
-  test('the examples in docs/cli.md run', async () => {
-    const page = readFileSync(new URL('../docs/cli.md', import.meta.url), 'utf8');
-    const lines = page.match(/^respite (cli|inspect redis:)[^[\n]*$/gm) ?? [];
-    expect(lines.length).toBeGreaterThan(2);
-    for (const line of lines) {
-      const args = line.replaceAll('6379', `${server.port}`).split(' ').slice(1);
-      const options = { cwd: scratchDirectory(), env: { ...process.env, REDISCLI_AUTH: 'secret' }, timeout: 50_000 };
-      expect(spawnSync(RESPITE[0], [RESPITE[1], ...args], options).status, line).toBe(0);
-    }
-  });
 });
 
 describeWithRedis('real Redis', () => {

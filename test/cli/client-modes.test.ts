@@ -131,3 +131,8 @@ test.skipIf(process.platform !== 'linux')('Tab completes commands and keywords a
     await sees(shown);
   }
 });
+
+test('help and completion do not need a server that will describe its commands', async () => {
+  const { cli } = await filledServer({ config: { requirepass: 'secret' } });
+  expect(await cli(['help', 'hgetall'])).toMatchObject({ status: 0, stdout: expect.stringContaining('HGETALL key') });
+});

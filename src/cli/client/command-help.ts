@@ -29,6 +29,11 @@ export class CommandHelp {
     this.#topics = topicsOf(docs, rows).sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
+  static async from(ask: (commands: string[][]) => Promise<RespValue[]>): Promise<CommandHelp> {
+    const [table, docs] = await ask([['COMMAND'], ['COMMAND', 'DOCS']]);
+    return new CommandHelp(table, docs);
+  }
+
   explain(words: readonly string[]): string {
     if (words.length === 0) return `${OVERVIEW}Groups: ${this.#groups().join(' ')}\n`;
     const wanted = words.join(' ').toUpperCase();

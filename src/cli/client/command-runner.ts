@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RedisConnection } from '../../platform/redis-connection.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';
+import { startEmbedding } from '../../server/create-server.ts';
+import { InProcessClient } from '../../server/embedding/in-process-client.ts';
 import { CommandHelp } from './command-help.ts';
 import type { ClientOptions } from './options.ts';
 import type { Output } from './output.ts';
@@ -21,6 +23,7 @@ export class CommandRunner {
   readonly #stopOnError: boolean;
   readonly #followsRedirections: boolean;
   #help: CommandHelp | undefined;
+  #builtInHelp: CommandHelp | undefined;
 
   constructor(session: Session, output: Output, options: ClientOptions) {
     this.#session = session;
@@ -41,12 +44,15 @@ export class CommandRunner {
     }
   }
 
+  /** From the server, or from respite's own commands while the server is down or will not say. */
   async help(): Promise<CommandHelp> {
-    if (!this.#help) {
-      const [table, docs] = await this.#session.askAside(['COMMAND'], ['COMMAND', 'DOCS']);
-      this.#help = new CommandHelp(table, docs);
+    try {
+      this.#help ??= await CommandHelp.from((commands) => this.#session.askAside(...commands));
+      return this.#help;
+    } catch {
+      this.#builtInHelp ??= await CommandHelp.from(askOwnServer);
+      return this.#builtInHelp;
     }
-    return this.#help;
   }
 
   async #exchange(connection: RedisConnection, words: readonly string[], redirections = 0): Promise<void> {
@@ -85,4 +91,10 @@ export class CommandRunner {
       if (process.stdout.isTTY) await this.#output.reply(reply);
     }
   }
+}
+
+async function askOwnServer(commands: string[][]): Promise<RespValue[]> {
+  const { server } = await startEmbedding({ listen: false });
+  const client = new InProcessClient(server);
+  return Promise.all(commands.map((command) => client.send(command))).finally(() => server.close());
 }

@@ -10,6 +10,7 @@ const DISCARDED_FILE: DiskFile = {
   read: async () => 0,
   syncNow: ignore,
   sync: ignoreLater,
+  closeNow: ignore,
   close: ignoreLater,
 };
 
@@ -29,6 +30,6 @@ export function readOnlyDisk(): Disk {
     remove: ignore,
     syncDirectoryNow: ignore,
     syncDirectory: ignoreLater,
-    lock: async () => ignoreLater,
+    lock: async () => ({ isHeld: () => true, release: ignore }),
   };
 }
