@@ -11,7 +11,8 @@ export function subcommand<Options>(
     const stdout = new Output('raw');
     let options: Options | undefined;
     try {
-      if (argv.includes('--help') || argv[0] === '-h') {
+      // With a word after it, -h names a host.
+      if (argv.includes('--help') || argv.at(-1) === '-h') {
         console.log(usage);
         return 0;
       }

@@ -36,5 +36,6 @@ test('status asks the nodes that are named, or those of a local cluster', () => 
     { endpoint: { host: 'a', port: 1, tls: undefined }, password: 'pw' },
     { endpoint: { host: 'b', port: 2, tls: { rejectUnauthorized: true } }, password: 'pw' },
   ]);
+  expect(parseStatusOptions(['-h', 'a', '-p', '1'], {})).toMatchObject([{ endpoint: { host: 'a', port: 1 } }]);
   expect(() => parseStatusOptions(['--dir', scratchDirectory()], {})).toThrow('holds no cluster');
 });

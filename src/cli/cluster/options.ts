@@ -50,7 +50,7 @@ Lists the nodes of a respite or Redis cluster, and exits with 1 unless it is hea
 nodes: the first that answers tells of the rest. Without one, it asks the cluster of respite cluster start.
 
   --dir <folder>        The folder of that local cluster (default: cluster-data)
-  -p, --port <port>     Or the port of one of its nodes
+  -h <host>, -p <port>  Or one node, as respite cli takes it
   --timeout <seconds>   How long a node may stay silent (default: 5)
   -a, --pass <word>     Password. The REDISCLI_AUTH variable keeps it out of the process list
   --user <name>         ACL user, who needs a password too
@@ -123,15 +123,16 @@ export function parseStartOptions(argv: string[], env: NodeJS.ProcessEnv): Start
 
 /** The nodes to ask, in order. */
 export function parseStatusOptions(args: string[], env: NodeJS.ProcessEnv): Target[] {
-  const local = { dir: TEXT, port: { ...TEXT, short: 'p' } } as const;
+  const local = { dir: TEXT, host: { ...TEXT, short: 'h' }, port: { ...TEXT, short: 'p' } } as const;
   const options = { ...LOGIN, ...TLS, ...local, timeout: { ...TEXT, default: '5' } } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
-  const { dir, port } = values;
-  if ([dir, port, positionals[0]].filter((each) => each !== undefined).length > 1)
-    throw new Error('Give only one of --dir, --port and the addresses of nodes');
+  const { dir, host, port } = values;
+  if ([dir, host ?? port, positionals[0]].filter((each) => each !== undefined).length > 1)
+    throw new Error('Give only one of --dir, -h with -p, and the addresses of nodes');
   if (dir !== undefined && !existsSync(join(dir, 'cluster.json'))) throw new Error(`${dir} holds no cluster`);
-  const localPorts = (): readonly unknown[] => (port ? [port] : new ClusterFolder(dir ?? DEFAULT_FOLDER, {}).ports);
-  const places = positionals.length > 0 ? positionals : localPorts().map((each) => `${LOOPBACK}:${each}`);
+  const localPorts = (): readonly unknown[] =>
+    host || port ? [port ?? 6379] : new ClusterFolder(dir ?? DEFAULT_FOLDER, {}).ports;
+  const places = positionals.length > 0 ? positionals : localPorts().map((each) => `${host ?? LOOPBACK}:${each}`);
   return places.map((place) => {
     const fromUrl = place.includes('://') ? parseTarget(place, values, env) : undefined;
     const { user, password, tls, timeoutMs } = accessOf(

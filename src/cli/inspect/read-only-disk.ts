@@ -24,6 +24,8 @@ export function readOnlyDisk(): Disk {
     readText: (path) => disk.readText(path),
     list: (directory) => disk.list(directory),
     close: () => disk.close(),
+    pin: ignore,
+    unpin: ignore,
     makeDirectory: ignore,
     truncate: ignore,
     rename: ignore,
