@@ -4,6 +4,7 @@ import type { Executor } from '../engine/dispatch/executor.ts';
 import type { Guards } from '../engine/dispatch/guards.ts';
 import { keysFrom } from '../engine/dispatch/key-spec.ts';
 import type { Feature } from '../engine/engine.ts';
+import { requireRoomToFollow } from '../engine/key-map.ts';
 import { Transaction } from '../engine/transactions/transaction.ts';
 import { CommandError } from '../protocol/command-error.ts';
 
@@ -83,8 +84,9 @@ export const transactions: Feature = {
       arity: -2,
       flags: [...FLAGS, 'unqueued'],
       keys: keysFrom(1, 'RO'),
-      run({ args, client, reply }) {
+      run({ args, client, heap, reply }) {
         if (client.transaction) throw new CommandError('ERR WATCH inside MULTI is not allowed');
+        requireRoomToFollow(heap, args);
         for (let i = 1; i < args.count; i++) watches.watch(client, args.at(i));
         reply.ok();
       },

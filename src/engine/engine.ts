@@ -127,21 +127,22 @@ export class Engine {
     const { commands, guards, stats, effects } = this;
     const heap = new HeapBudget(heapGauge, () => this.executor.depth > 0 && !this.executor.caller?.mustBeObeyed);
     this.heap = heap;
-    const blocking = new Blocking(this.keyspace, clock, timer);
+    const blocking = new Blocking(this.keyspace, clock, timer, heap);
     const executor = new Executor({ gate, effects, blocking, stats, timer, log });
     const dispatcher = new Dispatcher({ commands, guards, executor, gate, effects, blocking, heap, time, timer, log });
     const { createClient } = this;
     this.blocking = blocking;
     this.executor = executor;
     this.dispatcher = dispatcher;
-    this.watches = new Watches(this.keyspace);
-    this.pubsub = new PubSub(store.hasher);
+    this.watches = new Watches(this.keyspace, heap);
+    this.pubsub = new PubSub(store.hasher, heap);
     const lookAhead = new LookAhead(store, commands);
     const turns = new TurnMeter(timer, stats);
     this.turns = turns;
     this.connections = new Connections({
       turns,
       lookAhead,
+      heap,
       dispatcher,
       executor,
       stats,

@@ -104,7 +104,7 @@ export interface HeapGauge {
   /** This much of it has just become garbage. */
   noteGarbage(bytes: number): void;
   /** Collects all garbage now. A host that does not own its process has none. */
-  readonly collect?: (() => void) | undefined;
+  collect?: (() => void) | undefined;
 }
 
 /** What the whole process has taken of the machine. */

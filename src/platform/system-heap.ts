@@ -13,6 +13,7 @@ const COLLECTED_SHARE = 0.92;
  */
 class SystemHeap implements HeapGauge {
   readonly limitBytes = oldGenerationLimit();
+  /** The owner of the process sets it, and then needs no estimate of the garbage. */
   collect: (() => void) | undefined = undefined;
   #garbageBytes = 0;
   #lastOldBytes = 0;
@@ -26,18 +27,11 @@ class SystemHeap implements HeapGauge {
   }
 
   noteGarbage(bytes: number): void {
+    if (this.collect) return;
     this.#readGenerations();
     // What may be young is left out: it goes soon, and unnoticed.
     const youngBytes = this.#lastTotalBytes - this.#lastOldBytes;
     this.#garbageBytes = Math.min(this.#lastOldBytes, this.#garbageBytes + Math.max(0, bytes - youngBytes));
-  }
-
-  /** For the owner of the process. */
-  allowCollections(collectGarbage: () => void): void {
-    this.collect = () => {
-      collectGarbage();
-      this.#garbageBytes = 0;
-    };
   }
 
   #readGenerations(): void {
@@ -74,6 +68,4 @@ function sizeFlag(name: string): number | undefined {
 }
 
 /** All servers of a thread share it, as they share the heap. Bun's heap has no limit, and is slow to measure. */
-export const systemHeap: HeapGauge & Partial<Pick<SystemHeap, 'allowCollections'>> = process.versions.bun
-  ? unmeasuredHeap()
-  : new SystemHeap();
+export const systemHeap: HeapGauge = process.versions.bun ? unmeasuredHeap() : new SystemHeap();

@@ -1,5 +1,5 @@
 import { Block, EMPTY_BLOCK } from './block.ts';
-import { copyBytes, MAX_STRING_LENGTH, pooledBytes } from './bytes.ts';
+import { copyBytes, decodeLatin1, MAX_STRING_LENGTH, pooledBytes } from './bytes.ts';
 import { CommandError, NOT_A_FLOAT, NOT_AN_INTEGER } from './command-error.ts';
 import { parseDouble } from './double.ts';
 import { type Int64, parseInt64 } from './integer.ts';
@@ -22,6 +22,7 @@ const UNASKED_TEXT_BYTES = 4096;
 const HEAP_BYTES_PER_ARG = 256;
 /** The text, and a copy or two: in lower case, or quoted in an error. */
 const HEAP_BYTES_PER_CHAR = 3;
+const MAX_KEYWORD_BYTES = 64 * 1024;
 const TOO_LONG = new CommandError('ERR argument is too long');
 
 /**
@@ -91,9 +92,10 @@ export class Args {
     return this.at(index).toString();
   }
 
-  /** The argument in lower case, to switch on. It allocates, so hot commands use `is`. */
+  /** The argument in lower case, to switch on; of a huge one, only the start. It allocates, so hot commands use `is`. */
   keyword(index: number): string {
-    return this.text(index).toLowerCase();
+    const { block, start, end } = this.at(index);
+    return decodeLatin1(block.bytes, start, Math.min(end, start + MAX_KEYWORD_BYTES)).toLowerCase();
   }
 
   int64(index: number, error = NOT_AN_INTEGER): Int64 {
@@ -121,9 +123,9 @@ export class Args {
     return value;
   }
 
-  /** Arguments that own their bytes. */
-  copy(): Args {
-    return new Args().#fill(this.count, (index) => this.at(index));
+  /** The arguments from `start` on, with bytes of their own. */
+  copy(start = 0): Args {
+    return new Args().#fill(this.count - start, (index) => this.at(start + index));
   }
 
   /** Moves these arguments to memory of their own. Slices taken earlier must be taken again. */

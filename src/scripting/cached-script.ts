@@ -19,20 +19,24 @@ export class CachedScript implements Script {
   readonly source: string;
   /** When it was last run, on a clock that counts runs. */
   lastUse = 0;
-  readonly #prototype: Prototype;
+  readonly #onGrowth: (script: CachedScript, bytes: number) => void;
+  #prototype: Prototype | undefined = undefined;
   #main: LuaFunction | undefined = undefined;
 
-  /** Throws a CommandError if the source is not valid. */
-  constructor(state: LuaState, source: string) {
+  /** Throws a CommandError if the source is not valid. `onGrowth` hears what its syntax tree and its code take of the heap. */
+  constructor(state: LuaState, source: string, onGrowth: (script: CachedScript, bytes: number) => void) {
     this.flags = readShebang(source);
-    try {
-      this.#prototype = loadChunk(state, withoutShebang(source), '@user_script', { isIsolated: true });
-    } catch (error) {
-      throw asCommandError(error, 'Error compiling script (new function): ');
-    }
     this.name = sha1Hex(source);
     this.state = state;
     this.source = source;
+    this.#onGrowth = onGrowth;
+    this.#parse();
+  }
+
+  /** Keeps only the source, from which the next run compiles it again. */
+  dropCode(): void {
+    this.#prototype = undefined;
+    this.#main = undefined;
   }
 
   start(keys: Table, others: Table): Outcome {
@@ -44,12 +48,23 @@ export class CachedScript implements Script {
 
   #instantiate(): LuaFunction {
     if (this.#main && !this.state.hasSetEnvironments) return this.#main;
+    const prototype = this.#prototype ?? this.#parse();
     try {
-      const main = this.#prototype.instantiate(NO_VALUES, this.state.globals);
+      const main = prototype.instantiate(NO_VALUES, this.state.globals);
       this.#main = this.state.hasSetEnvironments ? undefined : main;
       return main;
     } catch (error) {
       throw asCommandError(error);
+    }
+  }
+
+  #parse(): Prototype {
+    const options = { isIsolated: true, onGrowth: (bytes: number) => this.#onGrowth(this, bytes) };
+    try {
+      this.#prototype = loadChunk(this.state, withoutShebang(this.source), '@user_script', options);
+      return this.#prototype;
+    } catch (error) {
+      throw asCommandError(error, 'Error compiling script (new function): ');
     }
   }
 }

@@ -46,7 +46,7 @@ export class Scripting implements Feature {
       timer,
     });
     const cache = new ScriptCache(runner);
-    const libraries = new Libraries(() => new LibraryLoader(runner, log));
+    const libraries = new Libraries(() => new LibraryLoader(runner, log), engine.heap);
     const debugRequests = new DebugRequests();
     this.libraries = libraries;
     engine.connections.clientReset.listen(debugRequests.forget);

@@ -1,3 +1,4 @@
+import type { HeapBudget } from '../engine/memory/heap-budget.ts';
 import { CommandError } from '../protocol/command-error.ts';
 import { type Library, type LibraryFunction, type LibraryLoader, readLibraryName } from './library-loader.ts';
 
@@ -11,9 +12,11 @@ export class Libraries {
   readonly functions = new Map<string, LibraryFunction>();
   sourceBytes = 0;
   readonly #createLoader: () => LibraryLoader;
+  readonly #heap: HeapBudget;
   #loader: LibraryLoader | undefined;
 
-  constructor(createLoader: () => LibraryLoader) {
+  constructor(createLoader: () => LibraryLoader, heap: HeapBudget) {
+    this.#heap = heap;
     this.#createLoader = createLoader;
   }
 
@@ -25,16 +28,21 @@ export class Libraries {
   load(sources: readonly string[], policy: LoadPolicy, timeoutMs = Number.POSITIVE_INFINITY): string[] {
     this.#loader ??= this.#createLoader();
     const incoming = new Map<string, Library>();
+    let addedBytes = 0;
     for (const source of sources) {
       const name = readLibraryName(source);
       if (incoming.has(name) || (policy === 'append' && this.byName.has(name))) throw new LibraryExists(name);
-      incoming.set(name, this.#loader.load(name, source, timeoutMs));
+      const library = this.#loader.load(name, source, timeoutMs);
+      incoming.set(name, library);
+      addedBytes += library.heapBytes - (this.byName.get(name)?.heapBytes ?? 0);
+      this.#heap.requireRoom(addedBytes);
     }
     this.#requireFreeNames(incoming, policy);
     for (const name of policy === 'flush' ? [...this.byName.keys()] : incoming.keys()) this.delete(name);
     for (const library of incoming.values()) {
       this.byName.set(library.name, library);
       this.sourceBytes += library.source.length;
+      this.#heap.claimUnchecked(library.heapBytes);
       for (const [key, entry] of library.functions) this.functions.set(key, entry);
     }
     return [...incoming.keys()];
@@ -45,13 +53,12 @@ export class Libraries {
     if (!library) return false;
     for (const key of library.functions.keys()) this.functions.delete(key);
     this.sourceBytes -= library.source.length;
+    this.#heap.release(library.heapBytes);
     return this.byName.delete(name);
   }
 
   flush(): void {
-    this.byName.clear();
-    this.functions.clear();
-    this.sourceBytes = 0;
+    for (const name of this.byName.keys()) this.delete(name);
     this.#loader = undefined;
   }
 

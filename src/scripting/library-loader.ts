@@ -2,6 +2,7 @@ import type { Log } from '../engine/host.ts';
 import { loadChunk } from '../lua/compiler/prototype.ts';
 import { LuaError } from '../lua/errors.ts';
 import { type Args, library } from '../lua/library/arguments.ts';
+import { canKeepState } from '../lua/runtime/kept-state.ts';
 import type { LuaState } from '../lua/runtime/state.ts';
 import { Table } from '../lua/table.ts';
 import { type LuaFunction, NO_VALUES, type Outcome, type Results } from '../lua/values.ts';
@@ -21,7 +22,13 @@ export interface Library {
   readonly source: string;
   /** By name in lower case. */
   readonly functions: ReadonlyMap<string, LibraryFunction>;
+  /** About what it takes of the JavaScript heap, with the code that it has not compiled yet. */
+  readonly heapBytes: number;
 }
+
+/** Functions are compiled when they are first made, perhaps long after loading, and take this many times their syntax tree. */
+const HEAP_GROWTH_AFTER_PARSING = 3;
+const FUNCTION_HEAP_BYTES = 768;
 
 const VALID_NAME = /^\w+$/;
 const INVALID_NAME =
@@ -53,6 +60,8 @@ export class LibraryLoader {
   readonly #environment = new Table();
   readonly #whileLoading: Table;
   readonly #whileRunning: Table;
+  /** Whether any library can keep objects from one call to the next. */
+  #hasState = false;
   #registered: Map<string, LibraryFunction> | undefined;
 
   constructor(runner: Runner, log: Log) {
@@ -65,7 +74,10 @@ export class LibraryLoader {
   }
 
   load(name: string, source: string, timeoutMs: number): Library {
-    const main = this.#compile(source);
+    let parsedBytes = 0;
+    const main = this.#compile(source, (bytes) => {
+      parsedBytes ||= bytes;
+    });
     const functions = new Map<string, LibraryFunction>();
     this.#registered = functions;
     this.#environment.metatable = this.#whileLoading;
@@ -79,12 +91,24 @@ export class LibraryLoader {
       this.#environment.metatable = this.#whileRunning;
     }
     if (functions.size === 0) throw new CommandError('ERR No functions registered');
-    return { name, source, functions };
+    const { heap } = this.#runner;
+    if (canKeepState(Array.from(functions.values(), ({ callback }) => callback))) {
+      this.#hasState = true;
+      heap.expectUncountedObjects();
+      heap.requireWorkingRoom(0);
+    }
+    let heapBytes = source.length + parsedBytes * HEAP_GROWTH_AFTER_PARSING;
+    for (const each of functions.values())
+      heapBytes += FUNCTION_HEAP_BYTES + 2 * each.name.length + (each.description?.length ?? 0);
+    return { name, source, functions, heapBytes };
   }
 
-  #compile(source: string): LuaFunction {
+  #compile(source: string, onGrowth: (bytes: number) => void): LuaFunction {
     try {
-      return loadChunk(this.#state, withoutShebang(source), '@user_function').instantiate(NO_VALUES, this.#environment);
+      return loadChunk(this.#state, withoutShebang(source), '@user_function', { onGrowth }).instantiate(
+        NO_VALUES,
+        this.#environment,
+      );
     } catch (error) {
       throw asCommandError(error, 'Error compiling function: ');
     }
@@ -100,7 +124,10 @@ export class LibraryLoader {
     if (!VALID_NAME.test(registration.name)) throw misuse(state, INVALID_NAME);
     const key = registration.name.toLowerCase();
     if (functions.has(key)) throw misuse(state, 'Function already exists in the library');
-    const start = (keys: Table, others: Table): Outcome => state.start(registration.callback, [keys, others]);
+    const start = (keys: Table, others: Table): Outcome => {
+      if (this.#hasState || state.hasSetEnvironments) this.#runner.heap.expectUncountedObjects();
+      return state.start(registration.callback, [keys, others]);
+    };
     functions.set(key, { ...registration, kind: 'FUNCTION', state, start });
     return NO_VALUES;
   }

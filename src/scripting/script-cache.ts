@@ -3,9 +3,12 @@ import type { LuaState } from '../lua/runtime/state.ts';
 import { NO_VALUES } from '../lua/values.ts';
 import type { Slice } from '../protocol/slice.ts';
 import { CachedScript } from './cached-script.ts';
+import { CompiledScripts } from './compiled-scripts.ts';
 import type { Runner } from './runner.ts';
 
 export const SHA_CHARS = 40;
+/** What the heap holds for a script besides its source and its code. */
+const ENTRY_HEAP_BYTES = 384;
 const RECENT_SLOTS = 4093;
 /** How many scripts that came with EVAL are kept. Those from SCRIPT LOAD all are. */
 const MAX_EVICTABLE_SCRIPTS = 500;
@@ -23,11 +26,13 @@ export class ScriptCache {
   /** Spares EVALSHA making a string of its argument. */
   readonly #recent = new Map<number, { sha: Slice; script: CachedScript }>();
   readonly #evictable = new Set<CachedScript>();
+  readonly #compiled: CompiledScripts;
   #state: LuaState | undefined;
   #uses = 0;
 
   constructor(runner: Runner) {
     this.#runner = runner;
+    this.#compiled = new CompiledScripts(runner.heap);
   }
 
   /** By its SHA-1, in either case. */
@@ -46,7 +51,9 @@ export class ScriptCache {
     const known = source.length <= MAX_HASHED_CHARS ? this.#bySource.get(source) : this.bySha.get(sha1Hex(source));
     if (known && !isEvictable) this.#evictable.delete(known);
     if (known) return known;
+    this.#runner.heap.requireRoom(ENTRY_HEAP_BYTES + source.length);
     const script = this.#compile(source);
+    this.#runner.heap.claimUnchecked(ENTRY_HEAP_BYTES + source.length);
     if (isEvictable && this.#evictable.size === MAX_EVICTABLE_SCRIPTS) this.#evict();
     if (isEvictable) this.#evictable.add(script);
     if (source.length <= MAX_HASHED_CHARS) this.#bySource.set(source, script);
@@ -61,11 +68,8 @@ export class ScriptCache {
 
   /** Also starts afresh with cjson's settings and the random sequence. */
   flush(): void {
-    this.bySha.clear();
-    this.#bySource.clear();
+    for (const script of this.bySha.values()) this.#remove(script);
     this.#recent.clear();
-    this.#evictable.clear();
-    this.sourceBytes = 0;
     this.#state = undefined;
   }
 
@@ -76,18 +80,24 @@ export class ScriptCache {
       breakpoint: () => false,
       debug: () => NO_VALUES,
     });
-    const script = new CachedScript(this.#state, source);
+    const script = new CachedScript(this.#state, source, this.#compiled.noteGrowth);
     script.lastUse = this.#uses;
     return script;
   }
 
   #evict(): void {
     const oldest = [...this.#evictable].reduce((a, b) => (b.lastUse < a.lastUse ? b : a));
-    this.#evictable.delete(oldest);
+    this.#remove(oldest);
     this.#recent.clear();
-    this.#bySource.delete(oldest.source);
-    this.bySha.delete(oldest.name);
-    this.sourceBytes -= oldest.source.length;
     this.evictedCount++;
+  }
+
+  #remove(script: CachedScript): void {
+    this.#evictable.delete(script);
+    this.#bySource.delete(script.source);
+    this.bySha.delete(script.name);
+    this.#compiled.drop(script);
+    this.sourceBytes -= script.source.length;
+    this.#runner.heap.release(ENTRY_HEAP_BYTES + script.source.length);
   }
 }

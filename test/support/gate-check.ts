@@ -36,7 +36,7 @@ export function checkWriteGate({ executor, keyspace: { databases, gate } }: Engi
     const serial = ++started;
     const call = (calls.get(command) ?? 0) + 1;
     calls.set(command, call);
-    const references = call <= COMPARED_CALLS ? (command.keysIn(args) ?? []).slice(0, COMPARED_KEYS) : [];
+    const references = call <= COMPARED_CALLS ? [...(command.keysIn(args) ?? [])].slice(0, COMPARED_KEYS) : [];
     const keys = references.map(({ index }) => args.at(index).copy());
     const before = keys.map((key) => stateOf(db, key));
     reported = new Set();

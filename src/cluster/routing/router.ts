@@ -5,6 +5,7 @@ import { lastKeyIndex } from '../../engine/dispatch/key-spec.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { anyCalled, type QueuedCommand } from '../../engine/transactions/transaction.ts';
 import type { Args } from '../../protocol/args.ts';
+import type { Slice } from '../../protocol/slice.ts';
 import type { Availability } from '../bus/availability.ts';
 import type { Bus } from '../bus/bus.ts';
 import type { ClusterNode } from '../bus/node.ts';
@@ -124,13 +125,13 @@ export class Router {
     const isImporting = owner !== this.#myself && this.#slots.importingFrom.has(slot);
     if ((target || isImporting) && command.name === 'migrate') return undefined;
     if (target) {
-      const { present, missing } = countKeys(client, calls);
-      if (missing === 0) return undefined;
-      return present > 0 ? TRY_AGAIN : this.#endpoints.redirect('ASK', slot, target, client);
+      const { anyPresent, anyMissing } = findKeys(client, calls);
+      if (!anyMissing) return undefined;
+      return anyPresent ? TRY_AGAIN : this.#endpoints.redirect('ASK', slot, target, client);
     }
     if (isImporting && (client.askingRequests > 0 || command.has('asking'))) {
-      const { present, missing } = countKeys(client, calls);
-      return missing > 0 && present + missing > 1 ? TRY_AGAIN : undefined;
+      const { anyMissing, areSeveral } = findKeys(client, calls);
+      return anyMissing && areSeveral ? TRY_AGAIN : undefined;
     }
     if (owner === this.#myself) return undefined;
     if (owner === this.#myself.master && (client.readsFromReplica || isChannel) && !isWrite) return undefined;
@@ -149,13 +150,21 @@ function namesChannels({ keySpecs }: Command): boolean {
   return keySpecs.some(({ flags }) => flags.includes('not_key'));
 }
 
-/** Counts distinct keys. A shard channel stays with its slot's owner until the migration ends. */
-function countKeys({ db }: Client, calls: Iterable<QueuedCommand>): { present: number; missing: number } {
-  const [present, missing] = [new Set<string>(), new Set<string>()];
+/** Which of the keys exist. A shard channel stays with its slot's owner until the migration ends. */
+function findKeys(
+  { db }: Client,
+  calls: Iterable<QueuedCommand>,
+): Record<'anyPresent' | 'anyMissing' | 'areSeveral', boolean> {
+  const found = { anyPresent: false, anyMissing: false, areSeveral: false };
+  let firstKey: Slice | undefined;
   for (const { command, args } of calls) {
     if (namesChannels(command)) continue;
-    for (const { index } of command.keysIn(args) ?? [])
-      (db.holds(args.at(index)) ? present : missing).add(args.text(index));
+    for (const { index } of command.keysIn(args) ?? []) {
+      const key = args.at(index);
+      firstKey ??= key.copy();
+      found[db.holds(key) ? 'anyPresent' : 'anyMissing'] = true;
+      found.areSeveral ||= !key.equals(firstKey);
+    }
   }
-  return { present: present.size, missing: missing.size };
+  return found;
 }

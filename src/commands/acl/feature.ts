@@ -54,8 +54,8 @@ export function accessControl(files: TextFiles): Feature {
       const { clientList, clock, commands, config, connections, dispatcher, executor, guards, pubsub } = engine;
       const describeClient = ({ connection }: Client): string =>
         connection ? clientList.describe(connection, clock.nowMs()) : '';
-      const users = new Users(commands);
-      const denials = new DenialLog();
+      const users = new Users(commands, engine.heap);
+      const denials = new DenialLog(engine.heap);
       const enforcer = new Enforcer({ denials, executor, clock, describeClient });
       const logins = new Logins({ users, connections, dispatcher, guards, pubsub });
       const stored = new StoredUsers(users, config, files);

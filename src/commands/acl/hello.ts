@@ -57,10 +57,10 @@ export function helloCommand(info: Info, modules: Engine['modules'], authenticat
       const { args, client, reply } = call;
       const protocol = args.count > 1 ? args.integer(1, BAD_VERSION) : reply.protocol;
       if (protocol !== 2 && protocol !== 3) throw new CommandError('NOPROTO unsupported protocol version');
-      const { login, name = client.name } = parseOptions(args);
+      const { login, name } = parseOptions(args);
       if (login) authenticate(call, ...login);
       if (!client.isAuthenticated) throw NOT_LOGGED_IN;
-      client.name = name;
+      if (name !== undefined) client.labels.set('name', name);
       reply.protocol = protocol;
       describeServer(client, info, modules);
     },

@@ -21,7 +21,7 @@ function describeEntry(entry: LogEntry, nowMs: number): ReplyTree {
   };
 }
 
-export function logCommand({ entries }: DenialLog): CommandSpec {
+export function logCommand(denials: DenialLog): CommandSpec {
   return command({
     name: 'acl|log',
     summary: 'Show or clear the latest refused commands and logins.',
@@ -32,11 +32,11 @@ export function logCommand({ entries }: DenialLog): CommandSpec {
     run({ args, reply, time }) {
       if (args.count > 3) throw subcommandSyntaxError('acl', args.text(1));
       if (args.is(2, 'reset')) {
-        entries.length = 0;
+        denials.clear();
         return reply.ok();
       }
       const count = args.count === 3 ? args.integer(2) : DEFAULT_COUNT;
-      const newest = count > 0 ? entries.slice(-count).reverse() : [];
+      const newest = count > 0 ? denials.entries.slice(-count).reverse() : [];
       reply.array(newest.length);
       for (const entry of newest) writeTree(reply, describeEntry(entry, time.nowMs));
     },

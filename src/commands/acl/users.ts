@@ -4,7 +4,6 @@ import { RuleError, redacted, SEPARATORS } from '../../engine/acl/rule-error.ts'
 import { DEFAULT_USER, type Users } from '../../engine/acl/users.ts';
 import type { Call } from '../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
-import { Args } from '../../protocol/args.ts';
 import { CommandError, wrongArity } from '../../protocol/command-error.ts';
 import { type ReplyTree, setOf, writeTree } from '../reply-tree.ts';
 import { ADMIN_FLAGS, ON_ALL_NODES } from './flags.ts';
@@ -37,7 +36,7 @@ function describeProfile({ flags, passwordHashes, selectors: [root, ...others] }
 function dryRun(users: Users, { args, reply }: Call): void {
   const user = users.named(args.text(2));
   if (!user) throw new CommandError(`ERR User '${args.text(2)}' not found`);
-  const tried = Args.of(args.range(3));
+  const tried = args.copy(3);
   const target = users.commands.lookup(tried);
   if (!target) throw new CommandError(`ERR Command '${args.text(3)}' not found`);
   if (!target.accepts(tried.count)) throw wrongArity(target.name);
@@ -94,7 +93,11 @@ export function userCommands(users: Users): CommandSpec[] {
       since: '6.0.0',
       arity: 2,
       flags: ADMIN_FLAGS,
-      run: ({ reply }) => reply.texts(users.list().map(String)),
+      run: ({ reply }) => {
+        const all = users.list();
+        reply.array(all.length);
+        for (const user of all) reply.text(String(user));
+      },
     }),
     command({
       name: 'acl|users',

@@ -8,6 +8,7 @@ import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { CLIENT_ADMIN_FLAGS, CLIENT_FLAGS } from './client-options.ts';
 import { typeFilter } from './client-type.ts';
 
+const LINE_HEAP_BYTES = 512;
 const INVALID_ID = new CommandError('ERR Invalid client ID');
 
 function chosenConnections({ byId }: Connections, args: Args): Connection[] {
@@ -21,8 +22,15 @@ function chosenConnections({ byId }: Connections, args: Args): Connection[] {
 }
 
 export function clientListingCommands(connections: Connections, clientList: ClientList): CommandSpec[] {
-  const replyWithLines = ({ reply, time }: Call, chosen: readonly Connection[]): void =>
-    reply.verbatim(chosen.map((connection) => `${clientList.describe(connection, time.nowMs)}\n`).join(''));
+  const replyWithLines = ({ heap, reply, time }: Call, chosen: readonly Connection[]): void => {
+    const lines = chosen.map((connection) => {
+      heap.borrow(LINE_HEAP_BYTES + connection.client.labels.length);
+      return `${clientList.describe(connection, time.nowMs)}\n`;
+    });
+    // The lines are joined, and then framed.
+    heap.borrow(lines.reduce((bytes, line) => bytes + 2 * line.length, 0));
+    reply.verbatim(lines.join(''));
+  };
 
   const list = command({
     name: 'client|list',

@@ -46,7 +46,7 @@ const setName = command({
   flags: CLIENT_FLAGS,
   tips: FOR_ALL_NODES,
   run({ args, client, reply }) {
-    client.name = clientLabel(args, 2);
+    client.labels.set('name', clientLabel(args, 2));
     reply.ok();
   },
 });
@@ -61,8 +61,8 @@ const setInfo = command({
   tips: FOR_ALL_NODES,
   run({ args, client, reply }) {
     const option = args.text(2);
-    if (args.is(2, 'lib-name')) client.libraryName = clientLabel(args, 3, option);
-    else if (args.is(2, 'lib-ver')) client.libraryVersion = clientLabel(args, 3, option);
+    if (args.is(2, 'lib-name')) client.labels.set('lib-name', clientLabel(args, 3, option));
+    else if (args.is(2, 'lib-ver')) client.labels.set('lib-ver', clientLabel(args, 3, option));
     else throw new CommandError(`ERR Unrecognized option '${option}'`);
     reply.ok();
   },

@@ -70,7 +70,7 @@ export const connectionCommands: Feature = {
         if (client.kind !== 'normal') throw new CommandError('ERR can only reset normal client connections');
         connections.clientReset.emit(client);
         client.db = databases[0];
-        client.name = '';
+        client.labels.set('name', '');
         client.isMuted = false;
         client.repliesToSkip = 0;
         client.isNoTouch = false;

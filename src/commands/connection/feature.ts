@@ -6,8 +6,6 @@ import { clientOptionCommands } from './client-options.ts';
 import { clientWaitingCommands } from './client-waiting.ts';
 import { closeIdleClients, timeout } from './idle-timeout.ts';
 
-const IDLE_CHECK_PERIOD_MS = 500;
-
 const container = command({
   name: 'client',
   summary: 'Inspect and control connections.',
@@ -21,7 +19,7 @@ const container = command({
 
 export const clientCommands: Feature = {
   settings: [timeout],
-  install({ background, clientList, commands, config, connections, pauses, watches }) {
+  install({ background, clientList, commands, config, connections, pauses, timer, watches }) {
     commands.add('connection', [
       container,
       ...clientOptionCommands,
@@ -31,6 +29,6 @@ export const clientCommands: Feature = {
     ]);
     clientList.addFields((client) => ({ watch: watches.keyCountOf(client) }));
     clientList.addFlags((client) => (watches.isBroken(client) ? 'd' : ''));
-    background.every(IDLE_CHECK_PERIOD_MS, () => closeIdleClients(connections, config.of(timeout).value));
+    closeIdleClients({ background, config, connections, timer });
   },
 };

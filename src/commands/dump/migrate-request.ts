@@ -1,5 +1,5 @@
 import type { KeyFlag, KeyReference, KeySpec } from '../../engine/dispatch/key-spec.ts';
-import { keyAt } from '../../engine/dispatch/key-spec.ts';
+import { type KeyRun, keyAt, keysOfRuns } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 
@@ -47,15 +47,16 @@ function valueCountOf(args: Args, option: number): number {
 }
 
 /** Undefined if keys are named in both ways. */
-function keyIndexesOf(args: Args): number[] | undefined {
+function keyRunOf(args: Args): KeyRun | undefined {
   const end = endOfOptions(args);
-  if (end === args.count) return [SINGLE_KEY];
+  if (end === args.count) return { first: SINGLE_KEY, last: SINGLE_KEY, step: 1, flags: KEY_FLAGS };
   if (args.lengthAt(SINGLE_KEY) > 0) return undefined;
-  return Array.from({ length: args.count - end - 1 }, (_, offset) => end + 1 + offset);
+  return { first: end + 1, last: args.count - 1, step: 1, flags: KEY_FLAGS };
 }
 
-export function findMigratedKeys(args: Args): KeyReference[] {
-  return (keyIndexesOf(args) ?? []).map((index) => ({ index, flags: KEY_FLAGS }));
+export function findMigratedKeys(args: Args): Iterable<KeyReference> {
+  const run = keyRunOf(args);
+  return run ? keysOfRuns([run]) : [];
 }
 
 export function isCredential(args: Args, index: number): boolean {
@@ -72,8 +73,9 @@ export function parseMigrateRequest(args: Args): MigrateRequest {
     else options.credentials = args.range(at + 1, at + 1 + valueCount).map((word) => word.copy().toBuffer());
     at += valueCount;
   }
-  const keyIndexes = keyIndexesOf(args);
-  if (!keyIndexes) throw KEY_NOT_EMPTY;
+  const run = keyRunOf(args);
+  if (!run) throw KEY_NOT_EMPTY;
+  const keyIndexes = args.range(run.first, run.last + 1).map((_, offset) => run.first + offset);
   const timeoutMs = args.integer(5);
   return {
     ...options,

@@ -9,16 +9,21 @@ const FLAGS = ['pubsub', 'loading', 'stale'] as const;
 
 function listChannels(topics: Topics, { args, reply }: Call): void {
   if (args.count > 3) throw subcommandSyntaxError(args.text(0), args.text(1));
-  const listed = [...topics.all].filter(({ key }) => args.count === 2 || matchesGlob(args.at(2), key));
-  reply.array(listed.length);
-  for (const { key } of listed) reply.bulk(key);
+  const start = reply.position;
+  let count = 0;
+  for (const { key } of topics.all) {
+    if (args.count === 3 && !matchesGlob(args.at(2), key)) continue;
+    reply.bulk(key);
+    count++;
+  }
+  reply.array(count, start);
 }
 
 function countSubscribers(topics: Topics, { args, reply }: Call): void {
   reply.array((args.count - 2) * 2);
   for (let i = 2; i < args.count; i++) {
     reply.bulk(args.at(i));
-    reply.integer(topics.find(args.at(i))?.members.size ?? 0);
+    reply.integer(topics.find(args.at(i))?.memberCount ?? 0);
   }
 }
 

@@ -2,6 +2,7 @@ import type { Client } from '../../engine/clients/client.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Guard } from '../../engine/dispatch/guards.ts';
 import { keysFrom } from '../../engine/dispatch/key-spec.ts';
+import { requireRoomToFollow } from '../../engine/key-map.ts';
 import type { PubSub, TopicKind } from '../../engine/pubsub/pubsub.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
@@ -60,9 +61,10 @@ export function subscriptionCommands(pubsub: PubSub, kind: TopicKind): CommandSp
     arity: -2,
     flags,
     keys,
-    run({ args, client }) {
+    run({ args, client, heap }) {
       if (kind === 'shard' && client.transaction)
         throw new CommandError("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
+      requireRoomToFollow(heap, args);
       for (let i = 1; i < args.count; i++) {
         pubsub.subscribe(client, kind, args.at(i));
         confirm(client, subscribe.name, args.at(i));
@@ -79,12 +81,14 @@ export function subscriptionCommands(pubsub: PubSub, kind: TopicKind): CommandSp
     flags,
     keys,
     run({ args, client }) {
-      const names = args.count > 1 ? args.range(1) : Array.from(pubsub.topics[kind].of(client), ({ key }) => key);
-      if (names.length === 0) confirm(client, unsubscribe.name, undefined);
-      for (const name of names) {
+      const leave = (name: Slice): void => {
         pubsub.unsubscribe(client, kind, name);
         confirm(client, unsubscribe.name, name);
-      }
+      };
+      const own = pubsub.topics[kind].of(client);
+      if (args.count > 1) for (let i = 1; i < args.count; i++) leave(args.at(i));
+      else if (own.size === 0) confirm(client, unsubscribe.name, undefined);
+      else for (const { key } of own) leave(key);
     },
   });
 

@@ -5,8 +5,9 @@ import { type Command, type CommandSpec, command } from '../../engine/dispatch/c
 import type { Executor } from '../../engine/dispatch/executor.ts';
 import type { Feature } from '../../engine/engine.ts';
 import type { Clock } from '../../engine/host.ts';
+import type { HeapBudget } from '../../engine/memory/heap-budget.ts';
+import { excerpt, LOG_HEAP_SHARE } from '../../engine/reporting/excerpt.ts';
 import type { Args } from '../../protocol/args.ts';
-import { decodeLatin1 } from '../../protocol/bytes.ts';
 import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
 import { type ReplyTree, writeTree } from '../reply-tree.ts';
@@ -14,6 +15,9 @@ import { shownArgument } from './shown-argument.ts';
 
 const MAX_ARGUMENTS = 32;
 const MAX_ARGUMENT_BYTES = 128;
+const MAX_NAME_BYTES = 4096;
+const ENTRY_HEAP_BYTES = 256;
+const WORD_HEAP_BYTES = 48;
 const DEFAULT_COUNT = 10;
 const BAD_COUNT = new CommandError('ERR count should be greater than or equal to -1');
 const FLAGS = ['admin', 'loading', 'stale'] as const;
@@ -35,23 +39,37 @@ const slowlogMaxLen = setting({
 /** The start of a command: the log must stay small whatever clients send. */
 function excerptOf(command: Command, args: Args): string[] {
   const count = args.count > MAX_ARGUMENTS ? MAX_ARGUMENTS - 1 : args.count;
-  const excerpt = Array.from({ length: count }, (_, index) => {
-    const bytes = shownArgument(command, args, index).toBuffer();
-    const rest = bytes.length > MAX_ARGUMENT_BYTES ? `... (${bytes.length - MAX_ARGUMENT_BYTES} more bytes)` : '';
-    return decodeLatin1(bytes, 0, MAX_ARGUMENT_BYTES) + rest;
-  });
-  return count < args.count ? [...excerpt, `... (${args.count - count} more arguments)`] : excerpt;
+  const words = Array.from({ length: count }, (_, index) =>
+    excerpt(shownArgument(command, args, index), MAX_ARGUMENT_BYTES),
+  );
+  return count < args.count ? [...words, `... (${args.count - count} more arguments)`] : words;
+}
+
+type Entry = readonly [
+  id: number,
+  unixSeconds: number,
+  durationUs: number,
+  words: string[],
+  address: string,
+  name: string,
+];
+
+function heapBytesOf([, , , words, , name]: Entry): number {
+  return words.reduce((bytes, word) => bytes + WORD_HEAP_BYTES + word.length, ENTRY_HEAP_BYTES + name.length);
 }
 
 class SlowLog {
   maxLength = 0;
   /** By ID. The IDs are consecutive, up to `#nextId`. */
-  readonly entries = new Map<number, ReplyTree>();
+  readonly entries = new Map<number, Entry>();
   readonly #clock: Clock;
   readonly #executor: Executor;
+  readonly #heap: HeapBudget;
   #nextId = 0;
+  #heapBytes = 0;
 
-  constructor(clock: Clock, executor: Executor) {
+  constructor(clock: Clock, executor: Executor, heap: HeapBudget) {
+    this.#heap = heap;
     this.#executor = executor;
     this.#clock = clock;
   }
@@ -67,12 +85,24 @@ class SlowLog {
     return Array.from({ length }, (_, age) => this.entries.get(this.#nextId - 1 - age) as ReplyTree);
   }
 
-  #add({ connection, name }: Client, excerpt: string[], durationUs: number): void {
+  clear(): void {
+    this.entries.clear();
+    this.#heapBytes = 0;
+  }
+
+  #add({ connection, name }: Client, words: string[], durationUs: number): void {
     const { entries } = this;
     const id = this.#nextId++;
     const unixSeconds = Math.floor(this.#clock.nowMs() / 1000);
-    entries.set(id, [id, unixSeconds, durationUs, excerpt, connection?.transport.remoteAddress ?? '', name]);
-    while (entries.size > this.maxLength) entries.delete(this.#nextId - entries.size);
+    const address = connection?.transport.remoteAddress ?? '';
+    const entry: Entry = [id, unixSeconds, durationUs, words, address, excerpt(name, MAX_NAME_BYTES)];
+    entries.set(id, entry);
+    this.#heapBytes += heapBytesOf(entry);
+    while (entries.size > this.maxLength || this.#heapBytes > this.#heap.limitBytes * LOG_HEAP_SHARE) {
+      const oldestId = this.#nextId - entries.size;
+      this.#heapBytes -= heapBytesOf(entries.get(oldestId) as Entry);
+      entries.delete(oldestId);
+    }
   }
 }
 
@@ -118,7 +148,7 @@ function slowlogCommands(log: SlowLog): CommandSpec[] {
       flags: FLAGS,
       tips: ['request_policy:all_nodes', 'response_policy:all_succeeded'],
       run({ reply }) {
-        log.entries.clear();
+        log.clear();
         reply.ok();
       },
     }),
@@ -127,8 +157,8 @@ function slowlogCommands(log: SlowLog): CommandSpec[] {
 
 export const slowlog: Feature = {
   settings: [slowlogLogSlowerThan, slowlogMaxLen],
-  install({ clock, commands, config, executor }) {
-    const log = new SlowLog(clock, executor);
+  install({ clock, commands, config, executor, heap }) {
+    const log = new SlowLog(clock, executor, heap);
     config.of(slowlogMaxLen).bind(log, 'maxLength');
     executor.finishedSlowly.listen(log.consider);
     config.of(slowlogLogSlowerThan).follow((thresholdUs) => {

@@ -1,5 +1,5 @@
 import type { Call } from '../../engine/dispatch/call.ts';
-import type { KeyReference, KeySpec } from '../../engine/dispatch/key-spec.ts';
+import { type KeyReference, type KeySpec, keysOfRuns } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { timeoutFromMilliseconds } from '../blocking-timeout.ts';
@@ -74,10 +74,10 @@ export function keysAfterStreams(startFrom: number): KeySpec {
 }
 
 /** A search for the keyword would be misled by a group or a consumer that is called "streams". */
-export function findStreamKeys(args: Args): KeyReference[] | undefined {
+export function findStreamKeys(args: Args): Iterable<KeyReference> | undefined {
   let index = 1;
   while (index < args.count && !args.is(index, 'streams')) index += OPTION_LENGTHS.get(args.keyword(index)) ?? 1;
   const length = Math.floor((args.count - index - 1) / 2);
   if (length <= 0) return undefined;
-  return Array.from({ length }, (_, offset) => ({ index: index + 1 + offset, flags: KEY_FLAGS }));
+  return keysOfRuns([{ first: index + 1, last: index + length, step: 1, flags: KEY_FLAGS }]);
 }

@@ -13,6 +13,7 @@ function switchTracking(tracking: Tracking, options: TrackingOptions, { args, cl
   }
   if (!args.is(2, 'on')) throw SYNTAX_ERROR;
   const mode = checkedMode(options, tracking.trackers.get(client.id));
+  tracking.broadcasts.requireRoomFor(options.prefixes);
   const tracker = tracking.start(client);
   tracker.mode = mode;
   tracker.redirectId = options.redirectId;
@@ -61,7 +62,7 @@ export function trackingCommands(tracking: Tracking, isConnected: (clientId: num
       since: '6.0.0',
       arity: -3,
       flags: CLIENT_FLAGS,
-      run: (call) => switchTracking(tracking, parseOptions(call.args, isConnected), call),
+      run: (call) => switchTracking(tracking, parseOptions(call, isConnected), call),
     }),
     command({
       name: 'client|caching',

@@ -15,8 +15,20 @@ const trackingTableMaxKeys = setting({
 
 export const clientSideCaching: Feature = {
   settings: [trackingTableMaxKeys],
-  install({ background, clientList, commands, config, connections, dispatcher, executor, guards, info, keyspace }) {
-    const tracking = new Tracking({ gate: keyspace.gate, background, connections, dispatcher, executor, guards });
+  install({
+    background,
+    clientList,
+    commands,
+    config,
+    connections,
+    dispatcher,
+    executor,
+    guards,
+    heap,
+    info,
+    keyspace,
+  }) {
+    const tracking = new Tracking({ gate: keyspace.gate, background, connections, dispatcher, executor, guards, heap });
     const { trackers, reads, broadcasts } = tracking;
     config.of(trackingTableMaxKeys).bind(reads, 'maxKeys');
     commands.add(

@@ -1,9 +1,10 @@
+import type { Call } from '../../engine/dispatch/call.ts';
 import type { Tracker, TrackingMode } from '../../engine/tracking/tracker.ts';
-import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 
 const SWITCHES = ['bcast', 'optin', 'optout', 'noloop'] as const;
 const FIRST_OPTION = 3;
+const PREFIX_HEAP_BYTES = 128;
 const RESTART = 'before disabling tracking for this client, and then re-enabling it with a different mode.';
 
 /** What follows CLIENT TRACKING ON or OFF. */
@@ -13,7 +14,7 @@ export interface TrackingOptions {
   readonly redirectId: number;
 }
 
-export function parseOptions(args: Args, isConnected: (clientId: number) => boolean): TrackingOptions {
+export function parseOptions({ args, heap }: Call, isConnected: (clientId: number) => boolean): TrackingOptions {
   const switches = new Set<(typeof SWITCHES)[number]>();
   const prefixes: string[] = [];
   let redirectId = 0;
@@ -23,6 +24,7 @@ export function parseOptions(args: Args, isConnected: (clientId: number) => bool
     if (name) {
       switches.add(name);
     } else if (hasValue && args.is(i, 'prefix')) {
+      heap.borrow(PREFIX_HEAP_BYTES + args.lengthAt(i + 1));
       prefixes.push(args.text(++i));
     } else if (hasValue && args.is(i, 'redirect')) {
       if (redirectId !== 0) throw new CommandError('ERR A client can only redirect to a single other client');
@@ -51,13 +53,20 @@ export function checkedMode({ switches, prefixes }: TrackingOptions, current: Tr
 
 /** Prefixes that overlap would report a key twice. */
 function checkOverlaps(prefixes: readonly string[], existing: readonly string[]): void {
-  for (const [index, prefix] of prefixes.entries()) {
-    const overlaps = (other: string): boolean => prefix.startsWith(other) || other.startsWith(prefix);
-    const old = existing.find(overlaps);
-    const other = old ?? prefixes.find((later, at) => at > index && overlaps(later));
-    if (other === undefined) continue;
-    throw new CommandError(
-      `ERR Prefix '${prefix}' overlaps with ${old === undefined ? 'another provided' : 'an existing'} prefix '${other}'. Prefixes for a single client must not overlap.`,
-    );
+  // Once sorted, a prefix is followed by all those that start with it.
+  const overlapping = new Set<string>();
+  let stem: string | undefined;
+  for (const prefix of prefixes.concat(existing).sort()) {
+    if (stem !== undefined && prefix.startsWith(stem)) overlapping.add(stem).add(prefix);
+    else stem = prefix;
   }
+  const index = prefixes.findIndex((prefix) => overlapping.has(prefix));
+  if (index === -1) return;
+  const prefix = prefixes[index];
+  const overlaps = (other: string): boolean => prefix.startsWith(other) || other.startsWith(prefix);
+  const old = existing.find(overlaps);
+  const other = old ?? prefixes.find((later, at) => at > index && overlaps(later));
+  throw new CommandError(
+    `ERR Prefix '${prefix}' overlaps with ${old === undefined ? 'another provided' : 'an existing'} prefix '${other}'. Prefixes for a single client must not overlap.`,
+  );
 }

@@ -10,14 +10,20 @@ interface Rule {
 }
 
 /** Allowed, refused, or allowed only with one of these first arguments. */
-type Permission = boolean | readonly string[];
+type Permission = boolean | string[];
+
+const [UNKNOWN, ALLOWED, REFUSED] = [0, 1, 2];
+const NO_VERDICTS = new Uint8Array(0);
+// What the JavaScript heap holds for all the rules, and for each besides its subject.
+const OWN_BYTES = 384;
+const RULE_BYTES = 96;
 
 /** Which commands a selector allows: all or none, and then rules of which the later wins. It never changes. */
 export class CommandRules {
   readonly #startsWithAll: boolean;
   readonly #rules: readonly Rule[];
-  /** By command ID, worked out on first use. */
-  readonly #permissions: (Permission | undefined)[] = [];
+  /** By command ID, worked out on first use. They are bytes so that many users take little of the heap. */
+  #verdicts = NO_VERDICTS;
 
   constructor(startsWithAll: boolean, rules: readonly Rule[] = []) {
     this.#startsWithAll = startsWithAll;
@@ -26,6 +32,10 @@ export class CommandRules {
 
   get allowAll(): boolean {
     return this.#startsWithAll && this.#rules.every(({ allows }) => allows);
+  }
+
+  get heapBytes(): number {
+    return this.#rules.reduce((bytes, { subject }) => bytes + RULE_BYTES + subject.length, OWN_BYTES);
   }
 
   /** These rules and then one more, without those that it makes pointless. */
@@ -37,9 +47,13 @@ export class CommandRules {
   }
 
   allow(command: Command, args: Args): boolean {
-    this.#permissions[command.id] ??= this.#permissionFor(command);
-    const permission = this.#permissions[command.id] as Permission;
-    return typeof permission === 'boolean' ? permission : permission.some((first) => args.is(1, first));
+    if (command.id >= this.#verdicts.length) this.#verdicts = new Uint8Array(command.id + 1);
+    const verdict = this.#verdicts[command.id];
+    if (verdict !== UNKNOWN) return verdict === ALLOWED;
+    const permission = this.#permissionFor(command);
+    if (typeof permission !== 'boolean') return permission.some((first) => args.is(1, first));
+    this.#verdicts[command.id] = permission ? ALLOWED : REFUSED;
+    return permission;
   }
 
   toString(): string {
@@ -52,8 +66,10 @@ export class CommandRules {
     let permission: Permission = this.#startsWithAll;
     for (const { allows, subject } of this.#rules) {
       if (subjects.includes(subject)) permission = allows;
-      else if (allows && permission !== true && subject.startsWith(`${name}|`))
-        permission = [...(permission || []), subject.slice(name.length + 1)];
+      else if (allows && permission !== true && subject.startsWith(`${name}|`)) {
+        permission ||= [];
+        permission.push(subject.slice(name.length + 1));
+      }
     }
     return permission;
   }

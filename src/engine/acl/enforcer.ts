@@ -1,9 +1,11 @@
 import type { Args } from '../../protocol/args.ts';
+import type { Slice } from '../../protocol/slice.ts';
 import type { Client } from '../clients/client.ts';
 import type { Command } from '../dispatch/command.ts';
 import type { Executor } from '../dispatch/executor.ts';
 import type { Guard } from '../dispatch/guards.ts';
 import type { Clock } from '../host.ts';
+import { excerpt } from '../reporting/excerpt.ts';
 import type { DenialLog, DenialReason } from './denial-log.ts';
 import type { Denial } from './selector.ts';
 import type { User } from './user.ts';
@@ -14,6 +16,8 @@ export interface EnforcerParts {
   readonly clock: Clock;
   describeClient(client: Client): string;
 }
+
+const MAX_LOGGED_BYTES = 4096;
 
 const CHANGED_BEFORE_EXEC =
   'ACLs rules changed between the moment the transaction was accumulated and the EXEC call. This command is no longer allowed for the following reason:';
@@ -44,17 +48,23 @@ export class Enforcer {
     const denial = user?.denial(command, args);
     if (!user || !denial || caller.mustBeObeyed) return undefined;
     const { reason, index } = denial;
-    this.record(client, reason, reason === 'command' ? command.name : args.text(index), user.name);
+    this.record(client, reason, reason === 'command' ? command.name : args.at(index), user.name);
     const isInExec = client === caller && this.#parts.executor.depth > 0 && this.#parts.executor.caller === client;
     if (isInExec) return `NOPERM ${CHANGED_BEFORE_EXEC} ${EXEC_REASONS[reason]}`;
     if (reason === 'command') return `NOPERM ${explainDenial(user, denial, command, args)}`;
     return `NOPERM No permissions to access a ${reason}`;
   };
 
-  record(client: Client, reason: DenialReason, object: string, username: string): void {
+  record(client: Client, reason: DenialReason, object: Slice | string, username: string): void {
     const { denials, clock, describeClient } = this.#parts;
     const context = client.kind === 'script' ? 'lua' : client.transaction ? 'multi' : 'toplevel';
-    denials.add({ reason, context, object, username }, describeClient(this.#callerOf(client)), clock.nowMs());
+    const incident = {
+      reason,
+      context,
+      object: excerpt(object, MAX_LOGGED_BYTES),
+      username: excerpt(username, MAX_LOGGED_BYTES),
+    } as const;
+    denials.add(incident, excerpt(describeClient(this.#callerOf(client)), MAX_LOGGED_BYTES), clock.nowMs());
   }
 
   /** A script acts for the client that started it. */

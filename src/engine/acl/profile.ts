@@ -1,4 +1,5 @@
 import type { CommandTable } from '../dispatch/command-table.ts';
+import type { HeapBudget } from '../memory/heap-budget.ts';
 import { hashIn } from './passwords.ts';
 import { BAD_SYNTAX, RuleError } from './rule-error.ts';
 import { Selector } from './selector.ts';
@@ -6,9 +7,17 @@ import { Selector } from './selector.ts';
 /** What the meaning of a rule depends on. */
 export interface RuleContext {
   readonly commands: CommandTable;
+  readonly heap: HeapBudget;
   /** Whether a new selector starts with every channel. */
   readonly startsWithAllChannels: boolean;
 }
+
+// What the JavaScript heap holds for a user, for a password, and for a rule while it is applied.
+const USER_BYTES = 512;
+const PASSWORD_BYTES = 160;
+const RULE_BYTES = 1024;
+/** A selector's text may be all one-letter words. */
+const BYTES_PER_SELECTOR_CHAR = 16;
 
 /** All that ACL rules say about a user. Rules make a new profile, so a faulty one changes nothing. */
 export class Profile {
@@ -28,12 +37,19 @@ export class Profile {
     return [this.isEnabled ? 'on' : 'off', ...(this.acceptsAnyPassword ? ['nopass'] : []), sanitizing];
   }
 
+  /** About what a user with this profile takes of the JavaScript heap. */
+  get heapBytes(): number {
+    const ownBytes = USER_BYTES + this.passwordHashes.size * PASSWORD_BYTES;
+    return this.selectors.reduce((bytes, selector) => bytes + selector.heapBytes, ownBytes);
+  }
+
   /** Takes rules word by word; a selector may span several words. Throws a RuleError. */
   with(words: readonly string[], context: RuleContext): Profile {
     const profile = Object.assign(new Profile(context), this);
     profile.passwordHashes = new Set(this.passwordHashes);
     profile.selectors = this.selectors.with(0, this.selectors[0].copy());
     for (const rule of joinSelectors(words)) {
+      context.heap.borrow(RULE_BYTES);
       try {
         profile.#apply(rule, context);
       } catch (error) {
@@ -96,9 +112,11 @@ function joinSelectors(words: readonly string[]): string[] {
   throw Object.assign(new UnmatchedParenthesis('Unmatched parenthesis in selector definition'), { rule: open[0] });
 }
 
-function parseSelector(text: string, { commands, startsWithAllChannels }: RuleContext): Selector {
+function parseSelector(text: string, { commands, heap, startsWithAllChannels }: RuleContext): Selector {
   const selector = new Selector(startsWithAllChannels);
+  heap.borrow(text.length * BYTES_PER_SELECTOR_CHAR);
   for (const rule of text.slice(1, -1).split(/[\t-\r ]+/)) {
+    heap.borrow(RULE_BYTES);
     if (rule !== '') selector.apply(rule, commands);
     // Once saved, such a rule would be read back as the end of the selector.
     if (rule.endsWith(')')) throw new RuleError(BAD_SYNTAX);

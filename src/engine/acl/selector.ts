@@ -32,6 +32,10 @@ const CHANNEL_COUNTS = new Map([
   ['psubscribe', Infinity],
 ]);
 
+// What the JavaScript heap holds for each, besides the text.
+const SELECTOR_BYTES = 512;
+const PATTERN_BYTES = 512;
+
 const COMMAND_DENIED: Denial = { reason: 'command', index: 0 };
 
 /** One set of permissions: commands, keys and channels. A call is allowed if any one selector allows all of it. */
@@ -50,6 +54,13 @@ export class Selector {
 
   get readsEveryKey(): boolean {
     return this.#keys === 'all' || ((this.#keys.get('*')?.access ?? 0) & READ) !== 0;
+  }
+
+  get heapBytes(): number {
+    let bytes = SELECTOR_BYTES + this.#commands.heapBytes;
+    for (const patterns of [this.#keys, this.#channels])
+      if (patterns !== 'all') for (const text of patterns.keys()) bytes += PATTERN_BYTES + text.length;
+    return bytes;
   }
 
   copy(): Selector {

@@ -1,5 +1,6 @@
 import { Signal } from '../../keyspace/signal.ts';
 import type { CommandTable } from '../dispatch/command-table.ts';
+import type { HeapBudget } from '../memory/heap-budget.ts';
 import { hashPassword, includesHash } from './passwords.ts';
 import { Profile, type RuleContext } from './profile.ts';
 import { User } from './user.ts';
@@ -9,6 +10,7 @@ export const DEFAULT_USER = 'default';
 /** The users of one server. */
 export class Users implements RuleContext {
   readonly commands: CommandTable;
+  readonly heap: HeapBudget;
   startsWithAllChannels = false;
   /** Whom a new connection acts as. It always exists. */
   readonly default: User;
@@ -20,10 +22,12 @@ export class Users implements RuleContext {
   readonly #restricted = new Set<string>();
   #requiredPassword = '';
 
-  constructor(commands: CommandTable) {
+  constructor(commands: CommandTable, heap: HeapBudget) {
+    this.heap = heap;
     this.commands = commands;
     this.default = new User(DEFAULT_USER, this.#defaultProfile());
     this.#byName.set(DEFAULT_USER, this.default);
+    heap.claimUnchecked(this.#heapBytesOf(DEFAULT_USER));
   }
 
   /** Whether a new connection must log in first. */
@@ -56,16 +60,19 @@ export class Users implements RuleContext {
     return (acceptsAnyPassword || includesHash(passwordHashes, hash)) && isEnabled ? user : undefined;
   }
 
-  /** Applies all rules to a user, who is created if need be, or throws a RuleError and applies none. */
+  /** Applies all rules to a user, who is created if need be, or throws a RuleError or an OOM error and applies none. */
   apply(name: string, rules: readonly string[]): void {
-    this.#put(name, (this.#byName.get(name)?.profile ?? new Profile(this)).with(rules, this));
+    const profile = (this.#byName.get(name)?.profile ?? new Profile(this)).with(rules, this);
+    this.heap.requireRoom(name.length + profile.heapBytes - this.#heapBytesOf(name));
+    this.#put(name, profile);
     this.changed.emit();
   }
 
   /** Makes this the default user's only password. An empty one lets anybody in. */
   requirePassword(password: string): void {
     this.#requiredPassword = password;
-    this.apply(DEFAULT_USER, this.#passwordRules());
+    this.#put(DEFAULT_USER, this.default.profile.with(this.#passwordRules(), this));
+    this.changed.emit();
   }
 
   /** Returns how many of them existed. */
@@ -86,6 +93,8 @@ export class Users implements RuleContext {
   }
 
   #put(name: string, profile: Profile): void {
+    this.heap.release(this.#heapBytesOf(name));
+    this.heap.claimUnchecked(name.length + profile.heapBytes);
     const user = this.#byName.get(name) ?? new User(name, profile);
     user.profile = profile;
     this.#byName.set(name, user);
@@ -93,7 +102,13 @@ export class Users implements RuleContext {
     else this.#restricted.add(name);
   }
 
+  #heapBytesOf(name: string): number {
+    const user = this.#byName.get(name);
+    return user ? name.length + user.profile.heapBytes : 0;
+  }
+
   #delete(name: string): boolean {
+    this.heap.release(this.#heapBytesOf(name));
     this.#restricted.delete(name);
     return this.#byName.delete(name);
   }

@@ -6,7 +6,8 @@ import type { Slice } from '../../protocol/slice.ts';
 import type { ValueType } from '../../values/value-type.ts';
 import type { Client } from '../clients/client.ts';
 import type { Clock, Timer } from '../host.ts';
-import { type KeyInterest, KeyMap } from '../key-map.ts';
+import { interestHeapBytes, type KeyInterest, KeyMap } from '../key-map.ts';
+import type { HeapBudget } from '../memory/heap-budget.ts';
 import { type Deadline, Deadlines } from './deadlines.ts';
 
 /** Why a client is blocked. It is plain data: no handler is ever suspended. */
@@ -52,6 +53,7 @@ export class Blocking {
   readonly #keyspace: Keyspace;
   readonly #clock: Clock;
   readonly #timer: Timer;
+  readonly #heap: HeapBudget;
   readonly #blocked = new Map<Client, Deadline<Client> | undefined>();
   readonly #deadlines = new Deadlines<Client>();
   readonly #ready = new Set<KeyInterest<KeyWaiter>>();
@@ -59,8 +61,9 @@ export class Blocking {
   #deleteWaiterCount = 0;
   #alarm: { readonly atMs: number; readonly cancel: () => void } | undefined = undefined;
 
-  constructor(keyspace: Keyspace, clock: Clock, timer: Timer) {
-    this.keys = new KeyMap(keyspace.gate.store.hasher);
+  constructor(keyspace: Keyspace, clock: Clock, timer: Timer, heap: HeapBudget) {
+    this.keys = new KeyMap(keyspace.gate.store.hasher, heap);
+    this.#heap = heap;
     this.#keyspace = keyspace;
     this.#clock = clock;
     this.#timer = timer;
@@ -81,6 +84,14 @@ export class Blocking {
     return this.#deadlines.size;
   }
 
+  /** How many keys have a waiter who wants to hear of their deletion. */
+  countKeysAwaitingDeletion(): number {
+    let count = 0;
+    if (this.#deleteWaiterCount === 0) return 0;
+    for (const { members } of this.keys.all()) if ([...members].some((waiter) => waiter.wakesOnDelete)) count++;
+    return count;
+  }
+
   get hasReadyKeys(): boolean {
     return this.#ready.size > 0 && !this.isResting;
   }
@@ -93,6 +104,7 @@ export class Blocking {
       this.#retrying.waitsOn = true;
       return;
     }
+    this.#heap.requireRoom(keys.reduce((bytes, key) => bytes + interestHeapBytes(key.length), 0));
     const waiter: KeyWaiter = { client, type, args: args.copy(), wakesOnDelete, waitsOn: false };
     const interests = keys.map((key) => this.keys.add(client.db.index, key, waiter));
     const { keyChanged } = this.#keyspace.gate;

@@ -75,8 +75,8 @@ export class ClientList {
       user,
       redir,
       resp: client.reply.protocol,
-      'lib-name': client.libraryName,
-      'lib-ver': client.libraryVersion,
+      'lib-name': client.labels.get('lib-name'),
+      'lib-ver': client.labels.get('lib-ver'),
     };
     return Object.entries(fields)
       .map(([name, value]) => `${name}=${value}`)

@@ -6,6 +6,7 @@ import type { Wait } from '../blocking/blocking.ts';
 import type { Call, CallServices } from '../dispatch/call.ts';
 import type { Command } from '../dispatch/command.ts';
 import { anyCalled, type Transaction } from '../transactions/transaction.ts';
+import { ClientLabels } from './client-labels.ts';
 import type { Connection } from './connection.ts';
 
 /** Who is calling. Commands from a 'master' or a 'loader' were accepted elsewhere, and must be obeyed. */
@@ -27,9 +28,7 @@ export class Client {
   db: Database;
   /** A script or a loader has none. */
   connection: Connection | undefined = undefined;
-  name = '';
-  libraryName = '';
-  libraryVersion = '';
+  readonly labels: ClientLabels;
   isAuthenticated = true;
   /** Whose permissions it has. Without one it may do everything; a script takes that of its caller. */
   user: User | undefined = undefined;
@@ -77,7 +76,12 @@ export class Client {
     this.db = db;
     this.reply = reply;
     this.createdAtMs = nowMs;
+    this.labels = new ClientLabels(heap);
     this.call = { args: new Args(), db, reply, client: this, effects, blocking, heap, time, random, limits };
+  }
+
+  get name(): string {
+    return this.labels.get('name');
   }
 
   get mustBeObeyed(): boolean {

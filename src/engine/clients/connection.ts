@@ -17,6 +17,9 @@ const CONNECTION_BYTES = 8 * 1024;
 /** When memory is short, an empty buffer over this size is given up at once. */
 const SPARE_BUFFER_BYTES = 16 * 1024;
 
+/** Whoever can reach the port must not be able to fill the memory with errors that it never reads. */
+const LIMIT_BEFORE_LOGIN: OutputLimit = { hardBytes: 64 * 1024, softBytes: 0, softSeconds: 0 };
+
 /** 'ending' runs no more commands, and closes once its replies are sent. */
 type State = 'open' | 'ending' | 'closed';
 
@@ -257,7 +260,8 @@ export class Connection {
   }
 
   private get outputLimit(): OutputLimit {
-    const { kind, subscriptionCount } = this.client;
+    const { isAuthenticated, kind, subscriptionCount } = this.client;
+    if (!isAuthenticated) return LIMIT_BEFORE_LOGIN;
     const limits = this.#hub.outputLimits;
     return kind === 'replica' ? limits.replica : subscriptionCount > 0 ? limits.pubsub : limits.normal;
   }
@@ -271,7 +275,8 @@ export class Connection {
 
   /** A blocked client that has gone must not be handed an element. */
   #endIfInputIsOver(): void {
-    if (this.#isInputOver && this.#gatheredReads === 0 && (this.client.wait || this.canRun())) this.end();
+    if (!this.#isInputOver || this.#gatheredReads > 0) return;
+    if (this.client.wait || (this.canRun() && !this.requests.hasYielded)) this.end();
   }
 
   #retire(sendsRest: boolean): void {

@@ -3,6 +3,8 @@ import type { Args } from '../../protocol/args.ts';
 import type { Dispatcher } from '../dispatch/dispatcher.ts';
 import type { Executor } from '../dispatch/executor.ts';
 import type { Log, Timer, Transport } from '../host.ts';
+import type { HeapBudget } from '../memory/heap-budget.ts';
+import { excerpt } from '../reporting/excerpt.ts';
 import type { Stats } from '../reporting/stats.ts';
 import type { TurnMeter } from '../reporting/turn-meter.ts';
 import type { Client, ClientKind } from './client.ts';
@@ -25,11 +27,18 @@ export interface ConnectionsParts {
   readonly stats: Stats;
   readonly limits: ClientLimits;
   readonly lookAhead: LookAhead;
+  readonly heap: HeapBudget;
   readonly turns: TurnMeter;
   readonly timer: Timer;
   readonly log: Log;
   createClient(kind: ClientKind): Client;
 }
+
+/** What a connection, its client and its socket take of the JavaScript heap. */
+const CONNECTION_HEAP_BYTES = 6 * 1024;
+/** This many may connect however full the heap is, so that somebody can put that right. */
+const ASSURED_CLIENTS = 256;
+const MAX_LOGGED_NAME_BYTES = 1024;
 
 const UNLIMITED = { hardBytes: 0, softBytes: 0, softSeconds: 0 };
 
@@ -65,11 +74,25 @@ export class Connections {
   trimsReplyBuffers = true;
   /** How long that peak counts at least. */
   replyPeakLifeMs = 0;
+  /** Sockets that are no clients, or not yet, and count towards `maxclients` all the same: TLS handshakes, say. */
+  otherSocketCount = 0;
+  readonly #heap: HeapBudget;
   readonly #createClient: (kind: ClientKind) => Client;
   readonly #parked = new Set<Connection>();
   readonly #resumable = new Set<Connection>();
 
-  constructor({ dispatcher, executor, stats, limits, lookAhead, turns, timer, log, createClient }: ConnectionsParts) {
+  constructor({
+    dispatcher,
+    executor,
+    stats,
+    limits,
+    lookAhead,
+    heap,
+    turns,
+    timer,
+    log,
+    createClient,
+  }: ConnectionsParts) {
     this.sendQueue = new SendQueue(timer, turns, () => this.inbox.run());
     this.inbox = new Inbox(lookAhead, this.sendQueue, executor);
     this.dispatcher = dispatcher;
@@ -79,6 +102,7 @@ export class Connections {
     this.lookAhead = lookAhead;
     this.log = log;
     this.timer = timer;
+    this.#heap = heap;
     this.#createClient = createClient;
     this.#resumeLater = () => timer.soon(this.#resumeAll);
     dispatcher.reopened.listen(() => {
@@ -88,10 +112,16 @@ export class Connections {
     });
   }
 
+  /** Whether another socket would be one too many, for `maxclients` or for the heap. */
+  get isFull(): boolean {
+    const count = this.byId.size + this.otherSocketCount;
+    return count >= this.limits.maxClients || (count >= ASSURED_CLIENTS && !this.#heap.canClaim(CONNECTION_HEAP_BYTES));
+  }
+
   accept(transport: Transport): Connection {
     const connection = this.#open(transport, 'normal');
     const { client } = connection;
-    if (this.byId.size >= this.limits.maxClients && transport.kind !== 'memory') {
+    if (transport.kind !== 'memory' && this.isFull) {
       this.stats.counters.connectionsRejected++;
       client.reply.error('ERR max number of clients reached');
       connection.end();
@@ -112,7 +142,7 @@ export class Connections {
 
   /** Names a client in the log. */
   describe({ id, name, connection }: Client): string {
-    return `id=${id} addr=${connection?.transport.remoteAddress} laddr=${connection?.transport.localAddress} name=${name}`;
+    return `id=${id} addr=${connection?.transport.remoteAddress} laddr=${connection?.transport.localAddress} name=${excerpt(name, MAX_LOGGED_NAME_BYTES)}`;
   }
 
   closeAll(): void {
@@ -145,10 +175,13 @@ export class Connections {
   forget(connection: Connection): void {
     this.byId.delete(connection.client.id);
     this.#parked.delete(connection);
+    this.#heap.release(CONNECTION_HEAP_BYTES);
+    connection.client.labels.clear();
   }
 
   #open(transport: Transport, kind: ClientKind): Connection {
     const client = this.#createClient(kind);
+    this.#heap.claimUnchecked(CONNECTION_HEAP_BYTES);
     client.connection = new Connection(client, transport, this);
     return client.connection;
   }

@@ -9,11 +9,16 @@ import type { Connections } from './connections.ts';
 import { QueryBuffer } from './query-buffer.ts';
 
 const MAX_UNAUTHENTICATED_QUERY_BYTES = 1024 * 1024;
+/** A backlog runs for so many bytes or so long in one turn of the loop, and then lets other clients in. */
+const BACKLOG_SLICE_BYTES = 64 * 1024;
+const BACKLOG_SLICE_MS = 5;
 const MASTER_LIMITS = { maxBulkBytes: MAX_BUFFER_BYTES };
 
 /** Turns one connection's bytes into dispatched commands, in order, and keeps those that have to wait. */
 export class RequestReader {
   query: QueryBuffer | undefined = undefined;
+  /** It has stopped in the middle of a backlog, and goes on in the next turn. */
+  hasYielded = false;
   readonly #connection: Connection;
   readonly #client: Client;
   readonly #hub: Connections;
@@ -33,16 +38,16 @@ export class RequestReader {
   /** Runs what it can of borrowed bytes, and keeps the rest. The look-ahead is closed, or open on this block. */
   take(block: Block, start: number, end: number): void {
     const hasBacklog = this.unparsedBytes > 0 || this.#postponed !== undefined;
-    const rest = hasBacklog ? start : this.#run(block, start, end);
+    const rest = hasBacklog ? start : this.#run(block, start, end, end);
     if (rest === end || this.#connection.state !== 'open' || this.#enforceQueryLimit(end - rest)) return;
     this.#openQuery().append(block, rest, end);
     this.#connection.reportMemory();
-    if (hasBacklog) this.resume();
+    if (hasBacklog) this.resume(end - rest);
   }
 
-  /** Runs whatever has been waiting. */
-  resume(): void {
-    const { executor, lookAhead } = this.#hub;
+  /** Runs a slice of what has been waiting, and at least as much as has just arrived, so that the backlog never grows. */
+  resume(arrivedBytes = 0): void {
+    const { executor, lookAhead, timer } = this.#hub;
     if (this.#postponed && this.#connection.canRun()) {
       const args = this.#postponed;
       this.#postponed = undefined;
@@ -52,9 +57,21 @@ export class RequestReader {
     const { query } = this;
     if (!query) return;
     lookAhead.close();
-    const end = this.#run(query.bytes.block, query.start, query.bytes.length);
+    const { block, length } = query.bytes;
+    const deadlineMs = timer.nowMs() + BACKLOG_SLICE_MS;
+    const dueEnd = Math.min(length, query.start + arrivedBytes);
+    const sliceEnd = Math.min(length, dueEnd + BACKLOG_SLICE_BYTES);
+    let at = this.#run(block, query.start, length, dueEnd);
+    let isStuck = at < dueEnd;
+    while (!isStuck && at < sliceEnd && executor.startedAtMs < deadlineMs) {
+      const next = this.#run(block, at, length, at + 1);
+      isStuck = next === at;
+      at = next;
+    }
     lookAhead.close();
-    query.advanceTo(end);
+    query.advanceTo(at);
+    this.hasYielded = !isStuck && at < length;
+    if (this.hasYielded) this.#connection.resumeSoon();
   }
 
   /** Keeps a command to dispatch again once the client is released. */
@@ -68,13 +85,13 @@ export class RequestReader {
     else if (this.unparsedBytes === 0) this.query?.parser.forget();
   }
 
-  /** Dispatches the whole frames in a range while the client can run, and returns where it stopped. */
-  #run(block: Block, start: number, end: number): number {
+  /** Dispatches the whole frames of a range that start before `stop`, while the client can run. Returns where it stopped. */
+  #run(block: Block, start: number, end: number, stop: number): number {
     const connection = this.#connection;
     const { lookAhead, requestRead } = this.#hub;
     const { isHeard } = requestRead;
     let at = start;
-    while (at < end && connection.canRun()) {
+    while (at < stop && connection.canRun()) {
       const plainEnd = this.#takePlainFrame(block, at, end);
       const frameEnd = plainEnd === INCOMPLETE ? this.#parse(block, at, end) : plainEnd;
       if (frameEnd === INCOMPLETE) break;

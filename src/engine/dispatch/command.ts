@@ -78,8 +78,8 @@ export interface CommandSpec {
   readonly keys?: KeySpec | readonly KeySpec[];
   /** Which argument names a member or field of the first key, from the end if negative, so that it can be prefetched. */
   readonly memberIndex?: number;
-  /** Finds the keys, where the specs cannot tell them or their flags exactly. */
-  findKeys?(args: Args): KeyReference[] | undefined;
+  /** Finds the keys, where the specs cannot tell them or their flags exactly. If they may be many, use `keysOfRuns`. */
+  findKeys?(args: Args): Iterable<KeyReference> | undefined;
   /** The flags that guards should judge one call by, where those depend on its script: one of a few constant lists. */
   flagsFor?(args: Args): readonly CommandFlag[];
   /** Whether an argument is a password or the like, which MONITOR, SLOWLOG and logs must not show. */
@@ -194,7 +194,7 @@ export class Command {
   }
 
   /** The keys (and `not_key` shard channels) in a call of the right arity; undefined if it is malformed. */
-  keysIn(args: Args): KeyReference[] | undefined {
+  keysIn(args: Args): Iterable<KeyReference> | undefined {
     return this.spec.findKeys ? this.spec.findKeys(args) : keysBySpecs(this.keySpecs, args);
   }
 }

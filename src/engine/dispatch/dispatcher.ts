@@ -1,7 +1,7 @@
 import type { Gate } from '../../keyspace/gate.ts';
 import { Signal } from '../../keyspace/signal.ts';
 import type { Args } from '../../protocol/args.ts';
-import { wrongArity } from '../../protocol/command-error.ts';
+import { CommandError, wrongArity } from '../../protocol/command-error.ts';
 import type { Blocking } from '../blocking/blocking.ts';
 import type { Client } from '../clients/client.ts';
 import type { Effects } from '../effects/effects.ts';
@@ -81,6 +81,7 @@ export class Dispatcher {
   answerOthersWith(busyError: string | undefined): void {
     if (!this.#holding) return;
     this.#holding.busyError = busyError;
+    if (busyError !== undefined) this.#parts.time.followClock();
     this.reopened.emit();
   }
 
@@ -129,10 +130,21 @@ export class Dispatcher {
   #admit(client: Client, command: Command, args: Args): Verdict {
     if (!command.accepts(args.count)) return wrongArity(command.name).message;
     const { guards } = this.#parts;
-    const verdict = command.protection?.(client) ?? (guards.isEmpty ? undefined : guards.check(client, command, args));
+    const verdict =
+      command.protection?.(client) ?? (guards.isEmpty ? undefined : this.#askGuards(client, command, args));
     if (verdict !== undefined) return verdict;
     if (client.transaction && command.has('no_multi')) return 'ERR Command not allowed inside a transaction';
     return this.#holding && !command.has('allow_busy') ? this.#holding.busyError : undefined;
+  }
+
+  #askGuards(client: Client, command: Command, args: Args): Verdict {
+    try {
+      return this.#parts.guards.check(client, command, args);
+    } catch (error) {
+      // Such as an argument that is too long for the string which a guard makes of it.
+      if (error instanceof CommandError) return error.message;
+      throw error;
+    }
   }
 
   #refuseUnknown(client: Client, args: Args): Verdict {

@@ -81,9 +81,31 @@ export function keyCountIndexOf(specs: readonly KeySpec[]): number {
   return begin?.type === 'index' ? begin.index : 0;
 }
 
-/** The keys that specs describe, or undefined if the arguments don't fit them. */
-export function keysBySpecs(specs: readonly KeySpec[], args: Args): KeyReference[] | undefined {
+/** Keys that are evenly spaced, up to and including `last`. */
+export interface KeyRun extends KeyRange {
+  readonly flags: readonly KeyFlag[];
+}
+
+/** Up to this index, a list of the keys is quicker to make than a generator. */
+const MAX_LISTED_INDEX = 1024;
+
+/** The keys of some runs. A great many are made one at a time, and can be read only once. */
+export function keysOfRuns(runs: readonly KeyRun[]): Iterable<KeyReference> {
+  if (runs.some(({ last }) => last > MAX_LISTED_INDEX)) return generateKeys(runs);
   const keys: KeyReference[] = [];
+  for (const { first, last, step, flags } of runs)
+    for (let index = first; index <= last; index += step) keys.push({ index, flags });
+  return keys;
+}
+
+function* generateKeys(runs: readonly KeyRun[]): Generator<KeyReference> {
+  for (const { first, last, step, flags } of runs)
+    for (let index = first; index <= last; index += step) yield { index, flags };
+}
+
+/** The keys that specs describe, or undefined if the arguments don't fit them. */
+export function keysBySpecs(specs: readonly KeySpec[], args: Args): Iterable<KeyReference> | undefined {
+  const runs: KeyRun[] = [];
   for (const { flags, begin, find } of specs) {
     if (begin.type === 'unknown' || find.type === 'unknown') return undefined;
     let first = begin.type === 'index' ? begin.index : afterKeyword(args, begin.keyword, begin.startFrom);
@@ -100,9 +122,9 @@ export function keysBySpecs(specs: readonly KeySpec[], args: Args): KeyReference
       last = (find.limit === 0 ? args.count : first + Math.floor((args.count - first) / find.limit)) + find.lastKey;
     }
     if (last >= args.count) return undefined;
-    for (let index = first; index <= last; index += find.step) keys.push({ index, flags });
+    runs.push({ first, last, step: find.step, flags });
   }
-  return keys;
+  return keysOfRuns(runs);
 }
 
 /** The place after a keyword, or 0. A negative start searches backwards from the end. */

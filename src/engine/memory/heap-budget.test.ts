@@ -50,7 +50,7 @@ test('a loop is refused when the heap really fills, whatever sizes it announces'
 test('garbage is collected before a refusal where the host may, and once only for a run of refused claims', () => {
   budgetOf({ used: 80, garbage: 60, canCollect: true }).budget.borrow(20 * MB);
   const { heap, budget } = budgetOf({ used: 80, canCollect: true });
-  for (let i = 0; i < 10; i++) expect(budget.tryClaim(MB)).toBe(false);
+  for (let i = 0; i < 10; i++) expect(budget.canClaim(MB)).toBe(false);
   expect(heap.collections).toBe(1);
 });
 

@@ -36,6 +36,7 @@ export class HeapBudget {
   #releasedBytes = 0;
   /** The last claim found the heap full, so another collection would only waste time. */
   #wasFull = false;
+  #isKeeping = false;
   /** The unclaimed part of the heap, at the lowest that the running command has seen it. */
   #unclaimedAtStart = NOT_READ;
 
@@ -55,24 +56,29 @@ export class HeapBudget {
 
   /** For objects that outlive their command, until `release`. Throws an OOM error, so call it before any change. */
   claim(bytes: number): void {
-    if (this.tryClaim(bytes)) return;
-    if (this.#mayRefuse()) throw HEAP_FULL;
+    this.requireRoom(bytes);
     this.claimedBytes += bytes;
   }
 
-  /** The same for a caller that can do without. It returns false instead of throwing, whoever the client is. */
-  tryClaim(bytes: number): boolean {
+  /** The first half of `claim`, for a command that makes many objects and must be refused whole. */
+  requireRoom(bytes: number): void {
+    if (bytes > 0 && !this.canClaim(bytes) && this.#mayRefuse()) throw HEAP_FULL;
+  }
+
+  /** The second half, which never throws. */
+  claimUnchecked(bytes: number): void {
+    this.claimedBytes += bytes;
+  }
+
+  /** For a caller that can do without, or that runs outside any command. */
+  canClaim(bytes: number): boolean {
     const total = this.claimedBytes + bytes;
     if (total > this.limitBytes * LASTING_SHARE) return false;
-    if (this.#unreadClaimBytes + bytes < BYTES_PER_READING) {
-      this.#unreadClaimBytes += bytes;
-    } else if (total > this.limitBytes * ASSURED_LASTING_SHARE) {
-      this.#wasFull = !this.#fits(bytes, this.usedBytes, !this.#wasFull);
-      this.#unreadClaimBytes = this.#wasFull ? BYTES_PER_READING : 0;
-      if (this.#wasFull) return false;
-    }
-    this.claimedBytes = total;
-    return true;
+    this.#unreadClaimBytes += bytes;
+    if (this.#unreadClaimBytes < BYTES_PER_READING || total < this.limitBytes * ASSURED_LASTING_SHARE) return true;
+    this.#wasFull = !this.#fits(bytes, this.usedBytes, !this.#wasFull);
+    this.#unreadClaimBytes = this.#wasFull ? BYTES_PER_READING : 0;
+    return !this.#wasFull;
   }
 
   release(bytes: number): void {
@@ -88,22 +94,34 @@ export class HeapBudget {
     this.#unreadBorrowedBytes += bytes;
     if (this.#unreadBorrowedBytes < BYTES_PER_READING) return;
     this.#unreadBorrowedBytes = 0;
+    this.requireWorkingRoom(bytes);
+  }
+
+  /** The same, always reading the gauge. */
+  requireWorkingRoom(bytes: number): void {
     if (!this.hasRoom(bytes) && this.#mayRefuse()) throw HEAP_FULL;
   }
 
   /** Whether the running command can take this much more. It always reads the gauge. */
   hasRoom(bytes: number): boolean {
     const { usedBytes } = this;
+    if (this.#isKeeping) return this.#fits(bytes, usedBytes, true);
     const unclaimed = Math.max(0, usedBytes - this.claimedBytes);
     if (this.#unclaimedAtStart === NOT_READ || unclaimed < this.#unclaimedAtStart) this.#unclaimedAtStart = unclaimed;
     if (unclaimed - this.#unclaimedAtStart + bytes < this.limitBytes * ASSURED_COMMAND_SHARE) return true;
     return this.#fits(bytes, usedBytes, true);
   }
 
+  /** The running command may keep objects that it cannot count, as a Lua function does in its upvalues. */
+  expectUncountedObjects(): void {
+    this.#isKeeping = true;
+  }
+
   /** For the dispatcher. What the command has made and not claimed is garbage now, and must not count against the next. */
   commandEnded(): void {
     this.#unreadBorrowedBytes = 0;
     if (this.#unclaimedAtStart !== NOT_READ || this.#releasedBytes > 0) this.#reportGarbage();
+    this.#isKeeping = false;
   }
 
   #reportGarbage(): void {
@@ -114,7 +132,7 @@ export class HeapBudget {
         : this.usedBytes - this.claimedBytes - this.#unclaimedAtStart;
     this.#unclaimedAtStart = NOT_READ;
     this.#releasedBytes = 0;
-    if (bytes > this.limitBytes * ASSURED_COMMAND_SHARE) this.#gauge.noteGarbage(bytes);
+    if (bytes > this.limitBytes * ASSURED_COMMAND_SHARE && !this.#isKeeping) this.#gauge.noteGarbage(bytes);
   }
 
   #fits(bytes: number, usedBytes: number, mayCollect: boolean): boolean {

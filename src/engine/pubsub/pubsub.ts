@@ -4,6 +4,7 @@ import { Reply } from '../../protocol/reply.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Hasher } from '../../structures/hash-table/hasher.ts';
 import type { Client } from '../clients/client.ts';
+import type { HeapBudget } from '../memory/heap-budget.ts';
 import { type Topic, Topics } from './topics.ts';
 
 export const TOPIC_KINDS = ['channel', 'pattern', 'shard'] as const;
@@ -29,8 +30,12 @@ export class PubSub {
   /** A message is encoded here once, and copied to each subscriber. */
   readonly #encoded = new Reply();
 
-  constructor(hasher: Hasher) {
-    this.topics = { channel: new Topics(hasher), pattern: new Topics(hasher), shard: new Topics(hasher) };
+  constructor(hasher: Hasher, heap: HeapBudget) {
+    this.topics = {
+      channel: new Topics(hasher, heap),
+      pattern: new Topics(hasher, heap),
+      shard: new Topics(hasher, heap),
+    };
   }
 
   subscribe(client: Client, kind: TopicKind, name: Slice): void {
@@ -69,7 +74,7 @@ export class PubSub {
   #deliver(topic: Topic | undefined, type: Slice, channel: Slice, message: Slice): number {
     if (!topic) return 0;
     const encoded = this.#encoded;
-    const receivers = topic.members.size;
+    const receivers = topic.memberCount;
     encoded.array(type === PATTERN_MESSAGE ? 4 : 3);
     encoded.bulk(type);
     if (type === PATTERN_MESSAGE) encoded.bulk(topic.key);

@@ -2,6 +2,7 @@ import type { Slice } from '../../protocol/slice.ts';
 import type { Hasher } from '../../structures/hash-table/hasher.ts';
 import type { Client } from '../clients/client.ts';
 import { type KeyInterest, KeyMap } from '../key-map.ts';
+import type { HeapBudget } from '../memory/heap-budget.ts';
 
 /** A channel or a pattern, as its `key`, with its subscribers. */
 export type Topic = KeyInterest<Client>;
@@ -17,8 +18,8 @@ export class Topics {
   readonly #byName: KeyMap<Client>;
   readonly #byClient = new Map<Client, Set<Topic>>();
 
-  constructor(hasher: Hasher) {
-    this.#byName = new KeyMap(hasher);
+  constructor(hasher: Hasher, heap: HeapBudget) {
+    this.#byName = new KeyMap(hasher, heap);
   }
 
   find(name: Slice): Topic | undefined {
@@ -48,7 +49,7 @@ export class Topics {
     if (own.size === 0) this.#byClient.delete(client);
     this.#byName.remove(topic, client);
     client.countInterest(name.length, -1);
-    if (topic.members.size === 0) this.all.delete(topic);
+    if (topic.memberCount === 0) this.all.delete(topic);
     return true;
   }
 }

@@ -1,4 +1,10 @@
+import type { Slice } from '../../protocol/slice.ts';
 import type { Client } from '../clients/client.ts';
+
+/** A longer key stays bytes, off the JavaScript heap. */
+export const MAX_SPELT_KEY_BYTES = 1024;
+
+export type KeyName = string | Slice;
 
 /** Which keys a client hears of: those it reads, only or except after CLIENT CACHING, or all under its prefixes. */
 export type TrackingMode = 'default' | 'optin' | 'optout' | 'bcast';
@@ -19,7 +25,7 @@ export class Tracker {
   }
 
   /** Says that keys, or without them all keys, may no longer be cached. */
-  invalidate(keys: readonly string[] | undefined, target: Client | undefined): void {
+  invalidate(keys: readonly KeyName[] | undefined, target: Client | undefined): void {
     if (!target) return this.#reportBrokenRedirect();
     const isPush = target.reply.protocol === 3;
     // RESP2 has no pushes, so only a subscriber can be told.
@@ -28,8 +34,12 @@ export class Tracker {
     const heading = isPush ? ['invalidate'] : ['message', '__redis__:invalidate'];
     reply.push(heading.length + 1);
     for (const word of heading) reply.text(word);
-    if (keys) reply.texts(keys);
-    else reply.null();
+    if (!keys) return reply.null();
+    reply.array(keys.length);
+    for (const key of keys) {
+      if (typeof key === 'string') reply.text(key);
+      else reply.bulk(key);
+    }
   }
 
   #reportBrokenRedirect(): void {

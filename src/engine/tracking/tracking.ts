@@ -8,9 +8,10 @@ import type { Command } from '../dispatch/command.ts';
 import type { Dispatcher } from '../dispatch/dispatcher.ts';
 import type { Executor } from '../dispatch/executor.ts';
 import type { Guard, Guards } from '../dispatch/guards.ts';
+import type { HeapBudget } from '../memory/heap-budget.ts';
 import { Broadcasts } from './broadcasts.ts';
-import { ReadTable } from './read-table.ts';
-import { Tracker } from './tracker.ts';
+import { entryOf, ReadTable } from './read-table.ts';
+import { type KeyName, Tracker } from './tracker.ts';
 
 export interface TrackingParts {
   readonly gate: Gate;
@@ -19,6 +20,7 @@ export interface TrackingParts {
   readonly executor: Executor;
   readonly guards: Guards;
   readonly background: Background;
+  readonly heap: HeapBudget;
 }
 
 const EVICTIONS_PER_STEP = 100;
@@ -27,8 +29,8 @@ const EVICTIONS_PER_STEP = 100;
 export class Tracking {
   /** By client ID. */
   readonly trackers = new Map<number, Tracker>();
-  readonly reads = new ReadTable();
-  readonly broadcasts = new Broadcasts();
+  readonly reads: ReadTable;
+  readonly broadcasts: Broadcasts;
   /** Those whose CLIENT CACHING applies to their next command or transaction. */
   readonly excepted = new Set<Tracker>();
   readonly #parts: TrackingParts;
@@ -37,6 +39,8 @@ export class Tracking {
 
   constructor(parts: TrackingParts) {
     this.#parts = parts;
+    this.reads = new ReadTable(parts.heap);
+    this.broadcasts = new Broadcasts(parts.heap, this.#send);
     parts.connections.clientReset.listen(this.stop);
     parts.gate.flushed.listen(this.#onFlush);
     parts.background.tick.listen(() => {
@@ -70,7 +74,7 @@ export class Tracking {
     gate.keyDropped.toggle(this.#onKeyDropped, hearsChanges);
     executor.finished.toggle(this.#rememberReads, isUsed);
     dispatcher.settled.toggle(this.#endExceptions, isUsed);
-    connections.sendQueue.beforeSend.toggle(this.#sendBroadcasts, isUsed);
+    connections.sendQueue.beforeSend.toggle(this.broadcasts.flush, isUsed);
     guards.toggle('memory', this.#evictBeforeCommand, isUsed);
   }
 
@@ -80,7 +84,11 @@ export class Tracking {
     // What counts for a script is the commands that it calls, not the keys that it declares.
     if (!tracker || tracker.mode === 'bcast' || !command.has('readonly') || command.group === 'scripting') return;
     if (tracker.mode !== 'default' && this.excepted.has(tracker) !== (tracker.mode === 'optin')) return;
-    for (const { index } of command.keysIn(args) ?? []) this.reads.add(args.text(index), caller.id);
+    for (const { index } of command.keysIn(args) ?? []) {
+      while (this.reads.isOutOfRoom) this.#invalidate(this.reads.nextVictim());
+      // What cannot be remembered must not be cached.
+      if (!this.reads.add(args.at(index), caller.id)) this.#send(tracker, [args.at(index)]);
+    }
   };
 
   readonly #endExceptions = (): void => {
@@ -98,10 +106,9 @@ export class Tracking {
   readonly #onKeyChanged = (_dbIndex: number, key: Slice): void => {
     const { executor } = this.#parts;
     const author = executor.depth > 0 && !this.#isDropping ? executor.caller : undefined;
-    const name = key.toString();
     this.#isDropping = false;
-    this.broadcasts.note(name, author);
-    this.#invalidate(name, author);
+    this.broadcasts.note(key, author);
+    if (this.reads.keyCount > 0) this.#invalidate(entryOf(key), author);
   };
 
   readonly #onFlush = (): void => {
@@ -110,21 +117,21 @@ export class Tracking {
     this.#listenAsNeeded();
   };
 
-  #invalidate(key: string, author?: Client): void {
-    for (const id of this.reads.take(key)) {
+  #invalidate(entry: string, author?: Client): void {
+    const taken = this.reads.take(entry);
+    if (!taken) return;
+    for (const id of taken.ids) {
       const tracker = this.trackers.get(id);
       if (!tracker || tracker.mode === 'bcast' || (tracker.isNoLoop && tracker.client === author)) continue;
-      this.#send(tracker, [key]);
+      this.#send(tracker, [taken.name]);
     }
     if (this.trackers.size === 0 && this.reads.keyCount === 0) this.#listenAsNeeded();
   }
 
-  readonly #send = (tracker: Tracker, keys: readonly string[] | undefined): void => {
+  readonly #send = (tracker: Tracker, keys: readonly KeyName[] | undefined): void => {
     const { client, redirectId } = tracker;
     tracker.invalidate(keys, redirectId === 0 ? client : this.#parts.connections.byId.get(redirectId)?.client);
   };
-
-  readonly #sendBroadcasts = (): void => this.broadcasts.flush(this.#send);
 
   /** A key that is no longer tracked must not stay cached, so its readers are told as if it had changed. */
   readonly #evictSome = (): boolean => {

@@ -2,6 +2,7 @@ import type { Keyspace } from '../../keyspace/keyspace.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Client } from '../clients/client.ts';
 import { type KeyInterest, KeyMap } from '../key-map.ts';
+import type { HeapBudget } from '../memory/heap-budget.ts';
 
 /** For each key that a client watches, whether it was live at the time. */
 type WatchedKeys = Map<KeyInterest<Client>, boolean>;
@@ -14,9 +15,9 @@ export class Watches {
   /** They watch nothing any more, so further writes to a contended key cost nothing for them. */
   readonly #broken = new Set<Client>();
 
-  constructor(keyspace: Keyspace) {
+  constructor(keyspace: Keyspace, heap: HeapBudget) {
     this.#keyspace = keyspace;
-    this.#keys = new KeyMap(keyspace.gate.store.hasher);
+    this.#keys = new KeyMap(keyspace.gate.store.hasher, heap);
     keyspace.gate.databaseReplaced.listen((dbIndex) => {
       for (const interest of this.#keys.all()) if (interest.dbIndex === dbIndex) this.#touch(interest);
     });
@@ -61,7 +62,8 @@ export class Watches {
   isBroken(client: Client): boolean {
     const watched = this.#watchers.get(client);
     if (!watched) return this.#broken.has(client);
-    return [...watched].some(([interest, wasLive]) => wasLive && !this.#isLive(interest));
+    for (const [interest, wasLive] of watched) if (wasLive && !this.#isLive(interest)) return true;
+    return false;
   }
 
   readonly #onKeyChanged = (dbIndex: number, key: Slice, keyHash: number): void => {

@@ -17,6 +17,8 @@ export interface Chunk {
   readonly name: string;
   /** Its main function, if nothing that one call of it makes can be reached from the next. */
   readonly isolatedMain: FunctionNode | undefined;
+  /** Hears that the chunk now holds about so much more of the heap. */
+  onGrowth(bytes: number): void;
   /** What generated code makes closures of an inner function from. */
   prototypeOf(node: FunctionNode): unknown;
 }
@@ -40,7 +42,7 @@ export class Context {
 
   constructor(chunk: Chunk, resuming: boolean) {
     this.chunk = chunk;
-    this.out = new Emitter(resuming);
+    this.out = new Emitter(resuming, chunk.state.host.heap);
   }
 
   site(line: number, origins: readonly (Origin | undefined)[], kind: SiteKind = 'operation'): Site {

@@ -1,3 +1,4 @@
+import { type LuaHeap, requireRoom } from '../heap.ts';
 import type { Site } from '../runtime/site.ts';
 import { Field, intern } from '../table.ts';
 
@@ -9,6 +10,9 @@ export interface ResumePoint {
 }
 
 const STATEMENTS_PER_FUEL = 4;
+const LINES_PER_HEAP_CHECK = 1024;
+/** What V8 needs on its heap for each character of JavaScript that it compiles, roughly. */
+export const HEAP_BYTES_PER_CHAR = 8;
 
 /**
  * Collects the JavaScript of one function, in one of two forms. The direct form is structured code that V8
@@ -27,9 +31,12 @@ export class Emitter {
   readonly #lines: string[] = [];
   readonly #strings = new Map<string, string>();
   readonly #fields = new Map<string, string>();
+  readonly #heap: LuaHeap;
   #labels = 0;
+  #writtenChars = 0;
 
-  constructor(resuming: boolean) {
+  constructor(resuming: boolean, heap: LuaHeap) {
+    this.#heap = heap;
     this.#resuming = resuming;
   }
 
@@ -43,7 +50,9 @@ export class Emitter {
   }
 
   write(code: string): void {
-    this.#lines.push(code);
+    this.#writtenChars += code.length;
+    if (this.#lines.push(code) % LINES_PER_HEAP_CHECK === 0)
+      requireRoom(this.#heap, this.#writtenChars * HEAP_BYTES_PER_CHAR);
   }
 
   register(number: number): string {

@@ -4,6 +4,7 @@ import { chooseWalk, positionAfter } from '../runtime/iterators.ts';
 import * as operators from '../runtime/operators.ts';
 import type { LuaState } from '../runtime/state.ts';
 import { MIN_FRAME_WORDS } from '../runtime/thread.ts';
+import { Lexer } from '../syntax/lexer.ts';
 import { parse } from '../syntax/parser.ts';
 import type { FunctionNode } from '../syntax/tree.ts';
 import { Table } from '../table.ts';
@@ -20,7 +21,7 @@ import {
   type Value,
 } from '../values.ts';
 import { type Chunk, Context } from './context.ts';
-import type { ResumePoint } from './emitter.ts';
+import { HEAP_BYTES_PER_CHAR, type ResumePoint } from './emitter.ts';
 import { NIL } from './expressions.ts';
 import { writeIsolatedMain } from './isolated-main.ts';
 import { StatementWriter } from './statements.ts';
@@ -31,18 +32,34 @@ const RUNTIME = {
   ...{ allResults, append, apply, callBack, callee, getField, getIndex, setField, setIndex, storeItems },
   ...{ allocateSlots, chooseWalk, positionAfter, first, isList, nth, NO_VALUES, Table, floor: Math.floor },
 };
-/** What V8 needs on its heap for each character of source, roughly. */
-const HEAP_BYTES_PER_CHAR = 8;
+// What stays on the heap for a token of the syntax tree, for a compiled function, and for a character of its code.
+const KEPT_BYTES_PER_TOKEN = 96;
+const KEPT_BYTES_PER_FUNCTION = 2048;
+const KEPT_BYTES_PER_CHAR = 5;
+
+export interface ChunkOptions {
+  /** No value outlives a run of it. */
+  readonly isIsolated?: boolean;
+  readonly onGrowth?: Chunk['onGrowth'];
+}
 
 type ResumingCode = (this: LuaFunction, label: number, saved: unknown[], varargs: readonly Value[]) => Outcome;
 
-/** Parses a chunk. It is compiled when it is first instantiated. No value outlives a run of one that `isIsolated`. */
-export function loadChunk(state: LuaState, source: string, name: string, { isIsolated = false } = {}): Prototype {
-  const main = parse(source, name, state.host.heap);
+/** Parses a chunk. It is compiled when it is first instantiated. */
+export function loadChunk(
+  state: LuaState,
+  source: string,
+  name: string,
+  { isIsolated = false, onGrowth = () => {} }: ChunkOptions = {},
+): Prototype {
+  const lexer = new Lexer(source, name, state.host.heap);
+  const main = parse(lexer);
+  onGrowth(KEPT_BYTES_PER_FUNCTION + lexer.tokenCount * KEPT_BYTES_PER_TOKEN + source.length);
   const prototypes = new Map<FunctionNode, Prototype>();
   const chunk = {
     state,
     name,
+    onGrowth,
     isolatedMain: isIsolated ? main : undefined,
     prototypeOf(node: FunctionNode): Prototype {
       const prototype = prototypes.get(node) ?? new Prototype(chunk, node);
@@ -90,6 +107,7 @@ export class Prototype {
     const { constants, resumePoints } = context.out;
     this.#resumePoints = resumePoints;
     this.#chunk.state.charge(source.length * HEAP_BYTES_PER_CHAR);
+    this.#chunk.onGrowth(KEPT_BYTES_PER_FUNCTION + source.length * KEPT_BYTES_PER_CHAR);
     return new Function('runtime', 'state', 'prototype', 'constants', source)(
       RUNTIME,
       this.#chunk.state,

@@ -121,9 +121,10 @@ export class LuaState {
   /** Called when fuel or stack has run out. Returns whether the caller must suspend. */
   poll(): boolean {
     if (this.fuel < 0) {
+      // Before refuelling, so that after a refusal the next script is checked before it can add anything.
+      requireRoom(this.host.heap, 0);
       this.#polledWork += 2 * FUEL_PER_POLL - this.fuel;
       this.fuel = FUEL_PER_POLL;
-      requireRoom(this.host.heap, 0);
       this.reason = 'pause';
       if (this.host.shouldPause()) return true;
     }

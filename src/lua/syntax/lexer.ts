@@ -53,6 +53,10 @@ export class Lexer {
     this.token = this.#scan();
   }
 
+  get tokenCount(): number {
+    return this.#count;
+  }
+
   /** Consumes the current token and returns it. */
   next(): Token {
     const { token } = this;

@@ -3,12 +3,12 @@ import { generateProgram } from '../../../test/lua/program-generator.ts';
 import { TestLua } from '../../../test/lua/run-lua.ts';
 import { Random } from '../../structures/random.ts';
 import { LuaError } from '../errors.ts';
-import { MAX_TOKENS } from './lexer.ts';
+import { Lexer, MAX_TOKENS } from './lexer.ts';
 import { parse } from './parser.ts';
 
 function complaint(source: string, name = '=s'): unknown {
   try {
-    parse(source, name, { usedBytes: 0, hasRoom: () => true });
+    parse(new Lexer(source, name, { usedBytes: 0, hasRoom: () => true }));
   } catch (thrown) {
     return thrown instanceof LuaError ? thrown.value : thrown;
   }

@@ -1,6 +1,5 @@
-import type { LuaHeap } from '../heap.ts';
 import { ExpressionParser, MAX_SYNTAX_LEVELS } from './expression-parser.ts';
-import { Lexer } from './lexer.ts';
+import type { Lexer } from './lexer.ts';
 import type { Expression, FunctionNode, If, Statement, Target, Variable } from './tree.ts';
 
 const BLOCK_ENDS: ReadonlySet<string> = new Set(['else', 'elseif', 'end', 'until', '<eof>']);
@@ -8,8 +7,8 @@ const BLOCK_ENDS: ReadonlySet<string> = new Set(['else', 'elseif', 'end', 'until
 const HIDDEN_LOOP_LOCALS = 3;
 
 /** Parses a chunk of Lua 5.1, or throws a LuaError with the message that PUC Lua gives. */
-export function parse(source: string, chunkName: string, heap: LuaHeap): FunctionNode {
-  return new Parser(new Lexer(source, chunkName, heap)).chunk();
+export function parse(lexer: Lexer): FunctionNode {
+  return new Parser(lexer).chunk();
 }
 
 class Parser extends ExpressionParser {

@@ -41,7 +41,7 @@ function keysOfCall(table: CommandTable, args: Args): KeyReference[] {
   if (target.keySpecs.every(({ flags }) => flags.includes('not_key')))
     throw new CommandError('ERR The command has no key arguments');
   if (!target.accepts(call.count)) throw new CommandError('ERR Invalid number of arguments specified for command');
-  const keys = target.keysIn(call) ?? [];
+  const keys = [...(target.keysIn(call) ?? [])];
   // Redis finds no key at all where a range of them is empty, as in PFMERGE without sources.
   const hasEmptyRange = target.keySpecs.some(({ begin }) => begin.type === 'index' && begin.index >= call.count);
   if (hasEmptyRange || (keys.length === 0 && !target.has('no_mandatory_keys')))
@@ -115,7 +115,11 @@ function keyCommands(table: CommandTable): CommandSpec[] {
       syntax: 'command [arg [arg ...]]',
       since: '2.8.13',
       arity: -3,
-      run: ({ args, reply }) => reply.texts(keysOfCall(table, args).map(({ index }) => args.text(CALL_START + index))),
+      run: ({ args, reply }) => {
+        const keys = keysOfCall(table, args);
+        reply.array(keys.length);
+        for (const { index } of keys) reply.bulk(args.at(CALL_START + index));
+      },
     }),
     command({
       ...COMMON,
@@ -125,8 +129,13 @@ function keyCommands(table: CommandTable): CommandSpec[] {
       since: '7.0.0',
       arity: -3,
       run({ args, reply }) {
-        const keys = keysOfCall(table, args).map(({ index, flags }) => [args.text(CALL_START + index), flagSet(flags)]);
-        writeTree(reply, keys);
+        const keys = keysOfCall(table, args);
+        reply.array(keys.length);
+        for (const { index, flags } of keys) {
+          reply.array(2);
+          reply.bulk(args.at(CALL_START + index));
+          writeTree(reply, flagSet(flags));
+        }
       },
     }),
   ];

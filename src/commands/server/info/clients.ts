@@ -28,9 +28,7 @@ export const clientsSection: Feature = {
       clients_in_timeout_table: blocking.timedClientCount,
       total_watched_keys: watches.keyCount,
       total_blocking_keys: blocking.keys.size,
-      total_blocking_keys_on_nokey: [...blocking.keys.all()].filter(({ members }) =>
-        [...members].some((waiter) => waiter.wakesOnDelete),
-      ).length,
+      total_blocking_keys_on_nokey: blocking.countKeysAwaitingDeletion(),
     }));
   },
 };
