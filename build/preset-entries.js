@@ -32,6 +32,8 @@ const PROGRAMS = {
   },
   'ioredis.cjs': {
     source: 'ioredis/index',
+    // Spelt out for the tools that find a module's exports by reading it.
+    footer: 'module.exports.default = module.exports;',
     companions: {
       'ioredis.js': `import all from './ioredis.cjs';\nexport default all;\nexport const { ${IOREDIS_NAMES} } = all;`,
       'ioredis.d.ts': IOREDIS_TYPES,
@@ -41,7 +43,7 @@ const PROGRAMS = {
 };
 
 /** The presets are small programs beside the server library, so that a test file loads only the one that it uses. */
-export const presetBuilds = Object.entries(PROGRAMS).map(([fileName, { source, companions }]) => ({
+export const presetBuilds = Object.entries(PROGRAMS).map(([fileName, { source, footer, companions }]) => ({
   input: `src/presets/${source}.ts`,
   platform: 'node',
   external: ['vitest', '@jest/globals'],
@@ -55,5 +57,11 @@ export const presetBuilds = Object.entries(PROGRAMS).map(([fileName, { source, c
       },
     },
   ],
-  output: { dir: 'dist', entryFileNames: fileName, format: fileName.endsWith('.cjs') ? 'cjs' : 'esm', comments: false },
+  output: {
+    dir: 'dist',
+    entryFileNames: fileName,
+    format: fileName.endsWith('.cjs') ? 'cjs' : 'esm',
+    comments: false,
+    footer,
+  },
 }));

@@ -1,7 +1,7 @@
 import type { EmbeddedServer } from '../server/embedding/api.ts';
 import type { PresetOptions } from './api.ts';
 import { watchClients } from './forgotten-clients.ts';
-import { createServer, requireKnownOptions } from './server-access.ts';
+import { apiError, createServer, invalidArgument, requireKnownOptions } from './server-access.ts';
 
 export interface FileServer {
   readonly server: EmbeddedServer;
@@ -20,7 +20,11 @@ export function currentFileServer(): FileServer | undefined {
 
 export function requireFileServer(setting: string): EmbeddedServer {
   const current = currentFileServer();
-  if (!current) throw new Error(`This test file has no server: add ${setting} to the test runner's configuration`);
+  if (!current)
+    throw apiError(
+      'RESPITE_UNAVAILABLE',
+      `This test file has no server: add ${setting} to the test runner's configuration`,
+    );
   return current.server;
 }
 
@@ -28,7 +32,7 @@ export function requireFileServer(setting: string): EmbeddedServer {
 export async function startFileServer(options: PresetOptions, testPath?: string): Promise<FileServer> {
   requireKnownOptions(options, ['resetEach', 'config', 'clock', 'seed', 'rest']);
   const { resetEach = false, clock = 'fake-timers', ...others } = options;
-  if (typeof resetEach !== 'boolean') throw new TypeError('resetEach must be true or false');
+  if (typeof resetEach !== 'boolean') throw invalidArgument('resetEach must be true or false');
   // A file that failed to load, or whose tests were all skipped, ran no hook to close its own.
   await currentFileServer()?.close();
   const server = await createServer({ ...others, clock });

@@ -1,7 +1,9 @@
 // `setupFilesAfterEnv: ['respite/jest']`. Jest calls a setup file that is a function, and waits for it.
+
 import type { PresetOptions } from './api.ts';
 import { currentFileServer, requireFileServer, startFileServer } from './file-server.ts';
 import { afterJestFile, findJest, jestEventHandlers } from './jest-runtime.ts';
+import { apiError } from './server-access.ts';
 
 const SETTING = "setupFilesAfterEnv: ['respite/jest']";
 
@@ -10,15 +12,21 @@ const hasHooks = (): boolean => 'beforeEach' in globalThis || jestEventHandlers(
 
 // Going on would let the application load with the address of a real server.
 if (hasHooks() && !jestEventHandlers() && !currentFileServer())
-  throw new Error("Before version 30, Jest does not wait for setupFilesAfterEnv: put 'respite/jest' in setupFiles");
+  throw apiError(
+    'RESPITE_UNAVAILABLE',
+    "Before version 30, Jest does not wait for setupFilesAfterEnv: put 'respite/jest' in setupFiles",
+  );
 
 async function setUp(): Promise<void> {
   const jest = findJest();
-  if (!jest) throw new Error(`This runs only in Jest, as ${SETTING}`);
+  if (!jest) throw apiError('RESPITE_UNAVAILABLE', `This runs only in Jest, as ${SETTING}`);
   if (currentFileServer()) return;
   const options: PresetOptions = Reflect.get(globalThis, 'respite') ?? {};
   if (options.resetEach && !hasHooks())
-    throw new Error(`resetEach needs Jest 30 and ${SETTING}. Elsewhere, call server.reset() in a beforeEach`);
+    throw apiError(
+      'RESPITE_UNAVAILABLE',
+      `resetEach needs Jest 30 and ${SETTING}. Elsewhere, call server.reset() in a beforeEach`,
+    );
   const { server, close } = await startFileServer(options);
   if (options.resetEach) require('@jest/globals').beforeEach(() => server.reset());
   afterJestFile(jest, close);

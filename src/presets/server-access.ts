@@ -5,6 +5,7 @@ import { startEmbedding } from '../server/create-server.ts';
 import type { EmbeddedServer } from '../server/embedding/api.ts';
 
 export { clearTimeout, setImmediate, setInterval } from '../platform/real-timers.ts';
+export { apiError, invalidArgument } from '../server/api-error.ts';
 export { createServer } from '../server/create-server.ts';
 export { requireKnownOptions } from '../server/embedding/options.ts';
 

@@ -7,27 +7,36 @@ import { transformSync } from 'esbuild';
 import { test } from 'vitest';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-/** In these pages, each `ts` or `js` block is a whole program that must end by itself, without an error. */
-const PAGES = ['README.md', 'docs/embedding.md', 'docs/testing.md'].filter((page) => existsSync(join(ROOT, page)));
+/**
+ * In these pages, each `ts` or `js` block is a whole program that must end by itself, without an error. A block that
+ * opens with a file's name, as in `// vitest.config.js`, is that file, beside each program of its page.
+ */
+const PAGES = ['README.md', 'docs/embedding.md', 'docs/testing.md', 'docs/ioredis-mock.md'].filter((page) =>
+  existsSync(join(ROOT, page)),
+);
 
 const examples = PAGES.flatMap((page) => {
   const text = readFileSync(join(ROOT, page), 'utf8');
-  return Array.from(text.matchAll(/^```[tj]s\r?\n(.*?)^```/gms), ({ 1: code, index }) => ({
+  const blocks = Array.from(text.matchAll(/^```[tj]s\r?\n(.*?)^```/gms), ({ 1: code, index }) => ({
     place: `${page}:${text.slice(0, index).split('\n').length}`,
+    name: /^\/\/ ([\w.-]+\.[cm]?js)\r?\n/.exec(code)?.[1],
     code,
   }));
+  const files = blocks.filter(({ name }) => name);
+  return blocks.filter(({ name }) => !name).map((block) => ({ ...block, files }));
 });
 
 /** The file that an example goes in, and Node's arguments to run it. */
 function runnerFor(code) {
   const inPackage = (path) => join(ROOT, 'node_modules', path);
   if (code.includes("from 'vitest'")) return ['example.test.mjs', inPackage('vitest/vitest.mjs'), 'run'];
-  if (/\bjest\./.test(code)) return ['example.test.cjs', inPackage('jest/bin/jest.js'), '--config={"transform":{}}'];
+  if (/\bjest\.(mock|useFakeTimers)\(/.test(code))
+    return ['example.test.cjs', inPackage('jest/bin/jest.js'), '--transform={}'];
   const file = code.includes('require(') ? 'example.cjs' : 'example.mjs';
   return [file, file];
 }
 
-test.for(examples)('the example at $place runs', { timeout: 120_000 }, async ({ code }, { onTestFinished }) => {
+test.for(examples)('the example at $place runs', { timeout: 120_000 }, async ({ code, files }, { onTestFinished }) => {
   // Inside the package, the name 'respite' means the package itself, as built.
   mkdirSync(join(ROOT, '.cache'), { recursive: true });
   const cwd = mkdtempSync(join(ROOT, '.cache', 'example-'));
@@ -35,5 +44,7 @@ test.for(examples)('the example at $place runs', { timeout: 120_000 }, async ({ 
   const [file, ...args] = runnerFor(code);
   writeFileSync(join(cwd, file), transformSync(code, { loader: 'ts', target: 'node20' }).code);
   writeFileSync(join(cwd, 'vitest.config.js'), 'export default {};');
+  writeFileSync(join(cwd, 'jest.config.cjs'), 'module.exports = {};');
+  for (const { name, code } of files) writeFileSync(join(cwd, name), code);
   await promisify(execFile)(process.execPath, args, { cwd, timeout: 110_000 });
 });

@@ -23,6 +23,7 @@ import { ServerProcess } from '../support/server-process.ts';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const SOURCES = /^(build|src|\.gitignore|LICENSE|README\.md|package.*\.json|rolldown\.config\.js|tsconfig.*\.json)$/;
 const BUILD_TOOLS = ['@types/node', 'rolldown', 'typescript'];
+const TEST_TOOLS = ['jest', 'jest-environment-jsdom', 'jsdom', 'vitest', 'bullmq', 'redis', '@upstash', '@vercel'];
 const TIMEOUT_MS = 400_000;
 
 let scratch: string;
@@ -58,6 +59,14 @@ async function expectToWork(project) {
   const server = await ServerProcess.start([executable]);
   const reply = await run(project, executable, 'cli', '-p', String(server.port), 'PING').finally(() => server.stop());
   expect(reply).toBe('PONG\n');
+}
+
+async function expectToCompile(project, source) {
+  for (const file of ['use.mts', 'use.cts']) cpSync(new URL(source, import.meta.url), join(project, file));
+  const types = ['--types', 'node', '--typeRoots', join(ROOT, 'node_modules/@types')];
+  const options = ['--noEmit', '--strict', '--module', 'node16', '--target', 'es2022', ...types];
+  const compiling = run(project, join(ROOT, 'node_modules/.bin/tsc'), ...options, 'use.mts', 'use.cts');
+  expect(await compiling.catch((error) => error.stdout)).toBe('');
 }
 
 // Packing builds, so it works on a copy: other tests are using this checkout's dist.
@@ -110,16 +119,7 @@ describe('the tarball', { timeout: TIMEOUT_MS }, () => {
 
   test('works by import, by require and as an executable', () => expectToWork(project));
 
-  test('has types for import and require', async () => {
-    for (const file of ['use.mts', 'use.cts']) cpSync(new URL('typed-use.ts', import.meta.url), join(project, file));
-    const types = ['--types', 'node', '--typeRoots', join(ROOT, 'node_modules/@types')];
-    const options = ['--noEmit', '--strict', '--module', 'node16', '--target', 'es2022', ...types];
-    expect(
-      await run(project, join(ROOT, 'node_modules/.bin/tsc'), ...options, 'use.mts', 'use.cts').catch(
-        (error) => error.stdout,
-      ),
-    ).toBe('');
-  });
+  test('has types for import and require', () => expectToCompile(project, 'typed-use.ts'));
 
   test.each(['esm', 'cjs'])('runs in an application that esbuild has bundled as %s', async (format) => {
     const outfile = join(scratch, format === 'esm' ? 'bundle.mjs' : 'bundle.cjs');
@@ -127,6 +127,76 @@ describe('the tarball', { timeout: TIMEOUT_MS }, () => {
     await build({ entryPoints, outfile, format, bundle: true, minify: true, platform: 'node' });
     expect(await run(scratch, process.execPath, outfile)).toBe('42\n');
   });
+});
+
+describe("a project's own tests", { timeout: TIMEOUT_MS }, () => {
+  const jest = [join(ROOT, 'node_modules/jest/bin/jest.js')];
+  const vitest = [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run'];
+  const projects = {};
+
+  // The runners and clients are this checkout's, which spares hundreds of downloads.
+  beforeAll(async () => {
+    for (const ioredis of ['ioredis', 'ioredis5']) {
+      const project = await install(`with-${ioredis}`, tarball);
+      cpSync(new URL('project', import.meta.url), project, { recursive: true });
+      for (const name of ['ioredis', ...TEST_TOOLS]) {
+        const source = join(ROOT, 'node_modules', name === 'ioredis' ? ioredis : name);
+        symlinkSync(source, join(project, 'node_modules', name), 'junction');
+      }
+      projects[ioredis] = project;
+    }
+  }, TIMEOUT_MS);
+
+  /** Resolves once the runner has exited by itself. The variables stand for a real server's, which must not be used. */
+  function runNode(project, ...args) {
+    const env = { ...process.env, NO_COLOR: '1', REDIS_URL: 'redis://real.invalid', REDIS_HOST: 'real.invalid' };
+    return promisify(execFile)(process.execPath, args, { cwd: project, env, timeout: 120_000 }).then(
+      ({ stdout, stderr }) => stdout + stderr,
+    );
+  }
+
+  test('pass in Jest, and leave no handle', async () => {
+    const output = await runNode(projects.ioredis, ...jest, '--detectOpenHandles');
+    expect(output).toContain('Test Suites: 6 passed, 6 total');
+    expect(output).not.toMatch(/open handle|did not exit|Warning/);
+  });
+
+  test("pass in Jest's parallel workers", async () => {
+    const output = await runNode(projects.ioredis, ...jest, '--no-cache', '--maxWorkers=2', 'forgetful', 'skipped');
+    expect(output).toContain('Test Suites: 2 passed, 2 total');
+    expect(output).not.toContain('failed to exit');
+  });
+
+  test('end in Jest when a file fails to load', async () => {
+    const config = { transform: {}, setupFilesAfterEnv: ['respite/jest'], testMatch: ['**/broken.spec.cjs'] };
+    await expect(runNode(projects.ioredis, ...jest, '-i', `--config=${JSON.stringify(config)}`)).rejects.toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('This file fails to load'),
+    });
+  });
+
+  test('pass in Vitest', async () => {
+    expect(await runNode(projects.ioredis, ...vitest)).toContain('Test Files  8 passed (8)');
+  });
+
+  test('pass on ioredis 5', async () => {
+    // BullMQ would load the ioredis that lies beside it, which is the other one.
+    const output = await runNode(projects.ioredis5, ...jest, 'swap', '--testNamePattern=^(?!BullMQ)');
+    expect(output).toContain('Test Suites: 1 passed, 1 total');
+  });
+
+  test('pass in node:test, by its recipe', async () => {
+    const args = ['--import', './node/setup.mjs', '--test', '--test-reporter=tap', 'node/recipe.spec.mjs'];
+    expect(await runNode(projects.ioredis, ...args)).toContain('# pass 1');
+  });
+
+  test('can use respite/ioredis without a runner, beside real clients', async () => {
+    expect(await runNode(projects.ioredis, 'node/swap.mjs')).toBe('null\n');
+  });
+
+  test.each(['ioredis', 'ioredis5'])('have types for import and require, with %s', (ioredis) =>
+    expectToCompile(projects[ioredis], 'typed-presets.ts'),
+  );
 });
 
 test('an install from git builds itself and works', { timeout: TIMEOUT_MS }, async () => {

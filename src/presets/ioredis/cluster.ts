@@ -1,4 +1,5 @@
 import type { ClusterNode, Redis } from 'ioredis';
+import { queueUntilConnected } from './first-connection.ts';
 import { installed } from './installed.ts';
 import { seed } from './seed.ts';
 import { NODE_SUFFIX } from './servers.ts';
@@ -20,6 +21,7 @@ export class Cluster extends installed.Cluster {
       enableReadyCheck: false,
       slotsRefreshInterval: undefined,
     });
+    queueUntilConnected(this);
     if (data !== undefined)
       seed({ ...node, keyPrefix: this.options.keyPrefix }, data).catch((error) => this.emit('error', error));
   }

@@ -1,8 +1,11 @@
 // `respite/ioredis`: the application's own ioredis, whose clients reach servers in this process and dial nothing.
+
 import type * as ioredis from 'ioredis';
 import type { EmbeddedServer } from '../../server/embedding/api.ts';
+import { invalidArgument } from '../server-access.ts';
 import { Cluster, claimAllSlots, isClusterNode } from './cluster.ts';
 import { InProcessConnector } from './connector.ts';
+import { queueUntilConnected } from './first-connection.ts';
 import { installed } from './installed.ts';
 import { seed } from './seed.ts';
 import { serverAt } from './servers.ts';
@@ -14,6 +17,7 @@ class Redis extends installed {
 
   constructor(...args: unknown[]) {
     super(...(args as []));
+    queueUntilConnected(this);
     const options: ioredis.RedisOptions & { data?: unknown } = this.options;
     const { data } = options;
     if (data === undefined) return;
@@ -39,7 +43,7 @@ Object.defineProperty(Cluster, Symbol.hasInstance, {
 /** The server behind a client, for its clock, faults, records and contents. */
 function serverOf(client: ioredis.Redis | ioredis.Cluster): Promise<EmbeddedServer> {
   const address = client instanceof Redis ? client.options : Reflect.get(Object(client), 'startupNodes')?.[0];
-  return address ? serverAt(address) : Promise.reject(new TypeError('serverOf takes a client of respite/ioredis'));
+  return address ? serverAt(address) : Promise.reject(invalidArgument('serverOf takes a client of respite/ioredis'));
 }
 
 /** Vitest leaves a mock out of what `node_modules` load, so BullMQ, for one, gets the real class and would dial. */

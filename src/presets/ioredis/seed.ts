@@ -1,17 +1,18 @@
 import { isMap, isSet, isUint8Array } from 'node:util/types';
 import type { RedisOptions } from 'ioredis';
 import type { CommandPart } from '../../protocol/encode-command.ts';
+import { invalidArgument } from '../server-access.ts';
 import { serverAt } from './servers.ts';
 
 /** Writes ioredis-mock's option `data` to a client's database, ahead of the client's own commands. */
 export function seed(options: RedisOptions, data: unknown): Promise<unknown> {
   if (typeof data !== 'object' || data === null || Array.isArray(data) || isMap(data))
-    throw new TypeError('data must be an object of keys and values');
+    throw invalidArgument('data must be an object of keys and values');
   const writes = Object.entries(data).flatMap(([name, value]): CommandPart[][] => {
     const key = `${options.keyPrefix ?? ''}${name}`;
     const [command, words] = writeOf(value);
     if (!words.every(isWord))
-      throw new TypeError(`data['${name}'] must be a string, a number or a Buffer, or a flat collection of them`);
+      throw invalidArgument(`data['${name}'] must be a string, a number or a Buffer, or a flat collection of them`);
     const removal = ['DEL', key];
     return words.length > 0 ? [removal, [command, key, ...words]] : [removal];
   });

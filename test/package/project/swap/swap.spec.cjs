@@ -90,6 +90,16 @@ test("serverOf gives a client's server, to which it reconnects", async () => {
   expect(await redis.incr('orders')).toBe(2);
 });
 
+test('without an offline queue, only the first connection is waited for', async () => {
+  const options = { enableOfflineQueue: false };
+  expect(await new Redis.Cluster([4], options).ping()).toBe('PONG');
+  const redis = new Redis(4, { ...options, retryStrategy: () => 1 });
+  expect(await redis.ping()).toBe('PONG');
+  redis.disconnect(true);
+  await once(redis, 'reconnecting');
+  await expect(redis.ping()).rejects.toThrow('enableOfflineQueue');
+});
+
 test('BullMQ runs on it', async () => {
   const { Queue, Worker } = require('bullmq');
   const connection = { host: 'queue.test', port: 6379 };
