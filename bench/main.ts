@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { arch, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { favourCommandThread } from '../src/cli/thread-priority.ts';
 import { type Executable, REDIS, RESPITE } from '../test/support/server-process.ts';
 import type { Case } from './case.ts';
 import { CASES } from './cases/index.ts';
@@ -9,6 +8,7 @@ import { compare } from './compare.ts';
 import { formatMeans, formatRows, HEADER } from './report.ts';
 import { type Results, savedResults, saveResults } from './results.ts';
 import { GROUPS, selects } from './selection.ts';
+import { favourMainThread } from './thread-priority.ts';
 
 const USAGE = `Usage: npm run bench -- [options] [case ...]
 
@@ -58,7 +58,7 @@ async function main(): Promise<void> {
   const setting = `${values.subject ?? 'respite'} against Redis ${version}, ${machine}`;
   console.log(`${setting}.\n\n${HEADER}`);
   // This process's own compiler and collector should not show up as a server's pauses.
-  favourCommandThread();
+  favourMainThread();
   const results: Results = {};
   for (const benchCase of cases) {
     const { name } = benchCase;

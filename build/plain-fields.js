@@ -3,6 +3,9 @@ import { parseSync, Visitor } from 'rolldown/utils';
 /** Users hold objects of these layers, and should not see what is private in them. */
 const PUBLIC_LAYERS = /[\\/]src[\\/](server|testing|toolkit)[\\/]/;
 
+/** Most files go into several programs. */
+const rewritten = new Map();
+
 /**
  * Turns `#private` members into plain ones, which makes commands a tenth faster.
  *
@@ -14,7 +17,10 @@ export function plainFields() {
     name: 'plain-fields',
     transform: {
       filter: { id: { include: /\.ts$/, exclude: PUBLIC_LAYERS } },
-      handler: (code, id) => applyEdits(code, editsFor(code, id)),
+      handler(code, id) {
+        if (!rewritten.has(code)) rewritten.set(code, applyEdits(code, editsFor(code, id)));
+        return rewritten.get(code);
+      },
     },
   };
 }

@@ -106,12 +106,14 @@ test.skipIf(process.platform !== 'linux')('oom-score-adj raises the score, and "
   expect(score()).toBe(original);
 });
 
-test.runIf(process.platform === 'linux')("Node's own threads give way to the one that runs commands", async () => {
-  const { pid } = await start();
-  const others = readdirSync(`/proc/${pid}/task`).filter((thread) => Number(thread) !== pid);
-  expect(getPriority(pid)).toBe(getPriority());
-  expect(others.map((thread) => getPriority(Number(thread)))).toContain(Math.min(19, getPriority() + 10));
-});
+test.runIf(process.platform === 'linux')(
+  'no thread has its priority lowered, so an fsync waits for nothing',
+  async () => {
+    const { pid } = await start();
+    const priorities = readdirSync(`/proc/${pid}/task`).map((thread) => getPriority(Number(thread)));
+    expect(new Set(priorities)).toEqual(new Set([getPriority()]));
+  },
+);
 
 test('the socket of a killed server is replaced', async () => {
   const options = { dir: scratchDirectory(), args: ['--unixsocket', 's'] };

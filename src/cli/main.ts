@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import './nursery.ts';
-import './inlining.ts';
+import './v8-flags.ts';
 import { existsSync } from 'node:fs';
 import { closestName } from '../engine/config/closest-name.ts';
 import { runBackup } from './backup/run-backup.ts';

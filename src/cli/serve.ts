@@ -5,23 +5,21 @@ import { ConfigFileError } from '../engine/config/directive.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { SystemDisk } from '../platform/system-disk.ts';
-import { systemPrograms } from '../platform/system-programs.ts';
-import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from '../server/assemble.ts';
 import { ConfigLoader } from '../server/config-loader.ts';
 import { createFeatures } from '../server/features.ts';
+import { createHost } from '../server/node/host.ts';
 import { daemonize, logfile } from '../server/process-settings.ts';
 import { createSentinelFeatures } from '../server/sentinel-features.ts';
 import { Server } from '../server/server.ts';
+import { CollectedPages } from './collected-pages.ts';
 import { collectBeforeRefusing } from './collections.ts';
 import { followParent, isDaemon, reportStart, startDaemon } from './daemon.ts';
-import { growNurseryForScripts } from './nursery.ts';
 import { followOomScore } from './oom-score.ts';
 import { followTitle, writePidFile } from './process-identity.ts';
 import { parseServerArguments, type ServerArguments } from './server-arguments.ts';
 import { USAGE } from './server-usage.ts';
 import { announceReady, findSupervisor } from './supervisor.ts';
-import { favourCommandThread } from './thread-priority.ts';
 import { describeData, describeListening } from './whereabouts.ts';
 
 /** Tools that start redis-server look for its version after "v=". */
@@ -51,14 +49,11 @@ function describeFailure(error: unknown): string {
 }
 
 async function run(args: ServerArguments): Promise<number> {
-  const services = systemServices();
+  const host = { ...createHost(), pages: new CollectedPages() };
   const disk = new SystemDisk();
   const features = args.isSentinel
-    ? createSentinelFeatures(
-        { ...services, programs: systemPrograms, halt: (exitCode) => process.exit(exitCode) },
-        disk,
-      )
-    : createFeatures(services, disk);
+    ? createSentinelFeatures({ ...host, halt: (exitCode) => process.exit(exitCode) }, disk)
+    : createFeatures(host, disk);
   const config = createConfig(features);
   const stdinText = args.readsStdin ? (await buffer(process.stdin)).toString('latin1') : '';
   load(config, args, stdinText);
@@ -69,14 +64,12 @@ async function run(args: ServerArguments): Promise<number> {
   process.stdout.on('error', () => {});
   const server = new Server({
     features,
-    services,
+    host,
     config,
     isSentinel: args.isSentinel,
     logSink: (line) => process.stdout.write(`${line}\n`),
   });
   const { info, lifecycle, log } = server.engine;
-  growNurseryForScripts(server.engine);
-  favourCommandThread();
   info.add('Server', () => ({ process_supervised: supervisor }));
   followTitle(config, String(info.field('Server', 'redis_mode')));
   followOomScore(config, log);

@@ -1,13 +1,12 @@
+import { keepAlive, monotonicMs, runAfter, runSoon } from '#runtime/timers';
 import type { Timer } from '../engine/host.ts';
-import { clearTimeout, hrtime, setImmediate, setInterval, setTimeout } from './real-timers.ts';
 
-const MAX_TIMER_MS = 2 ** 31 - 1;
-const [START_SECONDS] = hrtime();
-
-/** One server's share of Node's event loop. What its tasks throw goes to `onError`, not to the host process. */
+/** One server's share of the event loop. What its tasks throw goes to `onError`, not to the application. */
 export class EventLoop implements Timer {
   readonly onError: (error: unknown) => void;
-  readonly #timeouts = new Set<NodeJS.Timeout>();
+  /** What cancels each timeout that has yet to run. */
+  readonly #timeouts = new Set<() => void>();
+  #stopKeepingAlive: (() => void) | undefined;
   #isClosed = false;
 
   constructor(onError: (error: unknown) => void) {
@@ -19,43 +18,39 @@ export class EventLoop implements Timer {
   }
 
   nowMs(): number {
-    // Unlike `performance.now`, this has no check of its receiver, which V8 cannot optimize.
-    const time = hrtime();
-    return (time[0] - START_SECONDS) * 1000 + time[1] / 1e6;
+    return monotonicMs();
   }
 
   soon(task: () => void): void {
-    setImmediate(this.run, task);
+    runSoon(this.run, task);
   }
 
   afterPoll(task: () => void): void {
-    setImmediate(() => this.soon(task));
+    runSoon(() => this.soon(task));
   }
 
   after(delayMs: number, task: () => void): () => void {
     if (this.#isClosed) return () => {};
-    const timeout = setTimeout(
-      () => {
-        this.#timeouts.delete(timeout);
-        this.run(task);
-      },
-      Math.max(1, delayMs),
-    ).unref();
-    this.#timeouts.add(timeout);
+    const cancel = runAfter(Math.max(1, delayMs), () => {
+      this.#timeouts.delete(cancel);
+      this.run(task);
+    });
+    this.#timeouts.add(cancel);
     return () => {
-      this.#timeouts.delete(timeout);
-      clearTimeout(timeout);
+      this.#timeouts.delete(cancel);
+      cancel();
     };
   }
 
   /** Until it closes, as a listening socket would. */
   keepProcessAlive(): void {
-    this.#timeouts.add(setInterval(() => {}, MAX_TIMER_MS));
+    this.#stopKeepingAlive ??= keepAlive();
   }
 
   /** Undoes `keepProcessAlive`. */
   letProcessEnd(): void {
-    for (const timeout of this.#timeouts) timeout.unref();
+    this.#stopKeepingAlive?.();
+    this.#stopKeepingAlive = undefined;
   }
 
   /** Runs a task now, unless the server has closed. */
@@ -70,7 +65,8 @@ export class EventLoop implements Timer {
 
   close(): void {
     this.#isClosed = true;
-    for (const timeout of this.#timeouts) clearTimeout(timeout);
+    this.letProcessEnd();
+    for (const cancel of this.#timeouts) cancel();
     this.#timeouts.clear();
   }
 }

@@ -1,8 +1,5 @@
-import { runInNewContext } from 'node:vm';
+import { realNowMs } from '#runtime/timers';
 import { SystemClock } from './system-clock.ts';
-
-/** A new context has a `Date` that no test runner has replaced. */
-const realNowMs: () => number = runInNewContext('Date.now');
 
 /** How a clock stands to its source. */
 export interface ClockPosition {

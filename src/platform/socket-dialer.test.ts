@@ -3,7 +3,7 @@ import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../test/support/server-process.ts';
 import { createConfig } from '../server/assemble.ts';
-import { startDialer } from '../server/dialing.ts';
+import { startDialer } from '../server/node/dialing.ts';
 import { EventLoop } from './event-loop.ts';
 import { SocketDialer } from './socket-dialer.ts';
 

@@ -25,7 +25,7 @@ export class SocketDialer implements Dialer {
 
   connect(destination: Destination, listener: LinkListener): Link {
     const { loop } = this.#started();
-    const link = this.createLink(destination, loop, listener, () => this.#links.delete(link));
+    const link = new SocketLink(destination.isTls ? 'tls' : 'tcp', loop, listener, () => this.#links.delete(link));
     this.#links.add(link);
     this.#open(link, destination).catch((error: unknown) => link.fail(error));
     return link;
@@ -45,15 +45,6 @@ export class SocketDialer implements Dialer {
 
   close(): void {
     for (const link of this.#links) link.destroy();
-  }
-
-  protected createLink(
-    { isTls }: Destination,
-    loop: EventLoop,
-    listener: LinkListener,
-    onGone: () => void,
-  ): SocketLink {
-    return new SocketLink(isTls ? 'tls' : 'tcp', loop, listener, onGone);
   }
 
   #started(): { readonly loop: EventLoop; readonly settings: DialSettings } {

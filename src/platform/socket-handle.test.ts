@@ -5,7 +5,7 @@ import { Duplex } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { ClientSockets } from './client-sockets.ts';
 import { EventLoop } from './event-loop.ts';
-import { descriptorOf, hasLostHandle, withOnread } from './socket-handle.ts';
+import { descriptorOf, hasLostHandle, KNOWS_HANDLES, withOnread } from './socket-handle.ts';
 
 async function socketPair() {
   const listener = createServer({ pauseOnConnect: true }).listen(0, '127.0.0.1');
@@ -19,7 +19,7 @@ async function socketPair() {
   return { client, accepted };
 }
 
-test('this Node still lets an accepted socket read into a given buffer', async () => {
+test.runIf(KNOWS_HANDLES)('this Node still lets an accepted socket read into a given buffer', async () => {
   const { client, accepted } = await socketPair();
   const buffer = Buffer.alloc(16);
   const socket = withOnread(accepted, { buffer, callback: (length) => socket.emit('read', length) }).resume();
@@ -29,7 +29,7 @@ test('this Node still lets an accepted socket read into a given buffer', async (
   expect(hasLostHandle(socket.destroy())).toBe(true);
 });
 
-test.skipIf(process.platform === 'win32')("this Node still tells a socket's descriptor", async () => {
+test.runIf(KNOWS_HANDLES && process.platform !== 'win32')("this Node still tells a socket's descriptor", async () => {
   const { client, accepted } = await socketPair();
   writeSync(descriptorOf(accepted), 'pong');
   expect(String(await once(client, 'data'))).toBe('pong');

@@ -4,25 +4,30 @@ import { type OnReadOpts, type Server, Socket, type SocketConstructorOpts } from
 // The only use of Node's private API. `onread` saves a Buffer and a trip through the stream for every
 // read, but there is no public way to set it on an accepted socket, nor to learn its descriptor.
 
+/** The versions of Node on which this has been tested. Any other runtime gets plain streams, which are slower. */
+const KNOWN_NODES = [20, 22, 24, 26];
+const { bun, deno, node } = process.versions;
+export const KNOWS_HANDLES = !bun && !deno && KNOWN_NODES.includes(Number.parseInt(node, 10));
+
 interface WithHandle {
   _handle?: { fd?: number } | null;
 }
 
 /** The socket's file descriptor, or -1 where it has none that `fs` can write to. */
 export function descriptorOf(socket: Socket | Server): number {
-  return (socket as WithHandle)._handle?.fd ?? -1;
+  return KNOWS_HANDLES ? ((socket as WithHandle)._handle?.fd ?? -1) : -1;
 }
 
 /** The same as `destroyed` for a socket that has a descriptor, without reading the stream's state from cold memory. */
 export function hasLostHandle(socket: Socket): boolean {
-  return (socket as WithHandle)._handle === null;
+  return KNOWS_HANDLES ? (socket as WithHandle)._handle === null : socket.destroyed;
 }
 
 /** Moves a paused, accepted connection to a socket that reads into a given buffer, if this Node allows. */
 export function withOnread(accepted: Socket, onread: OnReadOpts): Socket | undefined {
   const owner = accepted as WithHandle;
   const handle = owner._handle;
-  if (!handle) return undefined;
+  if (!KNOWS_HANDLES || !handle) return undefined;
   owner._handle = null;
   // The listener counts the original, and would never finish closing.
   accepted.destroy();

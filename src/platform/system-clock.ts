@@ -1,9 +1,9 @@
-import { performance } from 'node:perf_hooks';
+import { MONOTONIC_ORIGIN_MS, monotonicMs } from '#runtime/timers';
 import type { Clock } from '../engine/host.ts';
 
 /** The wall clock. It ticks in milliseconds, so microseconds are borrowed from the monotonic one. */
 export class SystemClock implements Clock {
-  #originMs = performance.timeOrigin;
+  #originMs = MONOTONIC_ORIGIN_MS;
 
   nowMs(): number {
     return Date.now();
@@ -11,7 +11,7 @@ export class SystemClock implements Clock {
 
   nowUs(): number {
     const wallMs = this.nowMs();
-    const elapsedMs = performance.now();
+    const elapsedMs = monotonicMs();
     const fractionMs = Math.min(Math.max(this.#originMs + elapsedMs - wallMs, 0), 0.999);
     this.#originMs = wallMs + fractionMs - elapsedMs;
     return wallMs * 1000 + Math.floor(fractionMs * 1000);

@@ -1,14 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { Services } from '../engine/host.ts';
-import type { Disk } from '../persistence/disk.ts';
 import { SocketDialer } from './socket-dialer.ts';
-import { SystemDisk } from './system-disk.ts';
 import { systemTextFiles } from './text-files.ts';
 
 export interface SystemServices extends Services {
   readonly dialer: SocketDialer;
-  /** For files outside the server's directory, such as a backup. A host without files has none. */
-  createDisk?(): Disk;
 }
 
 /** One server's use of this machine. */
@@ -20,6 +16,5 @@ export function systemServices(): SystemServices {
     dialer: new SocketDialer(),
     usage,
     randomBytes,
-    createDisk: () => new SystemDisk(),
   };
 }

@@ -16,7 +16,7 @@ import { describeSystemError } from './system-error.ts';
 
 const OWNER_ONLY = 0o600;
 
-function withPlainErrors<T>(work: () => T): T {
+export function withPlainErrors<T>(work: () => T): T {
   try {
     return work();
   } catch (cause) {

@@ -1,12 +1,10 @@
-import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { hostFiles } from '#host/files';
+import { resolve } from '#runtime/paths';
 import type { Config } from '../engine/config/config.ts';
 import { splitConfig } from '../engine/config/config-text.ts';
 import { dir } from '../engine/config/core-settings.ts';
 import { atPlace, ConfigFileError, directive, type Place } from '../engine/config/directive.ts';
 import { ConfigError, path } from '../engine/config/setting-types.ts';
-import { expandPaths } from '../platform/path-patterns.ts';
-import { describeSystemError } from '../platform/system-error.ts';
 import { checkDirectory } from './directory.ts';
 
 const MAX_INCLUDE_DEPTH = 16;
@@ -57,7 +55,7 @@ export class ConfigLoader {
     if (this.#depth === MAX_INCLUDE_DEPTH)
       throw new ConfigError(`Includes are nested more than ${MAX_INCLUDE_DEPTH} deep. Does a file include itself?`);
     this.#depth++;
-    for (const file of expandPaths(resolve(this.#config.of(dir).value), path.parse(words, ''))) {
+    for (const file of hostFiles.expand(resolve(this.#config.of(dir).value), path.parse(words, ''))) {
       if (++this.#fileCount > MAX_FILES) throw new ConfigError(`More than ${MAX_FILES} files are included`);
       this.loadFile(file);
     }
@@ -67,8 +65,8 @@ export class ConfigLoader {
 
 function readConfigFile(file: string): string {
   try {
-    return readFileSync(file, 'latin1');
+    return hostFiles.read(file);
   } catch (error) {
-    throw new ConfigError(`Fatal error, can't open config file '${path.format(file)}': ${describeSystemError(error)}`);
+    throw new ConfigError(`Fatal error, can't open config file '${path.format(file)}': ${(error as Error).message}`);
   }
 }

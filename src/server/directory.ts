@@ -1,17 +1,16 @@
-import { accessSync, constants } from 'node:fs';
-import { resolve, sep } from 'node:path';
+import { hostFiles } from '#host/files';
+import { resolve } from '#runtime/paths';
 import type { Config } from '../engine/config/config.ts';
 import { dir } from '../engine/config/core-settings.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
-import { describeSystemError } from '../platform/system-error.ts';
 
 // Many servers may share a process, so none changes its working directory: paths are resolved against `dir`.
 
 export function checkDirectory(directory: string): void {
   try {
-    accessSync(directory + sep, constants.X_OK);
+    hostFiles.requireDirectory(directory);
   } catch (error) {
-    throw new ConfigError(describeSystemError(error));
+    throw new ConfigError((error as Error).message);
   }
 }
 

@@ -1,3 +1,4 @@
+import { createHost } from '#host/host';
 import { Cluster } from '../cluster/feature.ts';
 import { accessControl } from '../commands/acl/feature.ts';
 import { bitmapCommands } from '../commands/bitmaps/feature.ts';
@@ -32,7 +33,6 @@ import type { Services } from '../engine/host.ts';
 import { sketches } from '../modules/sketches/feature.ts';
 import type { Disk } from '../persistence/disk.ts';
 import { Persistence } from '../persistence/feature.ts';
-import { systemServices } from '../platform/system-services.ts';
 import { Replication } from '../replication/feature.ts';
 import { Scripting } from '../scripting/feature.ts';
 import { notASentinel } from '../sentinel/config/directive.ts';
@@ -40,7 +40,7 @@ import { inertSettings } from './inert-settings.ts';
 import { processInfo } from './process-info.ts';
 
 /** Everything that a server is made of besides its engine, in the order of installation. Without a disk it saves nothing. */
-export function createFeatures(services: Services = systemServices(), disk?: Disk): Feature[] {
+export function createFeatures(services: Services = createHost(), disk?: Disk): Feature[] {
   const scripting = new Scripting();
   const persistence = new Persistence(scripting, disk);
   const replication = new Replication(services, persistence, scripting);

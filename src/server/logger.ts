@@ -1,9 +1,9 @@
-import { appendFileSync } from 'node:fs';
+import { hostFiles } from '#host/files';
+import { PROCESS } from '#runtime/process';
 import type { Config } from '../engine/config/config.ts';
 import { atPlace } from '../engine/config/directive.ts';
 import { ConfigError } from '../engine/config/setting-types.ts';
 import type { Log, LogLevel } from '../engine/host.ts';
-import { describeSystemError } from '../platform/system-error.ts';
 import { replicaof } from '../replication/settings.ts';
 import { inDirectory } from './directory.ts';
 import { logfile, loglevel } from './process-settings.ts';
@@ -35,7 +35,7 @@ function formatLogLine(time: Date, role: string, level: LogLevel, message: strin
   const text = message
     .slice(0, MAX_MESSAGE_CHARS)
     .replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
-  return `${process.pid}:${role} ${day} ${clock} ${MARKS[level]} ${text}`;
+  return `${PROCESS.id}:${role} ${day} ${clock} ${MARKS[level]} ${text}`;
 }
 
 /** The file is opened for each line, so that it can be rotated without telling the server. */
@@ -44,14 +44,14 @@ function openLogFile(config: Config): LogSink {
   const file = inDirectory(config, value);
   atPlace(place, () => {
     try {
-      appendFileSync(file, '');
+      hostFiles.append(file, '');
     } catch (error) {
-      throw new ConfigError(`Can't open the log file: ${describeSystemError(error)}`);
+      throw new ConfigError(`Can't open the log file: ${(error as Error).message}`);
     }
   });
   return (line) => {
     try {
-      appendFileSync(file, `${line}\n`);
+      hostFiles.append(file, `${line}\n`);
     } catch {
       // There is nowhere left to report it, and a full disk must not stop the server.
     }

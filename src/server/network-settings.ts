@@ -92,3 +92,14 @@ export const NETWORK_SETTINGS = [
   tcpBacklog,
   tcpKeepalive,
 ];
+
+const WILDCARDS = new Map([
+  ['*', '0.0.0.0'],
+  ['::*', '::'],
+]);
+
+/** The IP address that an entry of `bind` stands for. */
+export function hostOf(address: string): string {
+  const host = address.replace(/^-/, '');
+  return WILDCARDS.get(host) ?? host;
+}

@@ -16,7 +16,7 @@ import { createTlsAcceptor, type TlsAcceptor } from '../platform/tls-acceptor.ts
 import { apiError, withCode } from './api-error.ts';
 import { inDirectory } from './directory.ts';
 import { MetricsEndpoint, type MetricsParts } from './metrics/endpoint.ts';
-import { bind, metricsPort, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
+import { bind, hostOf, metricsPort, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
 import { PeerSockets } from './peer-sockets.ts';
 import { RestEndpoint, type RestParts } from './rest/endpoint.ts';
 import { restBind, restPort, restToken } from './rest/settings.ts';
@@ -38,16 +38,7 @@ export interface OpenPort {
   readonly port: number;
 }
 
-const WILDCARDS = new Map([
-  ['*', '0.0.0.0'],
-  ['::*', '::'],
-]);
 const UNSUPPORTED_FAMILY = ['EAFNOSUPPORT', 'EPROTONOSUPPORT', 'ENOPROTOOPT', 'ESOCKTNOSUPPORT'];
-
-export function hostOf(address: string): string {
-  const host = address.replace(/^-/, '');
-  return WILDCARDS.get(host) ?? host;
-}
 
 function keyOf({ kind, address, port }: Endpoint): string {
   return `${kind} ${hostOf(address)} ${port}`;

@@ -1,4 +1,4 @@
-import { machine, release, totalmem, type } from 'node:os';
+import { PROCESS } from '#runtime/process';
 import { humanBytes } from '../commands/server/memory-figures.ts';
 import type { Config } from '../engine/config/config.ts';
 import { hz } from '../engine/config/core-settings.ts';
@@ -13,8 +13,6 @@ import { toHex } from '../protocol/bytes.ts';
 import { bind, unixsocket } from './network-settings.ts';
 
 const RUN_ID_BYTES = 20;
-const SYSTEM_NAME = `${type()} ${release()} ${machine()}`;
-const SYSTEM_MEMORY_BYTES = totalmem();
 
 function listenerFields(config: Config): InfoFields {
   const addresses = config
@@ -48,11 +46,11 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
         server_name: 'respite',
         respite_version: RESPITE_VERSION,
         redis_mode: keyspace.databases[0].keys.slotting ? 'cluster' : 'standalone',
-        os: SYSTEM_NAME,
-        arch_bits: /64|s390x/.test(process.arch) ? 64 : 32,
-        multiplexing_api: 'libuv',
-        node_version: process.versions.node,
-        process_id: process.pid,
+        os: PROCESS.systemName,
+        arch_bits: PROCESS.pointerBits,
+        multiplexing_api: PROCESS.multiplexer,
+        ...(PROCESS.nodeVersion && { node_version: PROCESS.nodeVersion }),
+        process_id: PROCESS.id,
         run_id: runId,
         tcp_port: config.of(port).value || config.of(tlsPort).value,
         server_time_usec: clock.nowUs(),
@@ -61,7 +59,7 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
         hz: config.of(hz).value,
         configured_hz: config.of(hz).value,
         lru_clock: keyspace.gate.access.seconds,
-        executable: path.format(process.argv[1] ?? process.execPath),
+        executable: path.format(PROCESS.executable),
         config_file: path.format(config.file ?? ''),
         io_threads_active: config.of(ioThreads).value > 1 && config.of(port).value !== 0 ? 1 : 0,
         ...listenerFields(config),
@@ -77,8 +75,8 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
         used_memory_rss: residentBytes,
         used_memory_rss_human: humanBytes(residentBytes),
         used_memory_heap: usage.heapBytes(),
-        total_system_memory: SYSTEM_MEMORY_BYTES,
-        total_system_memory_human: humanBytes(SYSTEM_MEMORY_BYTES),
+        total_system_memory: PROCESS.systemMemoryBytes,
+        total_system_memory_human: humanBytes(PROCESS.systemMemoryBytes),
         mem_fragmentation_ratio: (residentBytes / Math.max(1, startUpBytes + usedBytes)).toFixed(2),
         mem_fragmentation_bytes: residentBytes - startUpBytes - usedBytes,
       };

@@ -1,15 +1,16 @@
 import { expect, test, vi } from 'vitest';
 import { command } from '../engine/dispatch/command.ts';
 import type { Feature } from '../engine/engine.ts';
-import { systemServices } from '../platform/system-services.ts';
 import { createConfig } from './assemble.ts';
 import { InProcessClient } from './embedding/in-process-client.ts';
+import { pipesTo } from './embedding/pipe.ts';
 import { createFeatures } from './features.ts';
+import { createHost } from './node/host.ts';
 import { Server } from './server.ts';
 
 function serverWith(feature: Feature) {
-  const services = systemServices();
-  const features = [...createFeatures(services), feature];
+  const host = createHost();
+  const features = [...createFeatures(host), feature];
   const config = createConfig(features);
   for (const line of [
     ['port', '0'],
@@ -20,7 +21,7 @@ function serverWith(feature: Feature) {
     config.load(line);
   const log: string[] = [];
   return {
-    server: new Server({ features, services, config, logSink: (line) => log.push(line), listens: 'on-free-port' }),
+    server: new Server({ features, host, config, logSink: (line) => log.push(line), listens: 'on-free-port' }),
     log,
   };
 }
@@ -32,7 +33,7 @@ test('a bug in the middle of a write closes the server and is reported', async (
   const broken = command({ name: 'broken', summary: '', since: '', arity: 1, flags: ['write'], run });
   const { server, log } = serverWith({ install: ({ commands }) => commands.add('generic', [broken]) });
   await server.start();
-  await expect(new InProcessClient(server).send(['BROKEN'])).rejects.toThrow('closed');
+  await expect(new InProcessClient(pipesTo(server)).send(['BROKEN'])).rejects.toThrow('closed');
   expect((await server.closed)?.message).toBe('broken failed in the middle of a write');
   expect(log.join('\n')).toContain('Caused by Error: oops');
 });

@@ -1,24 +1,21 @@
+import { PROCESS } from '#runtime/process';
 import type { Config } from '../engine/config/config.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
 import type { Clock } from '../engine/host.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { EventLoop } from '../platform/event-loop.ts';
-import type { SocketDialer } from '../platform/socket-dialer.ts';
 import { SystemClock } from '../platform/system-clock.ts';
-import { systemHeap } from '../platform/system-heap.ts';
-import { SystemPages } from '../platform/system-pages.ts';
-import type { SystemServices } from '../platform/system-services.ts';
 import { withCode } from './api-error.ts';
 import { assembleEngine } from './assemble.ts';
-import { startDialer } from './dialing.ts';
 import { followDirectory } from './directory.ts';
+import type { Host, HostNetwork } from './host.ts';
 import { createLog, type LogSink } from './logger.ts';
-import { Network, type OpenPort } from './network.ts';
+import type { OpenPort } from './network.ts';
 
 export interface ServerParts {
   readonly features: readonly Feature[];
   /** What the features were made with. */
-  readonly services: SystemServices;
+  readonly host: Host;
   /** The features' settings, with the start-up directives loaded. */
   readonly config: Config;
   /** Where the log goes without a `logfile`. */
@@ -36,14 +33,14 @@ export interface ServerParts {
 
 const SEED_BYTES = 20;
 
-/** An engine joined to Node: what both the executable and `createServer` run. */
+/** An engine joined to its host: what both the executable and `createServer` run. */
 export class Server {
   readonly engine: Engine;
+  readonly host: Host;
   readonly loop: EventLoop;
   /** Resolves once the server has closed, to the error that stopped it if one did. */
   readonly closed: Promise<Error | undefined>;
-  readonly #network: Network;
-  readonly #dialer: SocketDialer;
+  readonly #network: HostNetwork;
   readonly #listens: ServerParts['listens'];
   readonly #picksRestPort: boolean | undefined;
   #onClosed: (error: Error | undefined) => void = () => {};
@@ -51,20 +48,18 @@ export class Server {
   #isClosing = false;
 
   /** Throws if a feature finds a mistake in the configuration. */
-  constructor({ features, services, config, logSink, listens, isSentinel, ...parts }: ServerParts) {
+  constructor({ features, host, config, logSink, listens, isSentinel, ...parts }: ServerParts) {
     followDirectory(config);
     const log = createLog(config, logSink, isSentinel);
     const loop = new EventLoop((error) => this.#crash(error));
-    const {
-      clock = new SystemClock(),
-      seed = new Int32Array(Uint8Array.from(services.randomBytes(SEED_BYTES)).buffer),
-    } = parts;
-    log('notice', `respite ${RESPITE_VERSION} (Redis ${REDIS_VERSION}) is starting, PID: ${process.pid}`);
+    const { clock = new SystemClock(), seed = new Int32Array(Uint8Array.from(host.randomBytes(SEED_BYTES)).buffer) } =
+      parts;
+    log('notice', `respite ${RESPITE_VERSION} (Redis ${REDIS_VERSION}) is starting, PID: ${PROCESS.id}`);
     this.loop = loop;
     this.#listens = listens;
     this.#picksRestPort = parts.picksRestPort;
-    this.#dialer = services.dialer;
-    startDialer(services.dialer, loop, config);
+    this.host = host;
+    host.start(loop, config);
     this.closed = new Promise((resolve) => {
       this.#onClosed = resolve;
     });
@@ -75,15 +70,15 @@ export class Server {
         timer: loop,
         log,
         seed,
-        pages: new SystemPages(),
-        heapGauge: systemHeap,
+        pages: host.pages,
+        heapGauge: host.heapGauge,
       });
     } catch (error) {
       loop.close();
       throw withCode('RESPITE_INVALID_CONFIG', error as Error);
     }
     const { connections, lifecycle } = this.engine;
-    this.#network = new Network(config, loop, this.engine);
+    this.#network = host.createNetwork(this.engine, loop);
     // SHUTDOWN is still running when it says so, and the replies of this turn have yet to leave.
     lifecycle.exiting.listen(() =>
       loop.soon(() => {
@@ -131,9 +126,12 @@ export class Server {
         // After a broken write the engine may be in no state to tidy up, and the sockets must close all the same.
         failure ??= closingError as Error;
       }
-      this.#dialer.close();
+      this.host.dialer.close();
       await Promise.allSettled([this.#listening, ...closingSteps]);
       await this.#network.close();
+      await this.host.close?.().catch((closingError: Error) => {
+        failure ??= closingError;
+      });
       this.#onClosed(failure && withCode('RESPITE_CRASHED', failure));
     }
     await this.closed;

@@ -4,6 +4,7 @@ import { tlsCluster, tlsPort, tlsReplication } from '../engine/config/peer-setti
 import { type SettingSpec, setting } from '../engine/config/setting.ts';
 import { integer, oneOf, path, text, yesNo } from '../engine/config/setting-types.ts';
 import type { TlsOptions } from '../platform/tls-acceptor.ts';
+import { fromByteString } from '../protocol/bytes.ts';
 import { inDirectory } from './directory.ts';
 
 function file(name: string, summary: string): SettingSpec<string> {
@@ -89,7 +90,7 @@ export function readTlsOptions(config: Config, side: 'server' | 'client' = 'serv
   return {
     certFile: pathOf(cert),
     keyFile: pathOf(key),
-    passphrase: Buffer.from(value(keyPass), 'latin1').toString(),
+    passphrase: fromByteString(value(keyPass)),
     caCertFile: pathOf(caCertFile),
     caCertDir: pathOf(caCertDir),
     dhParamsFile: pathOf(dhParamsFile),

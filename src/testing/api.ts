@@ -1,5 +1,5 @@
 import type { CommandPart } from '../protocol/encode-command.ts';
-import type { EmbeddedServer, ServerOptions } from '../server/embedding/api.ts';
+import type { EmbeddedServer, ServerFile, ServerOptions } from '../server/embedding/api.ts';
 import type { ReplyValue } from '../server/reply-value.ts';
 
 export interface Address {
@@ -15,6 +15,8 @@ export interface TestNode extends Address {
   /** The running server, with its clock and faults. A restart makes a new one. */
   readonly server: EmbeddedServer;
   call(...command: CommandPart[]): Promise<ReplyValue>;
+  /** Its files, whether it is running or down. */
+  files(): Promise<ServerFile[]>;
   /** Stops at once, with no shutdown, and breaks all its connections. */
   crash(): Promise<void>;
   /** Starts again from its files, after crashing if it is running. */
@@ -58,7 +60,7 @@ export interface TestCluster extends Topology {
   /** The masters that are running and not partitioned. */
   readonly masters: TestNode[];
   /** The node that owns a key's slot, as far as the others know. */
-  masterOf(key: string | Buffer): TestNode;
+  masterOf(key: string | Uint8Array): TestNode;
 }
 
 export interface SentinelOptions extends TopologyOptions {

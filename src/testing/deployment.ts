@@ -1,10 +1,7 @@
-import { mkdtempSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { performance } from 'node:perf_hooks';
+import { join } from '#runtime/paths';
+import { delay, monotonicMs } from '#runtime/timers';
+import { createWorkspace } from '#workspace';
 import type { Pause } from '../cluster/setup/join.ts';
-import { delay } from '../platform/real-timers.ts';
 import { apiError, invalidArgument } from '../server/api-error.ts';
 import type { Address, Topology, TopologyOptions } from './api.ts';
 import { Node, type NodePlan } from './node.ts';
@@ -19,7 +16,7 @@ const MAX_NODES = 100;
 /** What clusters and Sentinel groups share: nodes, their files and the network between them. */
 export abstract class Deployment implements Topology {
   readonly nodes: Node[] = [];
-  readonly #root = mkdtempSync(join(tmpdir(), 'respite-'));
+  readonly #workspace = createWorkspace();
   readonly #switchboard = new Switchboard();
   readonly #log: TopologyOptions['log'];
   #isClosed = false;
@@ -45,7 +42,7 @@ export abstract class Deployment implements Topology {
   async close(): Promise<void> {
     this.#isClosed = true;
     await Promise.all(this.nodes.map((node) => node.retire()));
-    await rm(this.#root, { recursive: true, force: true });
+    await this.#workspace.remove();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -79,8 +76,8 @@ export abstract class Deployment implements Topology {
 
   protected async add(count: number, plan: NodePlan): Promise<Node[]> {
     const added = Array.from({ length: count }, (_, at) => {
-      const dir = join(this.#root, String(this.nodes.length + at));
-      return new Node({ ...plan, log: this.#log }, dir, this.#switchboard);
+      const dir = join(this.#workspace.root, String(this.nodes.length + at));
+      return new Node({ ...plan, log: this.#log }, dir, this.#workspace, this.#switchboard);
     });
     this.nodes.push(...added);
     this.#switchboard.stations.push(...added);
@@ -111,10 +108,10 @@ export abstract class Deployment implements Topology {
   }
 
   protected pauseFor(timeoutMs: number): Pause {
-    const deadlineMs = performance.now() + timeoutMs;
+    const deadlineMs = monotonicMs() + timeoutMs;
     return async (problem) => {
       if (this.#isClosed) throw apiError('RESPITE_CLOSED', 'The topology is closed');
-      if (!(performance.now() < deadlineMs))
+      if (!(monotonicMs() < deadlineMs))
         throw apiError('RESPITE_NOT_SETTLED', `Not settled after ${timeoutMs} ms: ${problem}`);
       await delay(POLL_MS);
     };

@@ -1,24 +1,24 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { hostFiles } from '#host/files';
+import { createHost } from '#host/host';
+import { join } from '#runtime/paths';
 import type { Bus } from '../cluster/bus/bus.ts';
 import { Cluster } from '../cluster/feature.ts';
 import { busPort } from '../cluster/settings.ts';
-import { systemPrograms } from '../platform/system-programs.ts';
-import { systemServices } from '../platform/system-services.ts';
 import type { CommandPart } from '../protocol/encode-command.ts';
 import { quote } from '../protocol/words.ts';
 import { apiError, invalidArgument } from '../server/api-error.ts';
 import { createConfig } from '../server/assemble.ts';
 import { ConfigLoader } from '../server/config-loader.ts';
-import type { EmbeddedServer, ServerOptions } from '../server/embedding/api.ts';
+import type { EmbeddedServer, ServerFile, ServerOptions } from '../server/embedding/api.ts';
 import { type Embedding, embed } from '../server/embedding/embed.ts';
+import { listFiles } from '../server/embedding/file-list.ts';
 import { configure, directivesOf } from '../server/embedding/options.ts';
 import { createFeatures } from '../server/features.ts';
 import type { ReplyValue } from '../server/reply-value.ts';
 import { createSentinelFeatures } from '../server/sentinel-features.ts';
 import type { TestNode } from './api.ts';
 import type { Station, Switchboard } from './partitions.ts';
-import { UnsyncedDisk, unsyncedTextFiles } from './unsynced-files.ts';
+import type { Workspace } from './workspace.ts';
 
 export interface NodePlan extends Pick<ServerOptions, 'config' | 'log'> {
   readonly isSentinel?: boolean;
@@ -35,14 +35,16 @@ export class Node implements TestNode, Station {
   bus: Bus | undefined = undefined;
   readonly #plan: NodePlan;
   readonly #dir: string;
+  readonly #workspace: Workspace;
   readonly #switchboard: Switchboard;
   #running: Embedding | undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
   #isRetired = false;
 
-  constructor(plan: NodePlan, dir: string, switchboard: Switchboard) {
+  constructor(plan: NodePlan, dir: string, workspace: Workspace, switchboard: Switchboard) {
     this.#plan = plan;
     this.#dir = dir;
+    this.#workspace = workspace;
     this.#switchboard = switchboard;
   }
 
@@ -77,6 +79,10 @@ export class Node implements TestNode, Station {
 
   async call(...command: CommandPart[]): Promise<ReplyValue> {
     return this.server.call(...command);
+  }
+
+  async files(): Promise<ServerFile[]> {
+    return listFiles(this.#dir);
   }
 
   crash(): Promise<void> {
@@ -115,25 +121,23 @@ export class Node implements TestNode, Station {
   async #start(): Promise<void> {
     if (this.#isRetired) throw apiError('RESPITE_CLOSED', 'The topology is closed');
     const { config: directives, isSentinel, log, setUp = [] } = this.#plan;
-    const services = { ...systemServices(), textFiles: unsyncedTextFiles, dialer: this.#switchboard.dialerFor(this) };
+    const { createDisk, textFiles } = this.#workspace;
+    const host = this.#switchboard.wire(this, { ...createHost(), textFiles });
     const features = isSentinel
-      ? createSentinelFeatures(
-          { ...services, programs: systemPrograms, halt: () => void this.crash() },
-          new UnsyncedDisk(),
-        )
-      : createFeatures(services, new UnsyncedDisk());
+      ? createSentinelFeatures({ ...host, halt: () => void this.crash() }, createDisk())
+      : createFeatures(host, createDisk());
     const config = createConfig(features);
     // Sentinels rewrite the files of all nodes, which is how a role outlives a restart.
     config.file = join(this.#dir, 'node.conf');
     if (!this.#running) {
       const lines = directivesOf(config, directives).map(([name, ...words]) => [name, ...words.map(quote)].join(' '));
-      mkdirSync(this.#dir, { recursive: true });
-      writeFileSync(config.file, lines.join('\n'), 'latin1');
+      hostFiles.makeDirectory(this.#dir);
+      textFiles.replace(config.file, lines.join('\n'));
     }
     new ConfigLoader(config).loadFile(config.file);
     configure(config, { port: this.port, dir: this.#dir, config: { 'cluster-port': this.ports[1] } });
     const logWithPort = log && ((line: string): void => log(`${config.byName.get('port')?.value} ${line}`));
-    this.#running = await embed({ config, features, services, isSentinel }, { log: logWithPort });
+    this.#running = await embed({ config, features, host, isSentinel, hasFiles: true }, { log: logWithPort });
     this.ports = [this.#running.handle.port, config.of(busPort).value];
     this.bus = features.find((feature) => feature instanceof Cluster)?.member?.bus;
     for (const command of setUp) await this.call(...command);

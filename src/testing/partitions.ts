@@ -1,7 +1,7 @@
-import type { Destination, LinkListener } from '../engine/host.ts';
+import type { Destination, Dialer, Link, LinkListener } from '../engine/host.ts';
 import type { EventLoop } from '../platform/event-loop.ts';
-import { SocketDialer } from '../platform/socket-dialer.ts';
-import { SocketLink } from '../platform/socket-link.ts';
+import { copyBytes } from '../protocol/bytes.ts';
+import type { Host } from '../server/host.ts';
 
 /** A node, as the network sees it. Those on the same side reach each other. */
 export interface Station {
@@ -14,11 +14,23 @@ export class Switchboard {
   readonly stations: Station[] = [];
   readonly #stalled = new Set<Line>();
 
-  dialerFor(station: Station): SocketDialer {
-    return new StallingDialer((port) => {
-      const other = this.stations.find(({ ports }) => ports.includes(port));
-      return new Line(() => other !== undefined && other.side !== station.side, this.#stalled);
-    });
+  /** A host like the given one, whose links to the other stations a partition stalls. */
+  wire(station: Station, host: Host): Host {
+    const { dialer } = host;
+    let serverLoop: EventLoop;
+    const connect = (to: Destination, listener: LinkListener): Link => {
+      const other = this.stations.find(({ ports }) => ports.includes(to.port));
+      const line = new Line(() => other !== undefined && other.side !== station.side, this.#stalled);
+      return dialThrough(line, serverLoop, dialer, to, listener);
+    };
+    return {
+      ...host,
+      dialer: { connect, resolve: (name, done) => dialer.resolve(name, done), close: () => dialer.close() },
+      start(loop, config) {
+        serverLoop = loop;
+        host.start(loop, config);
+      },
+    };
   }
 
   move(stations: readonly Station[], side: symbol | undefined): void {
@@ -56,53 +68,34 @@ class Line {
   }
 }
 
-class StallingDialer extends SocketDialer {
-  readonly #lineTo: (port: number) => Line;
-
-  constructor(lineTo: (port: number) => Line) {
-    super();
-    this.#lineTo = lineTo;
-  }
-
-  protected override createLink(
-    to: Destination,
-    loop: EventLoop,
-    listener: LinkListener,
-    onGone: () => void,
-  ): SocketLink {
-    const line = this.#lineTo(to.port);
-    const tell = (event: () => void): void => line.pass(() => link.isClosed || loop.run(event));
-    const stalling: LinkListener = {
-      connected: () => tell(() => listener.connected?.()),
-      data: (bytes) => tell(() => listener.data(bytes)),
-      drained: () => tell(() => listener.drained?.()),
-      closed: (cause) => listener.closed(cause),
-    };
-    const link = new StallingLink(line, to.isTls ? 'tls' : 'tcp', loop, stalling, onGone);
-    return link;
-  }
-}
-
-class StallingLink extends SocketLink {
-  readonly #line: Line;
-
-  constructor(line: Line, ...parts: ConstructorParameters<typeof SocketLink>) {
-    super(...parts);
-    this.#line = line;
-  }
-
-  override write(bytes: Buffer, length: number): boolean {
-    const copy = Buffer.from(bytes.subarray(0, length));
-    this.#line.pass(() => super.write(copy, length));
-    return false;
-  }
-
-  override fail(error: unknown): void {
-    if (!this.isClosed) this.#line.pass(() => super.fail(error));
-  }
-
-  override destroy(): void {
-    this.#line.discard();
-    super.destroy();
-  }
+/** Dials a link whose traffic passes a line, in both directions. */
+function dialThrough(line: Line, loop: EventLoop, dialer: Dialer, to: Destination, listener: LinkListener): Link {
+  let isClosed = false;
+  const tell = (event: () => void): void => line.pass(() => isClosed || loop.run(event));
+  const link = dialer.connect(to, {
+    connected: () => tell(() => listener.connected?.()),
+    data: (bytes) => tell(() => listener.data(bytes)),
+    drained: () => tell(() => listener.drained?.()),
+    closed: (cause) => tell(() => listener.closed(cause)),
+  });
+  const stalling: Partial<Link> = {
+    write(bytes, length) {
+      const copy = copyBytes(bytes.subarray(0, length));
+      line.pass(() => link.write(copy, length));
+      return false;
+    },
+    end() {
+      isClosed = true;
+      line.pass(() => link.end());
+    },
+    destroy() {
+      isClosed = true;
+      line.discard();
+      link.destroy();
+    },
+    pause: () => link.pause(),
+    resume: () => link.resume(),
+  };
+  // Its addresses and counts are the real link's, as they change.
+  return Object.assign(Object.create(link), stalling);
 }

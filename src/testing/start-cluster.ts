@@ -2,6 +2,7 @@ import type { Candidate } from '../cluster/setup/candidate.ts';
 import { joinCluster } from '../cluster/setup/join.ts';
 import { planCluster } from '../cluster/setup/plan.ts';
 import { slotOf } from '../cluster/slots.ts';
+import { encodeUtf8 } from '../protocol/bytes.ts';
 import { Slice } from '../protocol/slice.ts';
 import { apiError } from '../server/api-error.ts';
 import { requireKnownOptions } from '../server/embedding/options.ts';
@@ -46,8 +47,8 @@ class ClusterDeployment extends Deployment implements TestCluster {
     return this.reachable('master');
   }
 
-  masterOf(key: string | Buffer): Node {
-    const slot = slotOf(Slice.of(Buffer.from(key).toString('latin1')));
+  masterOf(key: string | Uint8Array): Node {
+    const slot = slotOf(Slice.of(typeof key === 'string' ? encodeUtf8(key) : key));
     const claims = this.nodes.flatMap((node) => (node.isReachable && node.bus?.topology.slots.ownerOf(slot)) || []);
     const [newest] = claims.sort((a, b) => Number(b.configEpoch - a.configEpoch));
     const master = this.nodeOn(newest?.address.tcpPort);

@@ -1,3 +1,4 @@
+import { toByteString } from '../protocol/bytes.ts';
 import { quote } from '../protocol/words.ts';
 import { apiError, invalidArgument } from '../server/api-error.ts';
 import { requireKnownOptions } from '../server/embedding/options.ts';
@@ -62,7 +63,7 @@ class SentinelDeployment extends Deployment implements TestSentinel {
     const [{ host, port }] = await this.add(1, { config });
     await this.add(replicas, { config: { ...config, replicaof: `${host} ${port}` } });
     await this.waitOut(() => this.findUnsyncedReplica(), START_TIMEOUT_MS);
-    const password = Buffer.from(String(config?.masterauth ?? '')).toString('latin1');
+    const password = toByteString(String(config?.masterauth ?? ''));
     const sentinel = [
       `monitor ${name} ${host} ${port} ${quorum}`,
       `down-after-milliseconds ${name} ${downAfterMs}`,

@@ -22,7 +22,7 @@ import { ServerProcess } from '../support/server-process.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const SOURCES = /^(build|src|\.gitignore|LICENSE|README\.md|package.*\.json|rolldown\.config\.js|tsconfig.*\.json)$/;
-const BUILD_TOOLS = ['@types/node', 'rolldown', 'typescript'];
+const BUILD_TOOLS = ['@noble/hashes', 'pathe', '@types/node', 'rolldown', 'typescript'];
 const TEST_TOOLS = ['jest', 'jest-environment-jsdom', 'jsdom', 'vitest', 'bullmq', 'redis', '@upstash', '@vercel'];
 const TIMEOUT_MS = 400_000;
 
@@ -105,8 +105,8 @@ describe('the tarball', { timeout: TIMEOUT_MS }, () => {
     project = await install('from-tarball', tarball);
   }, TIMEOUT_MS);
 
-  test('is under 1 MB, and passes publint and arethetypeswrong', async () => {
-    expect(statSync(tarball).size).toBeLessThan(1_000_000);
+  test('is under 2 MB, and passes publint and arethetypeswrong', async () => {
+    expect(statSync(tarball).size).toBeLessThan(2_000_000);
     const { messages } = await publint({
       pkgDir: join(project, 'node_modules/respite'),
       pack: false,

@@ -23,6 +23,7 @@ import {
 import { type Chunk, Context } from './context.ts';
 import { HEAP_BYTES_PER_CHAR, type ResumePoint } from './emitter.ts';
 import { NIL } from './expressions.ts';
+import { requireGeneratedCode } from './generated-code.ts';
 import { writeIsolatedMain } from './isolated-main.ts';
 import { StatementWriter } from './statements.ts';
 
@@ -45,6 +46,7 @@ export interface ChunkOptions {
 
 type ResumingCode = (this: LuaFunction, label: number, saved: unknown[], varargs: readonly Value[]) => Outcome;
 
+  requireGeneratedCode();
 /** Parses a chunk. It is compiled when it is first instantiated. */
 export function loadChunk(
   state: LuaState,

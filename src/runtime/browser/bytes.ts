@@ -16,6 +16,10 @@ export function zeroBytes(size: number): Uint8Array {
 
 export { bytesToHex as toHex, zeroBytes as allocateBytes, zeroBytes as pooledBytes };
 
+export function bytesAt(memory: ArrayBuffer, offset: number): Uint8Array {
+  return new Uint8Array(memory, offset);
+}
+
 export function copyBytes(bytes: Uint8Array | readonly number[]): Uint8Array {
   return new Uint8Array(bytes);
 }

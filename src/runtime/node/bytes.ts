@@ -23,6 +23,11 @@ export function pooledBytes(size: number): Uint8Array {
   return Buffer.allocUnsafe(size);
 }
 
+/** The bytes of some memory from an offset on, without a copy. */
+export function bytesAt(memory: ArrayBuffer, offset: number): Uint8Array {
+  return Buffer.from(memory, offset);
+}
+
 /** Use this instead of `slice()`, which does not copy a Buffer. */
 export function copyBytes(bytes: Uint8Array | readonly number[]): Uint8Array {
   return Buffer.from(bytes);

@@ -23,6 +23,8 @@ export interface ServerOptions {
   readonly clock?: 'real' | 'frozen' | 'fake-timers';
   /** An integer that makes random choices and the order of keys repeatable. For tests only: it also fixes the hash function. */
   readonly seed?: number;
+  /** Runs the server in a worker thread, where it and the application do not hold each other up. */
+  readonly thread?: boolean;
 }
 
 /** The time of TTLs, stream IDs, TIME, idle times and blocking timeouts. */
@@ -85,6 +87,24 @@ export interface Recording extends Array<RecordedCommand>, Disposable {
   stop(): void;
 }
 
+/** Both are read as UTF-8. */
+export type MessageListener = (message: string, channel: string) => void;
+
+export interface Subscription extends Disposable {
+  /** Resolves once it has ended: by `unsubscribe`, by CLIENT KILL, or with its server. */
+  readonly closed: Promise<void>;
+  /** The listener is not called again. */
+  unsubscribe(): void;
+}
+
+export interface ServerFile {
+  /** From `dir` on, as in 'dump.rdb' or 'appendonlydir/appendonly.aof.manifest'. */
+  readonly name: string;
+  readonly sizeBytes: number;
+  /** What it holds by the time of the call. */
+  read(): Promise<Uint8Array>;
+}
+
 // biome-ignore lint/suspicious/noExplicitAny: ioredis wants a class with private members, which no other type matches.
 type IoredisConnector = any;
 
@@ -112,6 +132,12 @@ export interface EmbeddedServer extends AsyncDisposable {
   callBuffer<Reply = ReplyValue<Buffer>>(...command: CommandPart[]): Promise<Reply>;
   /** Opens a client's connection inside this process: RESP goes in and comes out. */
   connect(): Duplex;
+  /** Calls the listener with each message to these channels. It resolves once they are subscribed to. */
+  subscribe(channels: string | readonly string[], listener: MessageListener): Promise<Subscription>;
+  /** Like `subscribe`, for the channels that match these globs. */
+  psubscribe(patterns: string | readonly string[], listener: MessageListener): Promise<Subscription>;
+  /** The files in `dir` and in its folders, sorted by name. Without a `dir` there are none. */
+  files(): Promise<ServerFile[]>;
   /** Returns an array that fills with the commands that clients send from now on. */
   record(): Recording;
   /** Writes a dump of one moment to a file, while the server goes on serving. It needs no `dir`. */

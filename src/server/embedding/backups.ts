@@ -5,20 +5,18 @@ import { SnapshotFile } from '../../persistence/snapshot-file.ts';
 import type { SnapshotConsumer } from '../../persistence/snapshots.ts';
 import { toHex } from '../../protocol/bytes.ts';
 import { apiError, invalidArgument } from '../api-error.ts';
-import type { Server, ServerParts } from '../server.ts';
+import type { Server } from '../server.ts';
 
 /** Writes dumps to files of the application's choosing, as BGSAVE does and while the server goes on serving. */
 export class Backups {
   readonly #server: Server;
   readonly #persistence: Persistence | undefined;
-  readonly #services: ServerParts['services'];
   /** Those under way, each with what stops it. */
   readonly #running = new Map<Promise<void>, () => void>();
 
-  constructor(server: Server, persistence: Persistence | undefined, services: ServerParts['services']) {
+  constructor(server: Server, persistence: Persistence | undefined) {
     this.#server = server;
     this.#persistence = persistence;
-    this.#services = services;
     server.engine.lifecycle.closingSteps.push(async () => {
       for (const stop of this.#running.values()) stop();
       await Promise.allSettled(this.#running.keys());
@@ -29,7 +27,7 @@ export class Backups {
     if (typeof givenPath !== 'string' || givenPath === '') throw invalidArgument("backup takes a file's path");
     const path = resolve(givenPath);
     const persistence = this.#persistence;
-    const disk = this.#services.createDisk?.();
+    const disk = this.#server.host.createDisk?.();
     if (!persistence || !disk) throw apiError('RESPITE_UNAVAILABLE', 'This server has no data or no files to back up');
     if (isOwnFile(persistence, path)) throw invalidArgument(`${path} is where the server keeps its own data`);
     // The caller may be a log listener, and calls that it has made before this one come first.
@@ -49,7 +47,7 @@ export class Backups {
 
   /** The file gets its name only once it is whole and on disk, so a failure leaves an older backup as it was. */
   #start({ snapshots }: Persistence, disk: Disk, path: string): { backup: Promise<void>; stop: () => void } {
-    const temporaryPath = resolve(dirname(path), `temp-backup-${toHex(this.#services.randomBytes(6))}.rdb`);
+    const temporaryPath = resolve(dirname(path), `temp-backup-${toHex(this.#server.host.randomBytes(6))}.rdb`);
     let file: SnapshotFile | undefined;
     let consumer: SnapshotConsumer;
     const written = new Promise<void>((done, fail) => {

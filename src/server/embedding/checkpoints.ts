@@ -1,9 +1,9 @@
+import { delay, runSoon } from '#runtime/timers';
 import type { Setting } from '../../engine/config/setting.ts';
 import { ANY_DATABASE } from '../../engine/effects/effects.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { stillChunks } from '../../persistence/snapshot-formats.ts';
 import type { ClockPosition, MovableClock } from '../../platform/movable-clock.ts';
-import { delay, setImmediate } from '../../platform/real-timers.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { dumpValue } from '../../rdb/payload.ts';
 import { RdbFormat } from '../../rdb/rdb-format.ts';
@@ -89,7 +89,7 @@ export class Checkpoints {
       this.#engine.keyspace.gate.store.random.restart();
     });
     // The turn ends with the write to the AOF.
-    await new Promise((resolve) => setImmediate(resolve));
+    await new Promise<void>((resolve) => runSoon(resolve));
   }
 
   #load({ chunks, functions }: Pick<State, 'chunks' | 'functions'>): void {

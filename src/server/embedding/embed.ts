@@ -1,46 +1,44 @@
 import type { Config } from '../../engine/config/config.ts';
+import { dir } from '../../engine/config/core-settings.ts';
 import { port } from '../../engine/config/peer-settings.ts';
+import { DiskError } from '../../persistence/disk.ts';
 import { Persistence } from '../../persistence/feature.ts';
 import { MovableClock } from '../../platform/movable-clock.ts';
-import { decodeUtf8, toHex } from '../../protocol/bytes.ts';
-import type { CommandPart } from '../../protocol/encode-command.ts';
-import { asBuffer } from '../../runtime/node/bytes.ts';
+import { toHex } from '../../protocol/bytes.ts';
 import { Scripting } from '../../scripting/feature.ts';
 import { Random } from '../../structures/random.ts';
 import { apiError } from '../api-error.ts';
-import { hostOf } from '../network.ts';
-import { bind } from '../network-settings.ts';
-import { type ReplyValue, toReplyValue } from '../reply-value.ts';
+import { bind, hostOf } from '../network-settings.ts';
 import { restBind, restPort, restToken } from '../rest/settings.ts';
 import { Server, type ServerParts } from '../server.ts';
 import type { EmbeddedServer, ServerOptions } from './api.ts';
 import { Backups } from './backups.ts';
 import { Checkpoints } from './checkpoints.ts';
+import { commandAccess } from './command-access.ts';
 import { FaultInjector } from './faults.ts';
-import { InProcessClient } from './in-process-client.ts';
-import { InProcessStream } from './in-process-stream.ts';
-import { ioredisOptions } from './ioredis-adapter.ts';
+import { listFiles } from './file-list.ts';
+import { type OpenPipe, pipesTo } from './pipe.ts';
 import { record } from './recording.ts';
 import { controlClock, followFakeTimers } from './time-travel.ts';
 
 export interface Embedding {
   readonly server: Server;
+  readonly openPipe: OpenPipe;
   /** What the application gets. */
   readonly handle: EmbeddedServer;
 }
 
+type EmbeddingParts = Pick<ServerParts, 'config' | 'features' | 'host' | 'isSentinel'> & { readonly hasFiles: boolean };
+
 const REST_TOKEN_BYTES = 24;
 
 /** Starts a server for an application, from features whose settings are loaded. */
-export async function embed(
-  parts: Pick<ServerParts, 'config' | 'features' | 'isSentinel' | 'services'>,
-  options: ServerOptions,
-): Promise<Embedding> {
+export async function embed(parts: EmbeddingParts, options: ServerOptions): Promise<Embedding> {
   const clock = new MovableClock(options.clock === 'fake-timers');
   if (options.clock === 'frozen') clock.moveTo(clock.nowMs(), true);
   const seed = options.seed === undefined ? undefined : seedWords(options.seed);
   if (options.rest || parts.config.of(restPort).value !== 0)
-    parts.config.of(restToken).value ||= toHex(parts.services.randomBytes(REST_TOKEN_BYTES));
+    parts.config.of(restToken).value ||= toHex(parts.host.randomBytes(REST_TOKEN_BYTES));
   const server = new Server({
     ...parts,
     clock,
@@ -51,7 +49,8 @@ export async function embed(
   });
   if (options.clock === 'fake-timers') followFakeTimers(clock, server.engine, server.loop);
   await server.start();
-  return { server, handle: createHandle(server, clock, parts) };
+  const openPipe = pipesTo(server);
+  return { server, openPipe, handle: createHandle(server, openPipe, clock, parts) };
 }
 
 function seedWords(seed: number): number[] {
@@ -61,31 +60,25 @@ function seedWords(seed: number): number[] {
 
 function createHandle(
   server: Server,
+  openPipe: OpenPipe,
   clock: MovableClock,
-  { features, services }: Pick<ServerParts, 'features' | 'services'>,
+  { features, hasFiles }: EmbeddingParts,
 ): EmbeddedServer {
   const { engine, loop } = server;
-  const client = new InProcessClient(server);
   const faults = new FaultInjector(engine);
   const checkpoints = new Checkpoints(server, clock, features.find((each) => each instanceof Scripting)?.libraries);
   const backups = new Backups(
     server,
     features.find((each) => each instanceof Persistence),
-    services,
   );
-  let streamCount = 0;
-  const connect = (): InProcessStream => new InProcessStream(server, ++streamCount);
-  const call = async <Bulk>(command: CommandPart[], decode: (bytes: Uint8Array) => Bulk): Promise<ReplyValue<Bulk>> => {
-    const value = toReplyValue(await client.send(command), decode);
-    if (value instanceof Error) throw value;
-    return value;
-  };
   const close = (): Promise<void> => shutDown(server);
   return {
     get port() {
       return engine.config.of(port).value;
     },
     get url() {
+      if (!server.host.hasSockets)
+        throw apiError('RESPITE_UNAVAILABLE', 'A server in a browser has no URL: use call(), subscribe() or connect()');
       return urlOf(engine.config);
     },
     get restUrl() {
@@ -95,13 +88,11 @@ function createHandle(
     get restToken() {
       return engine.config.of(restToken).value || undefined;
     },
-    ioredisOptions: ioredisOptions(connect),
     clock: controlClock(clock, engine, loop),
     faults,
     closed: server.closed,
-    call: <Reply>(...command: CommandPart[]) => call(command, decodeUtf8) as Promise<Reply>,
-    callBuffer: <Reply>(...command: CommandPart[]) => call(command, asBuffer) as Promise<Reply>,
-    connect,
+    ...commandAccess(openPipe),
+    files: async () => (hasFiles ? listFiles(engine.config.of(dir).value) : []),
     record: () => record(engine.connections),
     backup: (path) => backups.write(path),
     checkpoint: () => checkpoints.take(),
@@ -137,7 +128,11 @@ async function shutDown(server: Server): Promise<void> {
   const beginSoon = (): void => server.loop.soon(begin);
   dispatcher.reopened.listen(beginSoon);
   beginSoon();
-  if ((await Promise.race([server.closed, refused])) !== 'refused') return;
+  const wasRunning = !server.loop.isClosed;
+  const outcome = await Promise.race([server.closed, refused]);
+  if (outcome instanceof DiskError && wasRunning)
+    throw apiError('RESPITE_SAVE_FAILED', outcome.message, { cause: outcome });
+  if (outcome !== 'refused') return;
   const error = apiError(
     'RESPITE_SAVE_FAILED',
     'The server closed without finishing its shutdown: its log has the cause',

@@ -4,6 +4,7 @@ import type { Command } from '../../engine/dispatch/command.ts';
 import { type Guard, POSTPONED, type Verdict } from '../../engine/dispatch/guards.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Args } from '../../protocol/args.ts';
+import { decodeUtf8, toByteString } from '../../protocol/bytes.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { invalidArgument } from '../api-error.ts';
@@ -35,7 +36,7 @@ export class FaultInjector implements Faults {
 
   fail(match: CommandMatcher, options: Parameters<Faults['fail']>[1] = {}): Fault {
     requireKnownOptions(options, ['error', 'times']);
-    const error = Buffer.from(options.error || 'ERR injected fault').toString('latin1');
+    const error = toByteString(options.error || 'ERR injected fault');
     return this.#add(match, options, () => error.replace(/[\r\n]/g, ' '));
   }
 
@@ -131,10 +132,10 @@ export class FaultInjector implements Faults {
 function compile(match: CommandMatcher): Rule['matches'] {
   if (typeof match === 'function')
     return (_command, args) =>
-      match([args.text(0).toUpperCase(), ...args.range(1).map((word) => word.toBuffer().toString())]);
+      match([args.text(0).toUpperCase(), ...args.range(1).map((word) => decodeUtf8(word.toBuffer()))]);
   if (typeof match !== 'string' || match.trim() === '')
     throw invalidArgument("A fault needs a function or a command to match, such as 'GET' or 'SET user:*'");
-  const words = Buffer.from(match.trim()).toString('latin1').split(/ +/);
+  const words = toByteString(match.trim()).split(/ +/);
   return ({ name }, args) => {
     // Names are read in any letter case, a subcommand's too.
     const names = name.split('|');

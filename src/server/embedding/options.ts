@@ -1,6 +1,7 @@
-import { mkdirSync } from 'node:fs';
+import { hostFiles } from '#host/files';
 import type { Config } from '../../engine/config/config.ts';
 import { ConfigError } from '../../engine/config/setting-types.ts';
+import { toByteString } from '../../protocol/bytes.ts';
 import { splitWords } from '../../protocol/words.ts';
 import { apiError, invalidArgument, withCode } from '../api-error.ts';
 import { ConfigLoader } from '../config-loader.ts';
@@ -11,12 +12,13 @@ const LISTENING_SETTINGS = ['port', 'tls-port', 'unixsocket', 'metrics-port', 'r
 
 /** Plain JavaScript has no compiler to catch a misspelt option. */
 export function checkOptions(options: ServerOptions): void {
-  requireKnownOptions(options, ['port', 'listen', 'rest', 'dir', 'config', 'log', 'clock', 'seed']);
-  const { clock, config, dir, listen, log, port, rest, seed } = options;
+  requireKnownOptions(options, ['port', 'listen', 'rest', 'dir', 'config', 'log', 'clock', 'seed', 'thread']);
+  const { clock, config, dir, listen, log, port, rest, seed, thread } = options;
   if (!CLOCKS.includes(clock)) throw invalidArgument(`clock must be 'real', 'frozen' or 'fake-timers': got ${clock}`);
   if (seed !== undefined && !Number.isSafeInteger(seed)) throw invalidArgument(`seed must be an integer: got ${seed}`);
   if (listen !== undefined && typeof listen !== 'boolean') throw invalidArgument('listen must be true or false');
   if (rest !== undefined && typeof rest !== 'boolean') throw invalidArgument('rest must be true or false');
+  if (thread !== undefined && typeof thread !== 'boolean') throw invalidArgument('thread must be true or false');
   if (dir !== undefined && (typeof dir !== 'string' || dir === '')) throw invalidArgument('dir must be a path');
   if (log !== undefined && typeof log !== 'function') throw invalidArgument('log must be a function');
   if (config !== undefined) requireObject('config', config);
@@ -45,7 +47,7 @@ export function valueIn(directives: ServerOptions['config'] = {}, name: string):
 
 export function configure(config: Config, { port, dir, config: directives }: ServerOptions): void {
   const loader = new ConfigLoader(config);
-  if (dir !== undefined) mkdirSync(dir, { recursive: true });
+  if (dir !== undefined) hostFiles.makeDirectory(dir);
   for (const group of [{ port: 0, bind: '127.0.0.1', dir }, directives, { port }]) {
     for (const words of directivesOf(config, group)) {
       try {
@@ -65,7 +67,7 @@ export function directivesOf(config: Config, directives: ServerOptions['config']
     [values ?? []].flat().map((value) => {
       if (typeof value === 'object' || typeof value === 'function')
         throw invalidArgument(`Invalid setting '${name}': it takes a string, a number or a boolean`);
-      const text = Buffer.from(typeof value === 'boolean' ? (value ? 'yes' : 'no') : String(value)).toString('latin1');
+      const text = toByteString(typeof value === 'boolean' ? (value ? 'yes' : 'no') : String(value));
       const lowerName = name.toLowerCase();
       const words = lowerName !== 'include' && config.directives.has(lowerName) ? splitWords(text) : [text];
       if (!words)

@@ -1,10 +1,10 @@
 import { expect, test, vi } from 'vitest';
 import { Arena } from '../structures/arena/arena.ts';
 import { PAGE_BYTES } from '../structures/arena/pointer.ts';
-import { SystemPages } from './system-pages.ts';
+import { CollectedPages } from './collected-pages.ts';
 
 test('a page that something still holds is taken from it in the end', async () => {
-  const pages = new SystemPages();
+  const pages = new CollectedPages();
   const page = pages.acquire(PAGE_BYTES);
   pages.release(page);
   expect(page.length).toBe(PAGE_BYTES);
@@ -12,7 +12,7 @@ test('a page that something still holds is taken from it in the end', async () =
 });
 
 test('a block of a released page no longer holds its memory', () => {
-  const arena = new Arena(new SystemPages());
+  const arena = new Arena(new CollectedPages());
   const pointer = arena.allocate(PAGE_BYTES);
   const block = arena.block(pointer);
   arena.free(pointer);

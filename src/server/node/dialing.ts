@@ -1,8 +1,8 @@
-import type { Config } from '../engine/config/config.ts';
-import type { EventLoop } from '../platform/event-loop.ts';
-import type { SocketDialer } from '../platform/socket-dialer.ts';
-import { bindSourceAddr, tcpKeepalive } from './network-settings.ts';
-import { CLIENT_CERTIFICATE_SETTINGS, HANDSHAKE_SETTINGS, readTlsOptions } from './tls-settings.ts';
+import type { Config } from '../../engine/config/config.ts';
+import type { EventLoop } from '../../platform/event-loop.ts';
+import type { SocketDialer } from '../../platform/socket-dialer.ts';
+import { bindSourceAddr, tcpKeepalive } from '../network-settings.ts';
+import { CLIENT_CERTIFICATE_SETTINGS, HANDSHAKE_SETTINGS, readTlsOptions } from '../tls-settings.ts';
 
 /** Has a server's outgoing connections run on its loop and follow its settings. */
 export function startDialer(dialer: SocketDialer, loop: EventLoop, config: Config): void {

@@ -4,10 +4,10 @@ import { constants, getPriority, setPriority } from 'node:os';
 const NICENESS = 10;
 
 /**
- * Puts Node's own threads behind the one that runs commands. V8 compiles and collects on four at once, which on two
- * cores would keep clients waiting for several time slices. Only Linux gives each thread a priority of its own.
+ * Puts the benchmark's other threads behind its main one. V8 compiles and collects on four at once, which on two
+ * cores would keep the timing of a reply waiting for several time slices. Only Linux gives each thread a priority of its own.
  */
-export function favourCommandThread(): void {
+export function favourMainThread(): void {
   if (process.platform !== 'linux') return;
   try {
     const threads = readdirSync('/proc/self/task').map(Number);

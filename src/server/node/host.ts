@@ -1,0 +1,24 @@
+import { SystemDisk } from '../../platform/system-disk.ts';
+import { systemHeap } from '../../platform/system-heap.ts';
+import { SystemPages } from '../../platform/system-pages.ts';
+import { systemPrograms } from '../../platform/system-programs.ts';
+import { systemServices } from '../../platform/system-services.ts';
+import type { Host } from '../host.ts';
+import { Network } from '../network.ts';
+import { startDialer } from './dialing.ts';
+
+/** Node, Bun or Deno, as a guest uses it. */
+export function createHost(): Host {
+  const services = systemServices();
+  return {
+    ...services,
+    programs: systemPrograms,
+    pages: new SystemPages(),
+    heapGauge: systemHeap,
+    hasSockets: true,
+    openDisk: async () => new SystemDisk(),
+    createDisk: () => new SystemDisk(),
+    start: (loop, config) => startDialer(services.dialer, loop, config),
+    createNetwork: (engine, loop) => new Network(engine.config, loop, engine),
+  };
+}
