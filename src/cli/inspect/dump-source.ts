@@ -3,12 +3,12 @@ import { RdbError } from '../../codec/rdb-error.ts';
 import type { Keyspace } from '../../keyspace/keyspace.ts';
 import { LoadedKey } from '../../keyspace/loaded-key.ts';
 import { describeSystemError } from '../../platform/system-error.ts';
-import { systemServices } from '../../platform/system-services.ts';
 import { RdbDecoder } from '../../rdb/rdb-decoder.ts';
 import type { KeyHeader, RdbSink } from '../../rdb/rdb-sink.ts';
 import { asBuffer } from '../../runtime/node/bytes.ts';
 import { createConfig } from '../../server/assemble.ts';
 import { createFeatures } from '../../server/features.ts';
+import { createHost } from '../../server/node/host.ts';
 import { Server } from '../../server/server.ts';
 import { FIRST_MODULE_TYPE_ID } from '../../values/value-type.ts';
 import type { KeyListener, KeySource } from './key-source.ts';
@@ -50,9 +50,9 @@ export class DumpSource implements KeySource {
 
 /** It lends its arena and its types, and gets no key. */
 function scratchServer(): Server {
-  const services = systemServices();
-  const features = createFeatures(services);
-  return new Server({ features, services, config: createConfig(features), logSink: undefined, listens: 'nowhere' });
+  const host = createHost();
+  const features = createFeatures(host);
+  return new Server({ features, host, config: createConfig(features), logSink: undefined, listens: 'nowhere' });
 }
 
 function sinkFor(listener: KeyListener, { gate }: Keyspace): RdbSink {

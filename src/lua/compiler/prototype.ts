@@ -46,7 +46,6 @@ export interface ChunkOptions {
 
 type ResumingCode = (this: LuaFunction, label: number, saved: unknown[], varargs: readonly Value[]) => Outcome;
 
-  requireGeneratedCode();
 /** Parses a chunk. It is compiled when it is first instantiated. */
 export function loadChunk(
   state: LuaState,
@@ -54,6 +53,7 @@ export function loadChunk(
   name: string,
   { isIsolated = false, onGrowth = () => {} }: ChunkOptions = {},
 ): Prototype {
+  requireGeneratedCode();
   const lexer = new Lexer(source, name, state.host.heap);
   const main = parse(lexer);
   onGrowth(KEPT_BYTES_PER_FUNCTION + lexer.tokenCount * KEPT_BYTES_PER_TOKEN + source.length);
