@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RedisConnection } from '../../platform/redis-connection.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';
-import { startEmbedding } from '../../server/create-server.ts';
 import { InProcessClient } from '../../server/embedding/in-process-client.ts';
+import { startEmbedding } from '../../server/embedding/start-embedding.ts';
 import { CommandHelp } from './command-help.ts';
 import type { ClientOptions } from './options.ts';
 import type { Output } from './output.ts';

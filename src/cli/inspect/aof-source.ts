@@ -4,11 +4,12 @@ import { AofFiles } from '../../persistence/aof/aof-files.ts';
 import { loadAof } from '../../persistence/aof/aof-loader.ts';
 import type { Disk } from '../../persistence/disk.ts';
 import { Persistence } from '../../persistence/feature.ts';
-import { systemServices } from '../../platform/system-services.ts';
 import { toByteString } from '../../protocol/bytes.ts';
 import { createConfig } from '../../server/assemble.ts';
 import { InProcessClient } from '../../server/embedding/in-process-client.ts';
+import { pipesTo } from '../../server/embedding/pipe.ts';
 import { createFeatures } from '../../server/features.ts';
+import { createHost } from '../../server/node/host.ts';
 import { Server } from '../../server/server.ts';
 import type { KeyListener, KeySource } from './key-source.ts';
 import { walkKeys } from './key-walk.ts';
@@ -37,11 +38,11 @@ export class AofSource implements KeySource {
       Math.max(...files.paths.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0)),
     );
     const clock = { nowMs: () => writtenAtMs, nowUs: () => writtenAtMs * 1000 };
-    const services = systemServices();
-    const features = createFeatures(services);
+    const host = createHost();
+    const features = createFeatures(host);
     const config = createConfig(features);
     config.load(['databases', String(DATABASES)]);
-    const server = new Server({ features, services, config, clock, logSink: undefined, listens: 'nowhere' });
+    const server = new Server({ features, host, config, clock, logSink: undefined, listens: 'nowhere' });
     try {
       await server.start();
       const { loading } = features.find((feature) => feature instanceof Persistence) as Persistence;
@@ -50,7 +51,7 @@ export class AofSource implements KeySource {
       if (failure) throw failure;
       loading.end();
       listener.takenAt(writtenAtMs);
-      await walkKeys(new InProcessClient(server), listener, clock);
+      await walkKeys(new InProcessClient(pipesTo(server)), listener, clock);
     } finally {
       await server.close();
       await disk.close();
