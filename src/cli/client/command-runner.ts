@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RedisConnection } from '../../platform/redis-connection.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';
 import { InProcessClient } from '../../server/embedding/in-process-client.ts';
+import { pipesTo } from '../../server/embedding/pipe.ts';
 import { startEmbedding } from '../../server/embedding/start-embedding.ts';
 import { CommandHelp } from './command-help.ts';
 import type { ClientOptions } from './options.ts';
@@ -95,6 +96,6 @@ export class CommandRunner {
 
 async function askOwnServer(commands: string[][]): Promise<RespValue[]> {
   const { server } = await startEmbedding({ listen: false });
-  const client = new InProcessClient(server);
+  const client = new InProcessClient(pipesTo(server));
   return Promise.all(commands.map((command) => client.send(command))).finally(() => server.close());
 }
