@@ -59,7 +59,7 @@ export class Member {
       accept: (socket) => this.network.accept(socket),
     });
     this.#route(engine, parts.keySlots);
-    lifecycle.startUpSteps.unshift(() => this.#start(engine, file));
+    lifecycle.startUpSteps.unshift(() => this.#start(engine, file, parts.replication));
     lifecycle.startUpSteps.push(async () => this.#accountForLoadedKeys());
   }
 
@@ -101,9 +101,9 @@ export class Member {
     });
   }
 
-  async #start({ background, config, lifecycle }: Engine, file: NodesFile): Promise<void> {
+  async #start({ background, config, lifecycle }: Engine, file: NodesFile, { role }: Replication): Promise<void> {
     await file.claim();
-    describeMyself(config, this.bus);
+    describeMyself(config, this.bus, role);
     this.bus.settle();
     this.network.start();
     lifecycle.shutdownSteps.push(() => file.flush(this.bus.topology));

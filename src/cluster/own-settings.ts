@@ -2,6 +2,7 @@ import type { Config } from '../engine/config/config.ts';
 import { port, tlsCluster, tlsPort } from '../engine/config/peer-settings.ts';
 import type { SettingSpec } from '../engine/config/setting.ts';
 import { asIpAddress } from '../protocol/ip-address.ts';
+import type { Role } from '../replication/role.ts';
 import { replPingReplicaPeriod } from '../replication/settings.ts';
 import type { Bus } from './bus/bus.ts';
 import { BusSettings } from './bus/host.ts';
@@ -50,9 +51,10 @@ export function busSettingsOf(config: Config): BusSettings {
 }
 
 /** Keeps what a node tells of itself in step with its configuration, from the moment that its ports are known. */
-export function describeMyself(config: Config, { host, topology, heartbeats }: Bus): void {
+export function describeMyself(config: Config, { host, topology, heartbeats }: Bus, role: Role): void {
   const { myself } = topology;
   const value = <T>(spec: SettingSpec<T>): T => config.of(spec).value;
+  const neverFailsOver = (): boolean => value(settings.replicaNoFailover) || role.divergence !== undefined;
   const update = (): void => {
     const announcedIp = asIpAddress(value(settings.announceIp)) ?? '';
     myself.address = {
@@ -65,10 +67,13 @@ export function describeMyself(config: Config, { host, topology, heartbeats }: B
     host.settings.announcedIp = announcedIp;
     myself.hostname = value(settings.announceHostname);
     myself.humanName = value(settings.announceHumanNodename);
-    myself.neverFailsOver = value(settings.replicaNoFailover);
+    myself.neverFailsOver = neverFailsOver();
     topology.touch(myself);
     heartbeats.announceSoon();
   };
   for (const spec of DESCRIBING_SETTINGS) config.of(spec).onChange(update);
+  role.changed.listen(() => {
+    if (myself.neverFailsOver !== neverFailsOver()) update();
+  });
   update();
 }

@@ -3,6 +3,7 @@ import type { Config } from '../engine/config/config.ts';
 import { dir } from '../engine/config/core-settings.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Log } from '../engine/host.ts';
+import { encodeLatin1 } from '../protocol/bytes.ts';
 import type { AofFiles } from './aof/aof-files.ts';
 import { type Disk, DiskError, LockedError, pathPart } from './disk.ts';
 import { fingerprintOf } from './fingerprint.ts';
@@ -142,7 +143,11 @@ export class DumpFile {
 
   async #note(path: string, update: (known: string[]) => string[], aof = this.liveAof()): Promise<void> {
     if (!aof || dirname(aof.directory) !== dirname(path) || this.#disk.sizeOf(aof.directory) === undefined) return;
-    await replaceFile(this.#disk, notePath(aof, path), `${update(this.#readNote(aof, path)).join('\n')}\n`);
+    await replaceFile(
+      this.#disk,
+      notePath(aof, path),
+      encodeLatin1(`${update(this.#readNote(aof, path)).join('\n')}\n`),
+    );
   }
 
   #readNote(aof: AofFiles, dumpPath: string): string[] {

@@ -107,6 +107,26 @@ test('whichever step of a rewrite fails, no write is lost and the next rewrite w
   }
 });
 
+test('under appendfsync always, an AOF that has just been turned on acknowledges nothing before its base', async () => {
+  const server = await startedServer(['appendonly no', 'appendfsync always', 'rdb-key-save-delay 300000']);
+  server.run('MSET a 1 b 2');
+  expect(await server.call('CONFIG SET appendonly yes')).toBe('OK');
+  expect(await server.call('SET k v')).toBeUndefined();
+  await server.advance(1000);
+  expect(server.client.read()).toEqual(['OK']);
+  expect((await startedServer([], server.disk.after('power'))).run('GET k')).toBe('v');
+});
+
+test('an AOF that cannot get its first base refuses writes until it has one', async () => {
+  const server = await startedServer(['appendonly no']);
+  server.disk.freeBytes = 0;
+  await server.call('CONFIG SET appendonly yes');
+  expect([server.run('SET k v'), server.info('aof_last_write_status')]).toEqual([error(/MISCONF.*No space/), 'err']);
+  server.disk.freeBytes = Number.POSITIVE_INFINITY;
+  await server.advance(1200);
+  expect([server.run('SET k v'), server.info('aof_last_write_status')]).toEqual(['OK', 'ok']);
+});
+
 test('automatic rewrites slow down after three failures', async () => {
   const server = await startedServer(['auto-aof-rewrite-min-size 1', 'auto-aof-rewrite-percentage 1']);
   server.disk.beforeChange = (change, path) => {

@@ -2,7 +2,6 @@ import type { SettingSpec } from '../engine/config/setting.ts';
 import { restricted } from '../engine/config/setting-types.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
 import type { Scripting } from '../scripting/feature.ts';
-import { AofWaits } from './aof/wait-aof.ts';
 import { NO_DISK, saveCommands } from './commands.ts';
 import { debugCommands } from './debug-commands.ts';
 import type { Disk } from './disk.ts';
@@ -24,11 +23,8 @@ export class Persistence implements Feature {
   readonly settings: readonly SettingSpec[];
   snapshots!: Snapshots;
   loading!: Loading;
-  aofWaits!: AofWaits;
   /** A server without a disk has none, and still makes and loads snapshots for replication. */
   storage: Storage | undefined = undefined;
-  /** Whether another feature's snapshot is running that Redis would count as a background save. */
-  isMakingOtherDump = (): boolean => false;
   readonly #scripting: Scripting;
   readonly #disk: Disk | undefined;
 
@@ -41,7 +37,19 @@ export class Persistence implements Feature {
   }
 
   install(engine: Engine): void {
-    const { commands, config, createClient, dispatcher, effects, executor, lifecycle, log, stats, timer } = engine;
+    const {
+      commands,
+      config,
+      createClient,
+      dispatcher,
+      effects,
+      errorReplied,
+      executor,
+      lifecycle,
+      log,
+      stats,
+      timer,
+    } = engine;
     const { libraries } = this.#scripting;
     const disk = this.#disk;
     const loading = new Loading(engine, libraries);
@@ -53,6 +61,7 @@ export class Persistence implements Feature {
       createClient,
       dispatcher,
       effects,
+      errorReplied,
       executor,
       log,
       stats,
@@ -64,9 +73,7 @@ export class Persistence implements Feature {
     this.loading = loading;
     this.snapshots = snapshots;
     this.storage = storage;
-    this.aofWaits = new AofWaits(storage?.aof, engine.blocking);
     commands.add('server', saveCommands(storage, snapshots, startMs));
-    commands.add('generic', [this.aofWaits.command]);
     engine.debug.add(...debugCommands(storage, loader));
     this.#report(engine, startMs);
     if (!storage || !loader) return;
@@ -81,7 +88,8 @@ export class Persistence implements Feature {
       ...loading.fields(),
       ...snapshots.fields(),
       ...dumpFields(storage, keyspace.gate.dirty, startMs),
-      ...(this.isMakingOtherDump() && { rdb_bgsave_in_progress: 1 }),
+      // Redis counts the snapshot for a full sync as a background save.
+      ...(snapshots.runningKind === 'rdb' && { rdb_bgsave_in_progress: 1 }),
       ...aofFields(storage),
     }));
     const aofBufferBytes = (): number => storage?.aof.appender?.buffer.capacity ?? 0;

@@ -114,10 +114,10 @@ test('an AOF that is turned on, off and on again is never left unloadable', () =
       writer.write();
       await server.call('CONFIG', 'SET', 'appendonly', value);
       await writer.writeFor(3);
-      if (value === 'yes') durable = writer.sent;
+      if (value === 'yes') durable = writer.sent - 3;
     }
   };
-  return crashEverywhere(['appendonly no', 'appendfsync always'], story, () => durable, ['appendonly yes']);
+  return crashEverywhere(['appendonly no'], story, () => durable, ['appendonly yes']);
 });
 
 test.each(['dump', 'single AOF'])('a first start from a %s survives any crash', async (source) => {

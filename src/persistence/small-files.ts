@@ -21,10 +21,10 @@ export function replaceFileNow(disk: Disk, path: string, text: string): void {
   disk.syncDirectoryNow(dirname(path));
 }
 
-export async function replaceFile(disk: Disk, path: string, text: string): Promise<void> {
+export async function replaceFile(disk: Disk, path: string, bytes: Uint8Array): Promise<void> {
   const file = disk.open(temporaryPath(path), 'create');
   try {
-    await file.write(encodeLatin1(text));
+    await file.write(bytes);
     await file.sync();
   } finally {
     await file.close();

@@ -30,6 +30,7 @@ export type SnapshotParts = Pick<
 >;
 
 interface Run {
+  readonly kind: SnapshotKind;
   readonly snapshot: Snapshot;
   readonly consumers: Set<SnapshotConsumer>;
   /** Those that have asked for a rest. */
@@ -76,6 +77,10 @@ export class Snapshots {
   /** Whether a new consumer would have to wait. */
   get isBusy(): boolean {
     return this.#run !== undefined || this.#queue.length > 0;
+  }
+
+  get runningKind(): SnapshotKind | undefined {
+    return this.#run?.kind;
   }
 
   /** Starts once the running command has ended, or else after the snapshots ahead and any loading. */
@@ -175,6 +180,7 @@ export class Snapshots {
     }
     if (consumers.size === 0) return this.#startSoon();
     this.#run = {
+      kind,
       snapshot: new Snapshot(keyspace, this.#formatFor(kind)),
       consumers,
       stalled: new Set(),

@@ -44,6 +44,9 @@ test('an AOF that is cut anywhere loads up to its last whole command or transact
 test.each([
   [`${commands('SET a 1')}!!!${commands('SET b 2')}`, /Bad file format.*incr\.aof at offset 27: expected '\*'/],
   [commands('SET a 1', 'bla x'), /Unknown command 'bla' reading.*at offset 27/],
+  [commands('SET a 1 NOSUCHOPTION'), /'set' failed reading.*syntax error/],
+  [commands('MULTI', 'SET a 1 NOSUCHOPTION', 'EXEC'), /'set' failed reading.*syntax error/],
+  [commands('MULTI', 'SELECT 99', 'SET a 1', 'EXEC'), /DB index is out of range/],
   [commands('SET a'), /wrong number of arguments/],
   [commands('SELECT 99', 'SET a 1'), /DB index is out of range/],
   ['*0\r\n', /a command has no name/],

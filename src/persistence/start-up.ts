@@ -97,5 +97,5 @@ function openAof({ aof, disk, rewriter }: Storage): void {
   aof.appendTo(file);
   aof.markComplete();
   rewriter.removeHistory();
-  for (const path of [files.temporaryBasePath, files.temporaryIncrementPath]) disk.remove(path);
+  for (const path of [files.temporaryBasePath, files.receivedBasePath, files.temporaryIncrementPath]) disk.remove(path);
 }

@@ -5,8 +5,9 @@ import type { Engine } from '../engine/engine.ts';
 import type { ShutdownOptions } from '../engine/lifecycle.ts';
 import { Signal } from '../keyspace/signal.ts';
 import { Aof } from './aof/aof.ts';
+import { ReceivedBase } from './aof/received-base.ts';
 import { Rewriter } from './aof/rewriter.ts';
-import type { Disk } from './disk.ts';
+import { type Disk, DiskError } from './disk.ts';
 import { DumpFile } from './dump-file.ts';
 import type { Loading } from './loading.ts';
 import { Locks } from './locks.ts';
@@ -30,6 +31,7 @@ export class Storage {
   /** Nobody asked for such an AOF's first rewrite, so a shutdown waits for it instead of failing. */
   #isAofFromSync = false;
   #pinnedDirectory: string;
+  #receivedBase: ReceivedBase | undefined = undefined;
 
   constructor(engine: Engine, disk: Disk, snapshots: Snapshots, loading: Loading) {
     const { background, clock, config, connections, effects, executor, keyspace, latency, lifecycle, log, timer } =
@@ -60,6 +62,7 @@ export class Storage {
     lifecycle.closingSteps.push(async () => {
       this.saver.cancel();
       this.rewriter.cancel();
+      this.#receivedBase?.discard();
       await disk.close();
       await locks.close();
     });
@@ -76,12 +79,32 @@ export class Storage {
     }
   }
 
+  /** Where a master's snapshot is to be written as it arrives, if there is an AOF for it to be the base of. */
+  receiveBase(): ReceivedBase | undefined {
+    const syncsAsItGoes = this.#engine.config.of(settings.aofRewriteIncrementalFsync).value;
+    this.#receivedBase =
+      this.aof.state === 'off' ? undefined : new ReceivedBase(this.disk, this.aof.files, syncsAsItGoes);
+    return this.#receivedBase;
+  }
+
   /** A full sync has replaced the data, so the files are out of date. */
-  startOver(): void {
+  startOver(base: ReceivedBase | undefined): void {
+    const { aof, rewriter } = this;
+    const wasOn = aof.state === 'on';
     this.saver.cancel();
-    if (this.aof.state === 'off') return;
-    this.#isAofFromSync = true;
-    this.rewriter.startAof();
+    try {
+      // It may have been turned on or off since the sync began.
+      if (aof.state === 'off') return;
+      if (base?.files !== aof.files) throw new DiskError('It has yet to be rewritten after a full sync');
+      rewriter.startAofFrom(base);
+    } catch (error) {
+      if (!(error instanceof DiskError)) throw error;
+      this.#isAofFromSync = true;
+      rewriter.startAof();
+      if (wasOn) aof.reportGap(error.message);
+    } finally {
+      base?.discard();
+    }
   }
 
   #followSettings(): void {
@@ -92,6 +115,7 @@ export class Storage {
       aof.policy.fsync = policy;
       if (policy === 'always') aof.appender?.flushAndSync();
       aof.appender?.setAlarm();
+      aof.update();
     });
     config.of(settings.aofDisableAutoGc).onChange(() => rewriter.removeHistory());
     config.of(settings.appendonly).onChange((isWanted) => (isWanted ? this.#turnAofOn() : rewriter.stopAof()));

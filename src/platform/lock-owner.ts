@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { hostname } from 'node:os';
 import { basename } from 'node:path';
+import { isMainThread } from 'node:worker_threads';
 import type { LockOwner } from '../persistence/disk.ts';
 import { isSameFile } from './pinned-directory.ts';
 import { delay } from './real-timers.ts';
@@ -16,6 +17,8 @@ interface LockRecord extends LockOwner {
   readonly pidScope?: string;
   /** The lock file's own, which a copy of it does not have. */
   readonly inode?: string;
+  /** Bun leaves open the files of a thread that it terminates, so an open file proves nothing there. */
+  readonly mayLeak?: boolean;
 }
 
 interface Sighting {
@@ -38,7 +41,8 @@ function pidScope(): string | undefined {
 /** What this process writes into a lock file that it has open. */
 export function describeOwner(fd: number, url: string | undefined): string {
   const inode = `${fs.fstatSync(fd, { bigint: true }).ino}`;
-  const record: LockRecord = { pid: process.pid, url, pidScope: pidScope(), inode };
+  const mayLeak = 'bun' in process.versions && !isMainThread;
+  const record: LockRecord = { pid: process.pid, url, pidScope: pidScope(), inode, mayLeak };
   return `${JSON.stringify(record)}\n`;
 }
 
@@ -83,7 +87,8 @@ function isHeldOpen(path: string, { record, stats }: Sighting): boolean | undefi
   try {
     // The process may be another that got the same ID, or the server may have run on a thread that has ended.
     const links = fs.readdirSync(`/proc/${pid}/fd`).map((fd) => `/proc/${pid}/fd/${fd}`);
-    return links.some((link) => leadsTo(link, basename(path), stats));
+    const isOpen = links.some((link) => leadsTo(link, basename(path), stats));
+    return isOpen && record.mayLeak ? undefined : isOpen;
   } catch {
     return undefined;
   }

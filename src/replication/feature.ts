@@ -14,6 +14,7 @@ import { Producer } from './master/producer.ts';
 import { replconfCommand } from './master/replconf.ts';
 import { Replicas } from './master/replicas.ts';
 import { syncCommands } from './master/sync-commands.ts';
+import { AofWaits } from './master/wait-aof.ts';
 import { Waits } from './master/waits.ts';
 import { accountForMemory } from './memory.ts';
 import { watchDiskFaults, watchPropagationErrors } from './propagation-errors.ts';
@@ -48,60 +49,94 @@ export class Replication implements Feature {
   }
 
   install(engine: Engine): void {
-    const { commands, config, executor, info, lifecycle, log, timer } = engine;
+    const { background, blocking, config, connections, dispatcher, effects, executor, guards, keyspace } = engine;
+    const { log, pauses, stats, timer } = engine;
     const { dialer, randomBytes } = this.#services;
-    const { aofWaits, loading, snapshots, storage } = this.#persistence;
+    const { loading, storage } = this.#persistence;
     const { libraries } = this.#scripting;
-    const counters = new SyncCounters(engine);
+    const counters = new SyncCounters({ background, stats, timer });
     const history = new History(randomBytes, log);
     const producer = new Producer(history, executor);
-    const replicas = new Replicas(history, { ...engine, counters });
-    const base = {
-      ...engine,
-      aofWaits,
-      counters,
-      dialer,
+    const replicas = new Replicas(history, { config, connections, counters, guards, log, timer });
+    const transferParts = { background, config, keyspace, libraries, loading, log, pauses, storage, timer };
+    const upstream = new Upstream({ ...transferParts, connections, counters, dialer, effects, history, replicas });
+    this.history = history;
+    this.replicas = replicas;
+    this.upstream = upstream;
+    this.role = new Role({
+      blocking,
+      config,
+      dispatcher,
+      effects,
+      executor,
       history,
-      libraries,
-      loading,
       producer,
       replicas,
-      snapshots,
-      storage,
-    };
-    const upstream = new Upstream(base);
-    const role = new Role({ ...base, upstream });
-    const parts = { ...base, role, upstream };
-    Object.assign(this, { history, replicas, role, upstream });
+      timer,
+      upstream,
+    });
     config.of(replBacklogSize).bind(history, 'backlogBytes');
+    const failover = this.#installMaster(engine, producer, counters);
+    const localExpiry = this.#installReplica(engine, producer, counters);
+    this.#report(engine, failover);
+    engine.info.add('Stats', () => ({ ...counters.fields(), slave_expires_tracked_keys: localExpiry.keyCount }));
+  }
 
-    const fullSyncs = new FullSyncs(parts);
-    const failover = new Failover(parts);
-    const waits = new Waits(parts);
-    const localExpiry = new LocalExpiry(parts);
-    const reportParts = { ...parts, failover, healthFields: requireReplicas(engine, role, replicas) };
-    startHeartbeat(parts);
-    catchUpBeforeShutdown(engine, history, replicas, () => waits.requestAcks());
-    restrictReplica(parts);
-    resumeAfterRestarts(parts);
-    watchPropagationErrors(parts);
-    watchDiskFaults(parts);
-    accountForMemory(parts);
-
-    commands.add('generic', [waits.command]);
+  #installMaster(engine: Engine, producer: Producer, counters: SyncCounters): Failover {
+    const { background, blocking, commands, config, connections, debug, lifecycle, log, pauses, timer } = engine;
+    const { history, replicas, role, upstream } = this;
+    const { snapshots, storage } = this.#persistence;
+    const { libraries } = this.#scripting;
+    const stream = { history, producer, replicas };
+    const fullSyncs = new FullSyncs({ ...stream, background, config, libraries, log, snapshots, storage, timer });
+    const failover = new Failover({ background, history, log, pauses, replicas, role, timer });
+    const waits = new Waits({ ...stream, blocking, connections, pauses, role });
+    const aofWaits = new AofWaits({ aof: storage?.aof, blocking, replicas, role, waits });
+    startHeartbeat({ ...stream, background, config, log, pauses, role, timer });
+    catchUpBeforeShutdown({ lifecycle, log }, history, replicas, () => waits.requestAcks());
+    commands.add('generic', [aofWaits.command, waits.command]);
     commands.add('server', [
-      ...replicaofCommands(engine, role, failover),
-      ...syncCommands({ ...parts, failover, fullSyncs }),
+      ...replicaofCommands({ connections, log }, role, failover),
+      ...syncCommands({ counters, failover, fullSyncs, history, log, replicas, role }),
       replconfCommand(replicas, timer, () => upstream.link?.stream?.acknowledge()),
-      roleCommand(reportParts),
       failover.command,
     ]);
+    debug.add(...debugCommands({ history, producer, role }));
+    return failover;
+  }
+
+  #installReplica(engine: Engine, producer: Producer, counters: SyncCounters): LocalExpiry {
+    const { background, config, dispatcher, effects, errorReplied, executor, guards, keyspace } = engine;
+    const { lifecycle, log, pauses, timer } = engine;
+    const { history, role, upstream } = this;
+    const { loading, snapshots, storage } = this.#persistence;
+    restrictReplica({ config, executor, guards, keyspace, role });
+    resumeAfterRestarts({
+      effects,
+      history,
+      keyspace,
+      lifecycle,
+      loading,
+      producer,
+      role,
+      snapshots,
+      storage,
+      upstream,
+    });
+    watchPropagationErrors({ config, counters, errorReplied, log, timer, upstream });
+    watchDiskFaults({ config, guards, log, storage, timer });
+    return new LocalExpiry({ background, config, dispatcher, executor, keyspace, pauses, role });
+  }
+
+  #report({ background, commands, config, guards, info, lifecycle, memory, timer }: Engine, failover: Failover): void {
+    const { history, replicas, role, upstream } = this;
+    const healthFields = requireReplicas({ background, config, guards }, role, replicas);
+    const parts = { config, failover, healthFields, history, replicas, timer, upstream };
+    accountForMemory({ config, history, info, memory, replicas, upstream });
+    commands.add('server', [roleCommand(parts)]);
     info.add('Server', () => ({
       ...(lifecycle.catchUpLeftMs !== undefined && { shutdown_in_milliseconds: lifecycle.catchUpLeftMs }),
     }));
-    engine.debug.add(...debugCommands(parts));
-    info.add('Replication', () => replicationFields(reportParts));
-    info.add('Stats', () => ({ ...counters.fields(), slave_expires_tracked_keys: localExpiry.keyCount }));
-    this.#persistence.isMakingOtherDump = () => fullSyncs.isMakingSnapshot;
+    info.add('Replication', () => replicationFields(parts));
   }
 }

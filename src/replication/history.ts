@@ -32,6 +32,11 @@ export class History implements Position {
   previousIdLimit = -1;
   /** Without one, nobody follows: the stream is not produced, and the offset stands still. */
   backlog: Backlog | undefined = undefined;
+  /**
+   * Set once a command of the master has failed here, to say which and why. The data is then not what any offset
+   * stands for, so the offset stops before that command until the history starts anew.
+   */
+  divergence: string | undefined = undefined;
   readonly grew = new Signal();
   /** It has started or stopped being recorded, or has become another history. */
   readonly restarted = new Signal();
@@ -63,7 +68,7 @@ export class History implements Position {
   }
 
   append(block: Block, start: number, end: number): void {
-    if (!this.backlog) return;
+    if (!this.backlog || this.divergence !== undefined) return;
     this.backlog.append(block, start, end);
     this.offset += end - start;
     this.grew.emit();
@@ -72,6 +77,7 @@ export class History implements Position {
   /** Carries on from a point, and knows nothing of what came before it. */
   restartAt({ id, offset, dbIndex }: Position): void {
     this.rename(id);
+    this.divergence = undefined;
     this.offset = offset;
     this.dbIndex = dbIndex;
     this.backlog = new Backlog(offset, this.#backlogBytes);

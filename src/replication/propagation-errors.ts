@@ -3,17 +3,32 @@ import type { Guard } from '../engine/dispatch/guards.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Storage } from '../persistence/storage.ts';
 import type { SyncCounters } from './counters.ts';
+import type { Upstream } from './replica/upstream.ts';
 import { propagationErrorBehavior, replicaIgnoreDiskWriteErrors, replicaReadOnly } from './settings.ts';
 
-export interface ErrorParts extends Pick<Engine, 'config' | 'errorReplied' | 'guards' | 'log' | 'timer'> {
+export interface ErrorParts extends Pick<Engine, 'config' | 'errorReplied' | 'log' | 'timer'> {
   readonly counters: SyncCounters;
+  readonly upstream: Upstream;
+}
+
+export interface DiskFaultParts extends Pick<Engine, 'config' | 'guards' | 'log' | 'timer'> {
   readonly storage: Storage | undefined;
 }
 
 const LOG_PERIOD_MS = 10_000;
+const MAX_REASON_CHARS = 160;
+
+/** One line for INFO and /health, without the keys and values that an error may quote. */
+function describeFailure({ command }: Client, message: string): string {
+  const error = message.slice(0, MAX_REASON_CHARS).replace(/^ERR /, '');
+  const reason = command
+    ? `'${command.name}' failed: ${error.replace(/ '.*/s, '')}`
+    : error.replace(/, with args.*/s, '');
+  return reason.replace(/[^ -~]/g, '?');
+}
 
 /** A command that worked where it came from and fails here means that the two sets of data may have come apart. */
-export function watchPropagationErrors({ config, counters, errorReplied, log, timer }: ErrorParts): void {
+export function watchPropagationErrors({ config, counters, errorReplied, log, timer, upstream }: ErrorParts): void {
   errorReplied.listen((client: Client, message: string) => {
     const { kind } = client;
     if (kind === 'normal' || kind === 'script') return;
@@ -25,6 +40,7 @@ export function watchPropagationErrors({ config, counters, errorReplied, log, ti
         'warning',
         `== CRITICAL == This ${kind === 'master' ? 'replica' : 'master'} is sending an error to its ${kind}: ${failure}`,
       );
+    if (kind === 'master') upstream.diverge(describeFailure(client, message));
 
     const behavior = config.of(propagationErrorBehavior).value;
     // On a writable replica, its own clients' keys are an innocent cause.
@@ -38,7 +54,7 @@ export function watchPropagationErrors({ config, counters, errorReplied, log, ti
 }
 
 /** A replica cannot refuse a write, so while its disk fails it stops, unless it is told to go on in memory. */
-export function watchDiskFaults({ config, guards, log, storage, timer }: ErrorParts): void {
+export function watchDiskFaults({ config, guards, log, storage, timer }: DiskFaultParts): void {
   let loggedMs = Number.NEGATIVE_INFINITY;
   const guard: Guard = (client, command) => {
     if (client.kind !== 'master' || !command.isWrite) return undefined;

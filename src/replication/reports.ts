@@ -44,7 +44,9 @@ function linkFields({ host, port }: Address, { config, history, timer, upstream 
     slave_repl_offset: offset,
     ...(state === 'sync' ? transferFields(link?.transfer, secondsSince(link?.lastHeardMs)) : {}),
     ...(isUp ? {} : { master_link_down_since_seconds: secondsSince(downSinceMs) }),
-    slave_priority: config.of(replicaPriority).value,
+    ...(history.divergence !== undefined && { master_stream_error: history.divergence }),
+    // No sentinel promotes a replica of priority 0.
+    slave_priority: history.divergence === undefined ? config.of(replicaPriority).value : 0,
     slave_read_only: Number(config.of(replicaReadOnly).value),
     replica_announced: Number(config.of(replicaAnnounced).value),
   };

@@ -39,7 +39,12 @@ export class Role {
 
   /** Whether it is a replica that is not being kept up to date. */
   get isStale(): boolean {
-    return this.master !== undefined && this.#parts.upstream.state !== 'connected';
+    return this.divergence !== undefined || (this.master !== undefined && this.#parts.upstream.state !== 'connected');
+  }
+
+  /** On a replica that lacks one of its master's writes: which, and why. */
+  get divergence(): string | undefined {
+    return this.master && this.#parts.history.divergence;
   }
 
   /**
@@ -66,7 +71,8 @@ export class Role {
     const { history, replicas, timer, upstream } = this.#parts;
     this.#configure(undefined);
     upstream.stop();
-    history.branch();
+    if (history.divergence === undefined) history.branch();
+    else history.restartAt({ ...history.position, id: history.newId() });
     replicas.disconnectAll();
     replicas.aloneSinceMs = timer.nowMs();
     this.#routeEffects();

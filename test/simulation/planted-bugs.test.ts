@@ -1,8 +1,12 @@
 import { afterEach, expect, test, vi } from 'vitest';
+import { Storage } from '../../src/persistence/storage.ts';
 import { History } from '../../src/replication/history.ts';
+import { Upstream } from '../../src/replication/replica/upstream.ts';
 import { Ballot } from '../../src/sentinel/failover/ballot.ts';
 import { DataNode } from '../../src/sentinel/monitoring/data-node.ts';
 import { Group } from '../../src/sentinel/monitoring/group.ts';
+import { mixedVersions } from './scenarios/mixed-versions.ts';
+import { promotion } from './scenarios/promotion.ts';
 import { replication } from './scenarios/replication.ts';
 import { sentinel } from './scenarios/sentinel.ts';
 import { SimulationFailure, simulate } from './simulation.ts';
@@ -50,4 +54,17 @@ test('it catches a promoted replica that lets the old master resume past their s
   expect((await firstFailure(replication)).message).toMatch(
     /differs from another|other data|propagated command failed/,
   );
+});
+
+test('it catches a promoted replica that acknowledges writes while its AOF has no base', async () => {
+  vi.spyOn(Storage.prototype, 'startOver').mockImplementation(function (this: Storage) {
+    this.aof.policy.fsync = 'everysec';
+    this.rewriter.startAof();
+  });
+  expect((await firstFailure(promotion)).message).toMatch(/promoted replica has lost/);
+});
+
+test('it catches a replica that acknowledges a command which it does not know', async () => {
+  vi.spyOn(Upstream.prototype, 'diverge').mockReturnValue();
+  expect((await firstFailure(mixedVersions)).message).toMatch(/WAIT says|claims its master's offset/);
 });

@@ -20,6 +20,7 @@ const MULTI = Slice.of('*1\r\n$5\r\nMULTI\r\n');
 const EXEC = Slice.of('*1\r\n$4\r\nEXEC\r\n');
 /** For each pending effect: its database, its targets and where it ends. */
 const RECORD_FIELDS = 3;
+const INITIAL_RECORDS = 16;
 const KEPT_BUFFER_BYTES = 1024 * 1024;
 
 /**
@@ -42,7 +43,7 @@ export class Effects {
   #sinks: readonly EffectSink[] = [];
   /** The effects of the running command, script or transaction, which leave together. */
   readonly #pending = new Reply();
-  readonly #records: number[] = [];
+  #records = new Int32Array(INITIAL_RECORDS * RECORD_FIELDS);
   #recordCount = 0;
   /** The last effect has no header yet, since `add` may extend it. */
   #openAt = 0;
@@ -139,7 +140,7 @@ export class Effects {
     buffer.length = 0;
     if (buffer.capacity > KEPT_BUFFER_BYTES) {
       buffer.release();
-      this.#records.length = 0;
+      this.#records = new Int32Array(INITIAL_RECORDS * RECORD_FIELDS);
       this.#command.point(buffer.block, 0, 0);
     }
   }
@@ -157,9 +158,16 @@ export class Effects {
 
   #record(dbIndex: number, targets: number): void {
     const at = this.#recordCount++ * RECORD_FIELDS;
+    if (at === this.#records.length) this.#growRecords();
     this.#records[at] = dbIndex;
     this.#records[at + 1] = targets & this.targets & this.scriptTargets;
     this.#records[at + 2] = this.#pending.position;
+  }
+
+  #growRecords(): void {
+    const records = new Int32Array(2 * this.#records.length);
+    records.set(this.#records);
+    this.#records = records;
   }
 
   #seal(): void {

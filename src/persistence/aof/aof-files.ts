@@ -34,6 +34,10 @@ export class AofFiles {
     return this.pathOf(`temp-${this.name}.base`);
   }
 
+  get receivedBasePath(): string {
+    return this.pathOf(`temp-${this.name}.received`);
+  }
+
   get temporaryIncrementPath(): string {
     return this.pathOf(`temp-${this.name}.incr`);
   }
@@ -134,8 +138,8 @@ export class AofFiles {
     return file;
   }
 
-  /** Makes the temporary base the real one, followed by the last incremental file, the temporary one, or none. */
-  installBase(format: BaseFormat, tail: 'last' | 'temporary' | 'none'): AofPart {
+  /** Makes a temporary file the base, followed by the last incremental file, the temporary one, or none. */
+  installBase(format: BaseFormat, tail: 'last' | 'temporary' | 'none', path = this.temporaryBasePath): AofPart {
     const old = this.manifest;
     if (old === EMPTY_MANIFEST) {
       this.#disk.open(temporaryPath(this.manifestPath), 'create').closeNow();
@@ -143,7 +147,7 @@ export class AofFiles {
     }
     const base = { name: `${this.name}.${++this.#lastBase}.base.${format}`, sequence: this.#lastBase };
     const increments = tail === 'last' ? old.increments.slice(-1) : tail === 'none' ? [] : [this.#nextIncrement()];
-    this.#disk.rename(this.temporaryBasePath, this.pathOf(base.name));
+    this.#disk.rename(path, this.pathOf(base.name));
     if (tail === 'temporary') this.#disk.rename(this.temporaryIncrementPath, this.pathOf(increments[0].name));
     const replaced = partsOf(old).filter((part) => !increments.includes(part));
     this.#commit({ base, increments, history: [...replaced.reverse(), ...old.history] });

@@ -23,7 +23,7 @@ const MAGIC_BYTES = 6;
 const TAIL_PIECE_BYTES = 64 * 1024;
 /** The start of a command, right after the end of another. */
 const COMMAND_BOUNDARY = /\r\n\*\d+\r\n\$\d+\r\n/;
-const MAX_KEPT_TAIL_BYTES = 256 * 1024 * 1024;
+const MAX_BOUNDARY_BYTES = 32;
 
 /** Loads the AOF's files in order, in the loading state. A failure rejects, with the files untouched. */
 export async function loadAof(parts: AofLoaderParts, files: AofFiles): Promise<void> {
@@ -87,6 +87,13 @@ async function endOfData({ file, size }: OpenPart, start: number): Promise<numbe
   return start;
 }
 
+function holdsCommands(bytes: Uint8Array): boolean {
+  for (let at = 0; at < bytes.length; at += TAIL_PIECE_BYTES)
+    if (COMMAND_BOUNDARY.test(decodeLatin1(bytes.subarray(at, at + TAIL_PIECE_BYTES + MAX_BOUNDARY_BYTES))))
+      return true;
+  return false;
+}
+
 async function cutTail(parts: AofLoaderParts, part: OpenPart, replay: Replay, isLast: boolean): Promise<void> {
   const { config, disk, log } = parts;
   const { validBytes, leftover } = replay;
@@ -96,10 +103,9 @@ async function cutTail(parts: AofLoaderParts, part: OpenPart, replay: Replay, is
     throw new Error(`${problem}. Make a backup and use redis-check-aof --fix, or set aof-load-truncated to yes.`);
   log('warning', `!!! Warning: short read while loading the AOF file ${part.path}!!!`);
   // A damaged length looks like a torn tail, and would take the good commands after it along.
-  const tail = decodeLatin1(leftover, 0, MAX_KEPT_TAIL_BYTES);
-  if (COMMAND_BOUNDARY.test(tail)) {
+  if (holdsCommands(leftover)) {
     const path = `${part.path}.cut-at-${validBytes}`;
-    await replaceFile(disk, path, tail);
+    await replaceFile(disk, path, leftover);
     log('warning', `The unfinished command seems to hold further commands, and is kept in ${path}`);
   }
   log('warning', `!!! Truncating the AOF ${part.path} at offset ${validBytes} !!!`);

@@ -37,6 +37,7 @@ export class Aof {
   /** The size apart from what the appender has written. */
   #earlierBytes = 0;
   #syncFault: string | undefined = undefined;
+  #holdsReplies = false;
   /** Keeps effects counted while there is no file, so that their replies can be held. */
   readonly #counter: EffectSink = { target: TO_AOF, accept() {} };
 
@@ -81,7 +82,7 @@ export class Aof {
     this.appender?.close();
     this.appender =
       file &&
-      new Appender(file, { effects, latency, log, timer, policy, time: keyspace.gate.time, onChange: this.#update });
+      new Appender(file, { effects, latency, log, timer, policy, time: keyspace.gate.time, onChange: this.update });
     connections.sendQueue.beforeSend.toggle(this.#flush, file !== undefined);
     effects.detach(this.#counter);
     if (!file && this.state !== 'off') effects.attach(this.#counter);
@@ -95,7 +96,7 @@ export class Aof {
     this.state = 'on';
     if (this.#syncFault !== undefined) this.#parts.log('notice', 'The AOF is sound again after its rewrite.');
     this.#syncFault = this.gap = undefined;
-    this.#update();
+    this.update();
   }
 
   /** The files no longer follow the data. */
@@ -105,24 +106,27 @@ export class Aof {
     if (wasOn) this.appender?.flushAndSync();
     this.appendTo(undefined);
     if (state === 'off') {
-      // Those writes will never be logged, so they must never be acknowledged.
+      // The writes that a fault holds up will never be logged, so they must never be acknowledged.
       const { byId, sendQueue } = this.#parts.connections;
-      for (const connection of byId.values()) if (sendQueue.holds(connection)) connection.close();
+      for (const connection of byId.values())
+        if (this.fault !== undefined && sendQueue.holds(connection)) connection.close();
       this.#syncFault = this.gap = undefined;
     } else this.#syncFault = this.fault;
-    this.#update();
+    this.update();
   }
 
   readonly #flush = (): void => this.appender?.flush();
 
-  readonly #update = (): void => {
+  /** Holds back the replies to writes that are not as safe as the policy promises, and lets the others go. */
+  readonly update = (): void => {
     const { appender } = this;
-    const { sendQueue } = this.#parts.connections;
+    const { connections, effects } = this.#parts;
+    const wasHolding = this.#holdsReplies;
     this.#syncFault ??= appender?.syncError;
-    const fault = this.#syncFault ?? appender?.writeError;
-    if (fault === undefined && this.fault !== undefined) sendQueue.releaseHeld();
-    else if (fault !== undefined && appender) sendQueue.holdRepliesAfter(appender.loggedThrough);
-    this.fault = fault;
+    this.fault = this.#syncFault ?? appender?.writeError;
+    this.#holdsReplies = this.fault !== undefined || (this.state === 'awaitingBase' && this.policy.fsync === 'always');
+    if (this.#holdsReplies) connections.sendQueue.holdRepliesAfter(appender?.loggedThrough ?? effects.commitCount);
+    else if (wasHolding) connections.sendQueue.releaseHeld();
     this.changed.emit();
   };
 }

@@ -9,15 +9,18 @@ import type { DiskFile } from '../disk.ts';
 import type { Loading } from '../loading.ts';
 import { nextTurn } from '../pacing.ts';
 
-export interface ReplayParts extends Pick<Engine, 'commands' | 'createClient' | 'dispatcher' | 'executor'> {
+export interface ReplayParts
+  extends Pick<Engine, 'commands' | 'createClient' | 'dispatcher' | 'errorReplied' | 'executor'> {
   readonly timer: Engine['timer'];
   readonly log: Engine['log'];
   readonly loading: Loading;
 }
 
-const [CR, LF, HASH, ASTERISK, MINUS] = encodeLatin1('\r\n#*-');
+const [CR, LF, HASH, ASTERISK] = encodeLatin1('\r\n#*');
 const MAX_ANNOTATION_BYTES = 1024;
 const MAX_LOGGED_ERRORS = 10;
+/** A lack of memory, a transaction that did not run, or a form of a command that this server does not know. */
+const FATAL_ERROR = /^(OOM|EXECABORT|ERR (wrong number of arguments|syntax error|unsupported|invalid stream ID))\b/i;
 
 /** Runs the commands of one file through the dispatcher, as a client that must be obeyed. */
 export class Replay {
@@ -32,6 +35,7 @@ export class Replay {
   #inputOffset = 0;
   #at = 0;
   #errorCount = 0;
+  #failure: Error | undefined = undefined;
 
   constructor(parts: ReplayParts, path: string) {
     this.#parts = parts;
@@ -45,6 +49,12 @@ export class Replay {
   }
 
   async run(file: DiskFile, start: number, end: number): Promise<void> {
+    const { errorReplied } = this.#parts;
+    errorReplied.listen(this.#judgeError);
+    await this.#read(file, start, end).finally(() => errorReplied.unlisten(this.#judgeError));
+  }
+
+  async #read(file: DiskFile, start: number, end: number): Promise<void> {
     const { dispatcher, loading, timer } = this.#parts;
     const input = this.#input;
     this.validBytes = this.#inputOffset = start;
@@ -59,6 +69,7 @@ export class Replay {
       await loading.advance(count);
       for (let isDone = false; !isDone; ) {
         while (dispatcher.isHeld) await nextTurn(timer);
+        if (this.#failure) throw this.#failure;
         isDone = this.#runCommands();
         if (!isDone) await loading.delay.wait();
       }
@@ -111,24 +122,26 @@ export class Replay {
 
   #dispatch(args: Args): void {
     const client = this.#client;
-    const { buffer } = client.reply;
-    buffer.length = 0;
+    client.reply.buffer.length = 0;
     this.#parts.loading.lastAnnotation = undefined;
     this.#parts.dispatcher.dispatch(client, args);
-    if (buffer.length > 0 && buffer.block.bytes[0] === MINUS && !client.isRunning) this.#judgeError(args);
+    if (this.#failure && !client.isRunning) throw this.#failure;
   }
 
-  /** Redis goes on after any error, but these would lose data or put it in the wrong place. */
-  #judgeError(args: Args): void {
-    const { command, reply } = this.#client;
-    const name = quote(args.text(0).slice(0, 128)).slice(1, -1);
-    if (!command) throw new Error(`Unknown command '${name}' reading the append only file ${this.#place()}`);
-    const error = reply.buffer.contents().toString().slice(1).trimEnd();
-    const report = `The command '${name}' failed reading the append only file ${this.#place()}: ${error}`;
-    const isFatal = !command.accepts(args.count) || command.name === 'select' || /^(OOM|EXECABORT) /.test(error);
-    if (isFatal) throw new Error(report);
-    if (this.#errorCount++ < MAX_LOGGED_ERRORS) this.#parts.log('warning', `== CRITICAL == ${report}`);
-  }
+  /** Redis goes on after any error, but some would lose data or put it in the wrong place. */
+  readonly #judgeError = (client: Client, error: string): void => {
+    if (client !== this.#client) return;
+    const { command } = client;
+    const place = `reading the append only file ${this.#place()}`;
+    if (!command) {
+      const name = quote(this.#parser.args.text(0).slice(0, 128)).slice(1, -1);
+      this.#failure ??= new Error(`Unknown command '${name}' ${place}`);
+      return;
+    }
+    const report = `The command '${command.name}' failed ${place}: ${error}`;
+    if (command.name === 'select' || FATAL_ERROR.test(error)) this.#failure ??= new Error(report);
+    else if (this.#errorCount++ < MAX_LOGGED_ERRORS) this.#parts.log('warning', `== CRITICAL == ${report}`);
+  };
 
   #place(): string {
     return `${this.#path} at offset ${this.#inputOffset + this.#at}`;

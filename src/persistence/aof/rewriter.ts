@@ -12,6 +12,7 @@ import type { SnapshotKind } from '../snapshot-formats.ts';
 import type { SnapshotConsumer, Snapshots } from '../snapshots.ts';
 import type { Aof } from './aof.ts';
 import type { BaseFormat } from './aof-files.ts';
+import type { ReceivedBase } from './received-base.ts';
 
 export interface RewriterParts extends Pick<Engine, 'clock' | 'config' | 'log' | 'timer'> {
   readonly aof: Aof;
@@ -58,14 +59,27 @@ export class Rewriter {
     aof.files = files;
   }
 
-  /** Starts the AOF from the present data, whatever its files hold. A replica does so after a full sync. */
+  /** Starts the AOF from the present data, whatever its files hold. */
   startAof(): void {
     this.cancel();
     this.#parts.aof.leave('awaitingBase');
     this.request();
   }
 
-  /** A replica does so before a full sync replaces its data. */
+  /** Starts the AOF from a master's snapshot that has just become the data. Throws if the disk fails. */
+  startAofFrom({ files, failure }: ReceivedBase): void {
+    const { aof, disk, log } = this.#parts;
+    if (failure !== undefined) throw new DiskError(failure);
+    this.cancel();
+    aof.leave('awaitingBase');
+    files.readManifest();
+    aof.appendTo(disk.open(files.temporaryIncrementPath, 'create'));
+    const { name } = files.installBase('rdb', 'temporary', files.receivedBasePath);
+    log('notice', `The snapshot from the master is the AOF's new base file ${name}`);
+    this.#noteInstalled(true);
+    if (this.#format() !== 'rdb') this.request();
+  }
+
   stopAof(): void {
     if (this.#parts.aof.state === 'off') return;
     this.cancel();
@@ -197,12 +211,13 @@ export class Rewriter {
       log('warning', `Background AOF rewrite terminated with error: ${(error as Error).message}`);
       this.record.end('failed');
       this.#cleanUp();
+      if (aof.state === 'awaitingBase') aof.reportGap((error as Error).message);
     }
     this.ended.emit();
   }
 
   #install(format: BaseFormat): void {
-    const { aof, dump, log } = this.#parts;
+    const { aof, log } = this.#parts;
     const isFirst = aof.state === 'awaitingBase';
     if (isFirst) this.#requireSynced();
     else if (aof.appender?.syncError !== undefined) throw new DiskError(aof.fault);
@@ -210,6 +225,11 @@ export class Rewriter {
     log('notice', 'Background AOF rewrite terminated with success');
     this.#job = this.#file = undefined;
     this.record.end('done');
+    this.#noteInstalled(isFirst);
+  }
+
+  #noteInstalled(isFirst: boolean): void {
+    const { aof, dump, log } = this.#parts;
     aof.markComplete();
     this.removeHistory();
     if (isFirst)

@@ -45,10 +45,6 @@ export class FullSyncs {
     parts.background.tick.listen(this.#startIfDue);
   }
 
-  get isMakingSnapshot(): boolean {
-    return [...this.#served.keys()].some(({ state }) => state === 'wait_bgsave');
-  }
-
   add(replica: Replica): void {
     replica.gone.listen(() => {
       this.#waiting.delete(replica);

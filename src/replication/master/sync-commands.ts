@@ -30,6 +30,8 @@ function admit({ client }: Call, { role, failover, replicas }: SyncParts): Conne
   const { connection } = client;
   if (!connection || client.kind !== 'normal' || client.isMonitor) return undefined;
   if (failover.state !== 'no-failover') throw new CommandError("NOMASTERLINK Can't SYNC while failing over");
+  if (role.divergence)
+    throw new CommandError(`NOMASTERLINK Can't SYNC while I lack a write of my master: ${role.divergence}`);
   if (role.isStale) throw new CommandError("NOMASTERLINK Can't SYNC while not connected with my master");
   if (connection.unsentBytes > 0) throw new CommandError('ERR SYNC and PSYNC are invalid with pending output');
   const { contents, takesEofForm } = replicas.introductionOf(client);
@@ -75,6 +77,7 @@ function takeOver(id: string, { role, history, log }: SyncParts): void {
   if (!role.master) throw new CommandError("ERR PSYNC FAILOVER can't be sent to a master.");
   if (id.toLowerCase() !== history.id.toLowerCase())
     throw new CommandError('ERR PSYNC FAILOVER replid must match my replid.');
+  if (role.divergence) throw new CommandError(`ERR PSYNC FAILOVER refused, since I lack a write: ${role.divergence}`);
   role.promote();
   log('notice', 'MASTER MODE enabled (failover request)');
 }

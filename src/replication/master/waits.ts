@@ -3,7 +3,6 @@ import type { Client } from '../../engine/clients/client.ts';
 import type { Call } from '../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { AofWaits } from '../../persistence/aof/wait-aof.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Reply } from '../../protocol/reply.ts';
 import type { History } from '../history.ts';
@@ -16,17 +15,13 @@ export interface WaitParts extends Pick<Engine, 'blocking' | 'connections' | 'pa
   readonly history: History;
   readonly producer: Producer;
   readonly replicas: Replicas;
-  readonly aofWaits: AofWaits;
 }
 
 const WAIT_ON_REPLICA = new CommandError(
   'ERR WAIT cannot be used with replica instances. Please also note that since Redis 4.0 if a replica is configured to be writable (which is not the default) writes to replicas are just local and are not propagated.',
 );
-const WAITAOF_ON_REPLICA = new CommandError(
-  'ERR WAITAOF cannot be used with replica instances. Please also note that writes to replicas are just local and are not propagated.',
-);
 
-/** WAIT, and the replicas' part in WAITAOF. */
+/** WAIT, and the counting of replicas that WAITAOF shares with it. */
 export class Waits {
   readonly command: CommandSpec = command({
     name: 'wait',
@@ -44,19 +39,11 @@ export class Waits {
   readonly #waiting = new Map<Client, number>();
 
   constructor(parts: WaitParts) {
-    const { aofWaits, blocking, replicas, role } = parts;
+    const { blocking, replicas } = parts;
     this.#parts = parts;
-    aofWaits.replicas = {
-      requireMaster() {
-        if (role.master) throw WAITAOF_ON_REPLICA;
-      },
-      count: (client) => this.#count(client, 'fsyncedOffset'),
-      requestAcks: () => this.#requestAcksSoon(),
-    };
     replicas.changed.listen(() => {
       for (const [client, wanted] of this.#waiting)
-        if (this.#count(client, 'ackedOffset') >= wanted) blocking.abandon(client);
-      aofWaits.recheck();
+        if (this.count(client, 'ackedOffset') >= wanted) blocking.abandon(client);
     });
   }
 
@@ -71,21 +58,22 @@ export class Waits {
     if (this.#parts.role.master) throw WAIT_ON_REPLICA;
     const wanted = args.integer(1);
     const timeoutMs = timeoutFromMilliseconds(call, 2);
-    const answer = (reply: Reply): void => reply.integer(this.#count(client, 'ackedOffset'));
-    if (!client.canBlock || this.#count(client, 'ackedOffset') >= wanted) return answer(call.reply);
+    const answer = (reply: Reply): void => reply.integer(this.count(client, 'ackedOffset'));
+    if (!client.canBlock || this.count(client, 'ackedOffset') >= wanted) return answer(call.reply);
     this.#parts.blocking.suspend(client, { timeoutMs, onTimeout: answer, onEnd: () => this.#waiting.delete(client) });
     this.#waiting.set(client, wanted);
-    this.#requestAcksSoon();
+    this.requestAcksSoon();
   }
 
-  #count({ replicationOffset }: Client, field: 'ackedOffset' | 'fsyncedOffset'): number {
+  /** How many replicas have applied, or fsynced, a client's last write. */
+  count({ replicationOffset }: Client, field: 'ackedOffset' | 'fsyncedOffset'): number {
     // A write from before a full sync with another master may have an offset beyond this history's.
     const offset = Math.min(replicationOffset, this.#parts.history.offset);
     return this.#parts.replicas.all.filter((replica) => replica[field] >= offset).length;
   }
 
   /** One request at the end of the turn serves all who have begun to wait in it. */
-  #requestAcksSoon(): void {
+  requestAcksSoon(): void {
     this.#parts.connections.sendQueue.beforeSend.listen(this.#requestDueAcks);
   }
 

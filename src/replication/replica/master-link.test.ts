@@ -58,7 +58,7 @@ test.each([sized, marked])('a snapshot replaces the data, however it is split (%
     for (const byte of frame(rdb)) await master.send(byte);
     expect(await replica.call('KEYS', '*')).toEqual(['new']);
     expect(await replica.call('ROLE')).toEqual(['slave', HOST, 6379, 'connected', 100]);
-    expect(master.heard).toContain(resp('REPLCONF ACK 100'));
+    expect(master.heard).toContain(resp('REPLCONF ACK 100 FACK 100'));
   }, 1),
 );
 
@@ -167,3 +167,59 @@ test('a failing command is logged, or stops the replica if it is told to panic',
   expect((await diverge('ignore')).join('\n')).toMatch(/== CRITICAL ==.*not an integer.*'incr'/);
   await expect(diverge('panic-on-replicas')).rejects.toThrow('A propagated command failed');
 });
+
+test.each([
+  [['NOSUCHCOMMAND secret'], "unknown command 'NOSUCHCOMMAND'"],
+  [['SET k v NOSUCHOPTION'], "'set' failed: syntax error"],
+  [['GETDEL k NOSUCHOPTION'], "'getdel' failed: wrong number of arguments for"],
+  [['MULTI', 'SET k v', 'NOSUCHCOMMAND', 'EXEC'], "unknown command 'NOSUCHCOMMAND'"],
+  [['MULTI', 'SET k v', 'SET k v NOSUCHOPTION', 'EXEC'], "'set' failed: syntax error"],
+])('nothing from %j on is acknowledged, and the next link asks for a full sync', (lines, reason) =>
+  simulate(async (simulation) => {
+    const { master, replica, rdb } = await scriptedMaster(simulation);
+    const good = resp('SET before 1');
+    await master.send(sized(rdb) + good + resp(...lines, 'SET after 1', 'REPLCONF GETACK *'));
+    await simulation.sleep(2500);
+    const offsets = master.heard.match(/(?<=ACK\r\n\$\d+\r\n)\d+/g)?.map(Number) ?? [];
+    expect(Math.max(...offsets)).toBe(100 + good.length);
+    expect(infoField(replica, 'master_stream_error')).toBe(reason);
+    expect(await replica.call('GET', 'after')).toBe('1');
+    master.hangUp();
+    await simulation.sleep(100);
+    expect(master.heard).toContain(resp('PSYNC ? -1'));
+    expect(infoField(replica, 'slave_priority')).toBe(0);
+  }, 1),
+);
+
+test.each([sized, marked])('the snapshot is the base of the AOF from the moment that it is the data (%#)', (frame) =>
+  simulate(async (simulation) => {
+    const { master, replica, rdb } = await scriptedMaster(
+      simulation,
+      'appendfsync always',
+      'rdb-key-save-delay 9000000',
+    );
+    await master.send(frame(rdb));
+    await replica.call('REPLICAOF', 'NO', 'ONE');
+    expect(await replica.call('SET', 'own', 1)).toBe('OK');
+    expect(replica.disk.readText('/appendonlydir/appendonly.aof.2.base.rdb')).toBe(rdb);
+    replica.crash('power');
+    replica.start();
+    await simulation.sleep(100);
+    expect(await replica.call('MGET', 'old', 'new', 'own')).toEqual([null, 'value', '1']);
+  }, 1),
+);
+
+test('a replica whose disk cannot take the snapshot follows on, and once promoted refuses writes until it can', () =>
+  simulate(async (simulation) => {
+    const { master, replica, rdb } = await scriptedMaster(simulation);
+    replica.disk.freeBytes = 0;
+    await master.send(sized(rdb));
+    await simulation.sleep(200);
+    await master.send(resp('APPEND new !'));
+    await replica.call('REPLICAOF', 'NO', 'ONE');
+    expect(String(await replica.call('SET', 'own', 1))).toMatch(/MISCONF.*No space left/);
+    expect(infoField(replica, 'aof_last_write_status', 'Persistence')).toBe('err');
+    replica.disk.freeBytes = Number.POSITIVE_INFINITY;
+    await simulation.sleep(1500);
+    expect(await replica.call('APPEND', 'new', '?')).toBe('value!?'.length);
+  }, 1));

@@ -73,7 +73,8 @@ export class MasterLink {
       this.#socket.write(encodeLatin1('\n'), 1);
     }
     if (this.#parts.timer.nowMs() - this.lastHeardMs > timeoutMs) this.#fail(TIMEOUT_MESSAGES[this.state], true);
-    else if (this.#sendsAcks) this.stream?.acknowledge();
+    // A replica that has diverged falls silent, so that it does not count for min-replicas-to-write.
+    else if (this.#sendsAcks && this.#parts.history.divergence === undefined) this.stream?.acknowledge();
   }
 
   close(): void {

@@ -1,6 +1,7 @@
 import type { Engine } from '../../engine/engine.ts';
 import type { Link } from '../../engine/host.ts';
 import type { KeyTable } from '../../keyspace/key-table.ts';
+import type { ReceivedBase } from '../../persistence/aof/received-base.ts';
 import type { Loading } from '../../persistence/loading.ts';
 import { loadingProcessEventsIntervalBytes } from '../../persistence/settings.ts';
 import type { Storage } from '../../persistence/storage.ts';
@@ -36,6 +37,7 @@ export class Transfer {
   readonly #parts: TransferParts;
   readonly #owner: TransferOwner;
   readonly #tables: KeyTable[];
+  readonly #base: ReceivedBase | undefined;
   readonly #sources: string[] = [];
   /** Clients are told LOADING only once the whole snapshot is here, as where Redis goes through a file. */
   readonly #refusesLate: boolean;
@@ -50,6 +52,7 @@ export class Transfer {
     this.#parts = parts;
     this.#owner = owner;
     this.#tables = keyspace.databases.map(() => keyspace.newTable());
+    this.#base = parts.storage?.receiveBase();
     this.#refusesLate = mode === 'disabled' || (mode === 'on-empty-db' && !isEmpty);
     log('notice', 'MASTER <-> REPLICA sync: Loading DB in memory');
     loading.begin(
@@ -87,14 +90,21 @@ export class Transfer {
   abandon(): void {
     if (this.#isOver) return;
     this.#isOver = true;
+    this.#base?.discard();
     this.#incoming.fail(new Error('It was abandoned'));
     this.#parts.loading.end();
   }
 
+  readonly #read = async (): Promise<Uint8Array | undefined> => {
+    const bytes = await this.#incoming.read();
+    if (bytes) await this.#base?.write(bytes);
+    return bytes;
+  };
+
   /** Resolves to the database that the stream has selected. */
   async #load(): Promise<number> {
     const { loading } = this.#parts;
-    const { offset } = await loading.loadRdb(this.#incoming.read, {
+    const { offset } = await loading.loadRdb(this.#read, {
       dropsExpired: false,
       tables: this.#tables,
       onFunctionLibrary: (source) => this.#sources.push(source),
@@ -102,8 +112,9 @@ export class Transfer {
     const dbIndex = Math.max(0, Number(loading.aux.get('repl-stream-db') ?? 0));
     if (!this.#tables[dbIndex])
       throw new Error(`the stream is in database ${dbIndex}, which this server does not have`);
-    while (await this.#incoming.read());
+    while (await this.#read());
     if (offset !== this.#incoming.rdbBytes) throw new Error('it does not end where the master said');
+    await this.#base?.finish(offset);
     return dbIndex;
   }
 
@@ -124,7 +135,7 @@ export class Transfer {
     this.#isOver = true;
     log('notice', 'MASTER <-> REPLICA sync: Swapping active DB with loaded DB');
     keyspace.flush(keyspace.databases, true, this.#tables);
-    storage?.startOver();
+    storage?.startOver(this.#base);
     loading.end();
     this.#owner.loaded(dbIndex, concatBytes(this.#incoming.following));
     return false;

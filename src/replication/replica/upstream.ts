@@ -57,6 +57,20 @@ export class Upstream {
     this.changed.emit();
   }
 
+  /** A command of the master has failed here. Only a full sync mends that, and the next link asks for one. */
+  diverge(reason: string): void {
+    const { history, log, replicas } = this.#parts;
+    if (history.divergence !== undefined) return;
+    history.divergence = reason;
+    this.canResume = false;
+    log(
+      'warning',
+      `This replica lacks a write of its master. Until the next full sync it acknowledges nothing past offset ${history.offset}, serves no replicas, and is not promoted automatically.`,
+    );
+    replicas.disconnectAll();
+    this.changed.emit();
+  }
+
   #drop(): void {
     const { link } = this;
     if (link?.state === 'connected') {
@@ -80,7 +94,7 @@ export class Upstream {
         onHandOver?.(isAccepted);
       },
       connected: (canResume) => {
-        this.canResume = canResume;
+        this.canResume = canResume && this.#parts.history.divergence === undefined;
         this.changed.emit();
       },
       ended: (retriesAtOnce) => {

@@ -43,3 +43,17 @@ test('/health fails while a script keeps the server busy, and CONFIG SET opens a
   await server.call('CONFIG', 'SET', 'metrics-port', 0);
   await expect(statusOf('/health')).rejects.toThrow();
 });
+
+test('/health of a replica names the command of its master that it could not run', async () => {
+  await using master = await createServer({ config: { 'enable-debug-command': 'yes', 'repl-diskless-sync-delay': 0 } });
+  const port = await freePort();
+  await using replica = await createServer({ config: { 'metrics-port': port } });
+  await replica.call('REPLICAOF', '127.0.0.1', master.port);
+  await expect.poll(() => replica.call('ROLE'), { timeout: 20_000 }).toContain('connected');
+  await master.call('DEBUG', 'REPLICATE', 'NOSUCHCOMMAND', 'secret');
+  const health = () =>
+    fetch(`http://127.0.0.1:${port}/health`).then(async (reply) => [reply.status, await reply.text()]);
+  await expect
+    .poll(health, { timeout: 20_000 })
+    .toEqual([503, "lacks a write of its master: unknown command 'NOSUCHCOMMAND'\n"]);
+});

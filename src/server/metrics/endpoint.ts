@@ -38,6 +38,8 @@ export class MetricsEndpoint {
     const { dispatcher, info, lifecycle } = this.#parts;
     if (lifecycle.isLoading) return 'loading';
     if (dispatcher.busyError) return 'busy with a script';
+    const divergence = info.field('Replication', 'master_stream_error');
+    if (divergence) return `lacks a write of its master: ${divergence}`;
     if (info.field('Persistence', 'aof_last_write_status') === 'err') return 'cannot write the AOF';
     return info.field('Persistence', 'rdb_last_bgsave_status') === 'err' ? 'cannot save the dump' : undefined;
   }

@@ -3,19 +3,20 @@ import type { Blocking } from '../../engine/blocking/blocking.ts';
 import type { Client } from '../../engine/clients/client.ts';
 import type { Call } from '../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
+import type { Aof } from '../../persistence/aof/aof.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
 import type { Reply } from '../../protocol/reply.ts';
-import type { Aof } from './aof.ts';
+import type { Role } from '../role.ts';
+import type { Replicas } from './replicas.ts';
+import type { Waits } from './waits.ts';
 
-/** Replication's part in WAITAOF. */
-export interface ReplicaSyncs {
-  /** Throws a CommandError if this server cannot be asked, as a replica cannot. */
-  requireMaster(): void;
-  /** How many replicas have fsynced a client's last write. */
-  count(client: Client): number;
-  /** A client has started to wait. */
-  requestAcks(): void;
+export interface AofWaitParts {
+  readonly aof: Aof | undefined;
+  readonly blocking: Blocking;
+  readonly replicas: Replicas;
+  readonly role: Role;
+  readonly waits: Waits;
 }
 
 interface Wanted {
@@ -23,12 +24,14 @@ interface Wanted {
   readonly replicas: number;
 }
 
+const ON_REPLICA = new CommandError(
+  'ERR WAITAOF cannot be used with replica instances. Please also note that writes to replicas are just local and are not propagated.',
+);
 const AOF_IS_OFF = new CommandError('ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.');
 const NOT_POSITIVE = new CommandError('ERR value is out of range, must be positive');
 
 /** WAITAOF, and the clients that are blocked in it. */
 export class AofWaits {
-  replicas: ReplicaSyncs | undefined = undefined;
   readonly command: CommandSpec = command({
     name: 'waitaof',
     summary: "Wait until this connection's writes are fsynced to the AOF here, or on replicas.",
@@ -42,16 +45,21 @@ export class AofWaits {
   });
   readonly #aof: Aof | undefined;
   readonly #blocking: Blocking;
+  readonly #role: Role;
+  readonly #waits: Waits;
   readonly #waiting = new Map<Client, Wanted>();
 
-  constructor(aof: Aof | undefined, blocking: Blocking) {
+  constructor({ aof, blocking, replicas, role, waits }: AofWaitParts) {
     this.#aof = aof;
     this.#blocking = blocking;
-    aof?.changed.listen(this.recheck);
+    this.#role = role;
+    this.#waits = waits;
+    aof?.changed.listen(this.#recheck);
+    replicas.changed.listen(this.#recheck);
   }
 
   /** Answers those whose wait is over. */
-  readonly recheck = (): void => {
+  readonly #recheck = (): void => {
     if (this.#waiting.size === 0) return;
     for (const [client, wanted] of this.#waiting) {
       if (wanted.local > 0 && this.#isOff()) this.#blocking.abandon(client, AOF_IS_OFF.message);
@@ -67,7 +75,7 @@ export class AofWaits {
     const { args, client } = call;
     const wanted = { local: args.integerIn(1, 0, 1), replicas: args.integerIn(2, 0, INT64_MAX, NOT_POSITIVE) };
     const timeoutMs = timeoutFromMilliseconds(call, 3);
-    this.replicas?.requireMaster();
+    if (this.#role.master) throw ON_REPLICA;
     if (wanted.local > 0 && this.#isOff()) throw AOF_IS_OFF;
     const answer = (reply: Reply): void => {
       reply.array(2);
@@ -76,11 +84,14 @@ export class AofWaits {
     if (!client.canBlock || this.#isMet(client, wanted)) return answer(call.reply);
     this.#blocking.suspend(client, { timeoutMs, onTimeout: answer, onEnd: () => this.#waiting.delete(client) });
     this.#waiting.set(client, wanted);
-    this.replicas?.requestAcks();
+    this.#waits.requestAcksSoon();
   }
 
   #counts(client: Client): [local: number, replicas: number] {
-    return [this.#aof && this.#aof.syncedThrough >= client.lastCommit ? 1 : 0, this.replicas?.count(client) ?? 0];
+    return [
+      this.#aof && this.#aof.syncedThrough >= client.lastCommit ? 1 : 0,
+      this.#waits.count(client, 'fsyncedOffset'),
+    ];
   }
 
   #isMet(client: Client, wanted: Wanted): boolean {
