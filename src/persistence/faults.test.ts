@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { DUMP, startedServer } from '../../test/support/disk-server.ts';
+import { SimulatedDisk } from '../../test/support/simulated-disk.ts';
 import { DiskError } from './disk.ts';
 
 const error = (pattern: RegExp) => expect.objectContaining({ message: expect.stringMatching(pattern) });
@@ -157,6 +158,15 @@ test('a failed BGSAVE keeps the old dump and stops writes until one succeeds', a
   await server.advance(5200);
   expect(server.disk.readText(DUMP)).not.toBe(before[DUMP]);
   expect(server.run('SET k x')).toBe('OK');
+});
+
+test('a file that cannot be locked is never written', async () => {
+  const disk = new SimulatedDisk();
+  disk.lock = () => Promise.reject(new DiskError('Read-only file system'));
+  await expect(startedServer([], disk)).rejects.toThrow(/Can't use the AOF.*Read-only file system/);
+  const server = await startedServer(['appendonly no'], disk);
+  expect(await server.call('SAVE')).toEqual(error(/Read-only file system/));
+  expect(disk.sizeOf(DUMP)).toBeUndefined();
 });
 
 test('a shutdown whose save fails is refused', async () => {

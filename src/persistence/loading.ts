@@ -14,7 +14,7 @@ import { KeyDelay, nextTurn } from './pacing.ts';
 import { keyLoadDelay, loadingProcessEventsIntervalBytes, rdbchecksum } from './settings.ts';
 
 export interface RdbOptions {
-  /** By default, as `Loading.dropsExpiredKeys` says. */
+  /** By default, unless one of `Loading.expiryVetoes` objects. */
   readonly dropsExpired?: boolean;
   /** Lets keys and libraries replace those of the same name. */
   readonly replaces?: boolean;
@@ -53,8 +53,8 @@ export class Loading {
   source: 'dump' | 'aof' | undefined = undefined;
   /** The annotation, without its "#", that the AOF ended with, if it ended with one. */
   lastAnnotation: string | undefined = undefined;
-  /** A replica says no, since only its master's DEL removes a key. */
-  dropsExpiredKeys: () => boolean = () => true;
+  /** Each may say that expired keys are to be loaded, as on a replica, where only the master's DEL removes a key. */
+  readonly expiryVetoes = new Set<() => boolean>();
   /** An expired key was left out: its database and its name. */
   readonly keyLeftOut = new Signal<number, Slice>();
   readonly delay: KeyDelay;
@@ -185,7 +185,7 @@ export class Loading {
   }
 
   #createLoader({
-    dropsExpired = this.dropsExpiredKeys(),
+    dropsExpired = ![...this.expiryVetoes].some((vetoes) => vetoes()),
     replaces,
     tables,
     onFunctionLibrary,

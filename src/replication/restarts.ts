@@ -62,7 +62,7 @@ export function resumeAfterRestarts(parts: RestartParts): void {
     const position = parsePosition(saved, keyspace.databases.length);
     if (position) role.restore(position);
   };
-  loading.dropsExpiredKeys = () => !role.master;
+  loading.expiryVetoes.add(() => role.master !== undefined);
   // The replicas still hold the keys that expired while their master was down.
   loading.keyLeftOut.listen((dbIndex, key) => {
     restore();

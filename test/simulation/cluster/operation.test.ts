@@ -43,6 +43,17 @@ simulatedTest('mistaken commands are refused, and change nothing', async (simula
   expect(await node.run('CLUSTER NODES')).toMatch(/myself,master - 0 0 \d connected 0-6 8-8191\n/);
 });
 
+simulatedTest("under Windows's rules for files, nodes.conf can be saved twice in one turn", async (simulation) => {
+  const node = new ServerNode(simulation);
+  await simulation.until('it has started', 1000, () => !node.machine.engine.lifecycle.isLoading);
+  for (const slot of [1, 2]) node.machine.runInside('CLUSTER', 'ADDSLOTS', slot);
+  expect(node.disk.readText('/nodes.conf')).toMatch(/connected 1-2\n/);
+  const reader = node.disk.open('/nodes.conf', 'read');
+  node.disk.put('/other', '');
+  expect(() => node.disk.rename('/other', '/nodes.conf')).toThrow('Operation not permitted');
+  reader.closeNow();
+});
+
 simulatedTest('a replica replaces a crashed master, which comes back as its replica', async (simulation) => {
   const nodes = await formCluster(simulation, 3, 1);
   const [master, , , replica] = nodes;
