@@ -23,6 +23,9 @@ const MIN_ELEMENT_BYTES = 6;
 const WALK_SHARE = 3;
 /** Well below what a JavaScript Set can hold. */
 const MAX_REMEMBERED_PLACES = 4_000_000;
+const UNASKED_PLACES = 4096;
+/** In a Set that is growing. */
+const PLACE_HEAP_BYTES = 80;
 
 /** A count of distinct elements or, if negative, of draws that may repeat. */
 export function randomCountAt(args: Args, index: number): number {
@@ -46,9 +49,13 @@ export function drawSize({ reply }: Call, population: Population, count: number)
 export function drawElements(call: Call, population: Population, count: number, visit: (place: number) => void): void {
   if (count < 0) drawWithRepeats(call, population, -count, visit);
   else if (count >= population.length) population.forEachPlace(visit);
-  else if (population.isSequential || count > Math.min(population.length / WALK_SHARE, MAX_REMEMBERED_PLACES))
+  else if (population.isSequential || count > population.length / WALK_SHARE || !canRemember(call, count))
     selectInOneWalk(call.random, population, count, visit);
   else drawDistinct(population, count, visit);
+}
+
+function canRemember({ heap }: Call, count: number): boolean {
+  return count <= UNASKED_PLACES || (count <= MAX_REMEMBERED_PLACES && heap.hasRoom(count * PLACE_HEAP_BYTES));
 }
 
 function drawWithRepeats(call: Call, population: Population, count: number, visit: (place: number) => void): void {

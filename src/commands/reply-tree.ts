@@ -32,6 +32,19 @@ export function double(value: number): ReplyTree {
   return (reply) => reply.double(value);
 }
 
+/** An array that is written as it is walked, so that only one element at a time is on the heap. */
+export function listOf<T>(items: Iterable<T>, describe: (item: T) => ReplyTree, limit = Infinity): ReplyTree {
+  return (reply) => {
+    const start = reply.position;
+    let count = 0;
+    for (const item of items) {
+      writeTree(reply, describe(item));
+      if (++count >= limit) break;
+    }
+    reply.array(count, start);
+  };
+}
+
 export function setOf(elements: readonly ReplyTree[]): ReplyTree {
   return (reply) => {
     reply.set(elements.length);

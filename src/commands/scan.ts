@@ -49,15 +49,18 @@ export function scanOptionsAt(args: Args, start: number, extra?: 'type' | 'noval
   return options;
 }
 
-/** One call's worth of a walk. */
+/** One call's worth of a walk, written to the reply as it is found. */
 export class ScanPage {
-  /** What goes in the reply. */
-  items: string[] = [];
+  readonly #reply: Reply;
+  readonly #start: number;
   readonly #options: ScanOptions;
   #seen = 0;
+  #itemCount = 0;
   #cursor = 0;
 
-  constructor(options: ScanOptions) {
+  constructor(reply: Reply, options: ScanOptions) {
+    this.#reply = reply;
+    this.#start = reply.position;
     this.#options = options;
   }
 
@@ -66,6 +69,12 @@ export class ScanPage {
     const { pattern } = this.#options;
     this.#seen++;
     return !pattern || matchesGlob(pattern, name);
+  }
+
+  add(item: Slice | string): void {
+    this.#itemCount++;
+    if (typeof item === 'string') this.#reply.text(item);
+    else this.#reply.bulk(item);
   }
 
   /** Calls `step`, which visits one bucket and returns the next cursor, until enough has been seen. */
@@ -77,10 +86,11 @@ export class ScanPage {
     while (this.#cursor !== 0 && this.#seen < count && --bucketsLeft > 0);
   }
 
-  send(reply: Reply): void {
-    reply.array(2);
-    reply.bulkInteger(this.#cursor);
-    reply.texts(this.items);
+  /** Puts the cursor and the lengths before the items. */
+  finish(): void {
+    this.#reply.array(this.#itemCount, this.#start);
+    this.#reply.insertText(String(this.#cursor), this.#start);
+    this.#reply.array(2, this.#start);
   }
 }
 

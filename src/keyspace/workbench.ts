@@ -1,3 +1,4 @@
+import { NumberList } from '../protocol/number-list.ts';
 import type { Pointer } from '../structures/arena/pointer.ts';
 import { Cell } from '../values/cell.ts';
 import type { ValueStore } from '../values/value-store.ts';
@@ -18,8 +19,7 @@ export class Workbench {
   // Counted rather than emptied, since V8 would give up an array's storage each time.
   readonly #drafts: Cell[] = [];
   #draftCount = 0;
-  readonly #discarded: Pointer[] = [];
-  #discardedCount = 0;
+  readonly #discarded = new NumberList();
 
   constructor(store: ValueStore, reclaimer: Reclaimer) {
     this.#store = store;
@@ -35,13 +35,15 @@ export class Workbench {
 
   /** Takes charge of a value that is in no database yet. */
   addDraft(cell: Cell): void {
+    // A draft that was stored needs no more care, and MSET may store millions.
+    if (this.#draftCount > REUSED_CELLS && !this.#drafts[this.#draftCount - 1].isDraft) this.#draftCount--;
     cell.isDraft = true;
     this.#drafts[this.#draftCount++] = cell;
   }
 
   /** Takes charge of an entry that has left its database. */
   discard(entry: Pointer): void {
-    this.#discarded[this.#discardedCount++] = entry;
+    this.#discarded.push(entry);
   }
 
   clear(): void {
@@ -51,10 +53,10 @@ export class Workbench {
       if (cell.isDraft) this.#reclaimer.reclaimEntry(cell.entry);
       cell.isDraft = false;
     }
-    while (this.#discardedCount > 0) this.#reclaimer.reclaimEntry(this.#discarded[--this.#discardedCount]);
+    while (this.#discarded.length > 0) this.#reclaimer.reclaimEntry(this.#discarded.pop() as Pointer);
     // What a command with very many keys has grown is not kept.
     if (this.#drafts.length > REUSED_CELLS) this.#drafts.length = 0;
-    if (this.#discarded.length > REUSED_CELLS) this.#discarded.length = 0;
+    this.#discarded.clear();
   }
 
   #newCell(): Cell {

@@ -240,6 +240,12 @@ export class Reply {
     this.buffer.append(bytes);
   }
 
+  /** A bulk string before what was written since `position`. */
+  insertText(text: string, position: number): void {
+    const frame = Slice.of(`$${text.length}\r\n${text}\r\n`);
+    if (this.#openGap(position, frame.length)) frame.copyTo(this.buffer.block, position);
+  }
+
   /** Takes back everything written since `position`. */
   rewind(position: number): void {
     this.buffer.length = Math.min(position, this.buffer.length);
@@ -247,13 +253,17 @@ export class Reply {
 
   #aggregate(type: number, length: number, at: number | undefined): void {
     if (at === undefined) return this.#header(type, length);
+    if (this.#openGap(at, this.#digits.pointAtInteger(length).length + 3)) this.#writeHeader(at, type, length);
+  }
+
+  /** Returns false if replies were lost, so that there is no such place any more. */
+  #openGap(at: number, bytes: number): boolean {
     const { buffer } = this;
-    this.#makeRoom(MAX_HEADER_BYTES);
-    if (this.overflowed) return;
-    const headerBytes = this.#digits.pointAtInteger(length).length + 3;
-    buffer.block.copy(at, buffer.length, buffer.block, at + headerBytes);
-    buffer.length += headerBytes;
-    this.#writeHeader(at, type, length);
+    this.#makeRoom(Math.max(bytes, MAX_HEADER_BYTES));
+    if (this.overflowed) return false;
+    buffer.block.copy(at, buffer.length, buffer.block, at + bytes);
+    buffer.length += bytes;
+    return true;
   }
 
   #header(type: number, value: Int64): void {

@@ -23,6 +23,7 @@ const BAD_TYPE = new CommandError(
 );
 const SIGNED = 0x69;
 const UNSIGNED = 0x75;
+const OPERATION_HEAP_BYTES = 128;
 const EMPTY = new Slice();
 
 function widthOf(type: Slice): number {
@@ -51,6 +52,7 @@ function operationsOf(call: Call): Operation[] {
     const isSigned = args.at(i + 1).byteAt(0) === SIGNED;
     const offset = bitOffsetAt(call, i + 2, width);
     const operand = action === 'get' ? 0n : BigInt(args.int64(i + 3));
+    call.heap.borrow(OPERATION_HEAP_BYTES);
     operations.push({ action, offset, width, isSigned, operand, overflow });
     i = next;
   }

@@ -65,13 +65,13 @@ export const hscan = command({
     const hash = db.read(args.at(1), HashType);
     if (!hash) return replyEmptyScan(reply);
     const options = scanOptionsAt(args, 3, 'novalues');
-    const page = new ScanPage(options);
+    const page = new ScanPage(reply, options);
     const visit: FieldVisitor = (field, value, expiresAtMs) => {
       if (!page.admits(field) || db.fieldExpiry.hides(expiresAtMs)) return;
-      page.items.push(field.toString());
-      if (!options.omitsValues) page.items.push(value.toString());
+      page.add(field);
+      if (!options.omitsValues) page.add(value);
     };
     page.fill(start, (cursor) => hash.scan(cursor, visit));
-    page.send(reply);
+    page.finish();
   },
 });

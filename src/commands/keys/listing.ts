@@ -3,6 +3,9 @@ import { matchesGlob } from '../../protocol/glob.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { cursorAt, ScanPage, scanOptionsAt } from '../scan.ts';
 
+/** One SCAN deletes no more than these, and leaves the rest to active expiry. */
+const MAX_EXPIRED_KEYS = 4096;
+
 export const keys = command({
   name: 'keys',
   summary: 'List all keys that match a pattern. It reads every key, so prefer SCAN.',
@@ -36,19 +39,20 @@ export const scan = command({
   run({ args, db, reply }) {
     const cursor = cursorAt(args, 1);
     const options = scanOptionsAt(args, 2, 'type');
-    const page = new ScanPage(options);
+    const page = new ScanPage(reply, options);
     const expired: Slice[] = [];
     const step = db.walk.scanner((key, value) => {
       if (!page.admits(key)) return;
-      if (db.isExpired(value)) expired.push(key.copy());
-      else if (options.typeName === undefined || value.type.name.toLowerCase() === options.typeName) {
-        page.items.push(key.toString());
+      if (db.isExpired(value)) {
+        if (expired.length < MAX_EXPIRED_KEYS) expired.push(key.copy());
+      } else if (options.typeName === undefined || value.type.name.toLowerCase() === options.typeName) {
+        page.add(key);
       }
     });
     page.fill(cursor, step);
     // Looking an expired key up deletes it, which must wait until the walk is over.
     for (const key of expired) db.peek(key);
-    page.send(reply);
+    page.finish();
   },
 });
 

@@ -137,12 +137,12 @@ export const sscan = command({
     const start = cursorAt(args, 2);
     const set = db.read(args.at(1), SetType);
     if (!set) return replyEmptyScan(reply);
-    const page = new ScanPage(scanOptionsAt(args, 3));
+    const page = new ScanPage(reply, scanOptionsAt(args, 3));
     page.fill(start, (cursor) =>
       set.scan(cursor, (member) => {
-        if (page.admits(member)) page.items.push(member.toString());
+        if (page.admits(member)) page.add(member);
       }),
     );
-    page.send(reply);
+    page.finish();
   },
 });

@@ -7,6 +7,8 @@ import { Pattern } from './pattern.ts';
 /** A hash tag that ends before any wildcard, so that all the pattern's keys share it. */
 const FIXED_HASH_TAG = /^[^*?[\\{]*\{[^*?[\\}]+\}/;
 
+const PATTERN_HEAP_BYTES = 1024;
+
 export class SortOptions {
   /** False after a BY that names no keys, such as "nosort". */
   sorts = true;
@@ -41,6 +43,7 @@ export function sortOptionsOf(call: Call, mayStore: boolean): SortOptions {
       else options.sorts = false;
     } else if (args.is(i, 'get') && following >= 1) {
       requireAccess(call, 'GET', i + 1);
+      call.heap.borrow(PATTERN_HEAP_BYTES);
       options.gets.push(new Pattern(args.at(++i)));
     } else {
       throw SYNTAX_ERROR;

@@ -2,12 +2,10 @@ import type { Database } from '../../keyspace/database.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { parseDouble, parseShortDecimal } from '../../protocol/double.ts';
 import { Slice } from '../../protocol/slice.ts';
+import { type Comparison, sortRows } from '../sort-rows.ts';
 import { Column } from './column.ts';
 import type { SortOptions } from './options.ts';
 import type { Pattern } from './pattern.ts';
-
-/** Orders two rows of the elements. */
-export type Comparison = (a: number, b: number) => number;
 
 const NOT_A_DOUBLE = new CommandError("ERR One or more scores can't be converted into double");
 const MIN_NORMAL_DOUBLE = 2 ** -1022;
@@ -28,13 +26,13 @@ export function firstRows(rowCount: number, count: number, compare: Comparison):
   let hasCut = false;
   for (let row = 0; row < rowCount && count > 0; row++) {
     if (filled === rows.length) {
-      rows.sort(compare);
+      sortRows(rows, compare);
       filled = count;
       hasCut = true;
     }
     if (!hasCut || compare(row, rows[count - 1]) < 0) rows[filled++] = row;
   }
-  return rows.subarray(0, filled).sort(compare).subarray(0, count);
+  return sortRows(rows.subarray(0, filled), compare).subarray(0, count);
 }
 
 function byScores(db: Database, elements: Column, by: Pattern | undefined): Comparison {

@@ -4,9 +4,10 @@ import { HEAD, ListType, type ListValue, TAIL } from '../../values/list/list-val
 import { hasType, type ReadOnly } from '../../values/read-only.ts';
 import { SetType, type SetValue } from '../../values/set/set-value.ts';
 import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
+import type { Comparison } from '../sort-rows.ts';
 import { Column } from './column.ts';
 import type { SortOptions } from './options.ts';
-import { type Comparison, comparisonOf, firstRows } from './order.ts';
+import { comparisonOf, firstRows } from './order.ts';
 
 type Source = ReadOnly<ListValue | SetValue | SortedSetValue>;
 

@@ -65,14 +65,16 @@ export const zscan = command({
     const start = cursorAt(args, 2);
     const set = db.read(args.at(1), SortedSetType);
     if (!set) return replyEmptyScan(reply);
-    const page = new ScanPage(scanOptionsAt(args, 3));
+    const page = new ScanPage(reply, scanOptionsAt(args, 3));
     // Redis 7.4 shows a listpack's scores as they are stored, and spells out a skiplist's.
     const format = set.isSequential ? formatDouble : formatAllDigits;
     const visit = (at: Cursor): void => {
-      if (page.admits(at.member())) page.items.push(at.member().toString(), format(at.score()));
+      if (!page.admits(at.member())) return;
+      page.add(at.member());
+      page.add(format(at.score()));
     };
     page.fill(start, (cursor) => set.scan(cursor, visit));
-    page.send(reply);
+    page.finish();
   },
 });
 

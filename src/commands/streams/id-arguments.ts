@@ -42,8 +42,12 @@ export function idAt(args: Args, index: number): StreamId {
   return valid(parseId(args.at(index)));
 }
 
+/** What an ID in a list takes of the JavaScript heap. */
+export const ID_HEAP_BYTES = 80;
+
 /** All arguments from `first` on. */
 export function idsFrom(args: Args, first: number): StreamId[] {
+  args.heap?.borrow((args.count - first) * ID_HEAP_BYTES);
   const ids: StreamId[] = [];
   for (let index = first; index < args.count; index++) ids.push(idAt(args, index));
   return ids;

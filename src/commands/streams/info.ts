@@ -8,9 +8,10 @@ import type { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import { type Consumer, type ConsumerGroup, NEVER, UNKNOWN_COUNT } from '../../values/stream/consumer-group.ts';
+import type { PendingEntry } from '../../values/stream/pending.ts';
 import { lagOf } from '../../values/stream/progress.ts';
 import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
-import { type ReplyTree, writeTree } from '../reply-tree.ts';
+import { listOf, type ReplyTree, writeTree } from '../reply-tree.ts';
 import { namedGroup } from './consumer-turn.ts';
 import { writeEntries, writeEntry } from './entry-replies.ts';
 
@@ -36,23 +37,26 @@ function progressOf(stream: ReadOnly<StreamValue>, group: ReadOnly<ConsumerGroup
   };
 }
 
+function* pendingEntries(list: ReadOnly<ConsumerGroup | Consumer>): Generator<ReadOnly<PendingEntry>> {
+  for (let entry = list.pendingFrom(StreamId.MIN); entry; entry = list.pendingAfter(entry.id)) yield entry;
+}
+
 function pendingOf(list: ReadOnly<ConsumerGroup | Consumer>, limit: number, namesConsumer: boolean): Fields {
-  const rows: ReplyTree[] = [];
-  for (let entry = list.pendingFrom(StreamId.MIN); entry && rows.length < limit; entry = list.pendingAfter(entry.id)) {
+  const describe = (entry: ReadOnly<PendingEntry>): ReplyTree => {
     const consumer = namesConsumer ? [`${entry.consumerName}`] : [];
-    rows.push([`${entry.id}`, ...consumer, integer(entry.deliveredAtMs), integer(entry.deliveryCount)]);
-  }
-  return { 'pel-count': list.pendingCount, pending: rows };
+    return [`${entry.id}`, ...consumer, integer(entry.deliveredAtMs), integer(entry.deliveryCount)];
+  };
+  return { 'pel-count': list.pendingCount, pending: listOf(pendingEntries(list), describe, limit) };
 }
 
 function fullContents(stream: ReadOnly<StreamValue>, limit: number): Fields {
   return {
     entries: (reply) => writeEntries(reply, stream, stream.range(), limit),
-    groups: Array.from(stream.groups(), (group) => ({
+    groups: listOf(stream.groups(), (group) => ({
       name: `${group.name}`,
       ...progressOf(stream, group),
       ...pendingOf(group, limit, true),
-      consumers: Array.from(group.consumers(), (consumer) => ({
+      consumers: listOf(group.consumers(), (consumer) => ({
         name: `${consumer.name}`,
         'seen-time': integer(consumer.seenAtMs),
         'active-time': integer(consumer.activeAtMs),
@@ -117,7 +121,7 @@ const groupsInfo = command({
   arity: 3,
   run(call) {
     const stream = openStream(call);
-    const groups = Array.from(stream.groups(), (group) => ({
+    const groups = listOf(stream.groups(), (group) => ({
       name: `${group.name}`,
       consumers: group.consumerCount,
       pending: group.pendingCount,
@@ -136,7 +140,7 @@ const consumersInfo = command({
   tips: ['nondeterministic_output'],
   run(call) {
     const since = (timeMs: Int64): number => Math.max(call.time.nowMs - Number(timeMs), 0);
-    const consumers = Array.from(namedGroup(call, openStream(call)).consumers(), (consumer) => ({
+    const consumers = listOf(namedGroup(call, openStream(call)).consumers(), (consumer) => ({
       name: `${consumer.name}`,
       pending: consumer.pendingCount,
       idle: since(consumer.seenAtMs),

@@ -61,13 +61,16 @@ function writeSummary(reply: Reply, stream: ReadOnly<StreamValue>, group: ReadOn
     reply.bulkOrNull(edge && stream.spell(edge.id));
   }
   if (group.pendingCount === 0) return reply.nullArray();
-  const busy = [...group.consumers()].filter((consumer) => consumer.pendingCount > 0);
-  reply.array(busy.length);
-  for (const { name, pendingCount } of busy) {
+  const start = reply.position;
+  let count = 0;
+  for (const { name, pendingCount } of group.consumers()) {
+    if (pendingCount === 0) continue;
+    count++;
     reply.array(2);
     reply.bulk(name);
     reply.bulkInteger(pendingCount);
   }
+  reply.array(count, start);
 }
 
 function writeMatches(

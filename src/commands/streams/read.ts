@@ -5,12 +5,14 @@ import { CommandError } from '../../protocol/command-error.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 import { StreamType } from '../../values/stream/stream-value.ts';
 import { writeEntries } from './entry-replies.ts';
-import { idAt } from './id-arguments.ts';
+import { ID_HEAP_BYTES, idAt } from './id-arguments.ts';
 import { findStreamKeys, keysAfterStreams, ReadRequest } from './read-request.ts';
 
 const NEEDS_GROUP = new CommandError(
   'ERR The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.',
 );
+/** An ID as text, and as a slice with a block of its own. */
+const PINNED_ID_HEAP_BYTES = 512;
 const NO_LAST_ID = new CommandError('ERR the stream last element ID is 0-0');
 
 /** The ID after which to read a key. */
@@ -45,9 +47,10 @@ export const xread = command({
   keys: keysAfterStreams(1),
   findKeys: findStreamKeys,
   run(call) {
-    const { args, blocking, client, reply } = call;
+    const { args, blocking, client, heap, reply } = call;
     const { firstKey, keyCount, limit, timeoutMs } = new ReadRequest(call, 'xread');
     const firstId = firstKey + keyCount;
+    heap.borrow(keyCount * ID_HEAP_BYTES);
     const positions: StreamId[] = [];
     for (let i = 0; i < keyCount; i++) positions.push(positionFor(call, firstKey + i, firstId + i));
 
@@ -56,6 +59,7 @@ export const xread = command({
     for (let i = 0; i < keyCount; i++) if (serve(call, firstKey + i, positions[i], limit)) served++;
     if (served > 0) return reply.nestedMap(served, start);
     if (timeoutMs === undefined) return reply.nullArray();
+    heap.borrow(keyCount * PINNED_ID_HEAP_BYTES);
     // When it runs again, "$" must still mean what it means now, while "+" asks for the last entry by then.
     const ids = positions.map((position, i) => (args.is(firstId + i, '+') ? '+' : `${position}`));
     const pinned = Args.of([...args.range(0, firstId), ...ids]);

@@ -94,7 +94,8 @@ function setWithOptions(call: Call): void {
 
 /** SET needs the right to read only where its reply or its outcome tells of the old value. */
 function findSetKey(args: Args): KeyReference[] {
-  const reads = args.range(3).some((option) => option.is('get') || option.is('ifeq') || option.is('ifne'));
+  let reads = false;
+  for (let i = 3; i < args.count && !reads; i++) reads = args.is(i, 'get') || args.is(i, 'ifeq') || args.is(i, 'ifne');
   return [{ index: 1, flags: reads ? ['RW', 'access', 'update'] : ['OW', 'update'] }];
 }
 

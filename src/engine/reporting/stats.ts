@@ -42,7 +42,9 @@ export class Stats {
       errors.clear();
       errors.set('ERRORSTATS_DISABLED', 1);
     } else {
-      errors.set(code, (errors.get(code) ?? 0) + 1);
+      const count = errors.get(code);
+      // A new code is copied, since a part of a string keeps the whole alive.
+      errors.set(count === undefined ? [...code].join('') : code, (count ?? 0) + 1);
     }
   }
 
