@@ -87,6 +87,17 @@ export interface Recording extends Array<RecordedCommand>, Disposable {
   stop(): void;
 }
 
+export interface KeyContents {
+  readonly db: number;
+  readonly key: string;
+  /** As TYPE gives it. */
+  readonly type: string;
+  /** A string, an array or a plain object, according to the type. */
+  readonly value: unknown;
+  /** In seconds, as TTL gives it, or null for a key that does not expire. */
+  readonly ttl: number | null;
+}
+
 /** Both are read as UTF-8. */
 export type MessageListener = (message: string, channel: string) => void;
 
@@ -140,6 +151,8 @@ export interface EmbeddedServer extends AsyncDisposable {
   files(): Promise<ServerFile[]>;
   /** Returns an array that fills with the commands that clients send from now on. */
   record(): Recording;
+  /** Every key as plain data, sorted by database and name, for comparing or for a snapshot. */
+  contents(): KeyContents[];
   /** Writes a dump of one moment to a file, while the server goes on serving. It needs no `dir`. */
   backup(path: string): Promise<void>;
   checkpoint(): Promise<Checkpoint>;

@@ -15,6 +15,7 @@ import type { EmbeddedServer, ServerOptions } from './api.ts';
 import { Backups } from './backups.ts';
 import { Checkpoints } from './checkpoints.ts';
 import { commandAccess } from './command-access.ts';
+import { contentsOf } from './contents.ts';
 import { FaultInjector } from './faults.ts';
 import { listFiles } from './file-list.ts';
 import { type OpenPipe, pipesTo } from './pipe.ts';
@@ -94,6 +95,7 @@ function createHandle(
     ...commandAccess(openPipe),
     files: async () => (hasFiles ? listFiles(engine.config.of(dir).value) : []),
     record: () => record(engine.connections),
+    contents: () => contentsOf(server),
     backup: (path) => backups.write(path),
     checkpoint: () => checkpoints.take(),
     restore: (checkpoint) => checkpoints.restore(checkpoint).then(() => faults.clear()),

@@ -44,6 +44,7 @@ export async function startOnThread(options: ServerOptions): Promise<EmbeddedSer
     clock: { now: clock, advance: clock, set: clock, freeze: clock, unfreeze: clock },
     faults: { fail: faults, delay: faults, drop: faults, dropConnections: faults, clear: faults },
     record: refusing('record'),
+    contents: refusing('contents'),
     checkpoint: async () => refuse('checkpoint'),
     restore: async () => refuse('restore'),
   };

@@ -12,11 +12,12 @@ test('the application reaches an empty server of its own', async () => {
   expect(await redis.blpop('nothing', 0.01)).toBeNull();
 });
 
-test('its commands are recorded', async () => {
+test('its commands and its data can be checked', async () => {
   const clientId = await redis.client('ID');
   const commands = server.record();
   await redis.set('name', 'Zoë');
   expect(commands).toStrictEqual([{ args: ['set', 'name', 'Zoë'], db: 0, clientId }]);
+  expect(server.contents()).toContainEqual({ db: 0, key: 'name', type: 'string', value: 'Zoë', ttl: null });
 });
 
 test('keys expire by fake timers', async () => {
