@@ -1,5 +1,4 @@
 // The network of a page or worker. Like a machine's, it is shared by all servers there, and it leads nowhere else.
-import { ConfigError } from '../../engine/config/setting-types.ts';
 import type { Destination, Dialer, Link, LinkListener } from '../../engine/host.ts';
 import type { EventLoop } from '../event-loop.ts';
 import { LOOPBACK, MemoryLink } from './memory-link.ts';
@@ -17,9 +16,9 @@ export function freePort(): number {
   return acceptors.has(port) ? freePort() : port;
 }
 
-/** Returns what stops it. */
-export function listen(port: number, accept: (link: MemoryLink) => void): () => void {
-  if (acceptors.has(port)) throw new ConfigError(`Failed listening on port ${port}: Address already in use`);
+/** Returns what stops it, or nothing if the port is taken. */
+export function listen(port: number, accept: (link: MemoryLink) => void): (() => void) | undefined {
+  if (acceptors.has(port)) return undefined;
   acceptors.set(port, accept);
   return () => acceptors.delete(port);
 }

@@ -8,7 +8,7 @@ import { LOOPBACK, type MemoryLink } from '../../platform/browser/memory-link.ts
 import type { EventLoop } from '../../platform/event-loop.ts';
 import { ioThreads } from '../../platform/io-threads/settings.ts';
 import { Block } from '../../protocol/block.ts';
-import { apiError } from '../api-error.ts';
+import { apiError, withCode } from '../api-error.ts';
 import type { HostNetwork } from '../host.ts';
 import type { OpenPort } from '../network.ts';
 import { metricsPort, unixsocket } from '../network-settings.ts';
@@ -73,6 +73,11 @@ export class LoopbackNetwork implements HostNetwork {
       this.#links.add(link);
       this.#loop.run(() => link.attach(this.#loop, accept(link), () => this.#links.delete(link)));
     });
+    if (!stop)
+      throw withCode(
+        'RESPITE_PORT_IN_USE',
+        new ConfigError(`Failed listening on port ${number}: Address already in use`),
+      );
     this.#listeners.push({ kind, host: LOOPBACK, port: number, stop });
   }
 

@@ -22,6 +22,8 @@ export function checkOptions(options: ServerOptions): void {
   if (dir !== undefined && (typeof dir !== 'string' || dir === '')) throw invalidArgument('dir must be a path');
   if (log !== undefined && typeof log !== 'function') throw invalidArgument('log must be a function');
   if (config !== undefined) requireObject('config', config);
+  for (const [name, values] of Object.entries(config ?? {}))
+    for (const value of [values ?? []].flat()) requirePlainValue(name, value);
   const wantsSocket = port ? 'port' : rest ? 'rest' : LISTENING_SETTINGS.find((name) => valueIn(config, name));
   const conflict = listen === false && wantsSocket;
   if (conflict) throw invalidArgument(`'${conflict}' needs a socket, but listen is false`);
@@ -38,6 +40,11 @@ export function requireKnownOptions<Options extends object>(options: Options, na
 function requireObject(name: string, value: unknown): void {
   if (typeof value !== 'object' || value === null || Array.isArray(value))
     throw invalidArgument(`${name} must be an object of names and values`);
+}
+
+function requirePlainValue(name: string, value: unknown): void {
+  if (typeof value === 'object' || typeof value === 'function')
+    throw invalidArgument(`Invalid setting '${name}': it takes a string, a number or a boolean`);
 }
 
 /** A directive's name counts in any letter case. */
@@ -65,8 +72,7 @@ export function configure(config: Config, { port, dir, config: directives }: Ser
 export function directivesOf(config: Config, directives: ServerOptions['config'] = {}): string[][] {
   return Object.entries(directives).flatMap(([name, values]) =>
     [values ?? []].flat().map((value) => {
-      if (typeof value === 'object' || typeof value === 'function')
-        throw invalidArgument(`Invalid setting '${name}': it takes a string, a number or a boolean`);
+      requirePlainValue(name, value);
       const text = toByteString(typeof value === 'boolean' ? (value ? 'yes' : 'no') : String(value));
       const lowerName = name.toLowerCase();
       const words = lowerName !== 'include' && config.directives.has(lowerName) ? splitWords(text) : [text];

@@ -1,0 +1,3 @@
+import { everything } from './program.js';
+
+globalThis.everything = everything;
