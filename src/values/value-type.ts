@@ -58,6 +58,9 @@ export interface ValueType<V extends Value = Value> {
   readonly rdb: RdbForm<V>;
   /** As commands, for an AOF without a preamble. A type that no commands can build says 'RESTORE'. */
   readonly rewrite: Writer<V, KeyCommands> | 'RESTORE';
-  /** For `server.contents()`. What has no order of its own is sorted. `text` decodes bytes. */
-  toPlain(value: ReadOnly<V>, text: (bytes: Slice) => string): Plain;
+  /**
+   * For `server.contents()`. What has no order of its own is sorted. `text` decodes bytes, and `hides` says whether
+   * a part with this expiry time is to be left out.
+   */
+  toPlain(value: ReadOnly<V>, text: (bytes: Slice) => string, hides: (expiresAtMs?: number) => boolean): Plain;
 }

@@ -7,12 +7,10 @@ import { isBetweenCommands } from './time-travel.ts';
 
 /** Every key as plain data, by database and then by name. Reading it counts as no use of a key. */
 export function contentsOf({ engine, loop }: Server): KeyContents[] {
-  const { background, dispatcher, keyspace, lifecycle } = engine;
+  const { dispatcher, keyspace, lifecycle } = engine;
   if (loop.isClosed) throw apiError('RESPITE_CLOSED', 'The server is closed');
   if (!isBetweenCommands(engine) || lifecycle.isLoading)
     throw apiError('RESPITE_BUSY', 'The contents cannot be read while the server loads its data or runs a command');
-  // A hash's expired fields are hidden only by the commands that read it.
-  loop.run(background.catchUpWithTime);
   const nowMs = engine.clock.nowMs();
   const keys: KeyContents[] = [];
   try {
@@ -22,7 +20,8 @@ export function contentsOf({ engine, loop }: Server): KeyContents[] {
         const expiryMs = db.expiryOf(value);
         const ttl = expiryMs === undefined ? null : Math.max(0, Math.round((Number(expiryMs) - nowMs) / 1000));
         const { type } = value;
-        keys.push({ db: db.index, key: textOf(key), type: type.name, value: type.toPlain(value, textOf), ttl });
+        const plain = type.toPlain(value, textOf, (expiresAtMs) => db.fieldExpiry.hides(expiresAtMs));
+        keys.push({ db: db.index, key: textOf(key), type: type.name, value: plain, ttl });
       });
   } finally {
     loop.run(dispatcher.settle);

@@ -265,9 +265,11 @@ export const HashType: ValueType<Hash> = {
   open: (cell) => new Hash(cell),
   rdb,
   rewrite,
-  toPlain(hash, text) {
+  toPlain(hash, text, hides) {
     const fields: [string, string][] = [];
-    hash.forEach((field, value) => void fields.push([text(field), text(value)]));
+    hash.forEach((field, value, expiresAtMs) => {
+      if (!hides(expiresAtMs)) fields.push([text(field), text(value)]);
+    });
     return Object.fromEntries(fields.sort(([a], [b]) => (a < b ? -1 : 1)));
   },
 };
