@@ -81,7 +81,13 @@ test('a feature hears of every key that changes, goes or is loaded', () => {
   const { databases, gate } = engine.keyspace;
   const contentsOf = (dbIndex) => {
     const contents = new Map();
-    databases[dbIndex].walk.forEach((key, value) => void contents.set(String(key), value.type.toPlain(value, String)));
+    databases[dbIndex].walk.forEach(
+      (key, value) =>
+        void contents.set(
+          String(key),
+          value.type.toPlain(value, String, () => false),
+        ),
+    );
     return contents;
   };
   const mirror = [new Map(), new Map()];

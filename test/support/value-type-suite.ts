@@ -179,7 +179,7 @@ function contentsOf(engine: Engine, withGroups = true) {
   const plain: Record<string, unknown> = {};
   for (const db of engine.keyspace.databases)
     db.walk.forEach((key, value) => {
-      plain[`${db.index} ${key}`] = value.type.toPlain(value, String);
+      plain[`${db.index} ${key}`] = value.type.toPlain(value, String, () => false);
     });
   return { state: stateOf(engine, withGroups), plain };
 }
