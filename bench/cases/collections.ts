@@ -30,7 +30,7 @@ function cases(suffix: string, value: string, shape: LoadShape): LoadCase[] {
   return unsuffixed.map((loadCase) => ({ ...loadCase, name: loadCase.name + suffix }));
 }
 
-/** A record that compresses about as real ones do, around two numbers of twelve digits. */
+/** A record of JSON around two numbers of twelve digits. */
 function record(id: string, user: string): string {
   return `{"id":"${id}","user":"${user}","event":"page-view"}`;
 }
@@ -42,7 +42,7 @@ function pushRecords(target: Target): Promise<void> {
   });
 }
 
-/** What the compression of a long list costs. */
+/** A long list whose elements all differ. */
 const recordCases: LoadCase[] = [
   { name: 'lpush-json-p16', load: benchmark(['LPUSH', 'list', record(RANDOM, RANDOM)], PIPELINED) },
   { name: 'rpop-json-p16', refill: pushRecords, load: benchmark(['RPOP', 'list'], PIPELINED) },

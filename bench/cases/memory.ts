@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandPart } from '../../src/protocol/encode-command.ts';
 import type { SingleCase, Target } from '../case.ts';
@@ -60,11 +59,6 @@ function smallAndLarge(
   ];
 }
 
-/** Bytes that no compression can shorten. */
-function noise(index: number, length: number): Buffer {
-  return createHash('shake128', { outputLength: length }).update(String(index)).digest();
-}
-
 export const memoryCases: SingleCase[] = [
   memoryCase('memory-strings-small', fillStrings),
   memoryCase('memory-strings-integers', (target) =>
@@ -78,12 +72,6 @@ export const memoryCases: SingleCase[] = [
     { command: 'RPUSH', element: (index) => [`item:${padded(index)}`] },
     { smallKeys: 600_000, largeElements: 5_000_000 },
   ),
-  collectionCase('memory-lists-random', {
-    command: 'RPUSH',
-    element: (index) => [noise(index, 17)],
-    keys: 1,
-    elementsPerKey: 5_000_000,
-  }),
   ...smallAndLarge(
     'memory-sets',
     { command: 'SADD', element: (index) => [`member:${padded(index)}`] },
@@ -110,14 +98,5 @@ export const memoryCases: SingleCase[] = [
     { smallKeys: 25_000, largeElements: 1_000_000 },
     1,
   ),
-  collectionCase(
-    'memory-streams-random',
-    {
-      command: 'XADD',
-      element: (index) => ['*', 'user', scattered(index), 'event', 'view', 'page', noise(index, 64)],
-      keys: 1,
-      elementsPerKey: 1_000_000,
-    },
-    1,
-  ),
+
 ];

@@ -71,7 +71,7 @@ async function run(args: ServerArguments): Promise<number> {
   });
   const { info, lifecycle, log } = server.engine;
   info.add('Server', () => ({ process_supervised: supervisor }));
-  followTitle(config, String(info.field('Server', 'redis_mode')));
+  followTitle(config, server.engine.identity.mode);
   followOomScore(config, log);
   collectBeforeRefusing();
   handleSignals(server);

@@ -1,3 +1,4 @@
+import type { Identity } from './identity.ts';
 import type { Slotting } from '../keyspace/key-table.ts';
 import { Keyspace } from '../keyspace/keyspace.ts';
 import { Signal } from '../keyspace/signal.ts';
@@ -78,6 +79,7 @@ export class Engine {
   readonly stats = new Stats();
   readonly effects = new Effects();
   readonly clientList = new ClientList();
+  readonly identity: Identity;
   /** The ports that features listen on for other servers. */
   readonly peerPorts: PeerPort[] = [];
   /** The features that Redis has as modules, for MODULE LIST and HELLO. */
@@ -119,6 +121,7 @@ export class Engine {
     this.clock = clock;
     this.timer = timer;
     this.log = log;
+    this.identity = { mode: slotting ? 'cluster' : 'standalone', isReplica: () => false };
     const time = new RunTime(clock);
     this.#time = time;
     const store = createValueStore(seed, types, pages);

@@ -1,4 +1,4 @@
-import { WRONG_TYPE } from '../protocol/command-error.ts';
+import { MEMORY_REFUSED, WRONG_TYPE } from '../protocol/command-error.ts';
 import type { Int64 } from '../protocol/integer.ts';
 import { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
@@ -75,7 +75,7 @@ export class Database {
   /** What is stored under a key, even past its time. */
   stored(key: Slice): ReadOnly<Value> | undefined {
     const entry = this.keys.find(key, this.#hasher.hash(key));
-    return entry === NULL ? undefined : this.#gate.workbench.open(entry, 0).value;
+    return entry === NULL ? undefined : this.#gate.openValues.open(entry, 0).value;
   }
 
   /** Whether a live key exists, and has the type if one is given. This opens and deletes nothing. */
@@ -101,6 +101,14 @@ export class Database {
   }
 
   // Writing
+
+  /**
+   * Takes memory, or refuses the command. Every write is given enough to store its arguments; one that needs more
+   * asks here before it changes anything. What it builds in a draft needs no reservation.
+   */
+  reserve(bytes: number): void {
+    if (!this.#gate.reserve(bytes)) throw MEMORY_REFUSED;
+  }
 
   /** Opens a key in order to change it. Given a type, it throws WRONGTYPE if the key holds another. */
   edit(key: Slice): Value | undefined;
@@ -163,6 +171,8 @@ export class Database {
 
   /** The first half of `store`, for a command that sets a TTL before it calls `changed`. */
   place(key: Slice, draft: Value): void {
+    // Building the draft may have used up the write's reservation.
+    this.#arena.demand(key.length);
     const cell = cellOf(draft);
     const hash = this.#hasher.hash(key);
     const old = this.#findForWrite(key, hash);
@@ -177,7 +187,7 @@ export class Database {
   /** Takes an edited value out of its key, which ceases to exist, and makes it a draft. Call `vacated` next. */
   detach(value: Value): void {
     this.keys.remove(cellOf(value).entry, cellOf(value).keyHash);
-    this.#gate.workbench.addDraft(cellOf(value));
+    this.#gate.openValues.addDraft(cellOf(value));
   }
 
   /** Reports that a key's value was detached. */
@@ -278,7 +288,7 @@ export class Database {
   drop(entry: Pointer, reason: 'expired' | 'evicted', keyHash?: number): void {
     this.keys.keeper?.beforeWrite(entry);
     const key = keyEntry.key(this.#arena, entry, this.#key);
-    const cell = this.#gate.workbench.open(entry, keyHash ?? this.#hasher.hash(key));
+    const cell = this.#gate.openValues.open(entry, keyHash ?? this.#hasher.hash(key));
     if (reason === 'expired') this.#gate.stats.expiredKeys++;
     this.#gate.keyDropped.emit(this.index, key, reason);
     this.#remove(cell, reason === 'expired' ? 'x' : 'e', reason);
@@ -295,7 +305,7 @@ export class Database {
     const entry = keys.lookUp(key, hash, this.#hasher);
     if (entry === NULL) return undefined;
     const mode = this.#isDue(entry) ? this.#gate.expiryMode : 'ignore';
-    if (mode === 'ignore') return this.#gate.workbench.open(entry, keys.foundHash);
+    if (mode === 'ignore') return this.#gate.openValues.open(entry, keys.foundHash);
     // A write must find the name free, so it deletes even a key that reads only hide.
     if (mode === 'delete' || forWrite) this.drop(entry, 'expired');
     return undefined;
@@ -318,11 +328,16 @@ export class Database {
   }
 
   #newDraft<V extends Value>(key: Slice, hash: number, type: ValueType<V>, embeddedBytes: number): V {
-    const cell = this.#gate.workbench.open(keyEntry.create(this.#arena, key, type.id, embeddedBytes), hash);
+    const cell = this.#gate.openValues.open(keyEntry.create(this.#arena, key, type.id, embeddedBytes), hash);
     this.#gate.access.start(cell.entry);
     const value = cell.view(type);
-    value.initialize();
-    this.#gate.workbench.addDraft(cell);
+    try {
+      value.initialize();
+    } catch (error) {
+      this.#arena.free(cell.entry);
+      throw error;
+    }
+    this.#gate.openValues.addDraft(cell);
     return value;
   }
 
@@ -331,7 +346,7 @@ export class Database {
     if (old) {
       this.keys.replace(old.entry, cell.entry, cell.keyHash);
       keyEntry.setAccess(this.#arena, cell.entry, keyEntry.access(this.#arena, old.entry));
-      this.#gate.workbench.discard(old.entry);
+      this.#gate.openValues.discard(old.entry);
     } else {
       this.keys.add(cell.entry, cell.keyHash);
       this.lastEdit = ++this.#gate.editCount;
@@ -342,7 +357,7 @@ export class Database {
 
   #remove(cell: Cell, eventClass: EventClass, event: string): void {
     this.keys.remove(cell.entry, cell.keyHash);
-    this.#gate.workbench.discard(cell.entry);
+    this.#gate.openValues.discard(cell.entry);
     this.#announce(cell, eventClass, event);
   }
 

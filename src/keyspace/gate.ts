@@ -4,7 +4,7 @@ import type { EventClass } from '../values/value-type.ts';
 import { AccessClock } from './access-clock.ts';
 import { Reclaimer } from './reclaimer.ts';
 import { Signal } from './signal.ts';
-import { Workbench } from './workbench.ts';
+import { OpenValues } from './open-values.ts';
 
 /** Data time, which stands still for the length of a command, script or transaction. */
 export interface DataTime {
@@ -20,6 +20,9 @@ export type ExpiryMode = 'delete' | 'hide' | 'ignore';
 
 /** Asks for a mode other than 'delete' while its condition holds. */
 export type ExpiryRule = () => ExpiryMode;
+
+/** What a write may need beyond its arguments, to move, split or convert the small parts of a value. */
+const WRITE_SLACK_BYTES = 384 * 1024;
 
 export class KeyspaceStats {
   hits = 0;
@@ -40,7 +43,7 @@ export class Gate {
   readonly time: DataTime;
   readonly access: AccessClock;
   readonly reclaimer: Reclaimer;
-  readonly workbench: Workbench;
+  readonly openValues: OpenValues;
   readonly expiryRules: ExpiryRule[] = [];
 
   /** A key was written, deleted or expired: database, key, and the key's hash. */
@@ -61,7 +64,12 @@ export class Gate {
     this.time = time;
     this.access = new AccessClock(store.arena, store.random);
     this.reclaimer = new Reclaimer(store);
-    this.workbench = new Workbench(store, this.reclaimer);
+    this.openValues = new OpenValues(store, this.reclaimer);
+  }
+
+  /** Takes memory for a write that has not begun, and enough more that the steps' own reservations are granted. */
+  reserve(totalBytes: number, largestBytes = totalBytes): boolean {
+    return this.store.arena.reserve(totalBytes + WRITE_SLACK_BYTES, largestBytes);
   }
 
   get expiryMode(): ExpiryMode {

@@ -26,3 +26,5 @@ export function subcommandSyntaxError(commandName: string, subcommandName: strin
     `ERR unknown subcommand or wrong number of arguments for '${subcommandName.slice(0, 128)}'. Try ${commandName.toUpperCase()} HELP.`,
   );
 }
+
+export const MEMORY_REFUSED = new CommandError('OOM command not allowed when the system refuses more memory.');

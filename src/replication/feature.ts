@@ -134,6 +134,7 @@ export class Replication implements Feature {
     const parts = { config, failover, healthFields, history, replicas, timer, upstream };
     accountForMemory({ config, history, info, memory, replicas, upstream });
     commands.add('server', [roleCommand(parts)]);
+    engine.identity.isReplica = () => role.master !== undefined;
     info.add('Server', () => ({
       ...(lifecycle.catchUpLeftMs !== undefined && { shutdown_in_milliseconds: lifecycle.catchUpLeftMs }),
     }));

@@ -51,7 +51,7 @@ export function sentinel(services: SentinelServices): Feature {
       readConfig(topics, directory);
       lines.rewrite = () => configLines(directory, topics);
       commands.add('sentinel', sentinelCommands(directory, config));
-      info.add('Server', () => ({ redis_mode: 'sentinel' }));
+      engine.identity.mode = 'sentinel';
       info.add('Sentinel', () => sentinelInfo(directory, tilt));
       // Only a sentinel that has its port may write the file, which could belong to the one that has it.
       lifecycle.startUpSteps.push(async () => {

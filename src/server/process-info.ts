@@ -32,7 +32,7 @@ function listenerFields(config: Config): InfoFields {
 
 /** What INFO says of the process. For an embedded server, memory and CPU time are the whole application's. */
 export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
-  install({ clock, config, info, keyspace, memory, timer }) {
+  install({ clock, config, info, identity, memory, timer }) {
     const runId = toHex(randomBytes(RUN_ID_BYTES));
     const startedAtMs = timer.nowMs();
 
@@ -45,7 +45,7 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
         redis_git_dirty: 0,
         server_name: 'respite',
         respite_version: RESPITE_VERSION,
-        redis_mode: keyspace.databases[0].keys.slotting ? 'cluster' : 'standalone',
+        redis_mode: identity.mode,
         os: PROCESS.systemName,
         arch_bits: PROCESS.pointerBits,
         multiplexing_api: PROCESS.multiplexer,

@@ -1,3 +1,4 @@
+import { tightServer } from './refused-memory.ts';
 import { describe, expect, test } from 'vitest';
 import { RdbError } from '../../src/codec/rdb-error.ts';
 import type { Engine } from '../../src/engine/engine.ts';
@@ -136,6 +137,16 @@ export function describeValueType({ type, write, writesToFill = 150, config, fea
       run('CONFIG SET maxmemory-policy allkeys-lru maxmemory 1');
       run('SET k v');
       expect(run('EXISTS b')).toBe(0);
+    });
+
+    test('is written wholly or not at all when the system refuses memory', () => {
+      const tight = tightServer({ config, features });
+      const [{ random }, ample] = [filled(1, tight), filled()];
+      for (let i = 0; i < 12; i++) {
+        const command = write(['a', 'b', 'new'][i % 3], random);
+        expect(tight.runShortOfMemory(...command)).toBe(ample.raw(...command));
+      }
+      expect(contentsOf(tight.engine)).toEqual(contentsOf(ample.engine));
     });
 
     test('is refused when damaged, or loads as sound data', () => {

@@ -67,7 +67,7 @@ export function accessControl(files: TextFiles): Feature {
       engine.assembled.listen(stored.loadAtStart);
       commands.add('connection', [
         authCommand(users, authenticate),
-        helloCommand(engine.info, engine.modules, authenticate),
+        helloCommand(engine.identity, engine.modules, authenticate),
       ]);
       commands.add('server', [
         container,

@@ -1,7 +1,7 @@
 import type { Client } from '../../engine/clients/client.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
 import type { Engine } from '../../engine/engine.ts';
-import type { Info } from '../../engine/reporting/info.ts';
+import type { Identity } from '../../engine/identity.ts';
 import { REDIS_VERSION } from '../../engine/version.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
@@ -30,9 +30,9 @@ function parseOptions(args: Args): HelloOptions {
   return options;
 }
 
-function describeServer({ id, reply }: Client, info: Info, modules: Engine['modules']): void {
-  const mode = String(info.field('Server', 'redis_mode') ?? 'standalone');
-  const role = info.field('Replication', 'role') === 'slave' ? 'replica' : 'master';
+function describeServer({ id, reply }: Client, identity: Identity, modules: Engine['modules']): void {
+  const { mode } = identity;
+  const role = identity.isReplica() ? 'replica' : 'master';
   writeTree(reply, {
     server: 'redis',
     version: REDIS_VERSION,
@@ -44,7 +44,7 @@ function describeServer({ id, reply }: Client, info: Info, modules: Engine['modu
   });
 }
 
-export function helloCommand(info: Info, modules: Engine['modules'], authenticate: Authenticate): CommandSpec {
+export function helloCommand(identity: Identity, modules: Engine['modules'], authenticate: Authenticate): CommandSpec {
   return command({
     name: 'hello',
     summary: 'Choose a protocol, log in and name the connection, and describe the server.',
@@ -62,7 +62,7 @@ export function helloCommand(info: Info, modules: Engine['modules'], authenticat
       if (!client.isAuthenticated) throw NOT_LOGGED_IN;
       if (name !== undefined) client.labels.set('name', name);
       reply.protocol = protocol;
-      describeServer(client, info, modules);
+      describeServer(client, identity, modules);
     },
   });
 }

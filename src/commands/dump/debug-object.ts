@@ -9,13 +9,13 @@ import type { Value } from '../../values/value.ts';
 
 function quicklistFields(value: ReadOnly<Value>, limits: EncodingLimits): string[] {
   if (!hasType(value, ListType) || value.isPacked) return [];
-  const { count, bytes } = value.measureNodes();
+  const { nodeCount, hasCompressedNode, expandedBytes } = value.summarizeNodes();
   return [
-    `ql_nodes:${count}`,
-    `ql_avg_node:${(value.length / count).toFixed(2)}`,
+    `ql_nodes:${nodeCount}`,
+    `ql_avg_node:${(value.length / nodeCount).toFixed(2)}`,
     `ql_listpack_max:${limits.listMaxListpackSize}`,
-    `ql_compressed:${limits.listCompressDepth > 0 ? 1 : 0}`,
-    `ql_uncompressed_size:${bytes}`,
+    `ql_compressed:${hasCompressedNode ? 1 : 0}`,
+    `ql_uncompressed_size:${expandedBytes}`,
   ];
 }
 

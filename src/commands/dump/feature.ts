@@ -1,3 +1,4 @@
+import { propagateInterrupted } from './interrupted-write.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { Feature } from '../../engine/engine.ts';
@@ -17,7 +18,7 @@ const PRUNE_PERIOD_MS = 1000;
 
 /** The commands that serialize values, and move them to other servers. */
 export const dumpCommands = (dialer: Dialer): Feature => ({
-  install({ background, commands, config, debug, info, keyspace: { gate }, timer }) {
+  install({ background, commands, config, debug, effects, executor, info, keyspace: { databases, gate }, timer }) {
     const isOn = (settingName: string): boolean => config.byName.get(settingName)?.value === true;
     let loaders: ValueLoaders | undefined;
     let compressor: Compressor | undefined;
@@ -48,6 +49,7 @@ export const dumpCommands = (dialer: Dialer): Feature => ({
       dump: serialize,
       deleteCommand: () => (isOn('lazyfree-lazy-server-del') ? 'UNLINK' : 'DEL'),
     });
+    executor.interrupted.listen((write) => propagateInterrupted(write, databases, effects, serialize));
     const links = new TargetLinks(dialer, timer);
     const migrate = migrateCommand({
       links,

@@ -75,7 +75,7 @@ function restoreKey(call: Call, services: RestoreServices): void {
   const { args, db, effects, time } = call;
   const key = args.at(1);
   const { replaces, isAbsolute, idleSeconds, frequency } = optionsOf(args);
-  const exists = db.edit(key) !== undefined;
+  const exists = (replaces ? db.peek(key) : db.edit(key)) !== undefined;
   if (exists && !replaces) throw BUSY_KEY;
   const ttlMs = boundedAt(args, 2, INT64_MAX, BAD_TTL);
   const payload = openPayload(args.at(3));

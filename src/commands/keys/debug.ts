@@ -46,7 +46,7 @@ export function keyDebugCommands({ databases, gate }: Keyspace): DebugSpec[] {
         const key = Slice.of(`${prefix}:${i}`);
         const text = size === 0 ? `value:${i}` : `value:${i}`.padEnd(size, '\0').slice(0, size);
         if (!db.edit(key)) db.changed(db.setString(key, Slice.of(text)), 'set');
-        gate.workbench.clear();
+        gate.openValues.clear();
         gate.dirty = dirty;
       }
       reply.ok();

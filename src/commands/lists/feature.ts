@@ -23,7 +23,7 @@ const maxListpackSize = setting({
 const compressDepth = setting({
   name: 'list-compress-depth',
   summary:
-    'How many nodes at each end of a list are not compressed. With 0, only very long lists of short elements are.',
+    'How many nodes at each end of a list are not compressed. 0 turns compression off.',
   type: integer(0, INT32_MAX),
   default: 0,
 });

@@ -13,6 +13,7 @@ function move({ args, db, reply }: Call, from: Side, to: Side): boolean {
   if (!source) return false;
   const destination = db.editOrCreate(args.at(2), ListType);
   const element = source.seekEnd(from).read();
+  db.reserve(element.length);
   reply.bulk(element);
   if (args.at(1).equals(args.at(2))) {
     source.rotate(from, to);

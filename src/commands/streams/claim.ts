@@ -139,7 +139,7 @@ export const xautoclaim = command({
   since: '6.2.0',
   keys: firstKey('RW', 'delete'),
   run(call) {
-    const { args, reply } = call;
+    const { args, db, reply } = call;
     const terms = new ClaimTerms(call, BAD_AUTO_IDLE_TIME);
     const start = startAt(args, 5);
     let limit = DEFAULT_COUNT;
@@ -149,6 +149,7 @@ export const xautoclaim = command({
       else throw SYNTAX_ERROR;
     }
     const { stream, group } = openGroup(call);
+    db.reserve(args.lengthAt(3));
 
     const turn = new ConsumerTurn(call, stream, group, args.at(3));
     const ids = { claimed: [] as StreamId[], dropped: [] as StreamId[] };

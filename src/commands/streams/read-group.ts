@@ -1,7 +1,6 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { CommandError } from '../../protocol/command-error.ts';
-import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import type { PendingEntry } from '../../values/stream/pending.ts';
@@ -34,7 +33,6 @@ function checkSource(call: Call, { groupIndex, keyCount }: ReadRequest, keyIndex
     throw noKeyOrGroup(args.at(keyIndex), args.at(groupIndex), ' in XREADGROUP with GROUP option');
   }
   historyStartAt(call, keyIndex + keyCount);
-  if (!hasRoomToDeliver(stream)) throw new OutOfMemoryError();
 }
 
 /** Writes the consumer's pending entries once more, and returns how many. */
@@ -111,11 +109,13 @@ export const xreadgroup = command({
   keys: keysAfterStreams(4),
   findKeys: findStreamKeys,
   run(call) {
-    const { args, blocking, client, reply } = call;
+    const { args, blocking, client, db, reply } = call;
     const request = new ReadRequest(call, 'xreadgroup');
     const { firstKey, timeoutMs } = request;
     const firstId = firstKey + request.keyCount;
     for (let index = firstKey; index < firstId; index++) checkSource(call, request, index);
+    // Each stream may get a new consumer.
+    db.reserve(request.keyCount * args.lengthAt(request.groupIndex + 1));
 
     const start = reply.position;
     let served = 0;

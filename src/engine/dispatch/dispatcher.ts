@@ -107,7 +107,7 @@ export class Dispatcher {
   readonly settle = (atomically = true): void => {
     const { executor, gate, effects, heap, time } = this.#parts;
     if (executor.depth > 0) return;
-    gate.workbench.clear();
+    gate.openValues.clear();
     effects.commit(atomically);
     time.thaw();
     heap.commandEnded();

@@ -1,7 +1,8 @@
+import { reserveForArguments } from './write-memory.ts';
 import type { Gate } from '../../keyspace/gate.ts';
 import { Signal } from '../../keyspace/signal.ts';
 import type { Args } from '../../protocol/args.ts';
-import { CommandError } from '../../protocol/command-error.ts';
+import { CommandError, MEMORY_REFUSED } from '../../protocol/command-error.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import type { Blocking } from '../blocking/blocking.ts';
 import type { Client } from '../clients/client.ts';
@@ -12,14 +13,19 @@ import type { Stats } from '../reporting/stats.ts';
 import type { Call } from './call.ts';
 import type { Command, Hold } from './command.ts';
 
-const OUT_OF_MEMORY = 'OOM command not allowed when the system refuses more memory.';
-/** More than any structure spends on one element beyond its bytes. */
-const BYTES_PER_ARGUMENT = 96;
-/** Below this, a reservation need not know how the bytes are divided. */
-const SMALL_REQUEST_BYTES = 1024 * 1024;
-
 /** A bug threw in the middle of a write, so memory and the effects stream may no longer agree. */
 export class BrokenWriteError extends Error {}
+
+function brokenWrite(command: Command, cause: unknown): BrokenWriteError {
+  return new BrokenWriteError(`${command.name} failed in the middle of a write`, { cause });
+}
+
+export interface InterruptedWrite {
+  readonly command: Command;
+  readonly args: Args;
+  /** It has written only to databases whose `lastEdit` is greater. */
+  readonly editCountBefore: number;
+}
 
 export interface ExecutorParts {
   readonly gate: Gate;
@@ -38,6 +44,8 @@ export class Executor {
   readonly finished = new Signal<Client, Command, Args, number>();
   /** The same, only for a command that took at least `slowUs`. */
   readonly finishedSlowly = new Signal<Client, Command, Args, number>();
+  /** A write ran out of memory halfway. The listener must report and propagate its keys as they are now. */
+  readonly interrupted = new Signal<InterruptedWrite>();
   slowUs = Number.POSITIVE_INFINITY;
   /** Commands in progress: more than one inside EXEC or a script. */
   depth = 0;
@@ -55,8 +63,10 @@ export class Executor {
   #lastReadingMs = 0;
   /** Error replies so far that are on some command's account. */
   #errorsAccounted = 0;
-  /** The gate's count when the last command began. A write runs no other command, so for a write it is its own. */
+  // As they were when the last write began. A write runs no other command, so they need no stack.
   #editCountBefore = 0;
+  #usedBytesBefore = 0;
+  #entryVersionBefore = 0;
 
   constructor({ gate, effects, blocking, stats, timer, log }: ExecutorParts) {
     this.#gate = gate;
@@ -91,7 +101,6 @@ export class Executor {
     const startMs = this.#lastReadingMs;
     const replyStart = call.reply.position;
     const dirtyBefore = this.#gate.dirty;
-    this.#editCountBefore = this.#gate.editCount;
     client.command = command;
     call.args = args;
     call.db = client.db;
@@ -101,11 +110,11 @@ export class Executor {
     this.#errorsAccounted = this.#stats.counters.errorReplies;
     this.starting.emit(client, command, args);
     try {
-      if (command.isWrite) this.#reserveMemory(command, args);
+      if (command.isWrite) this.#beginWrite(command, args);
       const hold = (command.run as (call: Call) => void | Hold)(call);
       if (hold) return this.#runHeld(hold, client, command, args, startMs, replyStart, dirtyBefore);
     } catch (error) {
-      this.#fail(error, client, command, replyStart, dirtyBefore);
+      this.#fail(error, client, command, args, replyStart, dirtyBefore);
     }
     this.#finish(client, command, args, startMs, dirtyBefore);
     return undefined;
@@ -130,37 +139,54 @@ export class Executor {
     try {
       yield* hold;
     } catch (error) {
-      this.#fail(error, client, command, replyStart, dirtyBefore);
+      this.#fail(error, client, command, args, replyStart, dirtyBefore);
     }
     client.command = command;
     this.#finish(client, command, args, startMs, dirtyBefore);
   }
 
   /** A write takes its memory before it changes anything, so that a refusal is an ordinary error. */
-  #reserveMemory(command: Command, args: Args): void {
-    const totalBytes = args.byteLength + (args.byteLength >> 3) + args.count * BYTES_PER_ARGUMENT;
-    let largestBytes = 0;
-    if (totalBytes > SMALL_REQUEST_BYTES) {
-      for (let i = 0; i < args.count; i++) largestBytes = Math.max(largestBytes, args.lengthAt(i) + BYTES_PER_ARGUMENT);
-    }
-    if (!this.#gate.store.arena.reserve(totalBytes, largestBytes) && command.mayAllocate) throw new OutOfMemoryError();
+  #beginWrite(command: Command, args: Args): void {
+    const gate = this.#gate;
+    this.#editCountBefore = gate.editCount;
+    this.#usedBytesBefore = gate.store.arena.usedBytes;
+    this.#entryVersionBefore = gate.store.arena.entryVersion;
+    if (!reserveForArguments(gate, args) && command.mayAllocate) throw MEMORY_REFUSED;
   }
 
-  #fail(error: unknown, { reply }: Client, command: Command, replyStart: number, dirtyBefore: number): void {
+  #fail(error: unknown, { reply }: Client, command: Command, args: Args, replyStart: number, dirtyBefore: number): void {
     if (error instanceof BrokenWriteError) throw error;
     reply.rewind(replyStart);
     if (error instanceof CommandError) return reply.error(error.message);
-    if (error instanceof OutOfMemoryError && this.#gate.dirty === dirtyBefore) return reply.error(OUT_OF_MEMORY);
-    const mayHaveChanged = this.#gate.dirty !== dirtyBefore || this.#gate.editCount !== this.#editCountBefore;
-    if (command.isWrite && mayHaveChanged)
-      throw new BrokenWriteError(`${command.name} failed in the middle of a write`, { cause: error });
+    const isDirty = this.#gate.dirty !== dirtyBefore;
+    const mayHaveChanged = command.isWrite && (isDirty || this.#gate.editCount !== this.#editCountBefore);
+    if (error instanceof OutOfMemoryError) {
+      if (mayHaveChanged && (isDirty || this.#hasArenaChanged())) this.#reportInterruption(command, args);
+      return reply.error(MEMORY_REFUSED.message);
+    }
+    if (mayHaveChanged) throw brokenWrite(command, error);
     this.#log('warning', `Internal error in ${command.name}: ${error instanceof Error ? error.stack : error}`);
     reply.error(`ERR internal error in '${command.name}' command, see the server's log`);
   }
 
+  #hasArenaChanged(): boolean {
+    const { usedBytes, entryVersion } = this.#gate.store.arena;
+    return usedBytes !== this.#usedBytesBefore || entryVersion !== this.#entryVersionBefore;
+  }
+
+  #reportInterruption(command: Command, args: Args): void {
+    this.#log('warning', `${command.name} needed more memory than it had reserved, and may have been applied in part`);
+    this.#effects.withdraw();
+    try {
+      this.interrupted.emit({ command, args, editCountBefore: this.#editCountBefore });
+    } catch (error) {
+      throw brokenWrite(command, error);
+    }
+  }
+
   #finish(client: Client, command: Command, args: Args, startMs: number, dirtyBefore: number): void {
     if (command.hasEffects && this.#gate.dirty !== dirtyBefore) this.#effects.endWrite(args);
-    this.#gate.workbench.clear();
+    this.#gate.openValues.clear();
     this.depth--;
 
     this.#lastReadingMs = this.#timer.nowMs();

@@ -18,6 +18,8 @@ export interface EffectSink {
 
 const MULTI = Slice.of('*1\r\n$5\r\nMULTI\r\n');
 const EXEC = Slice.of('*1\r\n$4\r\nEXEC\r\n');
+/** Beside an effect's targets: it stands for the command that made it, and not for an expiry or the like. */
+const IS_OWN = 4;
 /** For each pending effect: its database, its targets and where it ends. */
 const RECORD_FIELDS = 3;
 const INITIAL_RECORDS = 16;
@@ -50,6 +52,7 @@ export class Effects {
   #openParts = 0;
   #dbIndex = 0;
   #isReplaced = false;
+  #firstRecordOfCommand = 0;
   readonly #command = new Slice();
 
   /** Whether anything consumes effects, for a handler that would do work only to describe them. */
@@ -73,7 +76,9 @@ export class Effects {
   /** Propagates this in place of the running command. It may be called more than once. */
   instead(...parts: Part[]): void {
     this.#isReplaced = true;
-    if (this.isHeard) this.also(this.#dbIndex, parts);
+    if (!this.isHeard) return;
+    this.also(this.#dbIndex, parts);
+    this.#records[(this.#recordCount - 1) * RECORD_FIELDS + 1] |= IS_OWN;
   }
 
   /** Adds an argument to the effect that was started last. The bytes are copied at once. */
@@ -121,6 +126,16 @@ export class Effects {
   beginCommand(dbIndex: number): void {
     this.#dbIndex = dbIndex;
     this.#isReplaced = false;
+    this.#firstRecordOfCommand = this.#recordCount;
+  }
+
+  /** Takes back what the running command has asked to be propagated `instead`, and does not propagate the command. */
+  withdraw(): void {
+    this.#isReplaced = true;
+    for (let record = this.#firstRecordOfCommand; record < this.#recordCount; record++) {
+      const targets = record * RECORD_FIELDS + 1;
+      if (this.#records[targets] & IS_OWN) this.#records[targets] = 0;
+    }
   }
 
   /** The running command changed something. */

@@ -144,7 +144,7 @@ export class KeyEviction {
     if (this.#isFull) return false;
     this.evictedKeys++;
     // Not `dispatcher.settle`, whose listeners would take the command that is about to run for ended.
-    keyspace.gate.workbench.clear();
+    keyspace.gate.openValues.clear();
     effects.commit(false);
     return true;
   }

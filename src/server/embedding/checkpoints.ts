@@ -69,9 +69,9 @@ export class Checkpoints {
   }
 
   async #goTo(state: State): Promise<void> {
-    const { background, info, pauses } = this.#engine;
+    const { background, identity, pauses } = this.#engine;
     const changed = await this.#betweenCommands(() => {
-      if (info.field('Replication', 'role') !== 'master') throw new Error("Only a master's data can be replaced");
+      if (identity.isReplica()) throw new Error("Only a master's data can be replaced");
       const settings = [...state.settings.keys()].filter((setting) => setting.value !== state.settings.get(setting));
       for (const setting of settings) setting.value = state.settings.get(setting);
       return settings;

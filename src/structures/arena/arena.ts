@@ -11,8 +11,8 @@ import { chunksFor, type Span, SpanLists, WHOLE } from './span.ts';
 /** The system refused a page, or the arena's address space is full. The arena is unchanged. */
 export class OutOfMemoryError extends Error {}
 
-/** What a reservation adds for the new slabs and table segments that a small write may open. */
-const RESERVE_SLACK_BYTES = 512 * 1024;
+/** What a reservation adds for the new slabs and table segments that one step of a write may open. */
+const RESERVE_SLACK_BYTES = 128 * 1024;
 const RESERVE_PIECE_BYTES = PAGE_BYTES / 4;
 /** Returning a page and taking it again cost a garbage collection each, which less than this is not worth. */
 const MIN_TRIMMED_BYTES = 2 * 1024 * 1024;
@@ -34,6 +34,8 @@ export class Arena extends Memory {
   grownBytes = 0;
   /** How much more the data is expected to need soon. `trimPage` keeps a page of which less is resident. */
   spareBytes = 0;
+  /** The most that `reserve` has promised since this was last reset, which each write does. */
+  promisedBytes = 0;
   /** Called after an allocation has needed a span. It must not allocate. */
   onGrowth = (): void => {};
   /** Running totals of `relocate`: its calls, those that moved something, and how much. */
@@ -180,16 +182,17 @@ export class Arena extends Memory {
    * write can be refused before it changes anything. The promise holds until the next `trim`.
    */
   reserve(totalBytes: number, largestBytes = totalBytes): boolean {
+    if (totalBytes > this.promisedBytes) this.promisedBytes = totalBytes;
     if (totalBytes <= this.#headroomBytes) return true;
     if (totalBytes > RESERVE_PIECE_BYTES) return this.#reserveInPieces(totalBytes, largestBytes);
-    const chunkCount = chunksFor(totalBytes + RESERVE_SLACK_BYTES);
-    let span = this.#pages.findFree(chunkCount);
-    if (!span) {
-      this.#closeEmptySlabs();
-      span = this.#pages.findFree(chunkCount);
-    }
+    const span = this.#findFree(totalBytes + RESERVE_SLACK_BYTES);
     if (span) this.#headroomBytes = span.bytes - RESERVE_SLACK_BYTES;
     return span !== undefined;
+  }
+
+  /** Like `reserve`, but a refusal is thrown. */
+  demand(totalBytes: number, largestBytes = totalBytes): void {
+    if (!this.reserve(totalBytes, largestBytes)) throw new OutOfMemoryError(`cannot reserve ${totalBytes} bytes`);
   }
 
   /** Gives up every page, used or not. */
@@ -261,7 +264,7 @@ export class Arena extends Memory {
 
   #openSlab(sizeClass: number): Span | undefined {
     const slotBytes = classBytes(sizeClass);
-    const slab = this.#takeSpan(slabBytes(slotBytes), sizeClass);
+    const slab = this.#takeSpan(this.#affordableSlabBytes(slotBytes), sizeClass);
     if (!slab) return undefined;
     slab.slotBytes = slotBytes;
     slab.slotCount = Math.floor(slab.bytes / slotBytes);
@@ -269,6 +272,21 @@ export class Arena extends Memory {
     slab.freshSlot = slab.pointer;
     this.#openSlabs.add(sizeClass, slab);
     return slab;
+  }
+
+  /** A slab is as small as can be when the spare slots of a usual one would take memory that was promised. */
+  #affordableSlabBytes(slotBytes: number): number {
+    const usualBytes = slabBytes(slotBytes);
+    if (this.#isCompacting) return usualBytes;
+    const keptBytes = Math.min(this.promisedBytes, RESERVE_PIECE_BYTES) + RESERVE_SLACK_BYTES;
+    return this.#pages.findFree(chunksFor(usualBytes + keptBytes)) ? usualBytes : slotBytes;
+  }
+
+  #findFree(bytes: number): Span | undefined {
+    const span = this.#pages.findFree(chunksFor(bytes));
+    if (span) return span;
+    this.#closeEmptySlabs();
+    return this.#pages.findFree(chunksFor(bytes));
   }
 
   #move(pointer: Pointer, bytes: number): Pointer {
@@ -313,7 +331,7 @@ export class Arena extends Memory {
 
   #takeSpan(bytes: number, sizeClass: number): Span | undefined {
     this.#headroomBytes = -1;
-    const span = this.#pages.findFree(chunksFor(bytes));
+    const span = this.#findFree(bytes);
     if (!span) return undefined;
     this.grownBytes += this.#pages.take(span, chunksFor(bytes), sizeClass).bytes;
     this.onGrowth();

@@ -6,18 +6,13 @@ import { Snapshot } from '../../keyspace/snapshot/snapshot.ts';
 import { RdbFormat } from '../../rdb/rdb-format.ts';
 import { Random } from '../random.ts';
 
-const COUNT = 2400;
-const SHORT_NODES = ['list-max-listpack-size 4', 'stream-node-max-entries 4'];
+const COUNT = 1200;
+const SHORT_NODES = ['list-max-listpack-size 4'];
 const text = (serial) => `a rather repetitive element, with the number ${serial} and nothing else to it`;
 
-/** With short nodes, both its list and its stream are long enough to be compressed. */
 function filled(options) {
   const server = testServer(options);
-  for (let i = 1; i <= COUNT; i++) {
-    server.run(i % 3 === 0 ? 'LPUSH' : 'RPUSH', 'l', text(i % 700));
-    server.run('XADD', 'x', `${i}-1`, 'f', text(i));
-  }
-  server.run('XGROUP CREATE x g 0');
+  for (let i = 1; i <= COUNT; i++) server.run(i % 3 === 0 ? 'LPUSH' : 'RPUSH', 'l', text(i % 700));
   return { ...server, arena: server.engine.keyspace.gate.store.arena };
 }
 
@@ -25,28 +20,23 @@ function commandSource(seed) {
   const random = new Random(seed, 1, 2);
   const n = (bound) => random.below(bound);
   const pick = (...choices) => choices[n(choices.length)];
-  const [index, element, id] = [() => n(COUNT) - COUNT / 2, () => text(n(700)), () => `${n(COUNT)}-1`];
+  const [index, element] = [() => n(COUNT) - COUNT / 2, () => text(n(700))];
   const removals = [
     () => [pick('LPOP', 'RPOP'), 'l', n(12)],
     () => ['LTRIM', 'l', n(12), -1 - n(12)],
     () => ['LREM', 'l', n(5) - 2, element()],
-    () => ['XDEL', 'x', ...Array.from({ length: 1 + n(3) }, id)],
-    () => ['XTRIM', 'x', ...pick(['MAXLEN', 1000 + n(COUNT)], ['MINID', n(COUNT / 2)])],
   ];
   const others = [
     () => [pick('LPUSH', 'RPUSH'), 'l', ...Array.from({ length: 1 + n(30) }, element)],
     () => pick(['LSET', 'l', index(), element()], ['LINSERT', 'l', pick('BEFORE', 'AFTER'), element(), element()]),
     () => ['LMOVE', 'l', pick('l', 'other'), pick('LEFT', 'RIGHT'), pick('LEFT', 'RIGHT')],
-    () => pick(['LINDEX', 'l', index()], ['LRANGE', 'l', 1000 + n(20), 1030], ['LPOS', 'l', element(), 'RANK', -2]),
-    () => ['XADD', 'x', `${COUNT}-*`, pick('f', 'g'), element()],
-    () => [pick('XRANGE', 'XREVRANGE'), 'x', id(), id(), 'COUNT', 9],
-    () => ['XREADGROUP', 'GROUP', 'g', 'c', 'COUNT', 9, 'STREAMS', 'x', pick('>', id())],
-    () => pick(['COPY', 'l', 'twin', 'REPLACE'], ['COPY', 'x', 'twin', 'REPLACE']),
+    () => pick(['LINDEX', 'l', index()], ['LRANGE', 'l', 500 + n(20), 530], ['LPOS', 'l', element(), 'RANK', -2]),
+    () => ['COPY', 'l', 'twin', 'REPLACE'],
   ];
   return { removal: () => pick(...removals)(), any: () => pick(...removals, ...others, ...others)() };
 }
 
-describe.each([0, 1, 3])('with list-compress-depth %i, compressed lists and streams', (depth) => {
+describe.each([1, 3])('with list-compress-depth %i, compressed lists', (depth) => {
   const config = [...SHORT_NODES, `list-compress-depth ${depth}`];
 
   test('answer as plain ones do, and stay as they were for a snapshot', () => {
@@ -94,19 +84,15 @@ describe.each([0, 1, 3])('with list-compress-depth %i, compressed lists and stre
       else expect(reply).toBe(roomy.raw(...command));
     }
     for (const pointer of ballast) tight.arena.free(pointer);
-    expect([...refused]).toEqual(expect.arrayContaining(['LTRIM', 'LREM', 'XDEL', 'XTRIM']));
+    expect([...refused]).toEqual(expect.arrayContaining(['LTRIM', 'LREM']));
     expect(tight.run('DEBUG DIGEST')).toBe(roomy.run('DEBUG DIGEST'));
   });
 });
 
-test.each([
-  ['RPUSH', (serial) => [text(serial)]],
-  ['LPUSH', (serial) => [text(serial)]],
-  ['XADD', (serial) => ['*', 'f', text(serial)]],
-])('what %s makes very long takes a fraction of its bytes, also once it is restored', (command, element) => {
-  const { run } = testServer({ config: ['list-max-listpack-size 16', 'stream-node-max-entries 16'] });
-  const count = 20_000;
-  for (let i = 0; i < count; i++) run(command, 'long', ...element(i));
+test.each(['RPUSH', 'LPUSH'])('a list that %s made takes a fraction of its bytes, also once it is restored', (command) => {
+  const { run } = testServer({ config: ['list-max-listpack-size 16', 'list-compress-depth 1'] });
+  const count = 2000;
+  for (let i = 0; i < count; i++) run(command, 'long', text(i));
   run('RESTORE', 'restored', 0, run('DUMP long'));
   for (const key of ['long', 'restored']) {
     const bytes = run(`MEMORY USAGE ${key} SAMPLES 0`);
@@ -117,10 +103,12 @@ test.each([
 
 test.each([
   ['random elements stays as it is', () => randomBytes(100), 1, false],
-  ['long elements stays as it is by default', () => 'x'.repeat(200), 0, false],
-  ['long elements shrinks with list-compress-depth', () => 'x'.repeat(200), 1, true],
-])('a list of %s', (_, element, depth, shrinks) => {
+  ['repeated elements stays as it is by default', () => 'x'.repeat(100), 0, false],
+  ['repeated elements shrinks with list-compress-depth', () => 'x'.repeat(100), 1, true],
+])('a long list of %s, and DEBUG OBJECT tells which', (_, element, depth, shrinks) => {
   const { run } = testServer({ config: [...SHORT_NODES, `list-compress-depth ${depth}`] });
-  for (let i = 0; i < 4000; i++) run('RPUSH', 'l', element());
-  expect(run('MEMORY USAGE l SAMPLES 0') < 4000 * element().length).toBe(shrinks);
+  for (let i = 0; i < 2000; i++) run('RPUSH', 'l', element());
+  expect(run('MEMORY USAGE l SAMPLES 0') < 2000 * element().length).toBe(shrinks);
+  run('CONFIG', 'SET', 'list-compress-depth', 1 - depth);
+  expect(run('DEBUG OBJECT l')).toContain(`ql_compressed:${shrinks ? 1 : 0}`);
 });

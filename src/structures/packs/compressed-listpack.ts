@@ -7,7 +7,7 @@ import * as allocationBytes from './allocation-bytes.ts';
 import * as listpack from './listpack.ts';
 import { Compressor, decompress } from './lzf.ts';
 
-// A node of a long list or stream is stored either as a listpack or, away from the ends, like this:
+// A list's node is stored as a listpack or, further from the ends than `list-compress-depth`, like this:
 //
 //     | total bytes, negated: 4 | the listpack's count: 2 | the listpack's bytes: 2 | the listpack in LZF |
 //
@@ -22,13 +22,6 @@ const MAX_RATIO = 3 / 4;
 /** The start of a listpack tells cheaply whether the whole is worth trying. It has less to refer back to. */
 const SAMPLE_BYTES = 1024;
 const MAX_SAMPLE_RATIO = 7 / 8;
-
-/** Unless a setting says otherwise, a list or stream is compressed once it has more nodes than this. */
-export const MAX_UNCOMPRESSED_NODES = 256;
-/** So many nodes stay as they are at the end that is written. */
-export const FRESH_NODES = 16;
-/** Compressing takes time for each byte, so it would show in the cost of adding a longer element. */
-export const MAX_AVERAGE_ELEMENT_BYTES = 128;
 
 export function isCompressed(arena: Arena, stored: Pointer): boolean {
   return listpack.byteLength(arena, stored) < 0;
@@ -68,12 +61,12 @@ export class ListpackCompressor {
   }
 
   /** Compresses a listpack if that pays, and returns where it is. It never fails. */
-  compress(stored: Pointer, maxAverageElementBytes: number): Pointer {
+  compress(stored: Pointer): Pointer {
     const arena = this.#arena;
     const length = listpack.byteLength(arena, stored);
     if (length < 0 || length > MAX_LISTPACK_BYTES) return stored;
     const count = listpack.count(arena, stored);
-    if (count < 2 || length > count * maxAverageElementBytes) return stored;
+    if (count < 2) return stored;
     const compressed = this.#encode(storedBytes(arena, stored), count);
     if (!compressed) return stored;
     arena.watcher?.beforeChange(stored);

@@ -1,11 +1,6 @@
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer } from '../arena/pointer.ts';
-import {
-  FRESH_NODES,
-  ListpackCompressor,
-  MAX_AVERAGE_ELEMENT_BYTES,
-  MAX_UNCOMPRESSED_NODES,
-} from '../packs/compressed-listpack.ts';
+import { ListpackCompressor } from '../packs/compressed-listpack.ts';
 import type { NodeLimits } from './node-limits.ts';
 import * as nodes from './nodes.ts';
 import { opposite, type Side } from './nodes.ts';
@@ -26,21 +21,16 @@ export class NodeCompressor {
   afterGrowth(quicklist: Pointer, side: Side): void {
     const arena = this.#arena;
     const depth = this.#limits.listCompressDepth;
-    if (nodes.nodeCount(arena, quicklist) <= this.#maxUncompressedNodes()) return;
+    if (depth === 0 || nodes.nodeCount(arena, quicklist) <= 2 * depth) return;
     let node = nodes.outermost(arena, quicklist, side);
-    for (let left = depth || FRESH_NODES; left > 0; left--) node = nodes.neighbour(arena, node, opposite(side));
-    const maxElementBytes = depth > 0 ? Number.POSITIVE_INFINITY : MAX_AVERAGE_ELEMENT_BYTES;
-    nodes.recount(arena, quicklist, node, this.#compressor.compress(nodes.storedOf(arena, node), maxElementBytes), 0);
+    for (let left = depth; left > 0; left--) node = nodes.neighbour(arena, node, opposite(side));
+    nodes.recount(arena, quicklist, node, this.#compressor.compress(nodes.storedOf(arena, node)), 0);
   }
 
   /** How many nodes at an end may have stayed uncompressed, and so are no sample of the rest. */
   atypicalNodes(quicklist: Pointer): number {
-    const uncompressed = this.#maxUncompressedNodes();
+    const uncompressed = 2 * this.#limits.listCompressDepth;
     return nodes.nodeCount(this.#arena, quicklist) > 2 * uncompressed ? uncompressed : 0;
-  }
-
-  #maxUncompressedNodes(): number {
-    return 2 * this.#limits.listCompressDepth || MAX_UNCOMPRESSED_NODES;
   }
 }
 

@@ -63,8 +63,7 @@ export class StreamLayout {
     id.write(this.arena.block(record), byteOffset(record) + word * 4);
   }
 
-  /** A node's listpack, which may be compressed. */
-  storedOf(node: Pointer): Pointer {
+  listpackOf(node: Pointer): Pointer {
     return this.arena.getPointer(node, NODE.listpack);
   }
 

@@ -4,7 +4,6 @@ import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { byteOffset, NULL, type Pointer } from '../arena/pointer.ts';
-import { expand, isCompressed, ListpackReader, storedBytes } from '../packs/compressed-listpack.ts';
 import type { Position } from '../packs/listpack.ts';
 import * as listpack from '../packs/listpack.ts';
 import { type Element, integerAt, readAt, sizeAt, sizeBefore } from '../packs/listpack-element.ts';
@@ -51,7 +50,6 @@ export class StreamNode {
   /** Where reading goes on, in the entry and in the master's fields. */
   #at = 0;
   #fieldAt = 0;
-  readonly #reader = new ListpackReader();
   readonly #text = new Slice();
   readonly #elements: Element[] = [];
 
@@ -76,8 +74,7 @@ export class StreamNode {
   open(record: Pointer): this {
     this.record = record;
     this.masterId = this.#layout.idOf(this.#layout.nodes, record);
-    this.#view(this.#layout.storedOf(record));
-    if (isCompressed(this.#arena, this.#listpack)) this.#viewCompressed();
+    this.#view(this.#layout.listpackOf(record));
     this.#at = LIVE_COUNT_AT;
     this.liveCount = this.#takeInteger() as number;
     this.deletedCount = this.#takeInteger() as number;
@@ -96,12 +93,6 @@ export class StreamNode {
     this.#layout.setListpack(record, this.#listpack);
     this.#appendStaged(count);
     return this.open(record);
-  }
-
-  /** Must come before any change. If it is refused memory, nothing has changed. */
-  expand(): this {
-    if (isCompressed(this.#arena, this.#listpack)) this.#keep(expand(this.#arena, this.#listpack));
-    return this;
   }
 
   append(id: StreamId, args: Args, firstField: number): void {
@@ -248,12 +239,6 @@ export class StreamNode {
     if (changed === this.#listpack) return;
     this.#view(changed);
     this.#layout.setListpack(this.record, changed);
-  }
-
-  #viewCompressed(): void {
-    const { block, start } = this.#reader.read(storedBytes(this.#arena, this.#listpack));
-    this.#block = block;
-    this.#base = start;
   }
 
   #view(packed: Pointer): void {

@@ -1,3 +1,4 @@
+import { reserveForPack } from '../pack-memory.ts';
 import type { Args } from '../../protocol/args.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
@@ -89,8 +90,9 @@ export class Hash extends Value {
     return isNew;
   }
 
-  /** Takes the encoding for this many fields before they arrive. */
+  /** Takes the encoding and the memory for this many fields before they arrive. */
   expect(fieldCount: number): void {
+    if (fieldCount > 1) this.#reserveForListpack();
     if (fieldCount > this.cell.store.limits.hashMaxListpackEntries && !this.isTable) this.#becomeTable(0);
   }
 
@@ -140,12 +142,10 @@ export class Hash extends Value {
   /** Takes the encoding that TTLs need, for good as in Redis, and reserves the memory for so many of them. */
   allowTtls(fieldCount = 0): void {
     const { cell } = this;
-    if (!cell.arena.reserve(fieldCount * BYTES_PER_TTL, BYTES_PER_TTL)) throw new OutOfMemoryError();
+    cell.arena.demand(fieldCount * BYTES_PER_TTL, BYTES_PER_TTL);
+    this.#reserveForListpack();
     if (isTimed(cell)) return;
-    if (!this.isTable) {
-      if (!cell.arena.reserve(this.#listpack.byteLength * 4)) throw new OutOfMemoryError();
-      this.#listpack.addExpiryTimes();
-    }
+    if (!this.isTable) this.#listpack.addExpiryTimes();
     cell.pointer = timedHash.create(cell.arena, cell.pointer);
     cell.encoding |= TIMED;
   }
@@ -232,6 +232,10 @@ export class Hash extends Value {
 
   *#compactTable(): Walk {
     for (const walk = this.#table.compact(); this.isTable && !walk.next().done; ) yield;
+  }
+
+  #reserveForListpack(): void {
+    if (!this.isTable) reserveForPack(this.cell.arena, this.#listpack.byteLength, this.length);
   }
 
   #fitsListpack(field: Slice, value: Slice): boolean {

@@ -56,8 +56,7 @@ export class ListpackEncoding implements HashEncoding {
     if (at === END) {
       this.#insert(pack, field, value, undefined);
     } else if (this.#stride === PAIR || keepTtl || expiryOfTriple(arena, pack, at) === undefined) {
-      const changed = leanPack.replaceNext(arena, pack, at, value);
-      if (changed !== pack) setContents(this.#cell, changed);
+      setContents(this.#cell, leanPack.replaceNext(arena, pack, at, value));
     } else {
       this.#insert(leanPack.remove(arena, pack, at, TRIPLE), field, value, undefined);
     }

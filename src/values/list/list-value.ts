@@ -1,5 +1,6 @@
+import { type NodeSummary, summarizeNodes } from '../../structures/quicklist/node-summary.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import { type Arena, OutOfMemoryError } from '../../structures/arena/arena.ts';
+import type { Arena } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as listpack from '../../structures/packs/listpack.ts';
@@ -26,7 +27,7 @@ const QUICKLIST = 1;
 
 /** A list. Indexes count from 0 and must exist. An element that is written must not be borrowed from the same list. */
 export class ListValue extends Value {
-  declare readonly reads: 'isPacked' | 'measureNodes' | 'seek' | 'seekEnd' | 'forEach' | 'findEach';
+  declare readonly reads: 'isPacked' | 'summarizeNodes' | 'seek' | 'seekEnd' | 'forEach' | 'findEach';
   readonly #arena: Arena;
   readonly #editor: QuicklistEditor;
   readonly #cursor: ListCursor;
@@ -56,12 +57,9 @@ export class ListValue extends Value {
     return this.cell.encoding === LISTPACK;
   }
 
-  /** For DEBUG OBJECT, of a list that is not packed: how many nodes it has, and their bytes once expanded. */
-  measureNodes(): { readonly count: number; readonly bytes: number } {
-    const { pointer, store } = this.cell;
-    let bytes = 0;
-    for (const { length } of store.stillFreezer.listNodes(pointer)) bytes += length;
-    return { count: nodes.nodeCount(this.#arena, pointer), bytes };
+  /** For DEBUG OBJECT, of a list that is not packed. */
+  summarizeNodes(): NodeSummary {
+    return summarizeNodes(this.#arena, this.cell.pointer);
   }
 
   /** The list's one cursor, put on an element. It is valid until the list is next asked or changed. */
@@ -159,7 +157,7 @@ export class ListValue extends Value {
   /** Moves the element at one end to an end of the same list. */
   rotate(from: Side, to: Side): void {
     const element = this.seekEnd(from).read().copy();
-    if (!this.#arena.reserve(element.length)) throw new OutOfMemoryError();
+    this.#arena.demand(element.length);
     this.#drop(from, 1);
     this.push(to, element);
     this.#shrink();

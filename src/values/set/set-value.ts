@@ -1,3 +1,4 @@
+import { reserveForPack } from '../pack-memory.ts';
 import { parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
@@ -133,10 +134,11 @@ export class SetValue extends Value {
 
   // Encodings change at the same moments as in Redis, since they decide the order of replies.
 
-  /** Chooses the encoding ahead of `count` additions, of which `first` is the first. */
+  /** Takes the encoding and the memory ahead of `count` additions, of which `first` is the first. */
   expect(count: number, first: Slice): void {
     const { encoding } = this.cell;
     if (encoding === TABLE) return;
+    if (count > 1) reserveForPack(this.cell.arena, this.memoryBytes(0), this.length);
     const fitsListpack = count <= this.#limits.setMaxListpackEntries;
     const fitsIntset = count <= this.#limits.setMaxIntsetEntries;
     if (encoding === LISTPACK || !this.isSpent) {
@@ -162,9 +164,10 @@ export class SetValue extends Value {
     if (this.#every((member) => parseInt64(member) !== undefined)) this.#convert(INTSET);
   }
 
-  /** Goes back from a hash table to a listpack if the members allow it. */
+  /** Goes back from a hash table to a listpack if the members allow it, and there is the memory. */
   tryListpack(): void {
-    if (this.cell.encoding === TABLE && this.#suitsListpack(0)) this.#convert(LISTPACK);
+    if (this.cell.encoding !== TABLE || !this.#suitsListpack(0)) return;
+    if (this.cell.arena.reserve(this.memoryBytes(0) * 3)) this.#convert(LISTPACK);
   }
 
   initialize(): void {

@@ -75,7 +75,7 @@ test.each([
     const copy = db.draftCopy(set);
     expectSame(copy, model);
     expect(copy.encoding).toBe(set.encoding);
-    engine.keyspace.gate.workbench.clear();
+    engine.keyspace.gate.openValues.clear();
   });
   fc.assert(property, { seed: 7, numRuns: 30 });
 });

@@ -1,6 +1,6 @@
+import { reserveForPack } from '../pack-memory.ts';
 import { DoubleText } from '../../protocol/double-text.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as leanPack from '../../structures/packs/lean-pack.ts';
@@ -146,10 +146,12 @@ export class SortedSetValue extends Value {
     if (count > 0) this.members.removeRanks(start, count);
   }
 
-  /** Takes the encoding for this many members before they arrive. */
+  /** Takes the encoding and the memory for this many members before they arrive. */
   expect(memberCount: number): void {
     const { encoding, store } = this.cell;
-    if (encoding === LISTPACK && memberCount > store.limits.zsetMaxListpackEntries) this.#becomeTree();
+    if (encoding !== LISTPACK) return;
+    if (memberCount > store.limits.zsetMaxListpackEntries) this.#becomeTree();
+    else this.#reserveForListpack();
   }
 
   /** Whether the members are few and short enough for a listpack. */
@@ -205,6 +207,11 @@ export class SortedSetValue extends Value {
     for (const walk = this.#large.compact(); this.cell.encoding === TREE && !walk.next().done; ) yield;
   }
 
+  #reserveForListpack(): void {
+    const { arena, pointer } = this.cell;
+    reserveForPack(arena, leanPack.byteLength(arena, pointer), this.#small.length);
+  }
+
   #listpackAdmits(member: Slice): boolean {
     const { arena, pointer, store } = this.cell;
     return (
@@ -219,7 +226,7 @@ export class SortedSetValue extends Value {
     const { arena, pointer: pack } = cell;
     const small = this.#small;
     const { length } = small;
-    if (!arena.reserve(leanPack.byteLength(arena, pack) + length * MEMBER_OVERHEAD_BYTES)) throw new OutOfMemoryError();
+    arena.demand(leanPack.byteLength(arena, pack) + length * MEMBER_OVERHEAD_BYTES);
     // The cursor keeps its pack while the cell turns to the tree.
     small.seekRank(0);
     this.#large.initialize();

@@ -13,7 +13,7 @@ export function* compactStream(cell: Cell, layout: StreamLayout): Walk {
   const { arena, nodes, groups, consumers, pending } = layout;
   for (const node of recordsOf(nodes, () => cell.pointer)) {
     const moved = nodes.relocate(cell.pointer, node);
-    layout.setListpack(moved, arena.relocate(layout.storedOf(moved)));
+    layout.setListpack(moved, arena.relocate(layout.listpackOf(moved)));
     yield;
   }
   for (const record of recordsOf(groups, () => namesOf(cell.pointer))) {

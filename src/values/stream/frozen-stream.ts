@@ -36,7 +36,7 @@ export function freezeStream(stream: ReadOnly<StreamValue>, freezer: Freezer): F
   const layout = new StreamLayout(arena);
   const nodes = freezer.records(layout.nodes, pointer, (node) => ({
     masterId: layout.idOf(layout.nodes, node),
-    listpack: freezer.listpack(layout.storedOf(node)),
+    listpack: freezer.listpack(layout.listpackOf(node)),
   }));
   const groups = Array.from(stream.groups(), (group) => freezeGroup(group, layout, freezer));
   const { length, nodeCount, firstId, lastId, maxDeletedId, entriesAdded } = stream;

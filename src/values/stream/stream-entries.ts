@@ -3,7 +3,6 @@ import { zeroBytes } from '../../protocol/bytes.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import * as compressed from '../../structures/packs/compressed-listpack.ts';
 import { BACKWARD, FORWARD } from '../../structures/radix-tree/radix-tree.ts';
 import { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import { STREAM, StreamLayout } from '../../structures/stream/layout.ts';
@@ -37,7 +36,6 @@ export abstract class StreamEntries extends Value {
   protected readonly layout: StreamLayout;
   readonly #cursor: EntryCursor;
   readonly #node: StreamNode;
-  readonly #compressor: compressed.ListpackCompressor;
   readonly #idText = Slice.of(zeroBytes(MAX_ID_CHARS));
 
   constructor(cell: Cell) {
@@ -45,7 +43,6 @@ export abstract class StreamEntries extends Value {
     this.layout = new StreamLayout(cell.arena);
     this.#cursor = new EntryCursor(this.layout);
     this.#node = new StreamNode(this.layout);
-    this.#compressor = new compressed.ListpackCompressor(cell.arena);
   }
 
   get length(): number {
@@ -127,7 +124,7 @@ export abstract class StreamEntries extends Value {
     const { nodes } = this.layout;
     const node = this.#node;
     const tail = nodes.first(this.cell.pointer, BACKWARD);
-    if (tail === NULL || !this.#hasRoom(node.open(tail).expand(), bytes)) {
+    if (tail === NULL || !this.#hasRoom(node.open(tail), bytes)) {
       const record = nodes.create(this.cell.pointer, this.layout.keyFor(id));
       // After XSETID, a node of nothing but tombstones may have this ID. The tail then takes the entry.
       if (record !== NULL) this.#startNode(record, tail !== NULL, args, firstField);
@@ -140,8 +137,6 @@ export abstract class StreamEntries extends Value {
 
   /** Returns how many of the entries there were. */
   delete(ids: readonly StreamId[]): number {
-    // Their nodes are expanded first, so that a lack of memory changes nothing.
-    if (ids.length > 1) for (const id of ids) this.find(id)?.node.expand();
     const lengthBefore = this.length;
     for (const id of ids) this.#delete(id);
     return lengthBefore - this.length;
@@ -164,8 +159,6 @@ export abstract class StreamEntries extends Value {
         ? length - node.liveCount >= threshold
         : node.toLast() && node.id.compare(threshold) < 0;
       if (isAtLimit || !goesWhole) {
-        // The next trim will look at this node again. Nothing has changed yet, in case memory is refused.
-        node.expand();
         cutsNode = !isAtLimit && !isApproximate;
         break;
       }
@@ -190,7 +183,7 @@ export abstract class StreamEntries extends Value {
     const { nodes } = layout;
     const stream = this.cell.pointer;
     const record = masterId ? nodes.seek(stream, layout.keyFor(masterId), FORWARD, false) : nodes.first(stream);
-    return record === NULL ? undefined : { masterId: layout.idOf(nodes, record), listpack: layout.storedOf(record) };
+    return record === NULL ? undefined : { masterId: layout.idOf(nodes, record), listpack: layout.listpackOf(record) };
   }
 
   /** Takes over a well-formed listpack, unless its master ID is taken. The caller sets `length` and the IDs. */
@@ -198,13 +191,12 @@ export abstract class StreamEntries extends Value {
     const record = this.layout.nodes.create(this.cell.pointer, this.layout.keyFor(masterId));
     if (record === NULL) return false;
     this.layout.setListpack(record, listpack);
-    this.#compressBehind(record);
     return true;
   }
 
   protected freeNode(record: Pointer): void {
     this.layout.nodes.remove(this.cell.pointer, record);
-    this.cell.arena.free(this.layout.storedOf(record));
+    this.cell.arena.free(this.layout.listpackOf(record));
     this.cell.arena.free(record);
   }
 
@@ -215,25 +207,10 @@ export abstract class StreamEntries extends Value {
     if (isAfterTail) node.fit(0);
     node.create(record, args, firstField);
     if (expectedBytes > node.byteLength) node.fit(expectedBytes - node.byteLength);
-    this.#compressBehind(record);
-  }
-
-  /** Compresses the node that a new one has pushed away from the end of a long stream. */
-  #compressBehind(newest: Pointer): void {
-    if (this.nodeCount <= compressed.MAX_UNCOMPRESSED_NODES) return;
-    const { layout } = this;
-    let record = newest;
-    for (let i = 0; i < compressed.FRESH_NODES && record !== NULL; i++)
-      record = layout.nodes.next(this.cell.pointer, record, BACKWARD);
-    if (record === NULL) return;
-    layout.setListpack(
-      record,
-      this.#compressor.compress(layout.storedOf(record), compressed.MAX_AVERAGE_ELEMENT_BYTES),
-    );
   }
 
   #delete(id: StreamId): void {
-    const node = this.find(id)?.node.expand();
+    const node = this.find(id)?.node;
     if (!node) return;
     node.markDeleted();
     if (node.liveCount === 0) this.freeNode(node.record);

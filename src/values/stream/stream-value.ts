@@ -2,8 +2,8 @@ import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import * as compressed from '../../structures/packs/compressed-listpack.ts';
-import { BACKWARD, FORWARD } from '../../structures/radix-tree/radix-tree.ts';
+import * as listpack from '../../structures/packs/listpack.ts';
+import { FORWARD } from '../../structures/radix-tree/radix-tree.ts';
 import { namesOf, STREAM } from '../../structures/stream/layout.ts';
 import type { StreamId } from '../../structures/stream/stream-id.ts';
 import type { Digest } from '../digest.ts';
@@ -83,7 +83,7 @@ export class StreamValue extends StreamEntries {
 
   copyTo(target: StreamValue): void {
     for (let node = this.nodeAfter(); node; node = this.nodeAfter(node.masterId)) {
-      target.adoptNode({ masterId: node.masterId, listpack: compressed.duplicate(this.cell.arena, node.listpack) });
+      target.adoptNode({ masterId: node.masterId, listpack: listpack.duplicate(this.cell.arena, node.listpack) });
     }
     target.length = this.length;
     target.entriesAdded = this.entriesAdded;
@@ -108,13 +108,8 @@ export class StreamValue extends StreamEntries {
     const { nodes, groups } = this.layout;
     let sampled = 0;
     let sampledBytes = 0;
-    const isLong = samples > 0 && this.nodeCount > samples + 2 * compressed.MAX_UNCOMPRESSED_NODES;
-    // A long stream's first and last nodes are not compressed, and so are no sample of the rest.
-    const direction = isLong ? BACKWARD : FORWARD;
-    let node = nodes.first(pointer, direction);
-    for (let i = 0; isLong && i < compressed.FRESH_NODES; i++) node = nodes.next(pointer, node, direction);
-    for (; node !== NULL; node = nodes.next(pointer, node, direction)) {
-      sampledBytes += arena.sizeOf(node) + arena.sizeOf(this.layout.storedOf(node));
+    for (let node = nodes.first(pointer); node !== NULL; node = nodes.next(pointer, node)) {
+      sampledBytes += arena.sizeOf(node) + arena.sizeOf(this.layout.listpackOf(node));
       if (++sampled === samples) break;
     }
     let bytes = STREAM.bytes + nodes.overheadBytes(pointer) + groups.overheadBytes(this.groupTree);

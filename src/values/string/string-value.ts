@@ -121,6 +121,8 @@ export class StringValue extends Value {
 
   /** Cuts the string short or pads it with zero bytes, and returns its bytes for writing in place. */
   resize(length: number, writeStart = 0, writeEnd = length): Slice {
+    // Otherwise a refusal to grow would come after the change of encoding.
+    if (this.cell.encoding !== RAW) this.#arena.demand(length);
     this.#makeRaw();
     this.cell.pointer = byteString.setLength(this.#arena, this.cell.pointer, length);
     this.#arena.watcher?.beforeChange(this.cell.pointer, writeStart, writeEnd);

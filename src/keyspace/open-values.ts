@@ -11,7 +11,7 @@ const REUSED_CELLS = 128;
  * What the running command has in hand. Its values stay readable until it ends, even once deleted,
  * and whatever it made but never stored is freed then, so that an error halfway leaks nothing.
  */
-export class Workbench {
+export class OpenValues {
   readonly #store: ValueStore;
   readonly #reclaimer: Reclaimer;
   readonly #cells: Cell[] = [];
