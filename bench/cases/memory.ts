@@ -98,5 +98,4 @@ export const memoryCases: SingleCase[] = [
     { smallKeys: 25_000, largeElements: 1_000_000 },
     1,
   ),
-
 ];

@@ -1,4 +1,3 @@
-import type { Identity } from './identity.ts';
 import type { Slotting } from '../keyspace/key-table.ts';
 import { Keyspace } from '../keyspace/keyspace.ts';
 import { Signal } from '../keyspace/signal.ts';
@@ -25,6 +24,7 @@ import { Pauses } from './dispatch/pauses.ts';
 import { RunTime } from './dispatch/run-time.ts';
 import { Effects } from './effects/effects.ts';
 import type { Clock, HeapGauge, Log, PeerPort, Timer } from './host.ts';
+import type { Identity } from './identity.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { HeapBudget, unmeasuredHeap } from './memory/heap-budget.ts';
 import { MemoryUsage } from './memory/memory-usage.ts';

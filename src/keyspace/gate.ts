@@ -2,9 +2,9 @@ import type { Slice } from '../protocol/slice.ts';
 import type { ValueStore } from '../values/value-store.ts';
 import type { EventClass } from '../values/value-type.ts';
 import { AccessClock } from './access-clock.ts';
+import { OpenValues } from './open-values.ts';
 import { Reclaimer } from './reclaimer.ts';
 import { Signal } from './signal.ts';
-import { OpenValues } from './open-values.ts';
 
 /** Data time, which stands still for the length of a command, script or transaction. */
 export interface DataTime {

@@ -75,6 +75,7 @@ export class Replication implements Feature {
       timer,
       upstream,
     });
+    engine.identity.isReplica = () => this.role.master !== undefined;
     config.of(replBacklogSize).bind(history, 'backlogBytes');
     const failover = this.#installMaster(engine, producer, counters);
     const localExpiry = this.#installReplica(engine, producer, counters);
@@ -134,7 +135,6 @@ export class Replication implements Feature {
     const parts = { config, failover, healthFields, history, replicas, timer, upstream };
     accountForMemory({ config, history, info, memory, replicas, upstream });
     commands.add('server', [roleCommand(parts)]);
-    engine.identity.isReplica = () => role.master !== undefined;
     info.add('Server', () => ({
       ...(lifecycle.catchUpLeftMs !== undefined && { shutdown_in_milliseconds: lifecycle.catchUpLeftMs }),
     }));

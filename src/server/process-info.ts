@@ -32,7 +32,7 @@ function listenerFields(config: Config): InfoFields {
 
 /** What INFO says of the process. For an embedded server, memory and CPU time are the whole application's. */
 export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
-  install({ clock, config, info, identity, memory, timer }) {
+  install({ clock, config, identity, info, keyspace, memory, timer }) {
     const runId = toHex(randomBytes(RUN_ID_BYTES));
     const startedAtMs = timer.nowMs();
 

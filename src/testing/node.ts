@@ -59,7 +59,7 @@ export class Node implements TestNode, Station {
   get role(): TestNode['role'] {
     if (this.#running?.server.loop.isClosed !== false) return 'down';
     if (this.#plan.isSentinel) return 'sentinel';
-    return this.#running.server.engine.info.field('Replication', 'role') === 'master' ? 'master' : 'replica';
+    return this.#running.server.engine.identity.isReplica() ? 'replica' : 'master';
   }
 
   get isReachable(): boolean {

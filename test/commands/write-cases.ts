@@ -7,7 +7,8 @@ const members = (count: number): string => words(count, (index) => `m${index}`);
 const scored = (count: number): string => words(count, (index) => `${index} m${index}`);
 const pairs = (count: number): string => words(count, (index) => `m${index} v${index}`);
 /** Each needs a size class of its own. */
-const assorted = (prefix = ''): string => words(100, (index) => `${prefix && prefix + index} ${'x'.repeat(index * 24 + 1)}`);
+const assorted = (prefix = ''): string =>
+  words(100, (index) => `${prefix && prefix + index} ${'x'.repeat(index * 24 + 1)}`);
 const each = (setups: string[][], writes: string[]): WriteCase[] =>
   setups.flatMap((setup) => writes.map((write) => [...setup, write]));
 
@@ -32,7 +33,14 @@ const STREAM = [
   'XGROUP CREATE k g 0',
   'XREADGROUP GROUP g c COUNT 2 STREAMS k >',
 ];
-const restore = (name: string) => (run: TestClient['run']) => [name, 'k', LATER, String(run('DUMP other')), 'REPLACE', 'ABSTTL'];
+const restore = (name: string) => (run: TestClient['run']) => [
+  name,
+  'k',
+  LATER,
+  String(run('DUMP other')),
+  'REPLACE',
+  'ABSTTL',
+];
 
 const keyCases: WriteCase[] = [
   ...each([STRING], ['DEL k', 'UNLINK k', 'EXPIRE k 9', 'PEXPIRE k 9', `EXPIREAT k ${LATER}`, `PEXPIREAT k ${LATER}`]),
@@ -48,7 +56,10 @@ const keyCases: WriteCase[] = [
 const stringCases: WriteCase[] = [
   ...each([STRING], [`SET k ${HUGE} EX 9`, 'SETNX new v', 'SETEX new 9 v', 'PSETEX k 9 v', `GETSET k ${LONG}`]),
   ...each([STRING], ['GETDEL k', 'GETEX k EX 9', 'DELEX k IFEQ 10', 'DELIFEQ k 10', `MSET k v ${assorted('k')}`]),
-  ...each([STRING], ['MSETNX a 1 b 2', 'INCR new', 'DECR k', `INCRBY k ${LATER}`, `DECRBY k ${LATER}`, 'INCRBYFLOAT k .5']),
+  ...each(
+    [STRING],
+    ['MSETNX a 1 b 2', 'INCR new', 'DECR k', `INCRBY k ${LATER}`, `DECRBY k ${LATER}`, 'INCRBYFLOAT k .5'],
+  ),
   ...each([STRING, HUGE_STRING], ['APPEND k more', 'SETRANGE k 900000 v']),
   ...each([STRING], ['SETBIT k 7000000 1', 'BITFIELD k SET u8 0 1 SET u8 7000000 1']),
   [...HUGE_STRING, 'SET to v', 'BITOP NOT to k'],
@@ -59,11 +70,17 @@ const listCases: WriteCase[] = [
   ...each([LIST], [`LPUSH k ${members(9)}`, `RPUSH new ${assorted()}`, 'LPUSHX k a b', 'RPUSHX k a b', 'LPOP k 5']),
   ...each([LIST], ['RPOP k 19', 'BLPOP k 0', 'BRPOP k 0', 'LMPOP 1 k LEFT COUNT 3', 'BLMPOP 0 1 k RIGHT COUNT 3']),
   ...each([LIST], [`LSET k 5 ${HUGE}`, 'LTRIM k 5 -6', 'LINSERT k AFTER m5 new', 'LREM k 0 m5']),
-  ...each([[`RPUSH k a ${HUGE}`]], ['LMOVE k k RIGHT LEFT', 'RPOPLPUSH k to', 'BLMOVE k to RIGHT LEFT 0', 'BRPOPLPUSH k to 0']),
+  ...each(
+    [[`RPUSH k a ${HUGE}`]],
+    ['LMOVE k k RIGHT LEFT', 'RPOPLPUSH k to', 'BLMOVE k to RIGHT LEFT 0', 'BRPOPLPUSH k to 0'],
+  ),
 ];
 
 const setCases: WriteCase[] = [
-  ...each([SET], ['SADD k new newer', `SADD few new ${assorted()}`, `SREM other ${members(190)}`, 'SMOVE other k m150']),
+  ...each(
+    [SET],
+    ['SADD k new newer', `SADD few new ${assorted()}`, `SREM other ${members(190)}`, 'SMOVE other k m150'],
+  ),
   ...each([SET], ['SPOP k 120', 'SINTERSTORE few k other', 'SUNIONSTORE k k other', 'SDIFFSTORE to other k']),
   ['CONFIG SET set-max-intset-entries 20000', `SADD k ${words(15_000, String)}`, 'SADD k -1 text'],
 ];
@@ -81,16 +98,25 @@ const sortedSetCases: WriteCase[] = [
   ...each([SMALL_ZSET, ZSET], [`ZADD k 1 new 2 ${LONG}`, 'ZINCRBY k 99.5 m1', `ZREM k ${members(110)}`]),
   ...each([ZSET], ['ZREMRANGEBYRANK k 1 190', 'ZREMRANGEBYSCORE k 1 190', 'ZREMRANGEBYLEX k - +', 'ZPOPMIN k 190']),
   ...each([ZSET], ['ZPOPMAX k', 'BZPOPMIN k 0', 'BZPOPMAX k 0', 'ZMPOP 1 k MIN COUNT 9', 'BZMPOP 0 1 k MAX COUNT 9']),
-  ...each([ZSET], ['ZRANGESTORE to k 0 -1', 'ZUNIONSTORE k 2 k other', 'ZINTERSTORE to 2 k other', 'ZDIFFSTORE to 2 k other']),
+  ...each(
+    [ZSET],
+    ['ZRANGESTORE to k 0 -1', 'ZUNIONSTORE k 2 k other', 'ZINTERSTORE to 2 k other', 'ZDIFFSTORE to 2 k other'],
+  ),
   ['CONFIG SET zset-max-listpack-value 700000', `ZADD k 1 ${HUGE}`, `ZADD k 0 new 2 ${HUGE}y`],
   ...each([PLACES], [`GEOADD k 1 1 c 2 2 ${LONG}`, 'GEOSEARCHSTORE to k FROMMEMBER a BYRADIUS 900 km']),
   ...each([PLACES], ['GEORADIUS k 15 37 900 km STORE to', 'GEORADIUSBYMEMBER k a 900 km STOREDIST to']),
 ];
 
 const streamCases: WriteCase[] = [
-  ...each([STREAM], ['XADD k MAXLEN 2 5 f v', `XADD new 1 ${assorted('f')}`, 'XTRIM k MAXLEN 1', 'XDEL k 1 2 3', 'XSETID k 9']),
+  ...each(
+    [STREAM],
+    ['XADD k MAXLEN 2 5 f v', `XADD new 1 ${assorted('f')}`, 'XTRIM k MAXLEN 1', 'XDEL k 1 2 3', 'XSETID k 9'],
+  ),
   ...each([STREAM], ['XREADGROUP GROUP g new STREAMS k >', 'XACK k g 1 2', 'XCLAIM k g new 0 1 2 3 FORCE']),
-  ...each([STREAM], ['XAUTOCLAIM k g new 0 0', 'XGROUP CREATE new g $ MKSTREAM', 'XGROUP SETID k g 0', 'XGROUP DESTROY k g']),
+  ...each(
+    [STREAM],
+    ['XAUTOCLAIM k g new 0 0', 'XGROUP CREATE new g $ MKSTREAM', 'XGROUP SETID k g 0', 'XGROUP DESTROY k g'],
+  ),
   ...each([STREAM], ['XGROUP CREATECONSUMER k g new', 'XGROUP DELCONSUMER k g c']),
 ];
 

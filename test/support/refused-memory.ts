@@ -1,5 +1,5 @@
-import { MEMORY_REFUSED } from '../../src/protocol/command-error.ts';
 import { expect } from 'vitest';
+import { MEMORY_REFUSED } from '../../src/protocol/command-error.ts';
 import { splitWords } from '../../src/protocol/words.ts';
 import { type Arena, OutOfMemoryError } from '../../src/structures/arena/arena.ts';
 import type { Pointer } from '../../src/structures/arena/pointer.ts';
@@ -49,7 +49,8 @@ export function tightServer(options: TestServerOptions = {}) {
         const { editCount } = gate;
         const reply = server.raw(...write);
         if (!reply.includes(MEMORY_REFUSED.message)) return reply;
-        if (server.effects().length > 0 || gate.dirty !== dirty) throw new Error(`applied in part with ${freeBytes} bytes`);
+        if (server.effects().length > 0 || gate.dirty !== dirty)
+          throw new Error(`applied in part with ${freeBytes} bytes`);
         // Damage would last, so a big value can be spared most comparisons.
         if (gate.editCount !== editCount && refusals % 32 === 0) expect(dataFingerprint(server.engine)).toEqual(before);
         while (gate.reclaimer.step());

@@ -1,4 +1,3 @@
-import { tightServer } from './refused-memory.ts';
 import { describe, expect, test } from 'vitest';
 import { RdbError } from '../../src/codec/rdb-error.ts';
 import type { Engine } from '../../src/engine/engine.ts';
@@ -9,6 +8,7 @@ import { RdbFormat } from '../../src/rdb/rdb-format.ts';
 import { finishWalk } from '../../src/structures/arena/evacuation.ts';
 import { Random } from '../../src/structures/random.ts';
 import type { ValueType } from '../../src/values/value-type.ts';
+import { tightServer } from './refused-memory.ts';
 import { load, save, stateOf } from './snapshots.ts';
 import type { TestCommand } from './test-client.ts';
 import { type TestServerOptions, testServer } from './test-server.ts';

@@ -1,4 +1,3 @@
-import { propagateInterrupted } from './interrupted-write.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { Feature } from '../../engine/engine.ts';
@@ -10,6 +9,7 @@ import { Compressor } from '../../structures/packs/lzf.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
 import { debugObject } from './debug-object.ts';
+import { propagateInterrupted } from './interrupted-write.ts';
 import { migrateCommand } from './migrate.ts';
 import { restoreCommand } from './restore.ts';
 import { TargetLinks } from './target-links.ts';

@@ -1,6 +1,6 @@
-import type { Database } from '../../keyspace/database.ts';
 import type { InterruptedWrite } from '../../engine/dispatch/executor.ts';
 import type { Effects } from '../../engine/effects/effects.ts';
+import type { Database } from '../../keyspace/database.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';

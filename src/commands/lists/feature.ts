@@ -22,8 +22,7 @@ const maxListpackSize = setting({
 
 const compressDepth = setting({
   name: 'list-compress-depth',
-  summary:
-    'How many nodes at each end of a list are not compressed. 0 turns compression off.',
+  summary: 'How many nodes at each end of a list are not compressed. 0 turns compression off.',
   type: integer(0, INT32_MAX),
   default: 0,
 });

@@ -1,4 +1,3 @@
-import { reserveForArguments } from './write-memory.ts';
 import type { Gate } from '../../keyspace/gate.ts';
 import { Signal } from '../../keyspace/signal.ts';
 import type { Args } from '../../protocol/args.ts';
@@ -12,6 +11,7 @@ import { LatencyHistogram } from '../reporting/latency-histogram.ts';
 import type { Stats } from '../reporting/stats.ts';
 import type { Call } from './call.ts';
 import type { Command, Hold } from './command.ts';
+import { reserveForArguments } from './write-memory.ts';
 
 /** A bug threw in the middle of a write, so memory and the effects stream may no longer agree. */
 export class BrokenWriteError extends Error {}
@@ -154,7 +154,14 @@ export class Executor {
     if (!reserveForArguments(gate, args) && command.mayAllocate) throw MEMORY_REFUSED;
   }
 
-  #fail(error: unknown, { reply }: Client, command: Command, args: Args, replyStart: number, dirtyBefore: number): void {
+  #fail(
+    error: unknown,
+    { reply }: Client,
+    command: Command,
+    args: Args,
+    replyStart: number,
+    dirtyBefore: number,
+  ): void {
     if (error instanceof BrokenWriteError) throw error;
     reply.rewind(replyStart);
     if (error instanceof CommandError) return reply.error(error.message);

@@ -89,17 +89,20 @@ describe.each([1, 3])('with list-compress-depth %i, compressed lists', (depth) =
   });
 });
 
-test.each(['RPUSH', 'LPUSH'])('a list that %s made takes a fraction of its bytes, also once it is restored', (command) => {
-  const { run } = testServer({ config: ['list-max-listpack-size 16', 'list-compress-depth 1'] });
-  const count = 2000;
-  for (let i = 0; i < count; i++) run(command, 'long', text(i));
-  run('RESTORE', 'restored', 0, run('DUMP long'));
-  for (const key of ['long', 'restored']) {
-    const bytes = run(`MEMORY USAGE ${key} SAMPLES 0`);
-    expect(bytes).toBeLessThan((count * text(0).length) / 2);
-    expect(run(`MEMORY USAGE ${key}`)).toBeLessThan(bytes * 1.2);
-  }
-});
+test.each(['RPUSH', 'LPUSH'])(
+  'a list that %s made takes a fraction of its bytes, also once it is restored',
+  (command) => {
+    const { run } = testServer({ config: ['list-max-listpack-size 16', 'list-compress-depth 1'] });
+    const count = 2000;
+    for (let i = 0; i < count; i++) run(command, 'long', text(i));
+    run('RESTORE', 'restored', 0, run('DUMP long'));
+    for (const key of ['long', 'restored']) {
+      const bytes = run(`MEMORY USAGE ${key} SAMPLES 0`);
+      expect(bytes).toBeLessThan((count * text(0).length) / 2);
+      expect(run(`MEMORY USAGE ${key}`)).toBeLessThan(bytes * 1.2);
+    }
+  },
+);
 
 test.each([
   ['random elements stays as it is', () => randomBytes(100), 1, false],

@@ -1,4 +1,3 @@
-import { reserveForPack } from '../pack-memory.ts';
 import type { Args } from '../../protocol/args.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
@@ -11,6 +10,7 @@ import * as hashTable from '../../structures/hash-table/hash-table.ts';
 import * as leanPack from '../../structures/packs/lean-pack.ts';
 import type { Cell } from '../cell.ts';
 import { Digest } from '../digest.ts';
+import { reserveForPack } from '../pack-memory.ts';
 import { Value } from '../value.ts';
 import type { ValueType } from '../value-type.ts';
 import { TypeId } from '../value-type.ts';

@@ -1,4 +1,3 @@
-import { type NodeSummary, summarizeNodes } from '../../structures/quicklist/node-summary.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
@@ -10,6 +9,7 @@ import { closeGap } from '../../structures/quicklist/ends.ts';
 import { ListCursor } from '../../structures/quicklist/list-cursor.ts';
 import * as edits from '../../structures/quicklist/listpack-edits.ts';
 import { fits } from '../../structures/quicklist/node-limits.ts';
+import { type NodeSummary, summarizeNodes } from '../../structures/quicklist/node-summary.ts';
 import * as nodes from '../../structures/quicklist/nodes.ts';
 import { HEAD, opposite, type Side, TAIL } from '../../structures/quicklist/nodes.ts';
 import { QuicklistEditor } from '../../structures/quicklist/quicklist-editor.ts';

@@ -1,4 +1,3 @@
-import { reserveForPack } from '../pack-memory.ts';
 import { parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
@@ -9,6 +8,7 @@ import * as leanPack from '../../structures/packs/lean-pack.ts';
 import type { Cell } from '../cell.ts';
 import type { Digest } from '../digest.ts';
 import type { EncodingLimits } from '../encoding-limits.ts';
+import { reserveForPack } from '../pack-memory.ts';
 import type { ReadOnly } from '../read-only.ts';
 import { Value } from '../value.ts';
 import type { ValueType } from '../value-type.ts';

@@ -1,4 +1,3 @@
-import { reserveForPack } from '../pack-memory.ts';
 import { DoubleText } from '../../protocol/double-text.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
@@ -7,6 +6,7 @@ import * as leanPack from '../../structures/packs/lean-pack.ts';
 import type { Cut } from '../../structures/rank-tree/cut.ts';
 import type { Cell } from '../cell.ts';
 import { Digest } from '../digest.ts';
+import { reserveForPack } from '../pack-memory.ts';
 import { Value } from '../value.ts';
 import type { ValueType } from '../value-type.ts';
 import { TypeId } from '../value-type.ts';
