@@ -2,8 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { check, checkOptions, integer, type Rule, text, timerMs } from './options.ts';
 import type { RedisClient } from './redis/clients.ts';
+import { inTime } from './redis/late-steps.ts';
 import { Link } from './redis/link.ts';
-import { essentialScript } from './redis/script.ts';
+import { CLOCK, essentialScript } from './redis/script.ts';
 
 export interface BigKey {
   /** Bytes if the name is not UTF-8. */
@@ -61,12 +62,18 @@ for _, key in ipairs(page[2]) do
 end
 return { page[1], found }`;
 
+const KEY = `${LENGTH}
+local key = KEYS[1]
+local kind = redis.call('TYPE', key).ok
+local length = kind == 'string' and 1 or lengthOf(key, kind)`;
+const COUNT = essentialScript(KEY, 'return length');
+// It answers with how many elements it removed and how many are left. A key that is already a batch shorter than the
+// caller last saw it has had this step, or is a new key under the old name.
 const SHRINK = essentialScript(
-  LENGTH,
-  `local key, count = KEYS[1], tonumber(ARGV[1])
-  local kind = redis.call('TYPE', key).ok
-  local length = lengthOf(key, kind)
-  if kind == 'string' then return { redis.call('UNLINK', key), 0 } end
+  CLOCK,
+  KEY,
+  inTime(`local count, lastSeen = tonumber(ARGV[1]), tonumber(ARGV[3])
+  if length > 0 and length <= lastSeen - count then return { 0, length } end
   if length <= count or ARGV[2] == 'last' then
     redis.call('UNLINK', key)
     return { length, 0 }
@@ -76,7 +83,7 @@ const SHRINK = essentialScript(
   elseif kind == 'zset' then redis.call('ZREMRANGEBYRANK', key, 0, count - 1)
   elseif kind == 'stream' then redis.call('XTRIM', key, 'MAXLEN', length - count)
   else redis.call('HDEL', key, unpack(redis.call('HRANDFIELD', key, count))) end
-  return { count, length - count }`,
+  return { count, length - count }`),
 );
 
 const keyName: Rule = {
@@ -126,13 +133,17 @@ export async function deleteInBatches(
   checkOptions('deleteInBatches', options, { batchSize: integer(1, 5000), pauseMs: timerMs(0), timeoutMs: timerMs(1) });
   const { batchSize = 500, pauseMs = 0 } = options;
   const link = new Link(redis, options.timeoutMs);
+  let lastSeen = Number(await link.runWhole(COUNT, [key], []));
   // Writers could keep the key growing for ever, so the work is bounded by the size that it had at first.
   let firstLength = Infinity;
   for (let total = 0; ; ) {
     const step = total >= firstLength ? 'last' : 'next';
-    const [removed, left] = (await link.run<unknown[]>(SHRINK, [key], [batchSize, step])).map(Number);
-    if (total === 0) firstLength = removed + left;
-    total += removed;
+    const [removed, left] = (await link.runInTime<unknown[]>(SHRINK, [key], [batchSize, step, lastSeen])).map(Number);
+    // The answer to a repeat leaves out what the first run removed.
+    const gone = Math.max(removed, lastSeen - left);
+    if (total === 0) firstLength = gone + left;
+    total += gone;
+    lastSeen = left;
     if (left === 0) return total;
     if (pauseMs > 0) await sleep(pauseMs);
   }

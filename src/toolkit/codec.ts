@@ -1,4 +1,4 @@
-import { UnstorableValueError } from './errors.ts';
+import { UnstorableValueError, unreadableValue } from './errors.ts';
 import { callback, check, type Rule, text } from './options.ts';
 
 /** Turns values into text and back. Give one to store instances of your own classes. */
@@ -32,7 +32,7 @@ export function storageCodec<Value>(custom?: Codec<Value>): Codec<Value> {
       if (stored[0] === PLAIN) return JSON.parse(stored.slice(1));
       if (stored[0] === TAGGED) return revive(JSON.parse(stored.slice(1))) as Value;
       if (stored[0] === CUSTOM && custom) return custom.decode(stored.slice(1));
-      throw new TypeError('The stored value was written with another codec');
+      throw unreadableValue('The stored value was written with another codec');
     },
   };
 }
@@ -150,6 +150,6 @@ function reviveTagged(tag: string, content: unknown): unknown {
     case 'dictionary':
       return Object.setPrototypeOf(reviveTagged('object', content), null);
     default:
-      throw new TypeError(`The stored value has the unknown tag ${tag}`);
+      throw unreadableValue(`The stored value has the unknown tag ${tag}`);
   }
 }

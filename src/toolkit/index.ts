@@ -34,6 +34,7 @@ export {
   type DelayQueue,
   type DelayQueueOptions,
 } from './queue/delay-queue.ts';
+export type { Delivery, RescheduleOptions } from './queue/job-runner.ts';
 export type { QueueCounts } from './queue/job-store.ts';
-export type { ConsumeOptions, Delivery, QueueWorker } from './queue/worker.ts';
+export type { ConsumeOptions, QueueWorker } from './queue/worker.ts';
 export type { RedisClient } from './redis/clients.ts';

@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { invalidArgument } from './errors.ts';
 
 export interface Rule {
   readonly expected: string;
@@ -59,7 +60,7 @@ export const keyPart: Rule = {
 
 export function check(name: string, value: unknown, rule: Rule): void {
   if (rule.accepts(value)) return;
-  throw new TypeError(`${name} must be ${rule.expected}, not ${inspect(value, { depth: 0, maxStringLength: 60 })}`);
+  throw invalidArgument(`${name} must be ${rule.expected}, not ${inspect(value, { depth: 0, maxStringLength: 60 })}`);
 }
 
 /** Checks every option, and refuses unknown ones: a misspelt option would otherwise turn a protection off. */
@@ -70,7 +71,7 @@ export function checkOptions<Options extends object>(
 ): void {
   check(`${owner}: options`, options, object);
   const unknown = Object.keys(options).find((name) => !Object.hasOwn(rules, name));
-  if (unknown) throw new TypeError(`${owner}: ${unknown} is not an option; it has ${Object.keys(rules).join(', ')}`);
+  if (unknown) throw invalidArgument(`${owner}: ${unknown} is not an option; it has ${Object.keys(rules).join(', ')}`);
   for (const [name, rule] of Object.entries<Rule>(rules)) {
     const value = options[name as keyof Options];
     if (value !== undefined || rule.isRequired) check(`${owner}: ${name}`, value, rule);

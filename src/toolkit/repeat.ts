@@ -1,4 +1,5 @@
 import type { Report } from './report.ts';
+import { inBackground } from './timers.ts';
 
 /**
  * Runs a chore again and again, with a pause between runs and without keeping the process alive.
@@ -7,11 +8,12 @@ import type { Report } from './report.ts';
 export function repeat(pauseMs: number, chore: () => Promise<unknown>, report: Report): () => Promise<void> {
   let isStopped = false;
   let running: Promise<unknown> | undefined;
-  const timer = setTimeout(async () => {
+  const run = async (): Promise<void> => {
     running = chore().catch(report);
     await running;
-    if (!isStopped) timer.refresh();
-  }, pauseMs).unref();
+    if (!isStopped) timer = inBackground(setTimeout(run, pauseMs));
+  };
+  let timer = inBackground(setTimeout(run, pauseMs));
   return async () => {
     isStopped = true;
     clearTimeout(timer);

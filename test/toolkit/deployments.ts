@@ -1,18 +1,22 @@
 import { Cluster, Redis } from 'ioredis';
+import OldestIoredis from 'ioredis-oldest';
+import OldestIovalkey from 'iovalkey-oldest';
 import { createClient, createCluster, createSentinel } from 'redis';
+import * as oldestNodeRedis from 'redis-oldest';
 import type { Address } from '../../src/testing/index.ts';
 import type { RedisClient } from '../../src/toolkit/index.ts';
 import { ask, eventually, SentinelProcesses } from '../support/sentinel-processes.ts';
 import { type Executable, freePort, ServerProcess } from '../support/server-process.ts';
 
-export type ClientKind = 'ioredis' | 'node-redis';
+export type ClientKind =
+  'ioredis' | 'pipelining ioredis' | 'node-redis' | 'oldest ioredis' | 'oldest iovalkey' | 'oldest node-redis';
 
 export interface Connected {
   readonly redis: RedisClient;
   close(): unknown;
 }
 
-/** Running servers, and the way to reach them with either client. */
+/** Running servers, and the way to reach them with each client. */
 export interface Deployment {
   connect(kind: ClientKind, keyPrefix?: string): Promise<Connected>;
   stop(): Promise<unknown>;
@@ -25,23 +29,53 @@ const SLOT_RANGES = [
   [11_001, 16_383],
 ];
 
+/** The oldest ones run with automatic pipelining, where they have faults that the toolkit must avoid. */
+function ioredisLike(kind: ClientKind): {
+  Client: typeof Redis;
+  ClusterClient: typeof Cluster;
+  enableAutoPipelining: boolean;
+} {
+  if (!kind.startsWith('oldest'))
+    return { Client: Redis, ClusterClient: Cluster, enableAutoPipelining: kind !== 'ioredis' };
+  const Client = kind === 'oldest ioredis' ? OldestIoredis : OldestIovalkey;
+  return { Client, ClusterClient: Client.Cluster, enableAutoPipelining: true };
+}
+
 function ioredis(redis: Redis | Cluster): Connected {
   redis.on('error', () => {});
   return { redis, close: () => redis.disconnect() };
 }
 
 async function nodeRedis(
-  redis: RedisClient & { on(event: 'error', listener: () => void): unknown; connect(): unknown; destroy(): unknown },
+  redis: RedisClient & {
+    on(event: 'error', listener: () => void): unknown;
+    connect(): unknown;
+    destroy?(): unknown;
+    disconnect(): unknown;
+  },
 ): Promise<Connected> {
   redis.on('error', () => {});
   await redis.connect();
-  return { redis, close: () => redis.destroy() };
+  return { redis, close: () => (redis.destroy ? redis.destroy() : redis.disconnect()) };
 }
 
 export async function clusterClient(kind: ClientKind, nodes: Address[], keyPrefix?: string): Promise<Connected> {
-  return kind === 'ioredis'
-    ? ioredis(new Cluster(nodes, { keyPrefix, slotsRefreshTimeout: 20_000 }))
-    : nodeRedis(createCluster({ rootNodes: nodes.map((socket) => ({ socket })), keyPrefix }));
+  const options = { rootNodes: nodes.map((socket) => ({ socket })), keyPrefix };
+  if (kind === 'node-redis') return nodeRedis(createCluster(options));
+  if (kind === 'oldest node-redis') return nodeRedis(oldestNodeRedis.createCluster(options));
+  const { ClusterClient, enableAutoPipelining } = ioredisLike(kind);
+  return ioredis(new ClusterClient(nodes, { keyPrefix, enableAutoPipelining, slotsRefreshTimeout: 20_000 }));
+}
+
+/** It reconnects after a few milliseconds. */
+export async function standaloneClient(kind: ClientKind, port: number, keyPrefix?: string): Promise<Connected> {
+  const options = { socket: { host, port, reconnectStrategy: () => 5 }, keyPrefix };
+  if (kind === 'node-redis') return nodeRedis(createClient(options));
+  if (kind === 'oldest node-redis') return nodeRedis(oldestNodeRedis.createClient(options));
+  const { Client, enableAutoPipelining } = ioredisLike(kind);
+  return ioredis(
+    new Client({ host, port, keyPrefix, enableAutoPipelining, retryStrategy: () => 5, maxRetriesPerRequest: null }),
+  );
 }
 
 export async function sentinelClient(
@@ -50,9 +84,9 @@ export async function sentinelClient(
   sentinels: Address[],
   keyPrefix?: string,
 ): Promise<Connected> {
-  return kind === 'ioredis'
-    ? ioredis(new Redis({ name, sentinels, keyPrefix }))
-    : nodeRedis(createSentinel({ name, sentinelRootNodes: sentinels, keyPrefix }));
+  if (kind === 'node-redis') return nodeRedis(createSentinel({ name, sentinelRootNodes: sentinels, keyPrefix }));
+  const { Client, enableAutoPipelining } = ioredisLike(kind);
+  return ioredis(new Client({ name, sentinels, keyPrefix, enableAutoPipelining }));
 }
 
 export async function standalone(
@@ -60,13 +94,9 @@ export async function standalone(
   args: string[] = [],
 ): Promise<Deployment & { server: ServerProcess }> {
   const server = await ServerProcess.start(executable, { args });
-  const { port } = server;
   return {
     server,
-    connect: async (kind, keyPrefix) =>
-      kind === 'ioredis'
-        ? ioredis(new Redis({ host, port, keyPrefix }))
-        : nodeRedis(createClient({ socket: { host, port }, keyPrefix })),
+    connect: (kind, keyPrefix) => standaloneClient(kind, server.port, keyPrefix),
     stop: () => server.stop('SIGKILL'),
   };
 }

@@ -1,18 +1,25 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startCluster, startSentinel, type TestCluster, type TestNode } from '../../src/testing/index.ts';
-import { createCache, createDelayQueue, createLocks, RedisUnreachableError } from '../../src/toolkit/index.ts';
+import {
+  createCache,
+  createDelayQueue,
+  createLocks,
+  deleteInBatches,
+  findBigKeys,
+  RedisUnreachableError,
+} from '../../src/toolkit/index.ts';
 import { keysOfLock } from '../../src/toolkit/locks/lock-node.ts';
 import { clusterClient, sentinelClient } from './deployments.ts';
-import { Database, gate, timeoutMs, until } from './fixtures.ts';
+import { call, Database, gate, timeoutMs, until } from './fixtures.ts';
 
 const PATIENCE_MS = 40_000;
 const HOUR_MS = 3_600_000;
 /** A busy machine must not cause failovers of its own, so the tests order them. */
 const NO_SUSPICION = { 'cluster-node-timeout': PATIENCE_MS };
 /** Each of these is in the slot of one pattern's keys. */
-const KEYS = ['cache:users:{1}', 'write-back:{users}:dirty', keysOfLock('invoice')[0], 'queue:{mail}:due'];
+const KEYS = ['cache:users:{1}', 'write-back:{users}:dirty', keysOfLock('invoice')[0], 'queue:{mail}:due', 'big'];
 
-/** A cache with write-back, locks and a queue with its worker, as an application would have them. */
+/** A cache with write-back and a Bloom filter, locks and a queue with its worker, as an application would have them. */
 function startApplication({ redis, close }) {
   const errors = [];
   const onError = (error) => errors.push(error);
@@ -24,6 +31,8 @@ function startApplication({ redis, close }) {
     name: 'users',
     ttlMs: HOUR_MS,
     load: database.load,
+    bloom: { ids: () => database.rows.keys(), expectedIds: 1000 },
+    leaseMs: PATIENCE_MS,
     writeBack: { write, everyMs: HOUR_MS },
     timeoutMs,
     onError,
@@ -41,12 +50,14 @@ function startApplication({ redis, close }) {
     await Promise.allSettled([worker.close(), cache.close()]);
     await close();
   });
-  return { cache, database, locks: createLocks(redis, { timeoutMs }), queue, delivered, slowJob, errors };
+  return { redis, cache, database, locks: createLocks(redis, { timeoutMs }), queue, delivered, slowJob, errors };
 }
 
 /** Leaves something of every pattern under way, and returns what finishes it and checks that nothing was lost. */
-async function beginWork({ cache, database, locks, queue, delivered, slowJob }) {
+async function beginWork({ redis, cache, database, locks, queue, delivered, slowJob }) {
   expect(await cache.get('1')).toBe('first');
+  await until(() => cache.get(`absent ${Math.random()}`).then(() => cache.stats().filtered > 0));
+  await call(redis, 'rpush', 'big', ...Array(50).fill('x'));
   await cache.set('2', 'unflushed');
   const lock = await locks.acquire('invoice', { ttlMs: HOUR_MS });
   await queue.add('slow');
@@ -55,6 +66,7 @@ async function beginWork({ cache, database, locks, queue, delivered, slowJob }) 
   return async () => {
     const { loads } = database;
     expect([await cache.get('1'), await cache.get('2'), database.loads]).toEqual(['first', 'unflushed', loads]);
+    expect([await cache.get('absent'), database.loads]).toEqual([undefined, loads]);
     await cache.set('1', 'second');
     await cache.flush();
     expect(Object.fromEntries(database.rows)).toEqual({ 1: 'second', 2: 'unflushed' });
@@ -68,6 +80,8 @@ async function beginWork({ cache, database, locks, queue, delivered, slowJob }) 
     slowJob.open();
     await until(async () => (await queue.counts()).running === 0);
     expect([delivered, await queue.cancel('later')]).toEqual([['new', 'slow'], true]);
+
+    expect(await deleteInBatches(redis, 'big', { batchSize: 20, timeoutMs })).toBe(50);
   };
 }
 
@@ -80,8 +94,14 @@ async function crashOnceReplicated(master: TestNode, replicas: number) {
 }
 
 /** Reads until the client has found the new masters. Meanwhile the only error is the one for an outage. */
-function untilServed({ cache, locks, queue }) {
-  const probes = () => [cache.get('1'), cache.dirtyCount(), queue.counts(), locks.acquire('invoice').catch(unlessBusy)];
+function untilServed({ redis, cache, locks, queue }) {
+  const probes = () => [
+    call(redis, 'llen', 'big'),
+    cache.get('1'),
+    cache.dirtyCount(),
+    queue.counts(),
+    locks.acquire('invoice').catch(unlessBusy),
+  ];
   const unlessBusy = (error) => (error.name === 'LockBusyError' ? undefined : Promise.reject(error));
   return until(async () => {
     const failures = (await Promise.allSettled(probes())).flatMap((outcome) => outcome.reason ?? []);
@@ -138,12 +158,15 @@ describe.each(['ioredis', 'node-redis'])('with %s', (kind) => {
     await untilServed(application);
     await finishWork();
   });
+});
 
+describe.each(['ioredis', 'node-redis', 'oldest iovalkey', 'oldest node-redis'])('with %s', (kind) => {
   test('a resharding delays calls, and fails none', async () => {
     const cluster = await closedAtEnd(startCluster({ masters: 2, config: NO_SUSPICION }));
     const application = startApplication(await clusterClient(kind, cluster.addresses));
-    const { cache, locks, queue, errors } = application;
+    const { redis, cache, locks, queue, errors } = application;
     const finishWork = await beginWork(application);
+    await call(redis, 'rpush', '{big}:other', ...Array(30).fill('x'));
     const endings = [];
     for (const key of KEYS) endings.push(await beginMigration(cluster, key));
 
@@ -152,6 +175,7 @@ describe.each(['ioredis', 'node-redis'])('with %s', (kind) => {
       cache.set('2', 'unflushed'),
       locks.acquire('invoice').catch((error) => error.name),
       queue.cancel('absent'),
+      deleteInBatches(redis, '{big}:other', { batchSize: 5, timeoutMs }),
     ]);
     calls.catch(() => {});
     await until(async () => {
@@ -159,11 +183,14 @@ describe.each(['ioredis', 'node-redis'])('with %s', (kind) => {
       return reports.some((report) => /TRYAGAIN:count=\d\d/.test(report));
     });
     for (const end of endings) await end();
-    expect(await calls).toEqual(['first', undefined, 'LockBusyError', false]);
+    expect(await calls).toEqual(['first', undefined, 'LockBusyError', false, 30]);
+    expect(await findBigKeys(redis, { minElements: 50, timeoutMs })).toMatchObject([{ key: 'big' }]);
     await finishWork();
     expect(errors).toEqual([]);
   });
+});
 
+describe.each(['ioredis', 'node-redis'])('with %s', (kind) => {
   test('a slot that stays half moved counts as an outage', async () => {
     const cluster = await closedAtEnd(startCluster({ masters: 2, config: NO_SUSPICION }));
     const { redis, close } = await clusterClient(kind, cluster.addresses);

@@ -186,6 +186,8 @@ describe('the cache', () => {
       createDelayQueue(redis, { name: 'q', timeoutMs: 50 }).add(1),
     ];
     await Promise.all(refused.map((use) => expect(use).rejects.toThrow(RedisUnreachableError)));
+    await expect(refused[0]).rejects.toMatchObject({ code: 'RESPITE_REDIS_UNREACHABLE' });
+    await expect(cache.get(1)).rejects.toMatchObject({ code: 'RESPITE_INVALID_ARGUMENT' });
     expect(db.rows.size).toBe(1);
   });
 

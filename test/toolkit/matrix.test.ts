@@ -6,7 +6,8 @@ import { REDIS, RESPITE } from '../support/server-process.ts';
 import { bigKeysSuite } from './big-keys-suite.ts';
 import { bloomSuite } from './bloom-suite.ts';
 import { cacheSuite } from './cache-suite.ts';
-import { type Connected, cluster, sentinel, standalone } from './deployments.ts';
+import { type Connected, cluster, sentinel, standalone, standaloneClient } from './deployments.ts';
+import { FaultyProxy } from './faulty-proxy.ts';
 import { timeoutMs, until } from './fixtures.ts';
 import { lockSuite } from './lock-suite.ts';
 import { queueSuite } from './queue-suite.ts';
@@ -22,7 +23,8 @@ function wholeSuite(connect) {
   for (const [name, suite] of Object.entries(suites)) describe.concurrent(name, () => suite(() => connected.redis));
 }
 
-function everyDeployment(executable) {
+/** The whole suite is costly, so it runs only on the given pairs of shape and client. */
+function everyDeployment(executable, pairs) {
   const deployments = {};
   beforeAll(() =>
     Promise.all(
@@ -31,10 +33,12 @@ function everyDeployment(executable) {
   );
   afterAll(() => Promise.all(Object.values(deployments).map((deployment) => deployment.stop())));
 
+  describe.each(pairs)('%s with %s', (shape, kind) => {
+    wholeSuite(() => deployments[shape].connect(kind));
+  });
+
   describe.each(['standalone', 'cluster', 'sentinel'])('%s', (shape) => {
     describe.each(['ioredis', 'node-redis'])('with %s', (kind) => {
-      wholeSuite(() => deployments[shape].connect(kind));
-
       test("keeps to the client's key prefix", async ({ onTestFinished }) => {
         const prefixes = [`${kind}[a]:`, `${kind}[b]:`];
         const [a, b] = await Promise.all(prefixes.map((prefix) => deployments[shape].connect(kind, prefix)));
@@ -58,5 +62,27 @@ describe('an embedded server', () =>
     const server = await createServer({ config: { requirepass: 'pass word' } });
     return { redis: server, close: server.close };
   }));
-describe('respite', () => everyDeployment(RESPITE));
-describeWithRedis('Redis', () => everyDeployment(REDIS));
+describe('a network that repeats every script', () =>
+  wholeSuite(async () => {
+    const server = await createServer();
+    const proxy = await FaultyProxy.start(server.port);
+    proxy.fateOf = () => 'repeat';
+    const { redis, close } = await standaloneClient('ioredis', proxy.port);
+    return { redis, close: () => Promise.all([close(), proxy.close(), server.close()]) };
+  }));
+describe('respite', () =>
+  everyDeployment(RESPITE, [
+    ['standalone', 'node-redis'],
+    ['cluster', 'ioredis'],
+  ]));
+describeWithRedis('Redis', () =>
+  everyDeployment(REDIS, [
+    ['sentinel', 'ioredis'],
+    ['sentinel', 'node-redis'],
+    ['cluster', 'node-redis'],
+    ['cluster', 'pipelining ioredis'],
+    ['cluster', 'oldest ioredis'],
+    ['cluster', 'oldest iovalkey'],
+    ['cluster', 'oldest node-redis'],
+  ]),
+);

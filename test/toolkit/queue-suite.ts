@@ -86,6 +86,38 @@ export function queueSuite(client) {
     expect([seen, await queue.counts()]).toEqual([['first'], EMPTY]);
   });
 
+  test('tells a caller that its job was a duplicate, and lets a handler schedule its own again', async () => {
+    const queue = open();
+    const add = (payload) => queue.addIfAbsent(payload, { id: 'tick' });
+    expect([await add(1), await add('ignored'), await queue.add('ignored', { id: 'tick' })]).toEqual([
+      true,
+      false,
+      'tick',
+    ]);
+    const seen = [];
+    let lastDelivery: unknown;
+    const handle = async (payload, delivery) => {
+      lastDelivery = delivery;
+      const run = seen.push([payload, delivery.attempt, await add('ignored')]);
+      delivery.reschedule(
+        [{ payload: 2 }, { payload: 'dropped' }, {}, { payload: undefined }, { delayMs: HOUR_MS }][run - 1],
+      );
+      if (run === 2) throw new Error('failed after all');
+    };
+    const worker = queue.consume(handle, { backoffMs: 0, onError() {} });
+    await until(() => seen.length === 5);
+    await worker.close();
+    expect(seen).toEqual([
+      [1, 1, false],
+      [2, 1, false],
+      [2, 2, false],
+      [2, 1, false],
+      [undefined, 1, false],
+    ]);
+    expect(() => lastDelivery.reschedule()).toThrow('before the handler ends');
+    expect([await queue.counts(), await queue.cancel('tick')]).toEqual([{ ...EMPTY, waiting: 1 }, true]);
+  });
+
   test('a worker whose claim lapsed cannot settle the job under its new holder', async () => {
     const name = uniqueName();
     const queue = open(name);

@@ -1,9 +1,10 @@
 // Checked by tsc and never run: what a user's editor accepts, infers and refuses.
 import type { Cluster, Redis } from 'ioredis';
 import { createClient, createClientPool, createCluster, createSentinel } from 'redis';
+import { createClient as createOldestClient } from 'redis-oldest';
 import { expectTypeOf } from 'vitest';
 import type { EmbeddedServer } from '../../src/index.ts';
-import { createCache, createDelayQueue, createLocks } from '../../src/toolkit/index.ts';
+import { createCache, createDelayQueue, createLocks, type Delivery } from '../../src/toolkit/index.ts';
 
 interface User {
   name: string;
@@ -14,6 +15,7 @@ declare function findUser(id: string): Promise<User | undefined>;
 
 const locks = createLocks([redis, ...others, createClient(), createClientPool(), createCluster({ rootNodes: [] })]);
 createLocks(createSentinel({ name: 'main', sentinelRootNodes: [] }));
+createLocks(createOldestClient());
 // @ts-expect-error: the client was not awaited.
 createLocks(createClient().connect());
 expectTypeOf(locks.withLock('l', {}, async ({ token }) => token)).toEqualTypeOf<Promise<number>>();
@@ -39,4 +41,7 @@ createCache(redis, {
   writeBack: { write: ([{ value }]) => expectTypeOf(value).toEqualTypeOf<User>() },
 }).flush();
 
+createDelayQueue<User>(redis, { name: 'mail' }).consume((_user, delivery: Delivery) => delivery.id);
+// @ts-expect-error: not a User.
+createDelayQueue<User>(redis, { name: 'mail' }).consume((_user, { reschedule }) => reschedule({ payload: 1 }));
 createDelayQueue<User>(redis, { name: 'mail' }).consume((user) => expectTypeOf(user).toEqualTypeOf<User>());

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
+import { invalidArgument } from '../errors.ts';
 import { check, text } from '../options.ts';
+import { inTime, LEASE_NAMES } from '../redis/late-steps.ts';
 import type { Link } from '../redis/link.ts';
 import { CLOCK, essentialScript, type Script, script } from '../redis/script.ts';
 import { repeat } from '../repeat.ts';
@@ -54,14 +56,18 @@ const ADD = essentialScript(
     if filter then add(filter, 1) end
   end`,
 );
+// It answers with the builder's name, or with none if no build is needed or another is under way.
 const BEGIN = script(
   FILTER,
-  `local current = open(live)
-  if current and current.age < tonumber(ARGV[5]) then return 0 end
-  local header = ARGV[3] .. ',' .. ARGV[4] .. ',' .. whole(now) .. ',' .. ARGV[1] .. ','
-  if not redis.call('SET', draft, header, 'NX', 'PX', ARGV[2]) then return 0 end
+  LEASE_NAMES,
+  inTime(`local current, begun = open(live), open(draft)
+  if begun and isLeaseOf(ARGV[1], begun.builder) then return begun.builder end
+  if current and current.age < tonumber(ARGV[5]) then return '' end
+  local builder = leaseNameFor(ARGV[1])
+  local header = ARGV[3] .. ',' .. ARGV[4] .. ',' .. whole(now) .. ',' .. builder .. ','
+  if not redis.call('SET', draft, header, 'NX', 'PX', ARGV[2]) then return '' end
   redis.call('SETBIT', draft, ${HEADER_BYTES * 8} + ARGV[3] - 1, 0)
-  return 1`,
+  return builder`),
 );
 const EXTEND = essentialScript(IF_BUILDER, `add(filter, 3) return redis.call('PEXPIRE', draft, ARGV[2])`);
 const FINISH = essentialScript(IF_BUILDER, `redis.call('RENAME', draft, live) redis.call('PERSIST', live) return 1`);
@@ -86,7 +92,8 @@ export class BloomFilter {
     const { expectedIds, falsePositiveRate = 0.01 } = options;
     const hashCount = -Math.log2(falsePositiveRate);
     const bitCount = Math.ceil((expectedIds * hashCount) / Math.LN2);
-    if (bitCount > MOST_BITS) throw new TypeError('createCache: bloom: expectedIds needs a filter of more than 512 MB');
+    if (bitCount > MOST_BITS)
+      throw invalidArgument('createCache: bloom: expectedIds needs a filter of more than 512 MB');
     this.#link = link;
     this.#keys = [`bloom:{${name}}:live`, `bloom:{${name}}:draft`];
     this.#options = options;
@@ -140,10 +147,11 @@ export class BloomFilter {
   }
 
   async #build(rebuildMs: number): Promise<void> {
-    const builder = newOwner();
+    const request = [newOwner(), this.#leaseMs, ...this.#shape, rebuildMs];
+    const builder = await this.#link.runInTime<string>(BEGIN, this.#keys, request);
+    if (!builder) return;
     const step = async (action: Script, args: number[] = []): Promise<boolean> =>
       Number(await this.#link.run(action, this.#keys, [builder, this.#leaseMs, ...args])) === 1;
-    if (!(await step(BEGIN, [...this.#shape, rebuildMs]))) return;
     const stopRenewing = keepRenewing(this.#leaseMs, () => step(EXTEND));
     let isComplete = false;
     try {

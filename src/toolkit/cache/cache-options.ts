@@ -1,4 +1,5 @@
 import { type Codec, codecRule } from '../codec.ts';
+import { invalidArgument } from '../errors.ts';
 import * as is from '../options.ts';
 
 type Awaitable<Value> = Value | PromiseLike<Value>;
@@ -127,7 +128,7 @@ export function checkCacheOptions<Value>(options: AnyCacheOptions<Value>): void 
     writeBack: is.object,
   });
   const { write, writeBack, bloom, hotSet } = options;
-  if (write && writeBack) throw new TypeError('createCache: write and writeBack exclude each other');
+  if (write && writeBack) throw invalidArgument('createCache: write and writeBack exclude each other');
   if (writeBack) {
     is.checkOptions('createCache: writeBack', writeBack, {
       write: is.required(is.callback),

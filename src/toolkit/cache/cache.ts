@@ -1,4 +1,5 @@
 import { storageCodec } from '../codec.ts';
+import { invalidArgument } from '../errors.ts';
 import { check, list, type Rule, text } from '../options.ts';
 import type { RedisClient } from '../redis/clients.ts';
 import { EvictionGuard } from '../redis/eviction-guard.ts';
@@ -97,10 +98,10 @@ class RedisCache<Value> implements WriteBackCache<Value> {
   async set(id: string, value: Value): Promise<void> {
     const { write, isValidId } = this.#options;
     const writeBack = this.#writeBack;
-    if (!write && !writeBack) throw new TypeError('set needs the option write or writeBack');
+    if (!write && !writeBack) throw invalidArgument('set needs the option write or writeBack');
     check('id', id, text);
     check('set: value', value, defined);
-    if (isValidId && !isValidId(id)) throw new TypeError('set: id fails isValidId, so it could never be read');
+    if (isValidId && !isValidId(id)) throw invalidArgument('set: id fails isValidId, so it could never be read');
     const payload = this.#source.encode(value);
     await this.#writer.write(id, payload, async () => {
       await writeBack?.guard.check();
@@ -121,7 +122,7 @@ class RedisCache<Value> implements WriteBackCache<Value> {
   }
 
   async hotIds(): Promise<string[]> {
-    if (!this.#hotSet) throw new TypeError('hotIds needs the option hotSet');
+    if (!this.#hotSet) throw invalidArgument('hotIds needs the option hotSet');
     return this.#hotSet.ids();
   }
 

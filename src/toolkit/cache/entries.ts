@@ -1,5 +1,9 @@
+import { RedisUnreachableError } from '../errors.ts';
+import { inTime, LEASE_NAMES } from '../redis/late-steps.ts';
 import type { Link } from '../redis/link.ts';
-import { CLOCK, essentialScript, type Script, script } from '../redis/script.ts';
+import { CLOCK, essentialScript, NOW, type Script, script } from '../redis/script.ts';
+import { ignore } from '../report.ts';
+import { newOwner } from '../watchdog.ts';
 import type { CacheOptions } from './cache-options.ts';
 
 // An entry is one string, with times in the server's milliseconds:
@@ -23,7 +27,7 @@ const NEVER = 9e12;
 const RETRY_REFRESH_MS = 1000;
 const SKEW_LIFE_MS = 1000;
 
-const ENTRY = `${CLOCK}
+const ENTRY = `${CLOCK} ${LEASE_NAMES}
 local key, caller, leaseMs, graceMs = KEYS[1], ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 local text = redis.call('GET', key) or ''
 local refreshAt, staleAt, leaseUntil, owner, start = string.match(text, '^(%d+),(%d+),(%d+),([^|]*)|()')
@@ -40,33 +44,37 @@ local function save()
   redis.call('SET', key, entry, 'PXAT', whole(dropAt))
 end
 local function lease()
-  owner, leaseUntil = caller, now + leaseMs
+  if not isLeaseOf(caller, owner) then owner = leaseNameFor(caller) end
+  leaseUntil = now + leaseMs
   save()
+  return owner
 end`;
 const IF_OWNER = `${ENTRY}
 if owner ~= caller then return 0 end`;
 
-const NOW = essentialScript(CLOCK, 'return now');
 const CLAIM = script(
   ENTRY,
-  `if now < (ARGV[4] == 'refresh' and refreshAt or staleAt) then return { now, 'fresh', payload } end
-  if now < leaseUntil and owner ~= caller then return { now, 'held', owner } end
-  lease()
-  return { now, 'granted', caller }`,
+  inTime(`if now < (ARGV[4] == 'refresh' and refreshAt or staleAt) then return { now, 'fresh', payload } end
+  if now < leaseUntil and not isLeaseOf(caller, owner) then return { now, 'held', owner } end
+  return { now, 'granted', lease() }`),
 );
-const SEIZE = essentialScript(ENTRY, `payload, refreshAt, staleAt = '', 0, 0 lease()`);
+const SEIZE = essentialScript(ENTRY, inTime(`payload, refreshAt, staleAt = '', 0, 0 return lease()`));
 const RENEW = essentialScript(IF_OWNER, 'lease() return 1');
+// A repeat finds its own value in place.
 const STORE = script(
-  IF_OWNER,
-  `payload, owner, leaseUntil = ARGV[4], '', 0
+  ENTRY,
+  `if owner ~= caller then return owner == '' and payload == ARGV[4] and 1 or 0 end
+  payload, owner, leaseUntil = ARGV[4], '', 0
   refreshAt, staleAt = now + ARGV[5], math.min(now + ARGV[6], ${NEVER})
   save()
   return 1`,
 );
+// The entry keeps a trace of who gave up, so that a repeat gets the same answer.
 const ABANDON = essentialScript(
   ENTRY,
-  `if owner ~= caller then return '' end
-  owner, leaseUntil, refreshAt = '', 0, math.min(staleAt, now + ${RETRY_REFRESH_MS})
+  `if owner == '!' .. caller then return payload end
+  if not isLeaseOf(caller, owner) then return '' end
+  owner, leaseUntil, refreshAt = '!' .. caller, 0, math.min(staleAt, now + ${RETRY_REFRESH_MS})
   save()
   return payload`,
 );
@@ -115,15 +123,15 @@ export class Entries {
   }
 
   /** Takes the lease, unless the entry needs no load or another has it. */
-  async claim(id: string, owner: string, purpose: 'fill' | 'refresh'): Promise<Claim> {
-    const [now, state, detail] = await this.#run<[number, Claim['state'], string]>(CLAIM, id, owner, purpose);
+  async claim(id: string, purpose: 'fill' | 'refresh'): Promise<Claim> {
+    const [now, state, detail] = await this.#askForLease<[number, Claim['state'], string]>(CLAIM, id, purpose);
     this.#learnSkew(now);
     return state === 'fresh' ? { state, payload: detail } : { state, owner: detail };
   }
 
-  /** Empties the entry and takes its lease from whoever has it. */
-  async seize(id: string, owner: string): Promise<void> {
-    await this.#run(SEIZE, id, owner);
+  /** Empties the entry, takes its lease from whoever has it, and resolves to the new owner. */
+  seize(id: string): Promise<string> {
+    return this.#askForLease(SEIZE, id);
   }
 
   async renew(id: string, owner: string): Promise<boolean> {
@@ -153,7 +161,23 @@ export class Entries {
   }
 
   #run<Reply>(step: Script, id: string, owner: string, ...args: (string | number)[]): Promise<Reply> {
-    return this.#link.run(step, [this.#key(id)], [owner, this.leaseMs, this.#timing.staleIfErrorMs ?? 0, ...args]);
+    return this.#link.run(step, [this.#key(id)], [...this.#leaseArguments(owner), ...args]);
+  }
+
+  async #askForLease<Reply>(step: Script, id: string, ...args: string[]): Promise<Reply> {
+    const keys = [this.#key(id)];
+    const leaseArguments = this.#leaseArguments(newOwner());
+    try {
+      return await this.#link.runInTime(step, keys, [...leaseArguments, ...args]);
+    } catch (error) {
+      // If only the reply was lost, readers would wait for a lease that nobody uses.
+      if (error instanceof RedisUnreachableError) this.#link.runWhole(ABANDON, keys, leaseArguments).catch(ignore);
+      throw error;
+    }
+  }
+
+  #leaseArguments(caller: string): (string | number)[] {
+    return [caller, this.leaseMs, this.#timing.staleIfErrorMs ?? 0];
   }
 
   #withSkew<Reply>(id: string, reply: Promise<Reply>): Promise<Reply> {

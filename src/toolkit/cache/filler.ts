@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { RedisUnreachableError } from '../errors.ts';
 import { ignore, messageOf, type Report } from '../report.ts';
-import { keepRenewing, newOwner } from '../watchdog.ts';
+import { keepRenewing } from '../watchdog.ts';
 import type { Claim, Entries } from './entries.ts';
 import type { Source } from './source.ts';
 import type { CacheStats } from './stats.ts';
@@ -47,7 +47,7 @@ export class Filler<Value> {
   /** Like `fill` for each id, but those whose lease this call gets are loaded together. */
   async fillMany(ids: readonly string[]): Promise<string[]> {
     if (!this.#source.readsInBatches) return Promise.all(ids.map((id) => this.fill(id)));
-    const claims = await Promise.all(ids.map((id) => this.#entries.claim(id, newOwner(), 'fill').catch(ignore)));
+    const claims = await Promise.all(ids.map((id) => this.#entries.claim(id, 'fill').catch(ignore)));
     const granted = ids.filter((_, index) => claims[index]?.state === 'granted');
     const reads = this.#source.readMany(granted).values();
     return Promise.all(
@@ -63,7 +63,7 @@ export class Filler<Value> {
   refresh(id: string): void {
     if (this.#refreshes.has(id)) return;
     const refresh = this.#entries
-      .claim(id, newOwner(), 'refresh')
+      .claim(id, 'refresh')
       .then(async (claim) => {
         if (claim.state === 'granted') await this.#load(id, claim.owner, this.#source.read(id), 'refresh');
       })
@@ -111,7 +111,7 @@ export class Filler<Value> {
     if (outcome) return outcome;
     outcome = (delayMs > 0 ? sleep(delayMs) : nextTurn()).then(() => {
       this.#unsentClaims.delete(id);
-      return this.#entries.claim(id, newOwner(), 'fill').then(
+      return this.#entries.claim(id, 'fill').then(
         (claim) => this.#follow(id, claim),
         (failure) => ({ failure }),
       );

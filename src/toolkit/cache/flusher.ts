@@ -60,19 +60,19 @@ export class Flusher {
 
   async #drain(signal: AbortSignal): Promise<void> {
     const { write, batchSize = DEFAULT_BATCH_SIZE } = this.#options;
-    const lastPlace = await this.#journal.lastPlace();
+    const mark = await this.#journal.mark();
     for (;;) {
-      const batch = await this.#journal.peek(lastPlace, this.#batchSize);
+      const batch = await this.#journal.peek(mark, this.#batchSize);
       if (batch.length === 0) return;
       signal.throwIfAborted();
       try {
         await write(batch, signal);
       } catch (error) {
         this.#batchSize = Math.ceil(batch.length / 2);
-        await this.#journal.postpone(batch).catch(ignore);
+        await this.#journal.postpone(mark, batch).catch(ignore);
         throw error;
       }
-      await this.#journal.confirm(batch);
+      await this.#journal.confirm(mark, batch);
       this.#batchSize = Math.min(batchSize, this.#batchSize * 2);
     }
   }

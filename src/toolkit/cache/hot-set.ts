@@ -1,8 +1,10 @@
 import { check, text } from '../options.ts';
+import { inTime } from '../redis/late-steps.ts';
 import type { Link } from '../redis/link.ts';
 import { CLOCK, script } from '../redis/script.ts';
 import { repeat } from '../repeat.ts';
 import type { Report } from '../report.ts';
+import { newOwner } from '../watchdog.ts';
 import type { HotSetOptions } from './cache-options.ts';
 
 /** Makes sure that ids are cached, and resolves to whether the source has each. */
@@ -18,9 +20,13 @@ const TOUCH = script(
 );
 // The second key lets one process take each turn.
 const BEGIN_TURN = script(
-  `if not redis.call('SET', KEYS[2], '', 'NX', 'PX', ARGV[1]) then return -1 end
-  redis.call('ZREMRANGEBYRANK', KEYS[1], 0, -1 - ARGV[2])
-  return redis.call('ZCARD', KEYS[1])`,
+  CLOCK,
+  inTime(`if redis.call('SET', KEYS[2], ARGV[3], 'NX', 'PX', ARGV[1]) then
+    redis.call('ZREMRANGEBYRANK', KEYS[1], 0, -1 - ARGV[2])
+  elseif redis.call('GET', KEYS[2]) ~= ARGV[3] then
+    return -1
+  end
+  return redis.call('ZCARD', KEYS[1])`),
 );
 // Newcomers rank below every id that was really used.
 const REFILL = script(
@@ -81,7 +87,7 @@ export class HotSet {
     const size = this.#size;
     const { refill, drop = Math.ceil(size / 5) } = this.#options;
     await this.#sendUses();
-    const kept = Number(await this.#link.run(BEGIN_TURN, this.#keys, [everyMs, size - drop]));
+    const kept = Number(await this.#link.runInTime(BEGIN_TURN, this.#keys, [everyMs, size - drop, newOwner()]));
     if (kept < 0) return;
     const newcomers = kept < size ? [...(await refill(size - kept))] : [];
     for (const id of newcomers) check('Each id from hotSet.refill', id, text);

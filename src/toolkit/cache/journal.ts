@@ -1,3 +1,4 @@
+import { once } from '../redis/late-steps.ts';
 import type { Link } from '../redis/link.ts';
 import { CLOCK, essentialScript, SERIES, script } from '../redis/script.ts';
 
@@ -10,34 +11,36 @@ export interface JournalEntry {
 // dirty    hash        id -> version|payload, the newest write that the source has not confirmed
 // order    sorted set  id, by its place in line
 // version  string      the series that versions and places come from
-const KEY_NAMES = ['dirty', 'order', 'version'];
+// calls    sorted set  the recent writes, so that a repeat cannot undo a newer one
+const KEY_NAMES = ['dirty', 'order', 'version', 'calls'];
 const JOURNAL = `${CLOCK} ${SERIES}
 local dirty, order, series = unpack(KEYS)`;
 
 const PUT = script(
   JOURNAL,
-  `local version = nextOf(series)
+  once(`local version = nextOf(series)
   redis.call('HSET', dirty, ARGV[1], version .. '|' .. ARGV[2])
-  redis.call('ZADD', order, 'NX', version, ARGV[1])`,
+  redis.call('ZADD', order, 'NX', version, ARGV[1])`),
 );
-const LAST_PLACE = essentialScript(`return redis.call('ZRANGE', KEYS[2], -1, -1, 'WITHSCORES')[2] or '0'`);
+const MARK = essentialScript(JOURNAL, 'return nextOf(series)');
 const PEEK = essentialScript(
   JOURNAL,
   `local rows = {}
-  for _, id in ipairs(redis.call('ZRANGE', order, '-inf', ARGV[1], 'BYSCORE', 'LIMIT', 0, ARGV[2])) do
+  for _, id in ipairs(redis.call('ZRANGE', order, '-inf', '(' .. ARGV[1], 'BYSCORE', 'LIMIT', 0, ARGV[2])) do
     local entry = redis.call('HGET', dirty, id)
     if entry then rows[#rows + 1] = { id, entry } else redis.call('ZREM', order, id) end
   end
   return rows`,
 );
-// An id that was written again meanwhile, or not confirmed, goes to the back of the line.
+// An id that was written again meanwhile, or not confirmed, goes back to the mark of this flush. A later flush has a
+// higher mark, so it still finds the id if this step runs late.
 const SETTLE = essentialScript(
   JOURNAL,
-  `for i = 1, #ARGV, 2 do
+  `for i = 2, #ARGV, 2 do
     local id, confirmed = ARGV[i], ARGV[i + 1]
     local entry = redis.call('HGET', dirty, id)
     if entry and string.match(entry, '^%d+') ~= confirmed then
-      redis.call('ZADD', order, nextOf(series), id)
+      redis.call('ZADD', order, 'GT', ARGV[1], id)
     else
       redis.call('HDEL', dirty, id)
       redis.call('ZREM', order, id)
@@ -56,7 +59,7 @@ export class Journal {
   }
 
   async put(id: string, payload: string): Promise<void> {
-    await this.#link.run(PUT, this.#keys, [id, payload]);
+    await this.#link.runOnce(PUT, this.#keys, [id, payload]);
   }
 
   async read(id: string): Promise<string | undefined> {
@@ -69,24 +72,24 @@ export class Journal {
   }
 
   /** Marks the present end of the line. */
-  lastPlace(): Promise<string> {
-    return this.#link.run(LAST_PLACE, this.#keys);
+  mark(): Promise<string> {
+    return this.#link.run(MARK, this.#keys);
   }
 
   /** The first entries in line, up to a mark. They stay in the journal. */
-  async peek(lastPlace: string, count: number): Promise<JournalEntry[]> {
-    const rows = await this.#link.run<string[][]>(PEEK, this.#keys, [lastPlace, count]);
+  async peek(mark: string, count: number): Promise<JournalEntry[]> {
+    const rows = await this.#link.run<string[][]>(PEEK, this.#keys, [mark, count]);
     return rows.map(([id, entry]) => parse(id, entry));
   }
 
-  async confirm(batch: readonly JournalEntry[]): Promise<void> {
+  async confirm(mark: string, batch: readonly JournalEntry[]): Promise<void> {
     const args = batch.flatMap(({ id, version }) => [id, version]);
-    await this.#link.run(SETTLE, this.#keys, args);
+    await this.#link.run(SETTLE, this.#keys, [mark, ...args]);
   }
 
-  async postpone(batch: readonly JournalEntry[]): Promise<void> {
+  async postpone(mark: string, batch: readonly JournalEntry[]): Promise<void> {
     const args = batch.flatMap(({ id }) => [id, '']);
-    await this.#link.run(SETTLE, this.#keys, args);
+    await this.#link.run(SETTLE, this.#keys, [mark, ...args]);
   }
 }
 

@@ -1,5 +1,5 @@
 import { ignore } from '../report.ts';
-import { keepRenewing, newOwner } from '../watchdog.ts';
+import { keepRenewing } from '../watchdog.ts';
 import type { Entries } from './entries.ts';
 
 /**
@@ -36,8 +36,7 @@ export class Writer {
 
   async #write(id: string, payload: string, changeTruth: () => Promise<void>): Promise<void> {
     const entries = this.#entries;
-    const owner = newOwner();
-    await entries.seize(id, owner);
+    const owner = await entries.seize(id);
     const giveUpAt = performance.now() + this.#patienceMs;
     const renew = async (): Promise<boolean> => performance.now() < giveUpAt && entries.renew(id, owner);
     const stopRenewing = keepRenewing(entries.leaseMs, renew);

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { RedisUnreachableError } from '../errors.ts';
-import { ignore } from '../report.ts';
+import { EvictionPolicyError, RedisUnreachableError } from '../errors.ts';
 import { safeUntil } from '../watchdog.ts';
 import { type Bid, keysOfLock, type LockNode } from './lock-node.ts';
 import { tally } from './majority.ts';
@@ -64,6 +63,9 @@ export class Attempt {
 
   /** A step follows the node's answer to the bid, so it cannot overtake it. A node that gave none may have the lock. */
   #onHolders(step: (node: LockNode) => Promise<number>): Promise<number>[] {
-    return this.#nodes.map(async (node, index) => ((await this.#grants[index].catch(ignore)) === 0 ? 0 : step(node)));
+    return this.#nodes.map(async (node, index) => {
+      const mayHold = await this.#grants[index].then(Boolean, (error) => !(error instanceof EvictionPolicyError));
+      return mayHold ? step(node) : 0;
+    });
   }
 }

@@ -1,27 +1,37 @@
 import { createHash } from 'node:crypto';
 import { EvictionGuard } from '../redis/eviction-guard.ts';
+import { inTime, RECENT_CALLS } from '../redis/late-steps.ts';
 import type { Link } from '../redis/link.ts';
 import { CLOCK, essentialScript, SERIES } from '../redis/script.ts';
+import { ignore } from '../report.ts';
 
 /** One try at one lock. */
 export interface Bid {
-  readonly keys: readonly [lock: string, counter: string];
+  readonly keys: readonly [lock: string, counter: string, releases: string];
   readonly owner: string;
   readonly ttlMs: number;
 }
 
-// A client that reconnects sends its unanswered commands again, so the owner may find its own lock.
+// A repeat finds its owner's lock, or else the record of its release.
 const ACQUIRE = essentialScript(
   CLOCK,
   SERIES,
-  `if redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) or redis.call('GET', KEYS[1]) == ARGV[1] then
+  RECENT_CALLS,
+  inTime(`if recall(ARGV[1]) then return 0 end
+  if redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) or redis.call('GET', KEYS[1]) == ARGV[1] then
     return nextOf(KEYS[2])
-  end
-  return 0`,
+  end`),
+);
+const RELEASE = essentialScript(
+  CLOCK,
+  RECENT_CALLS,
+  `local wasHeld = redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('DEL', KEYS[1]) or recall(ARGV[1]) or 0
+  remember(ARGV[1], wasHeld, now + ARGV[2])
+  return wasHeld`,
 );
 const IF_OWNER = `if redis.call('GET', KEYS[1]) ~= ARGV[1] then return 0 end`;
 const RENEW = essentialScript(IF_OWNER, `return redis.call('PEXPIRE', KEYS[1], ARGV[2])`);
-const RELEASE = essentialScript(IF_OWNER, `return redis.call('DEL', KEYS[1])`);
+const DELETE = essentialScript(IF_OWNER, `return redis.call('DEL', KEYS[1])`);
 const RAISE = essentialScript(
   IF_OWNER,
   `if (tonumber(redis.call('GET', KEYS[2])) or 0) < tonumber(ARGV[2]) then redis.call('SET', KEYS[2], ARGV[2]) end
@@ -34,7 +44,7 @@ const RAISE = essentialScript(
  */
 export function keysOfLock(name: string): Bid['keys'] {
   const tag = createHash('sha1').update(name).digest('hex').slice(0, 2);
-  return [`lock:{${tag}}:${name}`, `fence:{${tag}}`];
+  return [`lock:{${tag}}:${name}`, `fence:{${tag}}`, `fence:{${tag}}:calls`];
 }
 
 /** One master's part in a lock. Each step answers 0 for no. */
@@ -50,11 +60,11 @@ export class LockNode {
   /** Answers with this node's next token. */
   async acquire({ keys, owner, ttlMs }: Bid): Promise<number> {
     await this.guard.check();
-    return Number(await this.#link.run(ACQUIRE, keys, [owner, ttlMs]));
+    return Number(await this.#link.runInTime(ACQUIRE, keys, [owner, ttlMs]));
   }
 
   async raiseCounter({ keys, owner }: Bid, token: number): Promise<number> {
-    return Number(await this.#link.run(RAISE, keys, [owner, token]));
+    return Number(await this.#link.run(RAISE, keys.slice(0, 2), [owner, token]));
   }
 
   async renew({ keys, owner, ttlMs }: Bid): Promise<number> {
@@ -62,6 +72,12 @@ export class LockNode {
   }
 
   async release({ keys, owner }: Bid): Promise<number> {
-    return Number(await this.#link.runWhole(RELEASE, [keys[0]], [owner]));
+    try {
+      return Number(await this.#link.runWhole(RELEASE, keys, [owner, this.#link.timeoutMs]));
+    } catch (error) {
+      // With one key, this also gets through while the slot is being moved.
+      this.#link.runWhole(DELETE, [keys[0]], [owner]).catch(ignore);
+      throw error;
+    }
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EvictionPolicyError, LockBusyError, RedisUnreachableError } from '../errors.ts';
+import { EvictionPolicyError, invalidArgument, LockBusyError, RedisUnreachableError } from '../errors.ts';
 import { abortSignal, between, callback, check, checkOptions, flag, label, timerMs } from '../options.ts';
 import type { RedisClient } from '../redis/clients.ts';
 import { Link } from '../redis/link.ts';
@@ -53,7 +53,7 @@ export function createLocks(redis: RedisClient | readonly RedisClient[], options
   checkOptions('createLocks', options, { timeoutMs: timerMs(1), acceptEviction: flag });
   const clients = [redis].flat() as RedisClient[];
   if (clients.length === 0 || new Set(clients).size < clients.length)
-    throw new TypeError('createLocks: redis must list at least one client, and each only once');
+    throw invalidArgument('createLocks: redis must list at least one client, and each only once');
   const timeoutMs = options.timeoutMs ?? (clients.length > 1 ? REDLOCK_TIMEOUT_MS : undefined);
   return locksOn(clients.map((client) => new LockNode(new Link(client, timeoutMs), options.acceptEviction)));
 }

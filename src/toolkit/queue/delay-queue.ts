@@ -4,8 +4,9 @@ import { callback, check, checkOptions, flag, integer, keyPart, label, required,
 import type { RedisClient } from '../redis/clients.ts';
 import { EvictionGuard } from '../redis/eviction-guard.ts';
 import { Link } from '../redis/link.ts';
+import type { Delivery } from './job-runner.ts';
 import { JobStore, type QueueCounts } from './job-store.ts';
-import { type ConsumeOptions, type Delivery, type QueueWorker, Worker } from './worker.ts';
+import { type ConsumeOptions, type QueueWorker, Worker } from './worker.ts';
 
 export interface DelayQueueOptions<Payload> {
   /** Queues of one name, in any process, are the same queue. */
@@ -34,12 +35,14 @@ export interface DeadLetter<Payload> {
 }
 
 export interface DelayQueue<Payload> {
-  /** Resolves to the job's id. */
+  /** Resolves to the job's id, also if it was a duplicate. */
   add(payload: Payload, options?: AddOptions): Promise<string>;
+  /** Like `add`, but resolves to false if a job with this id waits or runs, and to true if it added one. */
+  addIfAbsent(payload: Payload, options: AddOptions & { readonly id: string }): Promise<boolean>;
   /** Removes a job that waits. Resolves to false if it is running or gone. */
   cancel(id: string): Promise<boolean>;
   /** Delivers each job at least once. A handler that throws gets the job again later. */
-  consume(handler: (payload: Payload, delivery: Delivery) => unknown, options?: ConsumeOptions): QueueWorker;
+  consume(handler: (payload: Payload, delivery: Delivery<Payload>) => unknown, options?: ConsumeOptions): QueueWorker;
   counts(): Promise<QueueCounts>;
   /** The jobs that ran out of attempts, oldest first: by default the first 100. */
   deadLetters(options?: { readonly offset?: number; readonly count?: number }): Promise<DeadLetter<Payload>[]>;
@@ -60,15 +63,22 @@ export function createDelayQueue<Payload = unknown>(
   const link = new Link(redis, options.timeoutMs);
   const guard = new EvictionGuard(link, 'queued jobs', options.acceptEviction);
   const store = new JobStore(link, options.name);
-  const { encode, decode } = storageCodec(options.codec);
+  const codec = storageCodec(options.codec);
+  const addJob = async (id: string, payload: Payload, delayMs = 0): Promise<boolean> => {
+    const encoded = codec.encode(payload);
+    await guard.check();
+    return store.add(id, encoded, delayMs);
+  };
   return {
     async add(payload, addOptions = {}) {
       checkOptions('add', addOptions, ADD_RULES);
-      const { id = randomUUID(), delayMs = 0 } = addOptions;
-      const encoded = encode(payload);
-      await guard.check();
-      await store.add(id, encoded, delayMs);
+      const { id = randomUUID(), delayMs } = addOptions;
+      await addJob(id, payload, delayMs);
       return id;
+    },
+    async addIfAbsent(payload, addOptions) {
+      checkOptions('addIfAbsent', addOptions, { ...ADD_RULES, id: required(label) });
+      return addJob(addOptions.id, payload, addOptions.delayMs);
     },
     async cancel(id) {
       check('cancel: id', id, label);
@@ -76,8 +86,7 @@ export function createDelayQueue<Payload = unknown>(
     },
     consume(handler, consumeOptions = {}) {
       check('consume: handler', handler, callback);
-      const handle = (payload: string, delivery: Delivery): unknown => handler(decode(payload), delivery);
-      return new Worker(options.name, store, guard, handle, consumeOptions);
+      return new Worker({ name: options.name, store, guard, codec }, handler, consumeOptions);
     },
     counts: () => store.counts(),
     async deadLetters(range = {}) {
@@ -85,7 +94,7 @@ export function createDelayQueue<Payload = unknown>(
       const letters = await store.dead(range.offset ?? 0, range.count ?? 100);
       return letters.map(({ payload, failedAtMs, ...rest }) => ({
         ...rest,
-        payload: decode(payload),
+        payload: codec.decode(payload),
         failedAt: new Date(failedAtMs),
       }));
     },

@@ -1,8 +1,10 @@
+import type { Codec } from '../codec.ts';
 import { callback, checkOptions, integer, spanMs, timerMs } from '../options.ts';
 import type { EvictionGuard } from '../redis/eviction-guard.ts';
-import { messageOf, type Report, reporter } from '../report.ts';
-import { newOwner, Watchdog } from '../watchdog.ts';
-import type { ClaimedJob, JobStore } from './job-store.ts';
+import { ignore, type Report, reporter } from '../report.ts';
+import { newOwner } from '../watchdog.ts';
+import { type Handler, JobRunner, type RunSettings } from './job-runner.ts';
+import type { JobStore } from './job-store.ts';
 
 export interface ConsumeOptions {
   /** How long a job stays with a worker that has died. A live worker renews it. Default: 30,000. */
@@ -21,21 +23,17 @@ export interface ConsumeOptions {
   readonly onError?: (error: unknown) => void;
 }
 
-export interface Delivery {
-  /** The same on every delivery of a job, so a handler can tell that it has done the work already. */
-  readonly id: string;
-  /** 1 on the first delivery. */
-  readonly attempt: number;
-  /** Aborts before the job can go to another worker. */
-  readonly signal: AbortSignal;
-}
-
 export interface QueueWorker extends AsyncDisposable {
   /** Takes no more jobs, and resolves when the running handlers have ended. So a handler must not await it. */
   close(): Promise<void>;
 }
 
-type Handle = (payload: string, delivery: Delivery) => unknown;
+interface Queue<Payload> {
+  readonly name: string;
+  readonly store: JobStore;
+  readonly guard: EvictionGuard;
+  readonly codec: Codec<Payload>;
+}
 
 const RULES = {
   visibilityMs: timerMs(10),
@@ -47,34 +45,40 @@ const RULES = {
   onError: callback,
 };
 const LARGEST_CLAIM = 100;
-const BACKOFF_JITTER = 0.2;
-const MOST_DOUBLINGS = 50;
+const LONGEST_PAUSE_AFTER_ERROR_MS = 1000;
 
-export class Worker implements QueueWorker {
+/** Claims due jobs while it has room for them, and sleeps in between. */
+export class Worker<Payload> implements QueueWorker {
   readonly #store: JobStore;
   readonly #guard: EvictionGuard;
-  readonly #handle: Handle;
-  readonly #options: ConsumeOptions;
+  readonly #runner: JobRunner<Payload>;
+  readonly #settings: RunSettings & { readonly concurrency: number; readonly pollMs: number };
   readonly #report: Report;
   readonly #running = new Set<Promise<void>>();
   readonly #ended: Promise<void>;
+  /** Kept until it has brought jobs, so that a claim finds those of an earlier one whose reply was lost. */
+  #receipt = newOwner();
+  #isClaimUnanswered = false;
   #isClosed = false;
   /** Something happened since the last claim was sent, so its answer is no reason to sleep. */
   #hasNews = false;
   #endSleep: (() => void) | undefined;
 
-  constructor(name: string, store: JobStore, guard: EvictionGuard, handle: Handle, options: ConsumeOptions) {
+  constructor({ name, store, guard, codec }: Queue<Payload>, handler: Handler<Payload>, options: ConsumeOptions) {
     checkOptions('consume', options, RULES);
+    const { concurrency = 1, pollMs = 1000, visibilityMs = 30_000, maxAttempts = 5 } = options;
+    const { backoffMs = 1000, maxBackoffMs = Math.max(backoffMs, 3_600_000) } = options;
     this.#store = store;
     this.#guard = guard;
-    this.#handle = handle;
-    this.#options = options;
+    this.#settings = { concurrency, pollMs, visibilityMs, maxAttempts, backoffMs, maxBackoffMs };
     this.#report = reporter(`Queue ${name}`, options.onError);
+    this.#runner = new JobRunner(store, codec, handler, this.#settings, this.#report);
     this.#ended = this.#work(store.listen(() => this.#wake()));
   }
 
   close(): Promise<void> {
     this.#isClosed = true;
+    this.#runner.beginClosing();
     this.#wake();
     return this.#ended;
   }
@@ -84,7 +88,7 @@ export class Worker implements QueueWorker {
   }
 
   async #work(stopListening: () => void): Promise<void> {
-    const { pollMs = 1000 } = this.#options;
+    const { pollMs } = this.#settings;
     while (!this.#isClosed) {
       this.#hasNews = false;
       let idleMs = pollMs;
@@ -92,25 +96,37 @@ export class Worker implements QueueWorker {
         idleMs = Math.min(pollMs, await this.#claim());
       } catch (error) {
         this.#report(error);
+        idleMs = Math.min(pollMs, LONGEST_PAUSE_AFTER_ERROR_MS);
       }
       if (!this.#hasNews && idleMs > 0) await this.#sleep(idleMs);
     }
     stopListening();
+    if (this.#isClaimUnanswered) this.#store.giveBack(this.#receipt).catch(ignore);
     await Promise.all(this.#running);
   }
 
   /** Starts as many due jobs as there is room for, and resolves to the time until it is worth asking again. */
   async #claim(): Promise<number> {
-    const { concurrency = 1, visibilityMs = 30_000, maxAttempts = 5 } = this.#options;
+    const { concurrency, visibilityMs, maxAttempts } = this.#settings;
     const room = Math.min(concurrency - this.#running.size, LARGEST_CLAIM);
     if (room === 0) return Infinity;
     await this.#guard.check();
     if (this.#isClosed) return 0;
     const askedAt = performance.now();
-    const { jobs, nextDueInMs } = await this.#store.claim(newOwner(), room, visibilityMs, maxAttempts);
+    const request = {
+      receipt: this.#receipt,
+      count: room,
+      visibilityMs,
+      maxAttempts,
+      isAgain: this.#isClaimUnanswered,
+    };
+    this.#isClaimUnanswered = true;
+    const { jobs, nextDueInMs, isReceiptSpent } = await this.#store.claim(request);
+    this.#isClaimUnanswered = false;
+    if (isReceiptSpent) this.#receipt = newOwner();
     for (const job of jobs) {
-      const renew = (): Promise<boolean> => this.#store.renew(job, visibilityMs);
-      const delivery = this.#deliver(job, new Watchdog(`The claim on job ${job.id}`, visibilityMs, askedAt, renew))
+      const delivery = this.#runner
+        .run(job, askedAt)
         .catch(this.#report)
         .then(() => {
           this.#running.delete(delivery);
@@ -119,21 +135,6 @@ export class Worker implements QueueWorker {
       this.#running.add(delivery);
     }
     return nextDueInMs;
-  }
-
-  async #deliver(job: ClaimedJob, watchdog: Watchdog): Promise<void> {
-    const { maxAttempts = 5, backoffMs = 1000, maxBackoffMs = Math.max(backoffMs, 3_600_000) } = this.#options;
-    try {
-      await this.#handle(job.payload, { id: job.id, attempt: job.attempt, signal: watchdog.signal });
-    } catch (error) {
-      this.#report(error);
-      if (job.attempt >= maxAttempts) return this.#store.bury(job, messageOf(error));
-      const delayMs = Math.min(maxBackoffMs, backoffMs * 2 ** Math.min(job.attempt - 1, MOST_DOUBLINGS));
-      return this.#store.retry(job, delayMs * (1 + BACKOFF_JITTER * Math.random()));
-    } finally {
-      watchdog.stop();
-    }
-    await this.#store.complete(job);
   }
 
   #sleep(durationMs: number): Promise<void> {

@@ -1,9 +1,10 @@
 // Only as much of each client as tells it from the others, so that no client's package or version is needed.
 import type { Duplex } from 'node:stream';
 
-/** ioredis: a `Redis`, with or without sentinels, or a `Cluster`. */
+/** ioredis or iovalkey: a `Redis`, with or without sentinels, or a `Cluster`. */
 export interface IoredisClient {
-  readonly isCluster: boolean;
+  readonly isCluster?: boolean;
+  defineCommand(...args: never[]): unknown;
   call(command: string, args: (string | Buffer | number)[]): Promise<unknown>;
 }
 

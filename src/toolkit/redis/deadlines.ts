@@ -1,4 +1,5 @@
 import { RedisUnreachableError } from '../errors.ts';
+import { inBackground } from '../timers.ts';
 
 const TICKS = 8;
 
@@ -46,7 +47,7 @@ export class Deadlines {
     if (this.#oldest && this.#newest) this.#newest.next = waiter;
     else this.#oldest = waiter;
     this.#newest = waiter;
-    this.#timer ??= setInterval(() => this.#advance(), this.#timeoutMs / TICKS).unref();
+    this.#timer ??= inBackground(setInterval(() => this.#advance(), this.#timeoutMs / TICKS));
     return waiter;
   }
 

@@ -5,7 +5,8 @@ import type { Driver, Word } from './driver.ts';
 
 interface Ioredis extends IoredisClient, EventEmitter {
   readonly status: string;
-  readonly options: { readonly keyPrefix?: Word };
+  readonly options: { readonly keyPrefix?: Word; readonly enableAutoPipelining?: boolean };
+  sendCommand(...args: unknown[]): unknown;
   get(key: string): Promise<unknown>;
   nodes(role: 'master'): Ioredis[];
   duplicate(): Ioredis;
@@ -18,16 +19,17 @@ export function ioredisDriver(given: IoredisClient): Driver {
   const client = given as Ioredis;
   const sendTo = (node: Ioredis, command: Word[]): Promise<unknown> =>
     node.call(command[0] as string, command.slice(1));
+  const direct = client.options.enableAutoPipelining ? withoutAutoPipelining(client) : client;
   return {
-    isCluster: client.isCluster,
+    isCluster: client.isCluster ?? false,
     keyPrefix: String(client.options.keyPrefix ?? ''),
     key: (name) => name,
-    send: (_key, command) => sendTo(client, command),
+    send: (_key, command) => sendTo(direct, command),
     get: (name) => client.get(name),
     async masters() {
       // A cluster knows its nodes only once it has connected.
-      if (client.isCluster && client.status !== 'ready') await client.call('ping', []);
-      return (client.isCluster ? client.nodes('master') : [client]).map((node) => (command) => sendTo(node, command));
+      if (client.isCluster && client.status !== 'ready') await direct.call('ping', []);
+      return (client.isCluster ? client.nodes('master') : [direct]).map((node) => (command) => sendTo(node, command));
     },
     listen(channel, wake) {
       const subscriber = client.duplicate();
@@ -37,4 +39,15 @@ export function ioredisDriver(given: IoredisClient): Driver {
       return () => subscriber.disconnect();
     },
   };
+}
+
+/**
+ * A view of the client whose commands skip its automatic pipelines. Up to ioredis 5.10, and in iovalkey, those choose
+ * a cluster node by the first argument, which for a script is its SHA. Older versions also lose the name in a `call`.
+ */
+function withoutAutoPipelining(client: Ioredis): Ioredis {
+  return Object.create(client, {
+    options: { value: { ...client.options, enableAutoPipelining: false } },
+    sendCommand: { value: (...args: unknown[]) => client.sendCommand(...args) },
+  });
 }

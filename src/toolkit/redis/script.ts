@@ -29,3 +29,6 @@ export function script(...parts: string[]): Script {
 export function essentialScript(...parts: string[]): Script {
   return script('#!lua flags=allow-oom', ...parts);
 }
+
+/** Answers with the server's time in milliseconds. */
+export const NOW = essentialScript(CLOCK, 'return now');
