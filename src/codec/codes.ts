@@ -1,10 +1,7 @@
 /** What Redis 7.0 and Valkey read. */
 export const PORTABLE_VERSION = 10;
-/** The first version that can hold a hash field's TTL. */
-export const FIELD_TTL_VERSION = 12;
-export const NEWEST_REDIS_VERSION = 13;
 /** Valkey 9 left Redis's numbering here, and gave some type codes other meanings. */
-export const VALKEY_VERSION = 80;
+const VALKEY_VERSION = 80;
 
 /** The byte that starts a key. */
 export const RdbType = {
@@ -33,6 +30,8 @@ export const RdbType = {
   timedHash: 24,
   timedHashListpack: 25,
   streamWithProducers: 26,
+  streamWithReleases: 27,
+  array: 28,
 } as const;
 
 /** Valkey's own type bytes are told from Redis's by adding this. */
@@ -41,18 +40,26 @@ const FIRST_VALKEY_TYPE = 22;
 
 export const ValkeyType = { timedHash: VALKEY_TYPES + 22 } as const;
 
+export function isValkeyVersion(version: number): boolean {
+  return version >= VALKEY_VERSION;
+}
+
 /** What a type byte means in a file of this version: one of `RdbType` or `ValkeyType`, if it is known. */
 export function rdbTypeIn(version: number, typeByte: number): number {
-  return version >= VALKEY_VERSION && typeByte >= FIRST_VALKEY_TYPE ? VALKEY_TYPES + typeByte : typeByte;
+  return isValkeyVersion(version) && typeByte >= FIRST_VALKEY_TYPE ? VALKEY_TYPES + typeByte : typeByte;
 }
 
 /** The oldest version, of those that respite writes, that can hold this type. */
 export function oldestVersionFor(rdbType: number): number {
-  return rdbType >= RdbType.timedHash ? FIELD_TTL_VERSION : PORTABLE_VERSION;
+  if (rdbType >= RdbType.streamWithReleases) return 14;
+  if (rdbType >= RdbType.streamWithProducers) return 13;
+  return rdbType >= RdbType.timedHash ? 12 : PORTABLE_VERSION;
 }
 
 /** The byte that starts anything else. */
 export const Opcode = {
+  /** To Redis, what modules have attached to the next key. To Valkey, a slot migration that is under way. */
+  keyMetadataOrSlotImport: 243,
   slotInfo: 244,
   functionLibrary: 245,
   earlyFunction: 246,
@@ -77,7 +84,3 @@ export const Prefix = {
   int32: 0xc2,
   lzf: 0xc3,
 } as const;
-
-export function isKnownVersion(version: number): boolean {
-  return (version >= 1 && version <= NEWEST_REDIS_VERSION) || version === VALKEY_VERSION;
-}

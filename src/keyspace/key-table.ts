@@ -8,6 +8,7 @@ import type { EntryVisitor } from '../structures/hash-table/hash-table.ts';
 import * as hashTable from '../structures/hash-table/hash-table.ts';
 import type { Hasher } from '../structures/hash-table/hasher.ts';
 import type { Random } from '../structures/random.ts';
+import type { KeyCensus } from '../values/value-type.ts';
 import { FieldTtlIndex } from './field-ttl-index.ts';
 
 /** How a database divides its keys among tables: one for each slot in a cluster. */
@@ -28,7 +29,7 @@ export interface TableKeeper {
 const GROUP_BITS = 7;
 
 /** The keys of one database and their TTLs. FLUSHDB and SWAPDB exchange it whole. */
-export class KeyTable {
+export class KeyTable implements KeyCensus {
   size = 0;
   /** The snapshot mark of every key, but for those that the keeper has yet to save. */
   mark = false;
@@ -44,6 +45,7 @@ export class KeyTable {
   /** NULL until a slot gets its first key. */
   readonly #tables: Pointer[];
   readonly #groupSizes: number[];
+  readonly #typeSizes: number[] = new Array(keyEntry.TYPE_COUNT).fill(0);
   readonly #key = new Slice();
   /** What `lookUp` found last. It is forgotten whenever an entry leaves or moves. */
   #found = NULL;
@@ -63,6 +65,14 @@ export class KeyTable {
       (sum, table) => sum + (table === NULL ? 0 : hashTable.overheadBytes(this.#arena, table)),
       0,
     );
+  }
+
+  get timedHashCount(): number {
+    return this.fieldTtls.size;
+  }
+
+  sizeOfType(typeId: number): number {
+    return this.#typeSizes[typeId];
   }
 
   sizeOfSlot(slot: number): number {
@@ -119,6 +129,7 @@ export class KeyTable {
     keyEntry.setMark(this.#arena, entry, this.mark);
     hashTable.add(this.#arena, this.#tables[slot], entry, hash);
     this.#groupSizes[slot >> GROUP_BITS]++;
+    this.#typeSizes[keyEntry.type(this.#arena, entry)]++;
     this.size++;
     this.fieldTtls.update(entry);
   }
@@ -136,6 +147,7 @@ export class KeyTable {
     this.fieldTtls.delete(entry);
     hashTable.remove(this.#arena, this.#tables[slot], entry, hash);
     this.#groupSizes[slot >> GROUP_BITS]--;
+    this.#typeSizes[keyEntry.type(this.#arena, entry)]--;
     this.size--;
   }
 
@@ -145,6 +157,8 @@ export class KeyTable {
     this.ttls.transfer(oldEntry, newEntry);
     this.fieldTtls.delete(oldEntry);
     this.fieldTtls.update(newEntry);
+    this.#typeSizes[keyEntry.type(this.#arena, oldEntry)]--;
+    this.#typeSizes[keyEntry.type(this.#arena, newEntry)]++;
     keyEntry.setMark(this.#arena, newEntry, this.mark);
     hashTable.replace(this.#arena, this.#tables[this.slotOf(newEntry)], oldEntry, newEntry, hash);
   }

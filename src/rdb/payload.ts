@@ -1,4 +1,4 @@
-import { isKnownVersion, Opcode, oldestVersionFor, PORTABLE_VERSION, RdbType } from '../codec/codes.ts';
+import { Opcode, oldestVersionFor, PORTABLE_VERSION, RdbType } from '../codec/codes.ts';
 import { RdbInput, STARVED } from '../codec/input.ts';
 import { RdbOutput } from '../codec/output.ts';
 import { demand, RdbError } from '../codec/rdb-error.ts';
@@ -12,6 +12,7 @@ import type { Value } from '../values/value.ts';
 import type { ValueStore } from '../values/value-store.ts';
 import type { ValueType } from '../values/value-type.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
+import { skipKeyMetadata } from './skipped-records.ts';
 import { loadAuxField, type ValueLoaders } from './value-loaders.ts';
 
 // What DUMP and FUNCTION DUMP give:
@@ -34,12 +35,11 @@ export function writeFooter(out: ByteBuffer, version: number, checksum = new Crc
   new RdbOutput(out).int64(checksum.update(out.block, 0, out.length).value);
 }
 
-/** Returns undefined if the version or the checksum is wrong. */
+/** Returns undefined if the checksum is wrong. Any version will do, for as long as its contents are known. */
 export function openPayload({ block, start, end, length }: Slice): Payload | undefined {
   if (length < FOOTER_BYTES) return undefined;
   const version = block.view.getUint16(end - FOOTER_BYTES, true);
   const stored = block.view.getBigUint64(end - CHECKSUM_BYTES, true);
-  if (version !== 0 && !isKnownVersion(version)) return undefined;
   if (new Crc64().update(block, start, end - CHECKSUM_BYTES).value !== stored) return undefined;
   return { version, body: new Slice(block, start, end - FOOTER_BYTES) };
 }
@@ -67,7 +67,11 @@ export function dumpValue(value: ReadOnly<Value>, { stillFreezer }: ValueStore, 
 /** Gives a string's bytes, or else a draft with the value. Throws an RdbError. */
 export function readValue(payload: Payload, loaders: ValueLoaders, draft: (type: ValueType) => Value): Slice | Value {
   return readBody(payload, (input) => {
-    const typeByte = input.byte();
+    let typeByte = input.byte();
+    if (typeByte === Opcode.keyMetadataOrSlotImport) {
+      for (const step of skipKeyMetadata(input)) step();
+      typeByte = input.byte();
+    }
     if (typeByte === RdbType.string) return input.string();
     const { type, load } = loaders.find(input, payload.version, typeByte);
     const value = draft(type);

@@ -1,4 +1,4 @@
-import { isKnownVersion, Opcode, RdbType } from '../codec/codes.ts';
+import { isValkeyVersion, Opcode, RdbType } from '../codec/codes.ts';
 import { RdbInput, STARVED } from '../codec/input.ts';
 import { type ModuleId, readModuleId } from '../codec/module-fields.ts';
 import { demand, RdbError } from '../codec/rdb-error.ts';
@@ -11,6 +11,7 @@ import type { ValueType } from '../values/value-type.ts';
 import { loadAuxiliaryRecord } from './auxiliary-records.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import type { KeyHeader, RdbSink } from './rdb-sink.ts';
+import { skipKeyMetadata, skipSlotImport } from './skipped-records.ts';
 import { ValueLoaders } from './value-loaders.ts';
 
 const HEADER_BYTES = 9;
@@ -117,7 +118,8 @@ export class RdbDecoder {
     const match = /^(?:REDIS(\d{4})|VALKEY(\d{3}))$/.exec(this.#input.raw(HEADER_BYTES).toString());
     demand(match, 'wrong signature');
     this.version = Number(match[1] ?? match[2]);
-    demand(isKnownVersion(this.version), `can't handle RDB format version ${this.version}`);
+    // A later version is read for as long as its contents are known.
+    demand(this.version > 0, `can't handle RDB format version ${this.version}`);
   }
 
   #readRecord(): void {
@@ -125,7 +127,7 @@ export class RdbDecoder {
     const header = this.#header;
     header.offset = this.offset;
     const code = input.byte();
-    if (code >= Opcode.slotInfo) return this.#readOpcode(code);
+    if (code >= Opcode.keyMetadataOrSlotImport) return this.#readOpcode(code);
     header.key = input.string(0);
     if (code === RdbType.string) {
       this.#sink.stringKey(header, input.string(1));
@@ -162,7 +164,8 @@ export class RdbDecoder {
     else if (code === Opcode.end) this.#readChecksum();
     else if (code === Opcode.earlyFunction) throw new RdbError('function in a format from before Redis 7.0');
     else if (code === Opcode.moduleAux) this.#steps = this.#auxiliaryRecord(readModuleId(input));
-    else this.#readSizes(code);
+    else if (code !== Opcode.keyMetadataOrSlotImport) this.#readSizes(code);
+    else this.#steps = isValkeyVersion(this.version) ? skipSlotImport(input) : skipKeyMetadata(input);
   }
 
   *#auxiliaryRecord(id: ModuleId): Steps {

@@ -1,4 +1,4 @@
-import { FIELD_TTL_VERSION, Opcode, PORTABLE_VERSION } from '../codec/codes.ts';
+import { Opcode, oldestVersionFor, PORTABLE_VERSION } from '../codec/codes.ts';
 import { RdbOutput } from '../codec/output.ts';
 import type { AccessClock } from '../keyspace/access-clock.ts';
 import type { Keyspace } from '../keyspace/keyspace.ts';
@@ -24,7 +24,17 @@ export interface RdbOptions {
   readonly access?: AccessClock;
 }
 
-/** A snapshot as an RDB: version 10, or 12 if any hash field has a TTL. */
+function oldestVersionOf({ databases, gate }: Keyspace): number {
+  let version = PORTABLE_VERSION;
+  for (const { id, rdb } of Object.values(gate.store.types)) {
+    for (const { keys } of databases)
+      if (rdb.newestTypeIn && keys.sizeOfType(id) > 0)
+        version = Math.max(version, oldestVersionFor(rdb.newestTypeIn(keys)));
+  }
+  return version;
+}
+
+/** A snapshot as an RDB, of the oldest version that can hold its keys. */
 export class RdbFormat implements SnapshotFormat {
   readonly #options: RdbOptions;
   readonly #compressor: Compressor | undefined;
@@ -42,8 +52,7 @@ export class RdbFormat implements SnapshotFormat {
   begin(buffer: ByteBuffer, keyspace?: Keyspace): void {
     const out = this.#outputTo(buffer);
     const tables = keyspace?.databases.map((db) => db.keys) ?? [];
-    const version = tables.some((table) => table.fieldTtls.size > 0) ? FIELD_TTL_VERSION : PORTABLE_VERSION;
-    buffer.appendText(`REDIS00${version}`);
+    buffer.appendText(`REDIS00${keyspace ? oldestVersionOf(keyspace) : PORTABLE_VERSION}`);
     for (const [name, value] of Object.entries(this.#options.aux ?? {})) out.aux(name, String(value));
     for (const record of keyspace?.auxiliaryRecords ?? []) if (record.hasData) writeAuxiliaryRecord(out, record);
     out.functionLibraries(this.#options.functions ?? []);

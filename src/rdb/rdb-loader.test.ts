@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { recordedFile, testWithRecordings } from '../../test/support/recordings.ts';
 import { load, loaderFor, NEWER_DATA, sampleData, save, stateOf } from '../../test/support/snapshots.ts';
 import { testServer } from '../../test/support/test-server.ts';
 import { RdbError } from '../codec/rdb-error.ts';
@@ -97,8 +98,30 @@ test("Valkey 9's hashes with TTLs and Redis 8's streams load", () => {
 });
 
 test.each([
+  ['a later version of Redis', fileOf('REDIS0031', '\0\x01k\x01v')],
+  ['a later version of Valkey', fileOf('VALKEY093', '\0\x01k\x01v')],
+  ['metadata that its module can do without', fileOf('REDIS0013', '\xf3\x01\x01abc\x05\x01m\x02\x07\0\0\x01k\x01v')],
+  ["Valkey's note of a slot migration", fileOf('VALKEY080', '\xf3\x03job\x02\0\x05\x07\x09\0\x01k\x01v')],
+])('a file with %s loads', (_, file) => {
+  const { engine, run } = emptyServer();
+  load(engine, file, {}, 1);
+  expect(run('GET k')).toBe('v');
+});
+
+testWithRecordings('the smallest files of Redis 8.8 load', () => {
+  for (const name of ['version-14-one-string.rdb', 'empty-search-marker-one-string.rdb']) {
+    const { engine, run } = emptyServer();
+    load(engine, recordedFile(name));
+    expect(run('GET k'), name).toBe('v');
+  }
+});
+
+test.each([
   ['wrong signature at offset 0', fileOf('RADIS0009', '')],
-  ["can't handle RDB format version 14 at offset 0", fileOf('REDIS0014', '')],
+  ["can't handle RDB format version 0 at offset 0", fileOf('REDIS0000', '')],
+  ['unknown type 29 of the key "k" at offset 9', fileOf('REDIS0015', '\x1d\x01k')],
+  ['unknown type 24 of the key "k" at offset 9', fileOf('VALKEY081', '\x18\x01k')],
+  ['metadata that an unknown module needs', fileOf('REDIS0013', '\xf3\x01\0abc\0\0\x01k\x01v')],
   ['unknown type 99 of the key "k" at offset 9', fileOf('REDIS0010', 'c\x01k')],
   ['duplicate key "k" at offset 14', fileOf('REDIS0010', '\0\x01k\x01v\0\x01k\x01v')],
   ['duplicate set member at offset 15', fileOf('REDIS0010', '\x02\x01k\x02\x01a\x01a')],

@@ -31,10 +31,21 @@ export type Writer<V, Output> = { write(value: ReadOnly<V>, out: Output, freezer
 /** Fills an empty value. It believes nothing unchecked, and throws an RdbError, after which the value is freed. */
 export type Loader<V, Input> = { load(value: V, input: Input): Iterable<Step> }['load'];
 
+/** What a database counts of its keys, so that a file's version is known without a walk over them. */
+export interface KeyCensus {
+  /** Hashes in which a field has a TTL. */
+  readonly timedHashCount: number;
+}
+
 /** How a type appears in RDB files, DUMP payloads and full syncs. `moduleForm` makes one for a module's type. */
 export interface RdbForm<V> {
   /** The `RdbType` that `save` writes for this value. */
   typeOf(value: ReadOnly<V>): number;
+  /**
+   * The newest `RdbType` that `save` writes in a database that has keys of this type, which decides a file's version.
+   * A type that Redis 7.0 can always read leaves this out.
+   */
+  newestTypeIn?(keys: KeyCensus): number;
   readonly save: Writer<V, RdbOutput>;
   /** By `RdbType`. */
   readonly loaders: Readonly<Record<number, Loader<V, RdbInput>>>;

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type { RedisConnection } from '../../platform/redis-connection.ts';
+import { VALKEY_VERSION_OPTION } from '../../replication/replica/handshake.ts';
 import { refusal } from '../remote/ask.ts';
 
 const MARK_BYTES = 40;
@@ -17,7 +18,8 @@ export interface TransferListener {
 /** Asks for a snapshot as a new replica would, and yields its bytes. Throws unless all of them come. */
 export async function* receiveDump(connection: RedisConnection, listener: TransferListener): AsyncGenerator<Buffer> {
   // An old server refuses these, and sends the dump all the same.
-  await Promise.all([connection.send(['REPLCONF', 'capa', 'eof']), connection.send(['REPLCONF', 'rdb-only', 1])]);
+  const options = [['capa', 'eof'], ['rdb-only', 1], VALKEY_VERSION_OPTION];
+  await Promise.all(options.map((option) => connection.send(['REPLCONF', ...option])));
   connection.write(['SYNC']);
   let header: DumpHeader | undefined;
   let pending = Buffer.alloc(0);

@@ -46,9 +46,9 @@ test('a relative TTL is propagated as absolute, and one that is past deletes the
   expect(effects()).toEqual([`RESTORE k ${time.clock.nowMs() + 500} ${VALUE.toString('latin1')} ABSTTL`, 'DEL k']);
 });
 
-test('a payload of a later version is propagated in version 10', () => {
+test.each([11, 14, 31, 80])('a payload of version %i is propagated in version 10', (version) => {
   const { run, effects } = testServer();
-  run('RESTORE', 'k', 0, payloadOf('\x14\x0a\x0a\0\0\0\x01\0\x81a\x02\xff', 11));
+  run('RESTORE', 'k', 0, payloadOf('\x14\x0a\x0a\0\0\0\x01\0\x81a\x02\xff', version));
   expect(effects()).toEqual([`RESTORE k 0 ${payloadOf('\x02\x01\x01a').toString('latin1')}`]);
 });
 
@@ -59,7 +59,7 @@ test.each([
   ['ERR Invalid FREQ value, must be >= 0 and <= 255', [0, VALUE, 'FREQ', 256]],
   ['ERR syntax error', [0, VALUE, 'FREQ', 1, 'IDLETIME', 1]],
   ['ERR DUMP payload version or checksum are wrong', [0, `${VALUE.toString('latin1')}x`, 'REPLACE']],
-  ['ERR DUMP payload version or checksum are wrong', [0, payloadOf('\0\x01v', 14), 'REPLACE']],
+  ['ERR Bad data format', [0, payloadOf('\x1d\x01v', 15), 'REPLACE']],
 ])('a refused RESTORE leaves the key alone: %s', (message, rest) => {
   const { run } = testServer();
   run('SET', 'k', 'old');

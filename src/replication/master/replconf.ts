@@ -35,6 +35,9 @@ function introduce(introduction: Introduction, args: Args, index: number): void 
       introduction.takesEofForm ||= args.is(value, 'eof');
       introduction.knowsPsync2 ||= args.is(value, 'psync2');
       break;
+    case 'version':
+      // A snapshot has the oldest format that can hold it, whoever asks.
+      break;
     case 'rdb-only':
       introduction.isRdbOnly = args.integerIn(value, 0, 1) === 1;
       break;

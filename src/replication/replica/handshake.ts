@@ -34,6 +34,9 @@ export interface HandshakeParts {
 /** Each `yield` waits for the master's next line. */
 export type Dialogue<Result> = Generator<void, Result, string>;
 
+/** Valkey sends a snapshot with hash field TTLs only to a replica that says this. Redis answers with an error. */
+export const VALKEY_VERSION_OPTION = ['version', '9.0.0'] as const;
+
 const LINE_FEED = 0x0a;
 const END_MARK_BYTES = 40;
 
@@ -54,6 +57,7 @@ function* introduce({ user, password, announcedIp, announcedPort, send, log }: H
     ['listening-port', String(announcedPort)],
     ...(announcedIp ? [['ip-address', announcedIp]] : []),
     ['capa', 'eof', 'capa', 'psync2'],
+    VALKEY_VERSION_OPTION,
   ];
   if (password) send('AUTH', ...(user ? [user] : []), password);
   for (const option of options) send('REPLCONF', ...option);
@@ -61,7 +65,8 @@ function* introduce({ user, password, announcedIp, announcedPort, send, log }: H
   if (login.startsWith('-')) throw new SyncError(`Unable to AUTH to MASTER: ${login}`);
   for (const [name] of options) {
     const reply = yield;
-    if (reply.startsWith('-')) log('notice', `(Non critical) Master does not understand REPLCONF ${name}: ${reply}`);
+    if (reply.startsWith('-') && name !== VALKEY_VERSION_OPTION[0])
+      log('notice', `(Non critical) Master does not understand REPLCONF ${name}: ${reply}`);
   }
 }
 

@@ -38,7 +38,7 @@ async function scriptedMaster(simulation: Simulation, ...config: string[]) {
       socket.write(Buffer.from(text, 'latin1'), text.length);
       return simulation.sleep(50);
     };
-    void master.send('+PONG\r\n+OK\r\n+OK\r\n');
+    void master.send('+PONG\r\n+OK\r\n+OK\r\n-ERR Unrecognized REPLCONF option: version\r\n');
     return {
       data(bytes) {
         master.heard += bytes;

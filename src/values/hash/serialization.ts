@@ -32,6 +32,7 @@ function typeOf(hash: ReadOnly<Hash>): number {
 // In Redis's forms with TTLs, 0 stands for none. The released ones start with the earliest expiry time.
 export const rdb: RdbForm<Hash> = {
   typeOf,
+  newestTypeIn: (keys) => (keys.timedHashCount > 0 ? RdbType.timedHashListpack : RdbType.hashListpack),
   save(hash, out, freezer) {
     const cell = cellOf(hash);
     const { firstExpiryMs } = hash;
