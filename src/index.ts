@@ -3,3 +3,4 @@ export type { ErrorCode, RespiteError } from './server/api-error.ts';
 export { createServer } from './server/create-server.ts';
 export type * from './server/embedding/api.ts';
 export type { ReplyValue } from './server/reply-value.ts';
+export { type SharedServer, shareServer } from './server/share-server.ts';

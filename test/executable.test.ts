@@ -44,6 +44,7 @@ test.each([
   [['-'], 'rename-command nope x', 'No such command in rename-command'],
   [['--logfile', 'no/log'], '', "Can't open the log file: No such file or directory"],
   [['--maxmemroy=1gb'], '', "Did you mean 'maxmemory'?"],
+  [['--requirepas', 'secret'], '', ">>> 'requirepas (redacted)'"],
   [['-'], 'append_only no', "Did you mean 'appendonly'?"],
   [['inspcet'], '', "Did you mean 'respite inspect'?"],
   [['missing.conf'], '', "can't open config file"],

@@ -51,6 +51,11 @@ test('a mistake in an included file names that file', () => {
   );
 });
 
-test('a mistake never shows a password', () => {
-  expect(() => load({ 'main.conf': 'RequirePass open sesame' })).toThrow(">>> 'RequirePass (redacted)'");
+test.each([
+  ['RequirePass open sesame', 'RequirePass'],
+  ['requirepas sesame', 'requirepas'],
+  ['requirepass=sesame', 'requirepass'],
+  ['--masterauth: "sesame', '--masterauth'],
+])('the mistake in "%s" does not show the password', (line, name) => {
+  expect(() => load({ 'main.conf': line })).toThrow(`>>> '${name} (redacted)'`);
 });

@@ -35,9 +35,7 @@ export class ConfigLoader {
   loadText(content: string, source: string): void {
     for (const [index, { text, words }] of splitConfig(content).entries()) {
       if (words?.length === 0) continue;
-      const [name] = text.trim().split(/\s/, 1);
-      const shown = this.#config.isSecret(name) ? `${name} (redacted)` : text.trim();
-      const place = { source, lineNumber: index + 1, text: shown };
+      const place = { source, lineNumber: index + 1, text: this.#withoutSecrets(text.trim()) };
       if (!words) throw new ConfigFileError(place, 'Unbalanced quotes in configuration line');
       atPlace(place, () => this.load(words, place));
     }
@@ -48,6 +46,13 @@ export class ConfigLoader {
     if (name === include.name) return this.#include(words.slice(1));
     this.#config.load(words, place);
     if (name === dir.name) checkDirectory(this.#config.of(dir).value);
+  }
+
+  /** An unknown name may be a secret's, misspelt or joined to its value as in `requirepass=secret`. */
+  #withoutSecrets(line: string): string {
+    const name = line.split(/\s/, 1)[0].toLowerCase();
+    const isKnown = name === include.name || this.#config.byName.has(name) || this.#config.directives.has(name);
+    return isKnown && !this.#config.isSecret(name) ? line : line.replace(/^(\W*[\w.-]+)[^\w.-].*/s, '$1 (redacted)');
   }
 
   #include(words: readonly string[]): void {

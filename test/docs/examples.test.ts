@@ -11,9 +11,16 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
  * In these pages, each `ts` or `js` block is a whole program that must end by itself, without an error. A block that
  * opens with a file's name, as in `// vitest.config.js`, is that file, beside each program of its page.
  */
-const PAGES = ['README.md', 'docs/embedding.md', 'docs/testing.md', 'docs/ioredis-mock.md'].filter((page) =>
-  existsSync(join(ROOT, page)),
-);
+const PAGES = [
+  'README.md',
+  'docs/embedding.md',
+  'docs/testing.md',
+  'docs/ioredis-mock.md',
+  'docs/upstash.md',
+  'docs/sharing.md',
+  'docs/backup.md',
+  'docs/errors.md',
+].filter((page) => existsSync(join(ROOT, page)));
 
 const examples = PAGES.flatMap((page) => {
   const text = readFileSync(join(ROOT, page), 'utf8');

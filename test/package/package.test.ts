@@ -119,6 +119,11 @@ describe('the tarball', { timeout: TIMEOUT_MS }, () => {
 
   test('works by import, by require and as an executable', () => expectToWork(project));
 
+  test('serves REST, shares a server, backs it up, and keeps an uncaught error short', async () => {
+    cpSync(new URL('in-an-application.mjs', import.meta.url), join(project, 'in-an-application.mjs'));
+    expect(await run(project, process.execPath, 'in-an-application.mjs')).toBe('42\n');
+  });
+
   test('has types for import and require', () => expectToCompile(project, 'typed-use.ts'));
 
   test.each(['esm', 'cjs'])('runs in an application that esbuild has bundled as %s', async (format) => {

@@ -7,7 +7,12 @@ const LOOPBACK_OF: Record<string, string> = { '*': '127.0.0.1', '0.0.0.0': '127.
 export function ownUrl(config: Config): string | undefined {
   const [plain, secure] = [config.of(port).value, config.of(tlsPort).value];
   if (plain === 0 && secure === 0) return undefined;
-  const bound = config.byName.get('bind')?.format().split(' ')[0].replace(/^-/, '') || '*';
+  return urlAt(plain ? 'redis' : 'rediss', config.byName.get('bind')?.format().split(' ')[0], plain || secure);
+}
+
+/** The URL of a port at an address as `bind` spells it. */
+export function urlAt(scheme: string, address: string | undefined, portNumber: number): string {
+  const bound = address?.replace(/^-/, '') || '*';
   const host = LOOPBACK_OF[bound] ?? bound;
-  return `${plain ? 'redis' : 'rediss'}://${host.includes(':') ? `[${host}]` : host}:${plain || secure}`;
+  return `${scheme}://${host.includes(':') ? `[${host}]` : host}:${portNumber}`;
 }

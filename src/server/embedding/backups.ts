@@ -6,6 +6,7 @@ import type { SnapshotConsumer } from '../../persistence/snapshots.ts';
 import { toHex } from '../../protocol/bytes.ts';
 import { apiError, invalidArgument } from '../api-error.ts';
 import type { Server } from '../server.ts';
+import { isBetweenCommands } from './time-travel.ts';
 
 /** Writes dumps to files of the application's choosing, as BGSAVE does and while the server goes on serving. */
 export class Backups {
@@ -59,7 +60,12 @@ export class Backups {
         write: (chunk) => file?.write(chunk),
         end: (error) => (error ? fail(error) : done()),
       };
-      this.#server.loop.run(() => snapshots.request(consumer));
+      const { engine, loop } = this.#server;
+      loop.run(() => {
+        snapshots.request(consumer);
+        // It starts here if it can, and not after the next command.
+        if (isBetweenCommands(engine)) engine.dispatcher.settle();
+      });
     });
     const install = async (): Promise<void> => {
       try {

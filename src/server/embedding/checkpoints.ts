@@ -9,6 +9,7 @@ import { dumpValue } from '../../rdb/payload.ts';
 import { RdbFormat } from '../../rdb/rdb-format.ts';
 import { RdbLoader } from '../../rdb/rdb-loader.ts';
 import type { Libraries } from '../../scripting/libraries.ts';
+import { apiError, invalidArgument } from '../api-error.ts';
 import type { Server } from '../server.ts';
 import type { Checkpoint } from './api.ts';
 import { isBetweenCommands } from './time-travel.ts';
@@ -54,7 +55,7 @@ export class Checkpoints {
 
   async restore(checkpoint: Checkpoint): Promise<void> {
     const state = this.#states.get(checkpoint);
-    if (!state) throw new TypeError("restore takes what this server's checkpoint() has resolved to");
+    if (!state) throw invalidArgument("restore takes what this server's checkpoint() has resolved to");
     await this.#goTo(state);
   }
 
@@ -71,7 +72,7 @@ export class Checkpoints {
   async #goTo(state: State): Promise<void> {
     const { background, identity, pauses } = this.#engine;
     const changed = await this.#betweenCommands(() => {
-      if (identity.isReplica()) throw new Error("Only a master's data can be replaced");
+      if (identity.isReplica()) throw apiError('RESPITE_UNAVAILABLE', "Only a master's data can be replaced");
       const settings = [...state.settings.keys()].filter((setting) => setting.value !== state.settings.get(setting));
       for (const setting of settings) setting.value = state.settings.get(setting);
       return settings;
@@ -128,8 +129,8 @@ export class Checkpoints {
     // The caller may be a log listener, and calls that it has made before this one come first.
     await undefined;
     for (;;) {
-      if (this.#server.loop.isClosed) throw new Error('The server is closed');
-      if (dispatcher.busyError) throw new Error(dispatcher.busyError);
+      if (this.#server.loop.isClosed) throw apiError('RESPITE_CLOSED', 'The server is closed');
+      if (dispatcher.busyError) throw apiError('RESPITE_BUSY', dispatcher.busyError);
       if (isBetweenCommands(this.#engine) && !lifecycle.isLoading) return work();
       await delay(1);
     }

@@ -1,5 +1,6 @@
 import type { Config } from '../../engine/config/config.ts';
 import { dir } from '../../engine/config/core-settings.ts';
+import { urlAt } from '../../engine/config/own-url.ts';
 import { port } from '../../engine/config/peer-settings.ts';
 import { DiskError } from '../../persistence/disk.ts';
 import { Persistence } from '../../persistence/feature.ts';
@@ -8,7 +9,7 @@ import { toHex } from '../../protocol/bytes.ts';
 import { Scripting } from '../../scripting/feature.ts';
 import { Random } from '../../structures/random.ts';
 import { apiError } from '../api-error.ts';
-import { bind, hostOf } from '../network-settings.ts';
+import { bind } from '../network-settings.ts';
 import { restBind, restPort, restToken } from '../rest/settings.ts';
 import { Server, type ServerParts } from '../server.ts';
 import type { EmbeddedServer, ServerOptions } from './api.ts';
@@ -84,7 +85,7 @@ function createHandle(
     },
     get restUrl() {
       const { value } = engine.config.of(restPort);
-      return value === 0 ? undefined : formatUrl('http', engine.config.of(restBind).value, value);
+      return value === 0 ? undefined : urlAt('http', engine.config.of(restBind).value[0], value);
     },
     get restToken() {
       return engine.config.of(restToken).value || undefined;
@@ -108,13 +109,7 @@ function createHandle(
 function urlOf(config: Config): string {
   if (config.of(port).value === 0)
     throw apiError('RESPITE_UNAVAILABLE', 'The server listens on no port: use connect() or ioredisOptions');
-  return formatUrl('redis', config.of(bind).value, config.of(port).value);
-}
-
-function formatUrl(scheme: string, [address = '*']: readonly string[], portNumber: number): string {
-  const bound = hostOf(address);
-  const host = bound === '0.0.0.0' ? '127.0.0.1' : bound === '::' ? '::1' : bound;
-  return `${scheme}://${host.includes(':') ? `[${host}]` : host}:${portNumber}`;
+  return urlAt('redis', config.of(bind).value[0], config.of(port).value);
 }
 
 async function shutDown(server: Server): Promise<void> {

@@ -1,9 +1,10 @@
 import { createHost } from '#host/host';
 import { dir } from '../../engine/config/core-settings.ts';
-import { apiError } from '../api-error.ts';
+import { apiError, type RespiteError } from '../api-error.ts';
 import { createConfig } from '../assemble.ts';
 import { createFeatures } from '../features.ts';
 import type { ServerOptions } from './api.ts';
+import { requireFreeDirectory } from './directory-owner.ts';
 import { type Embedding, embed } from './embed.ts';
 import { configure, valueIn } from './options.ts';
 
@@ -24,6 +25,7 @@ export async function startEmbedding(options: ServerOptions): Promise<Embedding>
     return await embed({ config, features, host, hasFiles }, options);
   } catch (error) {
     await host.close?.().catch(() => {});
+    if ((error as RespiteError).code === 'RESPITE_PORT_IN_USE') await requireFreeDirectory(features, host);
     throw error;
   }
 }

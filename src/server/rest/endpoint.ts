@@ -13,7 +13,7 @@ import { routeFor } from './routes.ts';
 import { restMaxRequestSize, restToken, restUser } from './settings.ts';
 import { refuseStatefulCommands } from './stateful-commands.ts';
 
-export type RestParts = Pick<Engine, 'config' | 'connections' | 'guards'>;
+export type RestParts = Pick<Engine, 'config' | 'connections' | 'guards' | 'keyspace'>;
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT'];
 /** Those that have not shown the token yet. A burst of requests opens as many at once. */
@@ -38,7 +38,7 @@ export class RestEndpoint {
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { config, connections } = this.#parts;
+    const { config, connections, keyspace } = this.#parts;
     const target = readTarget(request.url ?? '');
     response.setHeader('Content-Type', 'application/json').setHeader('Cache-Control', 'no-store');
     this.#requireToken(/^Bearer +(.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? target.token);
@@ -51,6 +51,8 @@ export class RestEndpoint {
     response.on('close', () => this.#countExchange(-1));
     await exchange.requireAdmission();
     await route(exchange);
+    // Clients send this back in order to read their own writes, which on one server they always do.
+    if (!response.headersSent) response.setHeader('Upstash-Sync-Token', keyspace.gate.dirty);
     exchange.finish();
   }
 
