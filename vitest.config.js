@@ -1,14 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 import { bundleImport } from './build/bundle-import.js';
+import { fromBundle } from './test/support/from-bundle.js';
 
-/** The test files that start a listening server. */
-function socketTests() {
+/** The test files under these folders that import a module whose path matches. */
+function testsImporting(pattern, roots) {
   const pathOf = (file) => new URL(file, import.meta.url);
-  return ['src', 'test']
+  return roots
     .flatMap((root) => readdirSync(pathOf(root), { recursive: true }).map((name) => `${root}/${name}`))
     .filter((file) => file.endsWith('.test.ts'))
-    .filter((file) => /\/(server-process|embedded-server)\.ts'/.test(readFileSync(pathOf(file), 'utf8')));
+    .filter((file) => pattern.test(readFileSync(pathOf(file), 'utf8')));
 }
 
 export default defineConfig({
@@ -27,12 +28,24 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'io-threads',
-          include: socketTests(),
+          include: testsImporting(/\/(server-process|embedded-server)\.ts'/, ['src', 'test']),
           exclude: [
-            'test/{commands,package,support,toolkit}/**',
+            'test/{commands,hosts,package,support,toolkit}/**',
             'test/{inspect,io-threads,cluster/create,cluster/start,docs/cluster}.test.ts',
           ],
           env: { TEST_IO_THREADS: '2' },
+        },
+      },
+      // The build rewrites the code, so the tests of commands also run on what it makes.
+      {
+        extends: true,
+        plugins: [fromBundle('bundle')],
+        test: {
+          name: 'bundle',
+          include: [
+            'test/hosts/bundle.check.ts',
+            ...testsImporting(/\/test-server\.ts'/, ['src/commands', 'src/modules', 'src/scripting']),
+          ],
         },
       },
     ],

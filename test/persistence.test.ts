@@ -132,7 +132,9 @@ describeWithRedis('files move between respite and Redis', () => {
     await writeEveryType(connection, 'tail');
     const digest = await text(connection, 'DEBUG', 'DIGEST');
     expect(digest).toMatch(/^(?!0+$)[\da-f]{40}$/);
-    expect(await server.stop()).toBe(0);
+    // Deno tells no exit code of a child that was signalled through its handle.
+    process.kill(server.pid, 'SIGTERM');
+    expect(await server.exited).toBe(0);
 
     if (source === 'respite') {
       const check = (tool: string, file: string) => execFileSync(tool, [join(dir, file)], { encoding: 'utf8' });

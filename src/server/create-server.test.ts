@@ -91,13 +91,15 @@ test('CONFIG SET port moves the server, and a busy port leaves it where it was',
   await using server = await createServer();
   await using other = await createServer();
   const [oldPort, newPort] = [server.port, await freePort()];
-  await server.call('CONFIG', 'SET', 'port', newPort);
+  const staying = await RedisConnection.open({ port: oldPort });
+  await staying.call('CONFIG', 'SET', 'port', newPort);
   await expect(ping({ port: oldPort })).rejects.toThrow('ECONNREFUSED');
   await expect(server.call('CONFIG', 'SET', 'port', other.port)).rejects.toThrow('Unable to listen on this port');
   expect(server.port).toBe(newPort);
   expect(await ping({ port: newPort })).toBe('PONG');
   await server.call('CONFIG', 'SET', 'bind', '');
   await expect(ping({ port: newPort })).rejects.toThrow('ECONNREFUSED');
+  expect((await staying.call('PING')).value).toBe('PONG');
 });
 
 test('a Unix socket lies in dir, and never replaces a live socket or a file', async () => {

@@ -178,8 +178,8 @@ export class Network {
       if (wanted.some((endpoint) => keyOf(endpoint) === key)) continue;
       this.#listeners.delete(key);
       const closed = listener.close();
-      // A thread takes a moment to free the address. A TLS listener frees it at once, but then waits for its clients.
-      if (kind === 'tcp') await closed;
+      // A thread takes a moment to free the address. Any other listener frees it at once, but then waits for its clients.
+      if (kind === 'tcp' && this.#threads) await closed;
     }
     for (const endpoint of wanted) if (!this.#listeners.has(keyOf(endpoint))) await this.#open(endpoint);
   }

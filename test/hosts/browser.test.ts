@@ -7,6 +7,7 @@ import { describeWithChromium, serveFiles } from '../support/browser.ts';
 import { EXPECTED } from './expected.ts';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
+const HTML = '<script type="module" src="main.js"></script>';
 
 async function bundle(contents: string): Promise<string> {
   const options = { bundle: true, minify: true, format: 'esm', write: false } as const;
@@ -15,11 +16,25 @@ async function bundle(contents: string): Promise<string> {
   return outputFiles[0].text;
 }
 
+/** Each makes the files of `page.js` and its worker, with no setting that respite would need. */
+const BUNDLERS = {
+  async Vite() {
+    const rolldownOptions = { input: `${HERE}page.js`, output: { entryFileNames: 'main.js' } };
+    const build = { write: false, rolldownOptions, chunkSizeWarningLimit: 4000 };
+    const { output } = await vite({ root: HERE, configFile: false, logLevel: 'warn', build });
+    return Object.fromEntries(output.map(({ fileName, code, source }) => [fileName, code ?? source]));
+  },
+  esbuild: async () => ({
+    'main.js': await bundle("import './page.js';"),
+    'worker.js': await bundle("import './worker.js';"),
+  }),
+};
+
 const serverOnly = await bundle("import { createServer } from 'respite'; globalThis.createServer = createServer;");
 
 /** A site whose pages have `createServer` as a global. */
 function serveSite(headers = {}): Promise<string> {
-  return serveFiles({ 'index.html': '<script type="module" src="main.js"></script>', 'main.js': serverOnly }, headers);
+  return serveFiles({ 'index.html': HTML, 'main.js': serverOnly }, headers);
 }
 
 async function openTab(profile, url: string) {
@@ -33,28 +48,17 @@ test('a page downloads under 400 KB for a server', () => {
 });
 
 describeWithChromium('in Chromium', (newProfile) => {
-  test('the program runs in a page that Vite has built', { timeout: 180_000 }, async () => {
-    const build = { write: false, rolldownOptions: { input: `${HERE}page.js` }, chunkSizeWarningLimit: 4000 };
-    const { output } = await vite({ root: HERE, configFile: false, logLevel: 'warn', build });
-    const files = { 'index.html': '<script type="module" src="main.js"></script>', 'main.js': output[0].code };
-    const page = await openTab(await newProfile(), await serveFiles(files));
-    expect(await page.evaluate(() => everything('data'))).toEqual(EXPECTED);
-  });
-
-  test('the program runs in a worker that esbuild has built', { timeout: 180_000 }, async () => {
-    const worker = await bundle(
-      "import { everything } from './program.js'; everything('data').then(postMessage, (error) => postMessage(error.stack));",
-    );
-    const page = await openTab(await newProfile(), await serveFiles({ 'index.html': '', 'worker.js': worker }));
-    const seen = await page.evaluate(
-      () =>
-        new Promise((resolve) => {
-          const worker = new Worker('worker.js', { type: 'module' });
-          worker.onmessage = worker.onerror = (event) => resolve(event.data ?? event.message);
-        }),
-    );
-    expect(seen).toEqual(EXPECTED);
-  });
+  test.for(Object.keys(BUNDLERS))(
+    'the program runs in a page and a worker that %s has built',
+    { timeout: 180_000 },
+    async (name) => {
+      const page = await openTab(
+        await newProfile(),
+        await serveFiles({ 'index.html': HTML, ...(await BUNDLERS[name]()) }),
+      );
+      expect(await page.evaluate(() => seen)).toEqual([EXPECTED, EXPECTED]);
+    },
+  );
 
   test('every acknowledged write outlives a reload, through rewrites of the AOF', async () => {
     const page = await openTab(await newProfile(), await serveSite());
@@ -115,11 +119,23 @@ describeWithChromium('in Chromium', (newProfile) => {
       globalThis.seen = createServer({ dir: 'data' }).then(({ call }) => Promise.all([
         call('EVAL', 'return 1', 0), call('FUNCTION', 'LOAD', '#!lua name=lib\\nreturn'), call('INCR', 'count'),
       ].map((reply) => reply.catch(({ message }) => message))));`);
-    const files = { 'index.html': '<script type="module" src="main.js"></script>', 'main.js': main };
+    const files = { 'index.html': HTML, 'main.js': main };
     const url = await serveFiles(files, { 'content-security-policy': "default-src 'self'" });
     const page = await openTab(await newProfile(), url);
     const refusal = expect.stringMatching(/^ERR Error compiling .*'unsafe-eval'$/);
     expect(await page.evaluate(() => seen)).toEqual([refusal, refusal, 1]);
+  });
+
+  test('a reply on a stream waits until its write would outlive the page', async () => {
+    const page = await openTab(await newProfile(), await serveSite());
+    const reloaded = page.waitForEvent('load');
+    await page.evaluate(async () => {
+      const stream = (await createServer({ dir: 'data' })).connect();
+      stream.on('data', () => location.reload()).write('SET key acknowledged\r\n');
+    });
+    await reloaded;
+    const read = async () => (await createServer({ dir: 'data' })).call('GET', 'key');
+    expect(await page.evaluate(read)).toBe('acknowledged');
   });
 
   test('servers of one page reach each other by their ports, and what needs a socket is refused', async () => {

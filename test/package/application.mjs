@@ -1,4 +1,4 @@
-// What a user does with the package: all three entries, a script, an I/O thread and files.
+// What a user does with the package: all three entries, a script, an I/O thread, a server on a thread and files.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect } from 'node:net';
@@ -15,7 +15,7 @@ async function main() {
   socket.destroy();
   await first.close();
 
-  const second = await createServer({ dir: options.dir, listen: false });
+  const second = await createServer({ dir: options.dir, listen: false, thread: true });
   assert.equal(await second.call('BLPOP', 'nothing', 0.01), null);
   assert.equal(typeof createCache, 'function');
   const cluster = await startCluster({ masters: 1 });

@@ -36,7 +36,8 @@ function serveSockets(port: MessagePort, data: ThreadData): void {
       loop.close();
       sockets.destroyAll();
     } else if (request.type === 'unlisten') {
-      await listeners.get(request.listener)?.close();
+      // The address is free at once, and the listener's clients may stay for ever.
+      void listeners.get(request.listener)?.close();
       listeners.delete(request.listener);
     } else {
       const listener = await (request.type === 'listen'

@@ -1,4 +1,4 @@
-// The package has one set of types, which names Node's Buffer and Duplex. A page gets the parts that docs/browser.md lists.
+// The package has one set of types, which names Node's Buffer and Duplex. A page gets the parts that docs/hosts.md lists.
 
 import { runSoon } from '#runtime/timers';
 import { copyBytes, encodeUtf8 } from '../../protocol/bytes.ts';
