@@ -60,6 +60,13 @@ describe('@upstash/redis', () => {
     await expect.poll(subscribers).toBe(0);
   });
 
+  test("scans with types, which is Upstash's own option and stays an error for Redis clients", async () => {
+    const { server, redis } = await start();
+    await redis.sadd('tags', 'a');
+    expect(await redis.scan(0, { withType: true })).toEqual(['0', [{ key: 'tags', type: 'set' }]]);
+    await expect(server.call('SCAN', 0, 'WITHTYPE')).rejects.toThrow('syntax error');
+  });
+
   test('is refused with a wrong token', async () => {
     const { redis } = await start({ token: 'wrong' });
     await expect(redis.ping()).rejects.toThrow('WRONGPASS');

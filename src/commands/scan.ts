@@ -18,6 +18,8 @@ export interface ScanOptions {
   typeName: string | undefined;
   /** HSCAN's NOVALUES. */
   omitsValues: boolean;
+  /** WITHTYPE, which Upstash has added to SCAN. */
+  addsTypes: boolean;
 }
 
 /** Only a cursor's low bits choose a bucket, so dropping those that a number cannot hold changes nothing. */
@@ -27,9 +29,15 @@ export function cursorAt(args: Args, index: number): number {
   return Number(BigInt.asUintN(48, BigInt(text)));
 }
 
-/** Reads the options from `start` on. `extra` names the one that only this command has. */
-export function scanOptionsAt(args: Args, start: number, extra?: 'type' | 'novalues'): ScanOptions {
-  const options: ScanOptions = { count: DEFAULT_COUNT, pattern: undefined, typeName: undefined, omitsValues: false };
+/** Reads the options from `start` on. `extras` are those that only this command has. */
+export function scanOptionsAt(args: Args, start: number, ...extras: ('type' | 'withtype' | 'novalues')[]): ScanOptions {
+  const options: ScanOptions = {
+    count: DEFAULT_COUNT,
+    pattern: undefined,
+    typeName: undefined,
+    omitsValues: false,
+    addsTypes: false,
+  };
   for (let i = start; i < args.count; i++) {
     const hasValue = i + 1 < args.count;
     if (hasValue && args.is(i, 'count')) {
@@ -37,10 +45,12 @@ export function scanOptionsAt(args: Args, start: number, extra?: 'type' | 'noval
       if (options.count < 1) throw SYNTAX_ERROR;
     } else if (hasValue && args.is(i, 'match')) {
       options.pattern = args.is(++i, '*') ? undefined : args.at(i);
-    } else if (hasValue && extra === 'type' && args.is(i, 'type')) {
+    } else if (hasValue && extras.includes('type') && args.is(i, 'type')) {
       options.typeName = args.keyword(++i);
+    } else if (extras.includes('withtype') && args.is(i, 'withtype')) {
+      options.addsTypes = true;
     } else if (args.is(i, 'novalues')) {
-      if (extra !== 'novalues') throw new CommandError('ERR NOVALUES option can only be used in HSCAN');
+      if (!extras.includes('novalues')) throw new CommandError('ERR NOVALUES option can only be used in HSCAN');
       options.omitsValues = true;
     } else {
       throw SYNTAX_ERROR;

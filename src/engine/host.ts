@@ -32,6 +32,8 @@ export interface Transport {
   readonly fd: number;
   /** Whether the peer is on this machine. */
   readonly isLocal: boolean;
+  /** Whether it is a request in Upstash's REST protocol. */
+  readonly isRest?: boolean;
   /** Bytes written that the system has not taken yet. */
   readonly unsentBytes: number;
   /** Sends the first `length` bytes. Returns true if it has kept the buffer, which then stays as it is until none are unsent. */

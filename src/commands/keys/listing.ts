@@ -36,9 +36,10 @@ export const scan = command({
   arity: -2,
   flags: ['readonly', 'touches_arbitrary_keys'],
   tips: ['nondeterministic_output', 'request_policy:special', 'response_policy:special'],
-  run({ args, db, reply }) {
+  run({ args, client, db, reply }) {
     const cursor = cursorAt(args, 1);
-    const options = scanOptionsAt(args, 2, 'type');
+    const isRest = client.connection?.transport.isRest;
+    const options = isRest ? scanOptionsAt(args, 2, 'type', 'withtype') : scanOptionsAt(args, 2, 'type');
     const page = new ScanPage(reply, options);
     const expired: Slice[] = [];
     const step = db.walk.scanner((key, value) => {
@@ -47,6 +48,7 @@ export const scan = command({
         if (expired.length < MAX_EXPIRED_KEYS) expired.push(key.copy());
       } else if (options.typeName === undefined || value.type.name.toLowerCase() === options.typeName) {
         page.add(key);
+        if (options.addsTypes) page.add(value.type.name);
       }
     });
     page.fill(cursor, step);

@@ -13,7 +13,7 @@ import { routeFor } from './routes.ts';
 import { restMaxRequestSize, restToken, restUser } from './settings.ts';
 import { refuseStatefulCommands } from './stateful-commands.ts';
 
-export type RestParts = Pick<Engine, 'config' | 'connections' | 'guards' | 'keyspace'>;
+export type RestParts = Pick<Engine, 'config' | 'connections' | 'guards'>;
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT'];
 /** Those that have not shown the token yet. A burst of requests opens as many at once. */
@@ -25,6 +25,7 @@ export class RestEndpoint {
   readonly #parts: RestParts;
   readonly #loop: EventLoop;
   #exchangeCount = 0;
+  #servedCount = 0;
 
   constructor(parts: RestParts, loop: EventLoop) {
     this.#parts = parts;
@@ -38,7 +39,7 @@ export class RestEndpoint {
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { config, connections, keyspace } = this.#parts;
+    const { config, connections } = this.#parts;
     const target = readTarget(request.url ?? '');
     response.setHeader('Content-Type', 'application/json').setHeader('Cache-Control', 'no-store');
     this.#requireToken(/^Bearer +(.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? target.token);
@@ -52,7 +53,7 @@ export class RestEndpoint {
     await exchange.requireAdmission();
     await route(exchange);
     // Clients send this back in order to read their own writes, which on one server they always do.
-    if (!response.headersSent) response.setHeader('Upstash-Sync-Token', keyspace.gate.dirty);
+    if (!response.headersSent) response.setHeader('Upstash-Sync-Token', ++this.#servedCount);
     exchange.finish();
   }
 

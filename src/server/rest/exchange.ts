@@ -27,6 +27,7 @@ interface Question {
 export class Exchange implements VouchedTransport {
   readonly kind = 'tcp';
   readonly fd = -1;
+  readonly isRest = true;
   readonly remoteAddress: string;
   readonly localAddress: string;
   readonly isLocal: boolean;
