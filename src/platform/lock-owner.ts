@@ -2,9 +2,9 @@ import * as fs from 'node:fs';
 import { hostname } from 'node:os';
 import { basename } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
+import { delay } from '#runtime/timers';
 import type { LockOwner } from '../persistence/disk.ts';
 import { isSameFile } from './pinned-directory.ts';
-import { delay } from './real-timers.ts';
 import { errorCode } from './system-error.ts';
 
 /** An owner that cannot be asked after, and has not touched its lock file for this long, counts as dead. */

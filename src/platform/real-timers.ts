@@ -2,8 +2,3 @@ import * as timers from 'node:timers';
 
 // Test runners replace the module's exports as well as the globals, so these are taken once, before any test runs.
 export const { clearTimeout, setImmediate, setInterval, setTimeout } = timers;
-export const { hrtime } = process;
-
-export function delay(delayMs: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, delayMs));
-}

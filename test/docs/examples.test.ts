@@ -14,6 +14,7 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const PAGES = [
   'README.md',
   'docs/embedding.md',
+  'docs/hosts.md',
   'docs/testing.md',
   'docs/ioredis-mock.md',
   'docs/upstash.md',
