@@ -167,7 +167,8 @@ test('a batch that outgrows the memory to be had ends early, and the next is ref
   let isRefusing = false;
   const pages = { acquire: (bytes) => (isRefusing ? undefined : Buffer.alloc(bytes)), release: () => {} };
   const { run, client } = testServer({ pages, replays: false });
-  const added = 10_000;
+  // More entries than fit in what a write reserves at its start.
+  const added = 25_000;
   client.write('XADD s * f v\r\n'.repeat(added));
   client.readRaw();
   for (let group = 0; group < 20; group++) run(`XGROUP CREATE s ${group} 0`);
@@ -203,4 +204,13 @@ test('XREAD refuses to read the last entry of a stream that never had one', () =
   expect(run('XREAD STREAMS s +')).toBeNull();
   run('XGROUP CREATE s g 0 MKSTREAM');
   expect(run('XREAD STREAMS s +')).toEqual(new Error('ERR the stream last element ID is 0-0'));
+});
+
+test("reading a consumer's history propagates the delivery counts that it raises", () => {
+  const { run, effects } = serverWith(1);
+  run('XGROUP CREATE s g 0');
+  run('XREADGROUP GROUP g ann STREAMS s >');
+  effects();
+  run('XREADGROUP GROUP g ann STREAMS s 0');
+  expect(effects()).toEqual([expect.stringMatching(/^XCLAIM s g ann 0 1-0 TIME \d+ RETRYCOUNT 2 /)]);
 });

@@ -34,7 +34,7 @@ export class Arena extends Memory {
   grownBytes = 0;
   /** How much more the data is expected to need soon. `trimPage` keeps a page of which less is resident. */
   spareBytes = 0;
-  /** The most that `reserve` has promised since this was last reset, which each write does. */
+  /** The most that `reserve` has promised since a write last reset this, less the large allocations since. */
   promisedBytes = 0;
   /** Called after an allocation has needed a span. It must not allocate. */
   onGrowth = (): void => {};
@@ -257,6 +257,7 @@ export class Arena extends Memory {
   #allocateWhole(bytes: number): Pointer {
     const span = this.#takeSpan(bytes, WHOLE);
     if (!span) return NULL;
+    this.promisedBytes = Math.max(0, this.promisedBytes - bytes);
     span.slotBytes = span.bytes;
     this.usedBytes += span.slotBytes;
     return span.pointer;

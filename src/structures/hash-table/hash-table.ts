@@ -37,8 +37,15 @@ const SKIP: EntryVisitor = () => {};
 
 export function create(arena: Arena, keyOffsetBytes: number): Pointer {
   const table = arena.allocate(HEADER_BYTES);
-  const directory = arena.allocate(4);
-  arena.setPointer(directory, 0, arena.allocateZeroed(BUCKET_BYTES));
+  let directory: Pointer | undefined;
+  try {
+    directory = arena.allocate(4);
+    arena.setPointer(directory, 0, arena.allocateZeroed(BUCKET_BYTES));
+  } catch (error) {
+    if (directory !== undefined) arena.free(directory);
+    arena.free(table);
+    throw error;
+  }
   arena.setInt(table, SIZE, 0);
   arena.setInt(table, BUCKET_COUNT, 1);
   arena.setPointer(table, DIRECTORY, directory);
@@ -288,8 +295,8 @@ function setBucketCount(arena: Arena, table: Pointer, count: number): void {
     const last = kept >> SEGMENT_BITS;
     if (count < oldCount) arena.free(arena.getPointer(directory, last));
     directory = arena.resize(directory, (last + 1) * 4, last * 4);
-    if (count > oldCount) arena.setPointer(directory, last, arena.allocate(SEGMENT_BUCKETS * BUCKET_BYTES));
     arena.setPointer(table, DIRECTORY, directory);
+    if (count > oldCount) arena.setPointer(directory, last, arena.allocate(SEGMENT_BUCKETS * BUCKET_BYTES));
   }
   arena.setInt(table, BUCKET_COUNT, count);
 }
