@@ -11,6 +11,7 @@ import { ClusterNode, NO_ADDRESS } from './bus/node.ts';
 import { Topology } from './bus/topology.ts';
 import { NodesFile } from './nodes-file.ts';
 import { busPortOf, busSettingsOf, describeMyself } from './own-settings.ts';
+import { ClientModes } from './routing/client-modes.ts';
 import { Endpoints } from './routing/endpoints.ts';
 import type { KeySlots } from './routing/key-slots.ts';
 import { Router } from './routing/router.ts';
@@ -35,6 +36,7 @@ const TICK_PERIOD_MS = 0.9 * TICK_MS;
 export class Member {
   readonly bus: Bus;
   readonly network: BusNetwork;
+  readonly clientModes = new ClientModes();
   readonly endpoints: Endpoints;
   readonly keyspace: Keyspace;
 
@@ -81,11 +83,11 @@ export class Member {
 
   #route(engine: Engine, keySlots: KeySlots): void {
     const { clientList, connections, dispatcher, guards, pubsub } = engine;
-    const { bus, endpoints } = this;
-    guards.toggle('slot', new Router(engine, bus, keySlots, endpoints).guard, true);
+    const { bus, clientModes } = this;
+    guards.toggle('slot', new Router(engine, this, keySlots).guard, true);
     dispatcher.settled.listen(keySlots.forget);
     bus.rerouted.listen(() => {
-      redirectBlockedClients(engine, bus, endpoints);
+      redirectBlockedClients(engine, this);
       dropShardSubscribers(engine, bus);
     });
     pubsub.relay = (kind, channel, message) =>
@@ -94,11 +96,8 @@ export class Member {
         channel: channel.toBuffer(),
         message: message.toBuffer(),
       });
-    clientList.addFlags((client) => (client.readsFromReplica ? 'r' : ''));
-    connections.clientReset.listen((client) => {
-      client.readsFromReplica = false;
-      client.askingRequests = 0;
-    });
+    clientList.addFlags((client) => (clientModes.replicaReaders.has(client) ? 'r' : ''));
+    connections.clientReset.listen((client) => clientModes.reset(client));
   }
 
   async #start({ background, config, lifecycle }: Engine, file: NodesFile, { role }: Replication): Promise<void> {

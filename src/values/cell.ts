@@ -10,8 +10,9 @@ import type { ValueType } from './value-type.ts';
 export const cellOf: (value: ReadOnly<Value>) => Cell = Value.cellOf;
 
 /**
- * A cursor on one key's entry, through which a value reaches its value word and encoding bits. A command asks for those many times, so
- * it keeps copies. They are read again after another cell has written, since two may share an entry.
+ * A handle on one key's entry in the arena. Through it a value reaches its encoding, and the word that holds its
+ * pointer. A command asks for those many times, so the cell keeps copies. They are read again after another cell
+ * has written, since two may share an entry.
  */
 export class Cell {
   readonly store: ValueStore;

@@ -5,7 +5,7 @@ import type { Args } from '../../protocol/args.ts';
 import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
 import type { Bus } from '../bus/bus.ts';
 import type { ClusterNode } from '../bus/node.ts';
-import type { Endpoints } from '../routing/endpoints.ts';
+import type { RoutingParts } from '../routing/router.ts';
 import { SLOT_COUNT } from '../slots.ts';
 
 export const ADMIN: readonly CommandFlag[] = ['admin', 'stale', 'no_async_loading'];
@@ -15,10 +15,7 @@ const DISABLED = new CommandError('ERR This instance has cluster support disable
 const INVALID_SLOT = new CommandError('ERR Invalid or out of range slot');
 
 /** What the commands work on. */
-export interface ClusterParts extends Pick<Engine, 'keyspace'> {
-  readonly bus: Bus;
-  readonly endpoints: Endpoints;
-}
+export interface ClusterParts extends Pick<Engine, 'keyspace'>, RoutingParts {}
 
 /** A command that every server knows, and only a node of a cluster runs. */
 export interface ClusterCommand extends Omit<CommandSpec, 'run'> {

@@ -7,9 +7,8 @@ const asking: ClusterCommand = {
   arity: 1,
   flags: ['fast'],
   categories: ['connection'],
-  run({ client, reply }) {
-    // This request is one of the two.
-    client.askingRequests = client.transaction ? 1 : 2;
+  run({ client, reply }, { clientModes }) {
+    clientModes.ask(client);
     reply.ok();
   },
 };
@@ -21,8 +20,8 @@ const readonly: ClusterCommand = {
   arity: 1,
   flags: ['loading', 'stale', 'fast'],
   categories: ['connection'],
-  run({ client, reply }) {
-    client.readsFromReplica = true;
+  run({ client, reply }, { clientModes }) {
+    clientModes.replicaReaders.add(client);
     reply.ok();
   },
 };
@@ -31,8 +30,8 @@ const readwrite: ClusterCommand = {
   ...readonly,
   name: 'readwrite',
   summary: 'Undo READONLY.',
-  run({ client, reply }) {
-    client.readsFromReplica = false;
+  run({ client, reply }, { clientModes }) {
+    clientModes.replicaReaders.delete(client);
     reply.ok();
   },
 };

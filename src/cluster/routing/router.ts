@@ -11,6 +11,7 @@ import type { Bus } from '../bus/bus.ts';
 import type { ClusterNode } from '../bus/node.ts';
 import type { SlotMap } from '../bus/slot-map.ts';
 import { allowPubsubshardWhenDown, allowReadsWhenDown } from '../settings.ts';
+import type { ClientModes } from './client-modes.ts';
 import type { Endpoints } from './endpoints.ts';
 import type { KeySlots } from './key-slots.ts';
 
@@ -27,6 +28,12 @@ const SCRIPT_ERRORS = new Map([
   [UNSERVED, 'ERR Script attempted to access a slot not served'],
 ]);
 
+export interface RoutingParts {
+  readonly bus: Bus;
+  readonly clientModes: ClientModes;
+  readonly endpoints: Endpoints;
+}
+
 /** Decides whether this node serves a request, and if not, where the client should go. */
 export class Router {
   readonly #engine: Pick<Engine, 'config' | 'executor'>;
@@ -35,17 +42,23 @@ export class Router {
   readonly #availability: Availability;
   readonly #keySlots: KeySlots;
   readonly #endpoints: Endpoints;
+  readonly #clientModes: ClientModes;
   /** The slot of the request's first key, and whether any other key has a different one. */
   #slot = NO_SLOT;
   #isCrossSlot = false;
 
-  constructor(engine: Pick<Engine, 'config' | 'executor'>, bus: Bus, keySlots: KeySlots, endpoints: Endpoints) {
+  constructor(
+    engine: Pick<Engine, 'config' | 'executor'>,
+    { bus, clientModes, endpoints }: RoutingParts,
+    keySlots: KeySlots,
+  ) {
     this.#engine = engine;
     this.#myself = bus.topology.myself;
     this.#slots = bus.topology.slots;
     this.#availability = bus.availability;
     this.#keySlots = keySlots;
     this.#endpoints = endpoints;
+    this.#clientModes = clientModes;
   }
 
   readonly guard: Guard = (client, command, args) => {
@@ -129,12 +142,13 @@ export class Router {
       if (!anyMissing) return undefined;
       return anyPresent ? TRY_AGAIN : this.#endpoints.redirect('ASK', slot, target, client);
     }
-    if (isImporting && (client.askingRequests > 0 || command.has('asking'))) {
+    if (isImporting && (this.#clientModes.isAsking(client) || command.has('asking'))) {
       const { anyMissing, areSeveral } = findKeys(client, calls);
       return anyMissing && areSeveral ? TRY_AGAIN : undefined;
     }
     if (owner === this.#myself) return undefined;
-    if (owner === this.#myself.master && (client.readsFromReplica || isChannel) && !isWrite) return undefined;
+    const readsFromReplica = isChannel || this.#clientModes.replicaReaders.has(client);
+    if (owner === this.#myself.master && readsFromReplica && !isWrite) return undefined;
     return this.#endpoints.redirect('MOVED', slot, owner, client);
   }
 

@@ -2,18 +2,20 @@ import type { Client } from '../../engine/clients/client.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Bus } from '../bus/bus.ts';
 import { slotOf } from '../slots.ts';
-import type { Endpoints } from './endpoints.ts';
-import { CLUSTER_DOWN, UNSERVED } from './router.ts';
+import { CLUSTER_DOWN, type RoutingParts, UNSERVED } from './router.ts';
 
 /** Answers the clients that wait for a key which this node will never see change. */
-export function redirectBlockedClients({ blocking }: Pick<Engine, 'blocking'>, bus: Bus, endpoints: Endpoints): void {
+export function redirectBlockedClients(
+  { blocking }: Pick<Engine, 'blocking'>,
+  { bus, clientModes, endpoints }: RoutingParts,
+): void {
   const { myself, slots } = bus.topology;
   const refusalFor = (client: Client, slot: number): string | undefined => {
     const owner = slots.ownerOf(slot);
     if (!bus.availability.isUp) return CLUSTER_DOWN;
     if (owner === myself || slots.importingFrom.has(slot)) return undefined;
     if (!owner) return UNSERVED;
-    if (owner === myself.master && client.readsFromReplica && !client.command?.isWrite) return undefined;
+    if (owner === myself.master && clientModes.replicaReaders.has(client) && !client.command?.isWrite) return undefined;
     return endpoints.redirect('MOVED', slot, owner, client);
   };
   for (const { key, members } of blocking.keys.all()) {

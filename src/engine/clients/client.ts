@@ -44,10 +44,8 @@ export class Client {
   isNoTouch = false;
   /** In a cluster: the slot of its request's keys. A script is held to one, unless it has ANY_SLOT. */
   slot = NO_SLOT;
-  /** ASKING holds until that many more requests have ended, a transaction counting as one. */
-  askingRequests = 0;
-  /** It has sent READONLY. */
-  readsFromReplica = false;
+  /** How many of its requests have had their reply, a whole transaction counting as one. */
+  requestsEnded = 0;
   /** Channels, patterns and shard channels together. */
   subscriptionCount = 0;
   /** About what its subscriptions, watched keys and tracking prefixes take. */
@@ -62,8 +60,6 @@ export class Client {
   blockedCallUs = 0;
   /** The `Effects.commitCount` just after its last write. */
   lastCommit = 0;
-  /** Where its last write ends in the replication stream. */
-  replicationOffset = 0;
   /** Whether one of its commands is running. */
   isRunning = false;
   /** Pushes that were held back until that command has replied. */
@@ -116,7 +112,7 @@ export class Client {
 
   /** A request has had its reply, or would have if the client were not muted. */
   countReply(): void {
-    if (this.askingRequests > 0 && !this.transaction) this.askingRequests--;
+    if (!this.transaction) this.requestsEnded++;
     if (this.repliesToSkip > 0 && --this.repliesToSkip === 0) this.isMuted = false;
   }
 

@@ -1,3 +1,4 @@
+import type { Client } from '../../engine/clients/client.ts';
 import type { Executor } from '../../engine/dispatch/executor.ts';
 import { ANY_DATABASE, type EffectSink, TO_REPLICAS } from '../../engine/effects/effects.ts';
 import { type CommandPart, encodeCommand } from '../../protocol/encode-command.ts';
@@ -10,6 +11,10 @@ export class Producer implements EffectSink {
   readonly #history: History;
   readonly #executor: Executor;
   readonly #selects: Slice[] = [];
+  /** Where each client's last write ends. The latest writer's is kept apart, which spares a pipeline the look-ups. */
+  readonly #offsets = new WeakMap<Client, number>();
+  #lastWriter: Client | undefined = undefined;
+  #lastWriterOffset = 0;
   #selected = ANY_DATABASE;
 
   constructor(history: History, executor: Executor) {
@@ -25,7 +30,14 @@ export class Producer implements EffectSink {
   accept(dbIndex: number, command: Slice): void {
     this.#append(dbIndex, command);
     const { caller } = this.#executor;
-    if (caller) caller.replicationOffset = this.#history.offset;
+    if (this.#lastWriter && this.#lastWriter !== caller) this.#offsets.set(this.#lastWriter, this.#lastWriterOffset);
+    this.#lastWriter = caller;
+    this.#lastWriterOffset = this.#history.offset;
+  }
+
+  /** Where a client's last write ends in the replication stream. */
+  offsetOf(client: Client): number {
+    return client === this.#lastWriter ? this.#lastWriterOffset : (this.#offsets.get(client) ?? 0);
   }
 
   /** Sends a command that is for the replicas alone. */

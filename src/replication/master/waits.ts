@@ -66,9 +66,9 @@ export class Waits {
   }
 
   /** How many replicas have applied, or fsynced, a client's last write. */
-  count({ replicationOffset }: Client, field: 'ackedOffset' | 'fsyncedOffset'): number {
+  count(client: Client, field: 'ackedOffset' | 'fsyncedOffset'): number {
     // A write from before a full sync with another master may have an offset beyond this history's.
-    const offset = Math.min(replicationOffset, this.#parts.history.offset);
+    const offset = Math.min(this.#parts.producer.offsetOf(client), this.#parts.history.offset);
     return this.#parts.replicas.all.filter((replica) => replica[field] >= offset).length;
   }
 
