@@ -33,6 +33,7 @@ const savePoints: SettingType<readonly SavePoint[]> = {
   },
   format: (points) => points.map(({ seconds, changes }) => `${seconds} ${changes}`).join(' '),
   accumulate: (earlier, later) => (later.length === 0 ? later : [...earlier, ...later]),
+  resetLine: [''],
   toLines: (points) =>
     points.length === 0 ? [['']] : points.map(({ seconds, changes }) => [String(seconds), String(changes)]),
 };

@@ -27,6 +27,7 @@ const master: SettingType<Address | undefined> = {
   },
   format: (address) => (address ? `${address.host} ${address.port}` : ''),
   toLines: (address) => (address ? [[address.host, String(address.port)]] : []),
+  resetLine: ['no', 'one'],
 };
 
 export const replicaof = setting({

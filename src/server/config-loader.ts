@@ -33,9 +33,10 @@ export class ConfigLoader {
 
   /** Takes the contents of a config file, as latin1. */
   loadText(content: string, source: string): void {
+    const isIncluded = this.#depth > 0;
     for (const [index, { text, words }] of splitConfig(content).entries()) {
       if (words?.length === 0) continue;
-      const place = { source, lineNumber: index + 1, text: this.#withoutSecrets(text.trim()) };
+      const place = { source, lineNumber: index + 1, text: this.#withoutSecrets(text.trim()), isIncluded };
       if (!words) throw new ConfigFileError(place, 'Unbalanced quotes in configuration line');
       atPlace(place, () => this.load(words, place));
     }

@@ -16,7 +16,7 @@ respite [redis.conf] [--directive value ...] [-]
 
 A mistake stops the start-up with its file, line and cause. A value that asks for something that respite does not do is refused, never ignored. A size takes a unit: \`k\`, \`m\` and \`g\` count in thousands, and \`kb\`, \`mb\` and \`gb\` in 1024s.
 
-\`CONFIG SET\` changes a setting while the server runs, unless it is fixed; a protected one needs \`enable-protected-configs\`. \`CONFIG REWRITE\` saves the changes to the file.
+\`CONFIG SET\` changes a setting while the server runs, unless it is fixed; a protected one needs \`enable-protected-configs\`. \`CONFIG REWRITE\` saves the changes to the file. It leaves included files alone, and puts what overrides them after the last \`include\`.
 
 \`createServer({ config })\` takes the same directives. Its defaults are a free port on 127.0.0.1 and no log, and it ignores what concerns the process: \`daemonize\`, \`pidfile\`, \`supervised\`, \`oom-score-adj\`, the title and signals.
 `;

@@ -8,6 +8,7 @@ import { systemServices } from '../../src/platform/system-services.ts';
 import { ReplyParser } from '../../src/protocol/reply-parser.ts';
 import { splitWords } from '../../src/protocol/words.ts';
 import { assembleEngine, createConfig } from '../../src/server/assemble.ts';
+import { ConfigLoader } from '../../src/server/config-loader.ts';
 import { createFeatures } from '../../src/server/features.ts';
 import type { PageSource } from '../../src/structures/arena/pages.ts';
 import { dataFingerprint } from './fingerprint.ts';
@@ -23,6 +24,8 @@ export interface TestServerOptions {
   pages?: PageSource;
   /** A small one makes the heap budget refuse early. By default the real heap is measured. */
   heapGauge?: HeapGauge;
+  /** The path of a config file, which is read before `config`. */
+  configFile?: string;
   /** Stands in for the network, for commands that connect to other servers. */
   dialer?: Dialer;
   /** Turn off for a test that changes data without effects, as DEBUG POPULATE does. */
@@ -84,6 +87,8 @@ function createEngine(options: TestServerOptions, time: ManualTime, log: string[
   ];
   const config = createConfig(features);
   config.load(['enable-debug-command', 'yes']);
+  config.file = options.configFile;
+  if (config.file) new ConfigLoader(config).loadFile(config.file);
   for (const line of options.config ?? []) config.load(splitWords(line) as string[]);
   const { clock, timer } = time;
   return assembleEngine(features, {

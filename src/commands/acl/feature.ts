@@ -64,7 +64,7 @@ export function accessControl(files: TextFiles): Feature {
       users.changed.listen(() => guards.toggle('acl', enforcer.guard, users.areRestricted));
       followSettings(engine, users, denials);
       report(engine, users, denials);
-      engine.assembled.listen(stored.loadAtStart);
+      engine.assembled.listen(() => stored.loadAtStart(engine.log));
       commands.add('connection', [
         authCommand(users, authenticate),
         helloCommand(engine.identity, engine.modules, authenticate),

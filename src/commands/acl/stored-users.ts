@@ -1,7 +1,5 @@
 import { resolve } from '#runtime/paths';
-import { describeFault, parseAclFile } from '../../engine/acl/declarations.ts';
-import { Profile } from '../../engine/acl/profile.ts';
-import { SEPARATORS } from '../../engine/acl/rule-error.ts';
+import { parseAclFile } from '../../engine/acl/declarations.ts';
 import type { Users } from '../../engine/acl/users.ts';
 import type { Config } from '../../engine/config/config.ts';
 import { dir } from '../../engine/config/core-settings.ts';
@@ -12,6 +10,7 @@ import type { Log, TextFiles } from '../../engine/host.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { ADMIN_FLAGS, ON_ALL_NODES } from './flags.ts';
 import { aclfile, userDirective } from './settings.ts';
+import { UserLines } from './user-lines.ts';
 
 const NO_FILE = new CommandError(
   'ERR This Redis instance is not configured to use an ACL file. You may want to specify users via the ACL SETUSER command and then issue a CONFIG REWRITE (assuming you have a Redis configuration file set) in order to store users in the Redis configuration.',
@@ -33,24 +32,23 @@ export class StoredUsers {
   }
 
   /** Call once every command exists, since rules name them. */
-  readonly loadAtStart = (): void => {
+  loadAtStart(log: Log): void {
     const file = this.#config.of(aclfile);
     const lines = this.#config.linesOf(userDirective);
-    const profiles = new Map<string, Profile>();
-    lines.forEach(([name = '', ...rules]) => {
-      if (file.value !== '') throw new ConfigError(BOTH_SOURCES);
-      profiles.set(name, this.#declare(name, rules, profiles.has(name)));
-    });
-    this.#users.replaceAll(profiles);
     if (file.value === '') {
-      lines.rewrite = () => this.#users.list().map((user) => String(user).split(' ').slice(1));
+      const userLines = new UserLines(this.#users);
+      userLines.load(lines, this.#config.file, log);
+      lines.rewrite = userLines.rewrite;
       return;
     }
+    lines.forEach(() => {
+      throw new ConfigError(BOTH_SOURCES);
+    });
     atPlace(file.place, () => {
       const failure = this.#loadFile();
       if (failure) throw new ConfigError(`Aborting Redis startup because of ACL errors: ${failure}`);
     });
-  };
+  }
 
   commands(log: Log): CommandSpec[] {
     const load = command({
@@ -88,18 +86,6 @@ export class StoredUsers {
     });
 
     return [load, save];
-  }
-
-  #declare(name: string, rules: readonly string[], isRepeated: boolean): Profile {
-    const fault = (cause: string): ConfigError => new ConfigError(`Error in user declaration '${name}': ${cause}`);
-    if (name === '' || SEPARATORS.test(name))
-      throw fault("Usernames can't be empty, or contain spaces or null characters");
-    if (isRepeated) throw fault('Duplicate user found. A user can only be defined once in config files');
-    try {
-      return new Profile(this.#users).with(rules, this.#users);
-    } catch (error) {
-      throw fault(describeFault(error));
-    }
   }
 
   #path(): string {

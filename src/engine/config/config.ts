@@ -53,6 +53,7 @@ export class Config {
       const value = setting.parse(isPacked ? (splitWords(words[0]) ?? words) : words);
       setting.value = setting.isSet && type.accumulate ? type.accumulate(setting.value, value) : value;
       setting.isSet = true;
+      setting.isIncluded ||= place?.isIncluded === true;
       setting.place = place;
     });
   }

@@ -21,6 +21,8 @@ export interface Place {
   readonly lineNumber: number;
   /** The line as it may be shown. */
   readonly text: string;
+  /** Whether an `include` led here. */
+  readonly isIncluded?: boolean;
 }
 
 /** A mistake in the configuration that a server starts with. The message is the whole report. */

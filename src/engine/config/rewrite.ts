@@ -1,6 +1,7 @@
 import { quote } from '../../protocol/words.ts';
 import type { Config } from './config.ts';
 import { BYTE_ORDER_MARK, type ConfigLine, splitConfig } from './config-text.ts';
+import { dir } from './core-settings.ts';
 import type { Setting } from './setting.ts';
 import { ConfigError } from './setting-types.ts';
 
@@ -28,18 +29,22 @@ export function rewriteConfig(config: Config, content: string, writesDefaults = 
     if (indexes.length === 0) additions.push(...texts);
   };
 
-  const hasIncludes = indexesOf('include').length > 0;
+  const lastInclude = indexesOf('include').at(-1) ?? -1;
   for (const setting of config.settings) {
     if (setting.isDerived) continue;
     const { name, type, default: defaultValue } = setting.spec;
     const indexes = indexesOf(name);
+    if (indexes.length === 1 && !setting.isIncluded && isStillTrue(lines[indexes[0]], setting)) continue;
     // An included file may give it a value too, which must be overridden even by the default, and never added to.
-    const mayBeIncluded = hasIncludes && setting.isSet;
-    const startsOver = mayBeIncluded && type.accumulate !== undefined && setting.format() !== '';
-    if (indexes.length === 1 && !startsOver && isStillTrue(lines[indexes[0]], setting)) continue;
+    const mayBeIncluded = lastInclude >= 0 && setting.isSet;
     const isDefault = setting.value === defaultValue || setting.format() === type.format(defaultValue);
-    const isNeeded = indexes.length > 0 || mayBeIncluded || !isDefault;
-    if (isNeeded || writesDefaults) replace(indexes, name, [...(startsOver ? [['']] : []), ...linesOf(setting)]);
+    if (indexes.length === 0 && !mayBeIncluded && isDefault && !writesDefaults) continue;
+    const values = mayBeIncluded ? overridingLinesOf(setting) : linesOf(setting);
+    // The paths of includes count from `dir`, so its lines before them must stay as they are.
+    const isDir = name === dir.name;
+    const overridden = setting.isIncluded || isDir ? indexes.filter((index) => index < lastInclude) : [];
+    if (!isDir) replace(overridden, name, []);
+    replace(indexes.slice(overridden.length), name, values);
   }
   for (const { spec, rewrite } of config.directives.values())
     if (rewrite) replace(indexesOf(spec.name), spec.name, rewrite());
@@ -53,6 +58,13 @@ export function rewriteConfig(config: Config, content: string, writesDefaults = 
 function linesOf(setting: Setting): string[][] {
   const { type } = setting.spec;
   return type.toLines?.(setting.value) ?? [type.isMultiWord ? setting.format().split(' ') : [setting.format()]];
+}
+
+function overridingLinesOf(setting: Setting): string[][] {
+  const { accumulate, resetLine } = setting.spec.type;
+  const lines = linesOf(setting);
+  const needsReset = lines.length === 0 || (accumulate !== undefined && setting.format() !== '');
+  return resetLine && needsReset ? [resetLine, ...lines] : lines;
 }
 
 function isStillTrue({ words = [] }: ConfigLine, setting: Setting): boolean {

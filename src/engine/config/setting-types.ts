@@ -19,6 +19,8 @@ export interface SettingType<T> {
   accumulate?(earlier: T, later: T): T;
   /** The lines that CONFIG REWRITE writes, each without the name, if not just one. */
   toLines?(value: T): string[][];
+  /** The line that undoes all earlier ones, for a value whose own lines add to them, or may be none. */
+  readonly resetLine?: string[];
 }
 
 const MEMORY_UNITS: Record<string, number> = {

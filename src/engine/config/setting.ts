@@ -36,6 +36,8 @@ export class Setting<T = unknown> {
   value: T;
   /** Whether it was given a value, as opposed to having its default. */
   isSet = false;
+  /** Whether an included file gave it a value, which CONFIG REWRITE must then override. */
+  isIncluded = false;
   /** Its value follows from something that is kept elsewhere, so CONFIG REWRITE leaves it out. */
   isDerived = false;
   /** Where the configuration last gave it one. */

@@ -51,13 +51,17 @@ test('what an included file says stays there, until the sentinel has something n
     onTestFinished(() => rmSync(folder, { recursive: true }));
     const included = [
       MONITOR,
+      'sentinel announce-port 5',
       'sentinel auth-pass main secret',
       'sentinel parallel-syncs main 5',
       'sentinel rename-command main CONFIG GIFNOC',
       `sentinel known-sentinel main 127.0.0.7 26379 ${'a'.repeat(40)}`,
     ];
     writeFileSync(join(folder, 'masters.conf'), included.join('\n'));
-    const sentinel = addSentinel(simulation, 's', [`include ${JSON.stringify(join(folder, 'masters.conf'))}`]);
+    const sentinel = addSentinel(simulation, 's', [
+      'sentinel announce-port 4',
+      `include ${JSON.stringify(join(folder, 'masters.conf'))}`,
+    ]);
     const stateAfterRestart = async () => {
       sentinel.crash();
       sentinel.start();
@@ -71,6 +75,14 @@ test('what an included file says stays there, until the sentinel has something n
     await sentinel.call('SENTINEL', 'SET', 'main', 'quorum', 3, 'parallel-syncs', 1, 'rename-command', 'INFO', 'OFNI');
     expect(await stateAfterRestart()).toMatch(/num-other-sentinels,1,quorum,3,.*parallel-syncs,1/);
     expect(await stateAfterRestart()).toMatch(/num-other-sentinels,1,quorum,3,.*parallel-syncs,1/);
+
+    await sentinel.call('SENTINEL', 'CONFIG', 'SET', 'announce-port', 6);
+    await sentinel.call('SENTINEL', 'REMOVE', 'main');
+    for (let restarts = 0; restarts < 2; restarts++) expect(await stateAfterRestart()).toMatch(/No such master/);
+    expect(await sentinel.call('SENTINEL', 'CONFIG', 'GET', 'announce-port')).toEqual(['announce-port', '6']);
+
+    await sentinel.call('SENTINEL', 'MONITOR', 'main', '127.0.0.9', 6379, 2);
+    expect(await stateAfterRestart()).toMatch(/num-other-sentinels,0,quorum,2,.*parallel-syncs,1/);
   }, 1));
 
 test('a refused SENTINEL CONFIG SET changes nothing, and none can allow scripts', () =>

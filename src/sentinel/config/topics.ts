@@ -3,6 +3,9 @@ import type { Directive } from '../../engine/config/directive.ts';
 /** The words after "sentinel". */
 export type Line = readonly string[];
 
+/** `unset option master` cancels what included files say of that. */
+export const UNSET = 'unset';
+
 /** Valkey's files say "primary". */
 export function optionOf([word = '']: Line): string {
   return word.toLowerCase().replace(/^primary-/, 'master-');
@@ -10,7 +13,12 @@ export function optionOf([word = '']: Line): string {
 
 /** What a line is about: its option and, if it has one, its master. */
 export function topicOf(line: Line): string {
+  if (isUnset(line)) return `${optionOf(line.slice(1))} ${line[2]}`;
   return `${optionOf(line)} ${isAboutMaster(line) ? line[1] : ''}`;
+}
+
+function isUnset(line: Line): boolean {
+  return line.length === 3 && optionOf(line) === UNSET;
 }
 
 function isAboutMaster(line: Line): boolean {
@@ -18,8 +26,8 @@ function isAboutMaster(line: Line): boolean {
 }
 
 /**
- * The lines that a sentinel starts with, by topic. It rewrites only its own file, so what that says of a master
- * is newer than what an included file or the command line says.
+ * The lines that a sentinel starts with, by topic. It rewrites only its own file, so what that says is newer
+ * than what an included file says, or than what the command line says of a master.
  */
 export class ConfigTopics {
   /** Where each topic first comes in its own file. */
@@ -42,8 +50,9 @@ export class ConfigTopics {
   /** Hands over the lines that count. A ConfigError from `take` stops the start-up. */
   forEach(take: (line: Line) => void): void {
     this.#lines.forEach((line, place) => {
-      const isSuperseded = place?.source !== this.#file && isAboutMaster(line) && this.ranks.has(topicOf(line));
-      if (!isSuperseded) take(line);
+      const yields = place?.source !== this.#file && (place?.isIncluded || isAboutMaster(line));
+      const isSuperseded = yields && this.ranks.has(topicOf(line));
+      if (!isSuperseded && !isUnset(line)) take(line);
     });
   }
 }

@@ -3,7 +3,7 @@ import type { Group } from '../monitoring/group.ts';
 import type { Address } from './names.ts';
 import { DEFAULT_OPTIONS, defaultGroupOptions, formatOption } from './options.ts';
 import { DEFAULT_TIMINGS } from './timings.ts';
-import { type ConfigTopics, type Line, topicOf } from './topics.ts';
+import { type ConfigTopics, type Line, topicOf, UNSET } from './topics.ts';
 
 /**
  * The lines that hold a sentinel's state. Those that it started with keep their order,
@@ -25,6 +25,8 @@ export function configLines({ self, groups }: Directory, { ranks, outside }: Con
       ...optionLines(group.options, defaultGroupOptions(DEFAULT_TIMINGS, group.options.quorum), group.name),
     ]),
   ];
+  const stated = new Set(lines.map(topicOf));
+  for (const [topic, [[option, master]]] of outside) if (!stated.has(topic)) lines.push([UNSET, option, master]);
   const isLeftOutside = (topic: string): boolean =>
     outside.has(topic) &&
     !ranks.has(topic) &&
