@@ -126,6 +126,26 @@ describeWithChromium('in Chromium', (newProfile) => {
     expect(await page.evaluate(() => seen)).toEqual([refusal, refusal, 1]);
   });
 
+  test('where generated code is forbidden, a dir that holds a function is refused and kept', async () => {
+    const page = await openTab(await newProfile(), await serveSite());
+    const seen = await page.evaluate(async () => {
+      const open = () => createServer({ dir: 'data' });
+      const first = await open();
+      await first.call('FUNCTION', 'LOAD', "#!lua name=lib\nredis.register_function('one', function() return 1 end)");
+      await first.close();
+      const allowed = Function;
+      globalThis.Function = new Proxy(allowed, {
+        construct() {
+          throw new EvalError('Forbidden');
+        },
+      });
+      const refusal = await open().catch(({ message }) => message);
+      globalThis.Function = allowed;
+      return [refusal, await (await open()).call('FCALL', 'one', 0)];
+    });
+    expect(seen).toEqual([expect.stringContaining("'unsafe-eval'"), 1]);
+  });
+
   test('a reply on a stream waits until its write would outlive the page', async () => {
     const page = await openTab(await newProfile(), await serveSite());
     const reloaded = page.waitForEvent('load');

@@ -19,8 +19,9 @@ export interface ReplayParts
 const [CR, LF, HASH, ASTERISK] = encodeLatin1('\r\n#*');
 const MAX_ANNOTATION_BYTES = 1024;
 const MAX_LOGGED_ERRORS = 10;
-/** A lack of memory, a transaction that did not run, or a form of a command that this server does not know. */
-const FATAL_ERROR = /^(OOM|EXECABORT|ERR (wrong number of arguments|syntax error|unsupported|invalid stream ID))\b/i;
+/** A lack of memory, a transaction that did not run, or a form of a command or Lua that this server cannot take. */
+const FATAL_ERROR =
+  /^(OOM|EXECABORT|ERR (wrong number of arguments|syntax error|unsupported|invalid stream ID|Error compiling))\b/i;
 
 /** Runs the commands of one file through the dispatcher, as a client that must be obeyed. */
 export class Replay {
