@@ -2,17 +2,19 @@ import { defineConfig } from 'rolldown';
 import { browserBuild } from './build/browser-build.js';
 import { builtinModules } from './build/builtin-modules.js';
 import { bundleImport } from './build/bundle-import.js';
-import { LIBRARIES, libraryEntries } from './build/library-entries.js';
+import { libraryEntries } from './build/library-entries.js';
 import { plainFields } from './build/plain-fields.js';
 import { presetBuilds } from './build/preset-entries.js';
-import { IN_A_FUNCTION, PROGRAM_OUTPUT } from './build/program-output.js';
+import { AS_ES_MODULE, PROGRAM_OUTPUT } from './build/program-output.js';
 import { shortLines } from './build/short-lines.js';
+import { splitProgram } from './build/split-program.js';
 
-const library = (name) => ({
+const library = (name, ...plugins) => ({
   platform: 'node',
   plugins: [
     bundleImport({ 'thread.cjs': 'src/server/thread/program.ts' }),
     plainFields(),
+    ...plugins,
     builtinModules(),
     shortLines(),
     libraryEntries(name),
@@ -24,10 +26,11 @@ export default defineConfig([
   {
     input: 'src/cli/main.ts',
     platform: 'node',
-    plugins: [bundleImport(), plainFields(), builtinModules(), shortLines()],
-    output: { ...PROGRAM_OUTPUT, file: 'dist/cli.js', ...IN_A_FUNCTION, postFooter: 'export {};' },
+    plugins: [bundleImport(), plainFields(), splitProgram('cli'), builtinModules(), shortLines()],
+    output: { ...PROGRAM_OUTPUT, ...AS_ES_MODULE, dir: 'dist', entryFileNames: 'cli.js' },
   },
-  ...Object.keys(LIBRARIES).map(library),
+  library('server', splitProgram('server')),
+  library('patterns'),
   browserBuild,
   ...presetBuilds,
 ]);

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
  * The libraries in dist/, each with the entries that it holds and their sources in src/. Entries of one library share
  * its code: the server is too big to ship or to load twice.
  */
-export const LIBRARIES = {
+const LIBRARIES = {
   server: { index: 'index', testing: 'testing/index', 'server-access': 'presets/server-access' },
   patterns: { toolkit: 'toolkit/index' },
 };
@@ -36,7 +36,8 @@ export function libraryEntries(libraryName, entries = LIBRARIES[libraryName]) {
       const emit = (fileName, source) => this.emitFile({ type: 'asset', fileName, source: `${source}\n` });
       const library = bundle[`${libraryName}.cjs`];
       // Node reads pure ASCII much faster.
-      library.code = library.code.replace(/[\x80-\xff]/g, (char) => `\\x${char.charCodeAt(0).toString(16)}`);
+      for (const chunk of Object.values(bundle).filter(({ type }) => type === 'chunk'))
+        chunk.code = chunk.code.replace(/[\x80-\xff]/g, (char) => `\\x${char.charCodeAt(0).toString(16)}`);
       for (const [entry, source] of Object.entries(entries)) {
         const names = this.getModuleInfo(pathOf(source)).exports;
         const lost = names.find((name) => !library.exports.includes(name));

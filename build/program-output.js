@@ -1,4 +1,4 @@
-// Each program is one whole file and one function's scope. V8 takes what is declared there as constant, where it
+// Each program, and each of its parts, is one function's scope. V8 takes what is declared there as constant, where it
 // would load and check a module's top-level functions on every call. A `var` also spares it the test for use before
 // definition. Only comments and spaces are minified away, so stack traces keep their names.
 export const PROGRAM_OUTPUT = {
@@ -13,3 +13,12 @@ export const PROGRAM_OUTPUT = {
 
 /** For a program that is not loaded as a CommonJS module, which is a function already. */
 export const IN_A_FUNCTION = { intro: '(function () {', outro: '})();' };
+
+const inEntry = (text) => (chunk) => (chunk.isEntry ? text : '');
+
+/** For a program whose own file Node runs as an ES module, while its parts are CommonJS. */
+export const AS_ES_MODULE = {
+  postBanner: inEntry('const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);'),
+  intro: inEntry(IN_A_FUNCTION.intro),
+  outro: inEntry(IN_A_FUNCTION.outro),
+};

@@ -8,11 +8,12 @@ import { runCluster } from './cluster/run-cluster.ts';
 import { runInspect } from './inspect/run-inspect.ts';
 import { serve } from './serve.ts';
 
-const SUBCOMMANDS = new Map([
-  ['backup', runBackup],
-  ['cli', runClient],
-  ['cluster', runCluster],
-  ['inspect', runInspect],
+/** Each is named inside a function, so that a server does not load it. */
+const SUBCOMMANDS = new Map<string, (argv: string[]) => Promise<number>>([
+  ['backup', (argv) => runBackup(argv)],
+  ['cli', (argv) => runClient(argv)],
+  ['cluster', (argv) => runCluster(argv)],
+  ['inspect', (argv) => runInspect(argv)],
 ]);
 
 async function run(argv: string[]): Promise<number> {

@@ -8,35 +8,19 @@ import type { Slotting } from '../keyspace/key-table.ts';
 import type { Persistence } from '../persistence/feature.ts';
 import type { Replication } from '../replication/feature.ts';
 import { replicaof } from '../replication/settings.ts';
-import { bindCommand } from './commands/cluster-command.ts';
-import { CONNECTION_COMMANDS } from './commands/connection.ts';
-import { debugCommands } from './commands/debug.ts';
-import { EPOCH_COMMANDS } from './commands/epochs.ts';
-import { KEY_COMMANDS } from './commands/keys.ts';
-import { MEMBERSHIP_COMMANDS } from './commands/membership.ts';
-import { NODE_REPORT_COMMANDS } from './commands/node-reports.ts';
-import { setslot } from './commands/setslot.ts';
-import { ASSIGNMENT_COMMANDS } from './commands/slot-assignment.ts';
-import { SLOT_REPORT_COMMANDS } from './commands/slot-reports.ts';
+import { installCommands } from './deferred.ts';
 import { Member } from './member.ts';
 import { busPortOf } from './own-settings.ts';
 import { KeySlots } from './routing/key-slots.ts';
 import { CLUSTER_SETTINGS, clusterEnabled } from './settings.ts';
 
-const COMMANDS = [
-  ...CONNECTION_COMMANDS,
-  ...KEY_COMMANDS,
-  ...ASSIGNMENT_COMMANDS,
-  setslot,
-  ...MEMBERSHIP_COMMANDS,
-  ...EPOCH_COMMANDS,
-  ...NODE_REPORT_COMMANDS,
-  ...SLOT_REPORT_COMMANDS,
-];
-
 /** Redis Cluster. A server that is in none gets only the commands' refusals, and pays nothing for it. */
 export class Cluster implements Feature {
   readonly settings = CLUSTER_SETTINGS;
+  readonly deferred: Feature['deferred'] = {
+    prefixes: ['cluster', 'asking', 'readonly', 'readwrite'],
+    load: () => ({ install: (engine) => installCommands(engine, this.member) }),
+  };
   /** Set by the installation, in cluster mode. */
   member: Member | undefined = undefined;
   readonly #services: Services;
@@ -66,24 +50,11 @@ export class Cluster implements Feature {
   }
 
   install(engine: Engine): void {
-    const { commands, debug, info } = engine;
+    const { info } = engine;
     const keySlots = this.#keySlots;
     const parts = { services: this.#services, replication: this.#replication, disk: this.#persistence.storage?.disk };
     const member = keySlots && new Member(engine, { ...parts, keySlots });
     this.member = member;
-    commands.add('cluster', [
-      {
-        name: 'cluster',
-        summary: 'Inspect and change the cluster.',
-        since: '3.0.0',
-        helpSince: '5.0.0',
-        arity: -2,
-        flags: [],
-        isContainer: true,
-      },
-      ...COMMANDS.map((spec) => bindCommand(spec, member)),
-    ]);
-    debug.add(...debugCommands(member));
     const sockets = member?.network.sockets ?? new Set();
     info.add('Clients', () => ({ cluster_connections: sockets.size }));
     info.add('Memory', () => ({

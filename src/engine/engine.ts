@@ -5,6 +5,7 @@ import { Reply } from '../protocol/reply.ts';
 import type { PageSource } from '../structures/arena/pages.ts';
 import { createValueStore } from '../values/value-store.ts';
 import type { ValueType } from '../values/value-type.ts';
+import { TypeTable } from '../values/value-types.ts';
 import { Background } from './background.ts';
 import { Blocking } from './blocking/blocking.ts';
 import { Client, type ClientKind } from './clients/client.ts';
@@ -15,6 +16,7 @@ import type { Config } from './config/config.ts';
 import * as settings from './config/core-settings.ts';
 import type { DirectiveSpec } from './config/directive.ts';
 import type { SettingSpec } from './config/setting.ts';
+import { type Deferred, DeferredFeatures } from './deferred-features.ts';
 import { CommandTable } from './dispatch/command-table.ts';
 import { DebugTable } from './dispatch/debug-table.ts';
 import { Dispatcher } from './dispatch/dispatcher.ts';
@@ -47,6 +49,7 @@ export interface EngineOptions {
   readonly slotting?: Slotting;
   /** The value types that features bring. */
   readonly types?: readonly ValueType[];
+  readonly deferred?: readonly Deferred<FeaturePart>[];
 }
 
 /**
@@ -62,7 +65,11 @@ export interface Feature {
   /** Asked before the engine is made: how the keys are to be divided, if they are. */
   slotting?(config: Config): Slotting | undefined;
   install?(engine: Engine): void;
+  /** What is installed only once one of its commands is named, a file holds an unknown type, or all are listed. */
+  readonly deferred?: Deferred<FeaturePart>;
 }
+
+export type FeaturePart = Pick<Feature, 'types' | 'install'>;
 
 const TRIM_PERIOD_MS = 1000;
 
@@ -72,7 +79,8 @@ export class Engine {
   readonly clock: Clock;
   readonly timer: Timer;
   readonly log: Log;
-  readonly commands = new CommandTable();
+  readonly deferred: DeferredFeatures<FeaturePart>;
+  readonly commands: CommandTable;
   readonly debug = new DebugTable();
   readonly info = new Info();
   readonly guards = new Guards();
@@ -84,7 +92,7 @@ export class Engine {
   readonly peerPorts: PeerPort[] = [];
   /** The features that Redis has as modules, for MODULE LIST and HELLO. */
   readonly modules: { readonly name: string; readonly version: number }[] = [];
-  /** Every feature is installed, so every command exists. */
+  /** Every feature is installed, so every command can be looked up. */
   readonly assembled = new Signal();
   /** A client is being sent an error, even if it is muted. */
   readonly errorReplied = new Signal<Client, string>();
@@ -116,6 +124,7 @@ export class Engine {
     heapGauge = unmeasuredHeap(),
     slotting,
     types,
+    deferred = [],
   }: EngineOptions) {
     this.config = config;
     this.clock = clock;
@@ -124,7 +133,12 @@ export class Engine {
     this.identity = { mode: slotting ? 'cluster' : 'standalone', isReplica: () => false };
     const time = new RunTime(clock);
     this.#time = time;
-    const store = createValueStore(seed, types, pages);
+    this.deferred = new DeferredFeatures(deferred, (part) => {
+      store.types.add(part.types);
+      part.install?.(this);
+    });
+    this.commands = new CommandTable(this.deferred.install);
+    const store = createValueStore(seed, new TypeTable(types, this.deferred.install), pages);
     this.keyspace = new Keyspace(store, time, config.of(settings.databases).value, slotting);
     const { gate } = this.keyspace;
     const { commands, guards, stats, effects } = this;

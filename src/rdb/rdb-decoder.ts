@@ -7,7 +7,7 @@ import type { AuxiliaryRecord } from '../keyspace/auxiliary-record.ts';
 import { Block } from '../protocol/block.ts';
 import { ByteBuffer } from '../protocol/byte-buffer.ts';
 import { Slice } from '../protocol/slice.ts';
-import type { ValueType } from '../values/value-type.ts';
+import type { TypeTable } from '../values/value-types.ts';
 import { loadAuxiliaryRecord } from './auxiliary-records.ts';
 import { CHECKSUM_BYTES, Crc64 } from './crc64.ts';
 import type { KeyHeader, RdbSink } from './rdb-sink.ts';
@@ -30,6 +30,7 @@ export class RdbDecoder {
   /** 0 until the header is read. */
   version = 0;
   readonly #sink: RdbSink;
+  readonly #types: TypeTable;
   readonly #loaders: ValueLoaders;
   readonly #records: readonly AuxiliaryRecord[];
   readonly #checksum: Crc64 | undefined;
@@ -52,10 +53,11 @@ export class RdbDecoder {
 
   constructor(
     sink: RdbSink,
-    types: readonly ValueType[],
+    types: TypeTable,
     records: readonly AuxiliaryRecord[],
     verifiesChecksum = true,
   ) {
+    this.#types = types;
     this.#loaders = new ValueLoaders(types);
     this.#records = records;
     this.#sink = sink;
@@ -169,6 +171,7 @@ export class RdbDecoder {
   }
 
   *#auxiliaryRecord(id: ModuleId): Steps {
+    this.#types.installDeferred();
     const record = this.#records.find(({ name }) => name === id.name);
     const apply = yield* loadAuxiliaryRecord(this.#input, id, record);
     if (apply) this.#sink.auxiliaryRecord(apply);

@@ -26,7 +26,7 @@ export interface RdbOptions {
 
 function oldestVersionOf({ databases, gate }: Keyspace): number {
   let version = PORTABLE_VERSION;
-  for (const { id, rdb } of Object.values(gate.store.types)) {
+  for (const { id, rdb } of Object.values(gate.store.types.byId)) {
     for (const { keys } of databases)
       if (rdb.newestTypeIn && keys.sizeOfType(id) > 0)
         version = Math.max(version, oldestVersionFor(rdb.newestTypeIn(keys)));

@@ -6,6 +6,7 @@ import type { Step } from '../codec/steps.ts';
 import type { Slice } from '../protocol/slice.ts';
 import type { Value } from '../values/value.ts';
 import type { Loader, ValueType } from '../values/value-type.ts';
+import type { TypeTable } from '../values/value-types.ts';
 
 const SHOWN_KEY_CHARS = 128;
 
@@ -19,22 +20,37 @@ export interface ValueLoader {
 export class ValueLoaders {
   readonly #byRdbType: (ValueLoader | undefined)[] = [];
   readonly #byModule = new Map<string, { readonly type: ValueType; readonly load: Loader<Value, ModuleInput> }>();
+  readonly #types: TypeTable;
 
-  constructor(types: readonly ValueType[]) {
-    for (const type of Object.values(types)) {
-      const { loaders, moduleLoaders = {} } = type.rdb;
-      for (const [rdbType, load] of Object.entries(loaders)) this.#byRdbType[Number(rdbType)] = { type, load };
-      for (const [name, load] of Object.entries(moduleLoaders)) this.#byModule.set(name, { type, load });
-    }
+  constructor(types: TypeTable) {
+    this.#types = types;
+    this.#index();
   }
 
   /** For a module's value, this reads its ID. Throws an RdbError that names an unknown type, and its key if given. */
   find(input: RdbInput, version: number, typeByte: number, key?: Slice): ValueLoader {
-    if (typeByte !== RdbType.module)
-      return this.#byRdbType[rdbTypeIn(version, typeByte)] ?? refuse(`type ${typeByte}`, key);
+    if (typeByte !== RdbType.module) {
+      const rdbType = rdbTypeIn(version, typeByte);
+      if (!this.#byRdbType[rdbType]) this.#indexDeferred();
+      return this.#byRdbType[rdbType] ?? refuse(`type ${typeByte}`, key);
+    }
     const id = readModuleId(input);
+    if (!this.#byModule.has(id.name)) this.#indexDeferred();
     const { type, load } = this.#byModule.get(id.name) ?? refuse(`module type '${id.name}'`, key);
     return { type, load: (value) => load(value, new ModuleInput(input, id)) };
+  }
+
+  #indexDeferred(): void {
+    this.#types.installDeferred();
+    this.#index();
+  }
+
+  #index(): void {
+    for (const type of Object.values(this.#types.byId)) {
+      const { loaders, moduleLoaders = {} } = type.rdb;
+      for (const [rdbType, load] of Object.entries(loaders)) this.#byRdbType[Number(rdbType)] = { type, load };
+      for (const [name, load] of Object.entries(moduleLoaders)) this.#byModule.set(name, { type, load });
+    }
   }
 }
 

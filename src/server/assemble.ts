@@ -29,7 +29,9 @@ export function createConfig(features: readonly Feature[]): Config {
 /** A running engine with every feature installed, not yet joined to any socket. */
 export function assembleEngine(features: readonly Feature[], options: EngineOptions): Engine {
   const [slotting] = features.flatMap((feature) => feature.slotting?.(options.config) ?? []);
-  const engine = new Engine({ ...options, slotting, types: features.flatMap((feature) => feature.types ?? []) });
+  const types = features.flatMap((feature) => feature.types ?? []);
+  const deferred = features.flatMap((feature) => feature.deferred ?? []);
+  const engine = new Engine({ ...options, slotting, types, deferred });
   for (const feature of features) feature.install?.(engine);
   engine.assembled.emit();
   engine.background.start();

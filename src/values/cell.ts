@@ -31,7 +31,7 @@ export class Cell {
   constructor(store: ValueStore) {
     this.store = store;
     this.arena = store.arena;
-    this.#views = Array.from(store.types, () => undefined);
+    this.#views = new Array(keyEntry.TYPE_COUNT).fill(undefined);
   }
 
   get entry(): Pointer {
@@ -48,7 +48,7 @@ export class Cell {
   }
 
   get type(): ValueType {
-    return this.store.types[this.#typeId];
+    return this.store.types.byId[this.#typeId];
   }
 
   /** Whatever value the cell holds. */

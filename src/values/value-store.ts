@@ -5,8 +5,7 @@ import { StillFreezer } from '../structures/freezing/still-freezer.ts';
 import { Hasher } from '../structures/hash-table/hasher.ts';
 import { Random } from '../structures/random.ts';
 import { EncodingLimits } from './encoding-limits.ts';
-import type { ValueType } from './value-type.ts';
-import { typeTable } from './value-types.ts';
+import { TypeTable } from './value-types.ts';
 
 /** What all values of one server are built from. */
 export interface ValueStore {
@@ -14,8 +13,7 @@ export interface ValueStore {
   readonly hasher: Hasher;
   readonly random: Random;
   readonly limits: EncodingLimits;
-  /** Each at the index of its `id`. */
-  readonly types: readonly ValueType[];
+  readonly types: TypeTable;
   /** For writing a value in one go. */
   readonly stillFreezer: Freezer;
 }
@@ -23,7 +21,7 @@ export interface ValueStore {
 /** The seed is five 32-bit words: two key the hash function, and three start the sampler. */
 export function createValueStore(
   seed: ArrayLike<number>,
-  moreTypes?: readonly ValueType[],
+  types = new TypeTable(),
   pages?: PageSource,
 ): ValueStore {
   const arena = new Arena(pages);
@@ -32,7 +30,7 @@ export function createValueStore(
     hasher: new Hasher(seed[0], seed[1]),
     random: new Random(seed[2], seed[3], seed[4]),
     limits: new EncodingLimits(),
-    types: typeTable(moreTypes),
+    types,
     stillFreezer: new StillFreezer(arena),
   };
 }

@@ -6,7 +6,7 @@ import { SetType } from './set/set-value.ts';
 import { SortedSetType } from './sorted-set/sorted-set-value.ts';
 import { StreamType } from './stream/stream-value.ts';
 import { StringType } from './string/string-value.ts';
-import { typeTable } from './value-types.ts';
+import { TypeTable } from './value-types.ts';
 
 const config = [
   ...['hash-max-listpack-entries', 'set-max-listpack-entries', 'set-max-intset-entries', 'zset-max-listpack-entries'],
@@ -41,6 +41,6 @@ describeType(
 );
 
 test('two types cannot share a number, and a number must fit the header of a key', () => {
-  expect(() => typeTable([{ ...SetType, name: 'twin' }])).toThrow('twin cannot have the number 2');
-  expect(() => typeTable([{ ...SetType, id: 32 }])).toThrow('cannot have the number 32');
+  expect(() => new TypeTable([{ ...SetType, name: 'twin' }])).toThrow('twin cannot have the number 2');
+  expect(() => new TypeTable([{ ...SetType, id: 32 }])).toThrow('cannot have the number 32');
 });

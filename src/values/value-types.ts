@@ -9,13 +9,24 @@ import type { ValueType } from './value-type.ts';
 
 const CORE_TYPES: readonly ValueType[] = [StringType, ListType, SetType, SortedSetType, HashType, StreamType];
 
-/** The core types and those that features bring, each at the index of its `id`. */
-export function typeTable(more: readonly ValueType[] = []): readonly ValueType[] {
-  const table: ValueType[] = [];
-  for (const type of [...CORE_TYPES, ...more]) {
-    const { id, name } = type;
-    if (id >= TYPE_COUNT || table[id]) throw new Error(`The type ${name} cannot have the number ${id}`);
-    table[id] = type;
+/** The core types and those that features bring. */
+export class TypeTable {
+  /** Each at the index of its `id`. */
+  readonly byId: ValueType[] = [];
+  /** Has the features that are still deferred add their types and auxiliary records. */
+  readonly installDeferred: () => void;
+
+  constructor(more?: readonly ValueType[], installDeferred = (): void => {}) {
+    this.installDeferred = installDeferred;
+    this.add(CORE_TYPES);
+    this.add(more);
   }
-  return table;
+
+  add(types: readonly ValueType[] = []): void {
+    for (const type of types) {
+      const { id, name } = type;
+      if (id >= TYPE_COUNT || this.byId[id]) throw new Error(`The type ${name} cannot have the number ${id}`);
+      this.byId[id] = type;
+    }
+  }
 }

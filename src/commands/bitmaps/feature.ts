@@ -1,11 +1,6 @@
 import type { Feature } from '../../engine/engine.ts';
-import { bitfield, bitfieldRo } from './bitfield.ts';
-import { bitop } from './bitop.ts';
-import { bitcount, bitpos } from './ranges.ts';
-import { getbit, setbit } from './single-bits.ts';
+import { bitmaps } from './deferred.ts';
 
 export const bitmapCommands: Feature = {
-  install({ commands }) {
-    commands.add('bitmap', [setbit, getbit, bitcount, bitpos, bitop, bitfield, bitfieldRo]);
-  },
+  deferred: { prefixes: ['bit', 'setbit', 'getbit'], load: () => bitmaps },
 };

@@ -26,7 +26,7 @@ export const configCommands: Feature = {
         flags: ['admin', 'noscript', 'loading', 'stale'],
         tips: ['request_policy:all_nodes', 'response_policy:all_succeeded'],
         run({ reply }) {
-          for (const each of commands.all) each.stats = new CommandStats();
+          for (const each of commands.installed) each.stats = new CommandStats();
           gate.stats = new KeyspaceStats();
           stats.reset();
           reply.ok();

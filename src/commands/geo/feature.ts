@@ -1,9 +1,6 @@
 import type { Feature } from '../../engine/engine.ts';
-import { geoadd, geodist, geohash, geopos } from './places.ts';
-import { searchCommands } from './search-commands.ts';
+import { geo } from './deferred.ts';
 
 export const geoCommands: Feature = {
-  install({ commands }) {
-    commands.add('geo', [geoadd, geopos, geohash, geodist, ...searchCommands]);
-  },
+  deferred: { prefixes: ['geo'], load: () => geo },
 };

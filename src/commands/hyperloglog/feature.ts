@@ -2,8 +2,7 @@ import { setting } from '../../engine/config/setting.ts';
 import { memory } from '../../engine/config/setting-types.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
-import { pfadd, pfcount, pfmerge } from './counting.ts';
-import { pfdebug, pfselftest } from './diagnostics.ts';
+import { hyperLogLog } from './deferred.ts';
 
 const sparseMaxBytes = setting({
   name: 'hll-sparse-max-bytes',
@@ -14,8 +13,8 @@ const sparseMaxBytes = setting({
 
 export const hyperLogLogCommands: Feature = {
   settings: [sparseMaxBytes],
-  install({ commands, config, keyspace }) {
+  install({ config, keyspace }) {
     config.of(sparseMaxBytes).bind(keyspace.gate.store.limits, 'hllSparseMaxBytes');
-    commands.add('hyperloglog', [pfadd, pfcount, pfmerge, pfdebug, pfselftest]);
   },
+  deferred: { prefixes: ['pf'], load: () => hyperLogLog },
 };

@@ -4,7 +4,7 @@ import type { Feature } from '../../engine/engine.ts';
 import { subcommandSyntaxError } from '../../protocol/command-error.ts';
 
 export const debugCommands: Feature = {
-  install({ commands, debug }) {
+  install({ commands, debug, deferred }) {
     debug.add({
       name: 'help',
       summary: 'List the subcommands.',
@@ -22,6 +22,7 @@ export const debugCommands: Feature = {
         flags: ['admin', 'noscript', 'loading', 'stale'],
         run(call) {
           const { args } = call;
+          deferred.install();
           const spec = debug.byName.get(args.keyword(1));
           if (spec && (spec.arity < 0 ? args.count >= -spec.arity : args.count === spec.arity)) return spec.run(call);
           throw subcommandSyntaxError('debug', args.text(1));

@@ -5,24 +5,42 @@ import type { Slice } from '../../protocol/slice.ts';
 import { Command, type CommandGroup, type CommandSpec } from './command.ts';
 import { NameIndex } from './name-index.ts';
 
+/** More than the prefix of any deferred feature. */
+const PREFIX_BYTES = 32;
+
 /** Every command of one server. Dispatch, COMMAND, ACL and the reference all derive from it. */
 export class CommandTable {
-  /** Commands and subcommands, by `id`. */
-  readonly all: Command[] = [];
-  /** The commands that a client can call, by the names that `rename-command` has left them. */
-  readonly callable = new Map<string, Command>();
+  /** Commands and subcommands by `id`, without those of features that are still deferred. */
+  readonly installed: Command[] = [];
   /** Which of the commands that features declare this server has. */
   admits: (spec: CommandSpec) => boolean = () => true;
+  readonly #installDeferred: (commandName?: string) => void;
+  readonly #callable = new Map<string, Command>();
   readonly #byName = new Map<string, Command>();
   readonly #index = new NameIndex<Command>(1024);
   readonly #subcommandIndexes = new Map<Command, NameIndex<Command>>();
+
+  constructor(installDeferred: (commandName?: string) => void) {
+    this.#installDeferred = installDeferred;
+  }
+
+  get all(): readonly Command[] {
+    this.#installDeferred();
+    return this.installed;
+  }
+
+  /** The commands that a client can call, by the names that `rename-command` has left them. */
+  get callable(): ReadonlyMap<string, Command> {
+    this.#installDeferred();
+    return this.#callable;
+  }
 
   /** A container must be added before its subcommands, which may come from any feature. */
   add(group: CommandGroup, specs: readonly CommandSpec[]): void {
     for (const spec of specs.filter(this.admits)) {
       if (this.#byName.has(spec.name)) throw new Error(`the command ${spec.name} is declared twice`);
-      const command = new Command(this.all.length, group, spec);
-      this.all.push(command);
+      const command = new Command(this.installed.length, group, spec);
+      this.installed.push(command);
       this.#byName.set(spec.name, command);
       const bar = spec.name.indexOf('|');
       if (bar < 0) this.#expose(spec.name, command);
@@ -37,24 +55,25 @@ export class CommandTable {
   /** An empty name leaves the command without one. */
   rename(name: string, newName: string): void {
     const command = this.callable.get(name) as Command;
-    this.callable.delete(name);
+    this.#callable.delete(name);
     this.#index.delete(name);
     if (newName !== '') this.#expose(newName, command);
   }
 
   /** By its declared name, such as "get" or "client|list". */
   named(name: string): Command | undefined {
+    if (!this.#byName.has(name)) this.#installDeferred(name);
     return this.#byName.get(name);
   }
 
   /** By the name that a client calls it. */
   find(name: Slice): Command | undefined {
-    return this.#index.get(name);
+    return this.#index.get(name) ?? this.#findDeferred(name);
   }
 
   /** The command or subcommand that a request calls. */
   lookup(args: Args): Command | undefined {
-    const command = this.#index.get(args.at(0));
+    const command = this.find(args.at(0));
     if (command === undefined || !command.isContainer || args.count === 1) return command;
     return this.#subcommandIndexes.get(command)?.get(args.at(1));
   }
@@ -73,8 +92,14 @@ export class CommandTable {
     return `ERR unknown command '${excerpt(0, 128)}', with args beginning with: ${shown}`;
   }
 
+  #findDeferred(name: Slice): Command | undefined {
+    const { block, start, end } = name;
+    this.#installDeferred(decodeLatin1(block.bytes, start, Math.min(end, start + PREFIX_BYTES)).toLowerCase());
+    return this.#index.get(name);
+  }
+
   #expose(name: string, command: Command): void {
-    this.callable.set(name, command);
+    this.#callable.set(name, command);
     this.#index.set(name, command);
   }
 

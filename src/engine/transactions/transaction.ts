@@ -50,7 +50,7 @@ export class Transaction implements Iterable<QueuedCommand> {
     const args = new Args();
     for (const { block, length } of this.#chunks) {
       for (let at = 0; at < length; ) {
-        const command = this.#commands.all[block.view.getInt32(at, true)];
+        const command = this.#commands.installed[block.view.getInt32(at, true)];
         const count = block.view.getInt32(at + WORD_BYTES, true);
         const base = at + 2 * WORD_BYTES;
         args.clear();

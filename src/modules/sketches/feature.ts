@@ -1,11 +1,6 @@
 import type { Feature } from '../../engine/engine.ts';
-import { add, insert, madd, reserve } from './bloom/add.ts';
-import { card, exists, info, mexists } from './bloom/query.ts';
-import { BloomType } from './bloom/type.ts';
+import { allSketches } from './deferred.ts';
 
 export const sketches: Feature = {
-  types: [BloomType],
-  install({ commands }) {
-    commands.add('bloom', [reserve, add, madd, insert, exists, mexists, card, info]);
-  },
+  deferred: { prefixes: ['bf.'], load: () => allSketches },
 };

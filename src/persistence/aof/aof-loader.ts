@@ -30,7 +30,7 @@ export async function loadAof(parts: AofLoaderParts, files: AofFiles): Promise<v
   const { commands, effects, loading, stats } = parts;
   const opened: OpenPart[] = [];
   // What is replayed happened long ago, and belongs in neither the effects nor the statistics.
-  const commandStats = new Map(Array.from(commands.all, (command) => [command, command.stats]));
+  const commandStats = new Map(Array.from(commands.installed, (command) => [command, command.stats]));
   const { commandsProcessed } = stats.counters;
   const { targets } = effects;
   for (const command of commandStats.keys()) command.stats = new CommandStats();
@@ -44,7 +44,7 @@ export async function loadAof(parts: AofLoaderParts, files: AofFiles): Promise<v
     }
   } finally {
     effects.targets = targets;
-    for (const [command, kept] of commandStats) command.stats = kept;
+    for (const command of commands.installed) command.stats = commandStats.get(command) ?? new CommandStats();
     stats.counters.commandsProcessed = commandsProcessed;
     for (const { file } of opened) void file.close();
   }

@@ -10,7 +10,7 @@ function describe({ calls, durationUs, rejectedCalls, failedCalls }: CommandStat
 export const commandStatsSection: Feature = {
   install({ commands, info }) {
     info.add('Commandstats', () => {
-      const used = commands.all.filter(({ stats }) => stats.calls + stats.rejectedCalls + stats.failedCalls > 0);
+      const used = commands.installed.filter(({ stats }) => stats.calls + stats.rejectedCalls + stats.failedCalls > 0);
       return Object.fromEntries(used.map(({ name, stats }) => [`cmdstat_${name}`, describe(stats)]));
     });
   },

@@ -73,7 +73,7 @@ function cumulativeCounts(histogram: LatencyHistogram): ReplyTree {
 }
 
 function chosenCommands(table: CommandTable, args: Args): Iterable<Command> {
-  if (args.count === 2) return table.all;
+  if (args.count === 2) return table.installed;
   const named = args.range(2).flatMap((name) => table.named(`${name}`.toLowerCase()) ?? []);
   return new Set(named.flatMap((each) => [each, ...each.subcommands]));
 }
@@ -99,7 +99,7 @@ export const latencyHistograms: Feature = {
     info.add('Latencystats', () => {
       const percents = config.of(infoPercentiles).value;
       if (!executor.tracksLatency || percents.length === 0) return {};
-      const lines = viewHistograms(commands.all, (histogram) =>
+      const lines = viewHistograms(commands.installed, (histogram) =>
         percents.map((percent) => `p${formatPercent(percent)}=${(histogram.percentileNs(percent) / 1000).toFixed(3)}`),
       );
       return Object.fromEntries(lines.map(([name, parts]) => [`latency_percentiles_usec_${name}`, parts.join(',')]));
