@@ -24,17 +24,17 @@ const COMMANDS = [
 
 /** Without a member, the commands only refuse. */
 export function installCommands({ commands, debug }: Engine, member: Member | undefined): void {
-    commands.add('cluster', [
-      {
-        name: 'cluster',
-        summary: 'Inspect and change the cluster.',
-        since: '3.0.0',
-        helpSince: '5.0.0',
-        arity: -2,
-        flags: [],
-        isContainer: true,
-      },
-      ...COMMANDS.map((spec) => bindCommand(spec, member)),
-    ]);
-    debug.add(...debugCommands(member));
+  commands.add('cluster', [
+    {
+      name: 'cluster',
+      summary: 'Inspect and change the cluster.',
+      since: '3.0.0',
+      helpSince: '5.0.0',
+      arity: -2,
+      flags: [],
+      isContainer: true,
+    },
+    ...COMMANDS.map((spec) => bindCommand(spec, member)),
+  ]);
+  debug.add(...debugCommands(member));
 }

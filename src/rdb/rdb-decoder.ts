@@ -51,12 +51,7 @@ export class RdbDecoder {
   #isInKey = false;
   #isDone = false;
 
-  constructor(
-    sink: RdbSink,
-    types: TypeTable,
-    records: readonly AuxiliaryRecord[],
-    verifiesChecksum = true,
-  ) {
+  constructor(sink: RdbSink, types: TypeTable, records: readonly AuxiliaryRecord[], verifiesChecksum = true) {
     this.#types = types;
     this.#loaders = new ValueLoaders(types);
     this.#records = records;

@@ -15,20 +15,20 @@ export function installCommands(engine: Engine, runner: Runner, cache: ScriptCac
   const { commands, config, connections, debug, keyspace } = engine;
   const debugRequests = new DebugRequests();
   connections.clientReset.listen(debugRequests.forget);
-    commands.add('scripting', [
-      ...[false, true].flatMap((isReadOnly) => [
-        ...evalCommands(runner, cache, debugRequests, isReadOnly),
-        fcallCommand(runner, libraries, isReadOnly),
-      ]),
-      ...scriptCommands(runner, cache),
-      debugRequests.command,
-      functionContainer,
-      ...functionCommands(libraries, keyspace.gate),
-      ...functionTransfer(libraries, keyspace.gate, () => config.byName.get('rdbcompression')?.value !== false),
-      ...functionReports(runner, libraries),
-      killCommand(runner, 'FUNCTION', '7.0.0'),
-    ]);
-    debug.add(allowAnyCommand(runner));
+  commands.add('scripting', [
+    ...[false, true].flatMap((isReadOnly) => [
+      ...evalCommands(runner, cache, debugRequests, isReadOnly),
+      fcallCommand(runner, libraries, isReadOnly),
+    ]),
+    ...scriptCommands(runner, cache),
+    debugRequests.command,
+    functionContainer,
+    ...functionCommands(libraries, keyspace.gate),
+    ...functionTransfer(libraries, keyspace.gate, () => config.byName.get('rdbcompression')?.value !== false),
+    ...functionReports(runner, libraries),
+    killCommand(runner, 'FUNCTION', '7.0.0'),
+  ]);
+  debug.add(allowAnyCommand(runner));
 }
 
 function allowAnyCommand(runner: Runner): DebugSpec {
@@ -43,4 +43,3 @@ function allowAnyCommand(runner: Runner): DebugSpec {
     },
   };
 }
-

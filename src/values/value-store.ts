@@ -19,11 +19,7 @@ export interface ValueStore {
 }
 
 /** The seed is five 32-bit words: two key the hash function, and three start the sampler. */
-export function createValueStore(
-  seed: ArrayLike<number>,
-  types = new TypeTable(),
-  pages?: PageSource,
-): ValueStore {
+export function createValueStore(seed: ArrayLike<number>, types = new TypeTable(), pages?: PageSource): ValueStore {
   const arena = new Arena(pages);
   return {
     arena,
