@@ -35,7 +35,7 @@ function readIfAllowed(file: string) {
 }
 
 test("--version gives Redis's version and the package's", () => {
-  expect(runToEnd(['--version']).stdout).toContain(`v=7.4.0 respite=${manifest.version} `);
+  expect(runToEnd(['--version']).stdout).toContain(`v=8.8.0 respite=${manifest.version} `);
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { sha1Hex } from '#runtime/hashes';
 import { type Effects, TO_ALL, TO_AOF, TO_REPLICAS } from '../engine/effects/effects.ts';
 import type { Log, LogLevel } from '../engine/host.ts';
+import { REDIS_VERSION, REDIS_VERSION_NUMBER } from '../engine/version.ts';
 import { type Args, cString, library, type Native } from '../lua/library/arguments.ts';
 import { TextBuilder } from '../lua/library/text-builder.ts';
 import { toNumber, toText } from '../lua/number-text.ts';
@@ -34,8 +35,8 @@ export function loggingLibrary(state: LuaState, log: Log): Table {
     },
   }).assign({
     ...Object.fromEntries(LOG_LEVELS.map((level, number) => [`LOG_${level.toUpperCase()}`, number])),
-    REDIS_VERSION: '7.4.0',
-    REDIS_VERSION_NUM: 0x070400,
+    REDIS_VERSION,
+    REDIS_VERSION_NUM: REDIS_VERSION_NUMBER,
   });
 }
 

@@ -54,7 +54,7 @@ async function expectToWork(project) {
   writeFileSync(join(project, 'application.cjs'), asCommonJs);
   expect(await run(project, process.execPath, 'application.mjs')).toBe('42\n');
   expect(await run(project, process.execPath, 'application.cjs')).toBe('42\n');
-  expect(await run(project, 'npx', '--no', '--', 'respite', '--version')).toContain('v=7.4');
+  expect(await run(project, 'npx', '--no', '--', 'respite', '--version')).toContain('v=8.8');
   const executable = join(project, 'node_modules/.bin/respite');
   const server = await ServerProcess.start([executable]);
   const reply = await run(project, executable, 'cli', '-p', String(server.port), 'PING').finally(() => server.stop());
