@@ -28,6 +28,8 @@ export interface Figures {
 
 interface Named {
   name: string;
+  /** A command that older servers lack. Against one of those, the case is passed over. */
+  needs?: string;
   /** Directives for both servers. Persistence is off unless these turn it on. A function is asked for each. */
   serverArgs?: readonly string[] | (() => Promise<readonly string[]>);
 }

@@ -1,3 +1,4 @@
+import { plain } from '../test/support/replies.ts';
 import { type Executable, ServerProcess } from '../test/support/server-process.ts';
 import type { Case, Figures, LoadCase, Target } from './case.ts';
 import { medianOf } from './percentile.ts';
@@ -11,7 +12,7 @@ export interface Plan {
   scale: number;
 }
 
-/** Runs a case on fresh servers, and returns the figures of each. */
+/** Runs a case on fresh servers, and returns the figures of each, or none if one lacks the command that it needs. */
 export async function compare(benchCase: Case, plan: Plan): Promise<Figures[]> {
   const targets: Target[] = [];
   const servers: ServerProcess[] = [];
@@ -29,6 +30,7 @@ export async function compare(benchCase: Case, plan: Plan): Promise<Figures[]> {
         return peer;
       };
       const target = { server, connection: await server.connect(), scaled, startPeer };
+      if (benchCase.needs && !(await knows(target, benchCase.needs))) return [];
       targets.push(target);
       if ('measure' in benchCase) {
         figures.push(await benchCase.measure(target));
@@ -39,6 +41,10 @@ export async function compare(benchCase: Case, plan: Plan): Promise<Figures[]> {
   } finally {
     await Promise.all(servers.map((server) => server.stop('SIGKILL')));
   }
+}
+
+async function knows({ connection }: Target, command: string): Promise<boolean> {
+  return (plain(await connection.call('COMMAND', 'INFO', command)) as unknown[])[0] !== null;
 }
 
 async function takeTurns(benchCase: LoadCase, targets: Target[], rounds: number): Promise<Figures[]> {

@@ -64,6 +64,10 @@ async function main(): Promise<void> {
     const { name } = benchCase;
     try {
       const [ours, theirs] = await compare(benchCase, plan);
+      if (!theirs) {
+        console.error(`${name} is passed over: Redis ${version} lacks ${benchCase.needs}`);
+        continue;
+      }
       results[name] = { subject: ours, redis: theirs, setting };
       console.log(formatRows(name, results[name]));
       if (values.save) saveResults(values.save, { [name]: results[name] });

@@ -10,6 +10,7 @@ import { memoryCases } from './memory.ts';
 import { pauseCase } from './pause.ts';
 import { persistenceCases } from './persistence.ts';
 import { publishCase } from './publish.ts';
+import { redis8Cases } from './redis-8.ts';
 import { replicationCases } from './replication.ts';
 import { scriptCases } from './scripts.ts';
 import { sizeCases } from './sizes.ts';
@@ -23,6 +24,7 @@ export const CASES: readonly Case[] = [
   ...connectionCases,
   latencyCase,
   ...specialTypeCases,
+  ...redis8Cases,
   publishCase,
   ...scriptCases,
   ...memoryCases,

@@ -13,6 +13,7 @@ export const DATA_GROUPS: Group[] = [
         'GET k#; EXISTS k#; TYPE k#; TTL k#; OBJECT ENCODING k#; MEMORY USAGE k#',
         'DEL k#; SET k# # EX 100000; INCR k#',
         'PERSIST k#; EXPIRE k# 100000',
+        'INCREX k# UBOUND 99999 EX 100000; DIGEST k#; DELEX k# IFDEQ 0000000000000000',
         'RENAME k# x; RENAME x k#',
         'RANDOMKEY; DBSIZE; SCAN #',
         'SWAPDB 0 1; SWAPDB 0 1',
@@ -23,6 +24,7 @@ export const DATA_GROUPS: Group[] = [
         'SCAN 0 COUNT $n',
         'MGET <k#>; EXISTS <k#>; TOUCH <k#>',
         'MSETNX <x# v>; MSET <x# w>; DEL <x#>',
+        'MSETEX $n <x# v> NX EX 100; DEL <x#>',
         'MULTI; each INCR k#; EXEC',
         'SELECT 1; each SET k# v; FLUSHDB; SELECT 0',
         'COMMAND GETKEYSANDFLAGS MSET <k# v>',
@@ -35,7 +37,14 @@ export const DATA_GROUPS: Group[] = [
     given: 'SET s {a}; SET zeros {@}',
     lines: {
       1: ['STRLEN s; GETRANGE s # #; SETRANGE s # a', 'SETBIT s # 1; GETBIT s #; BITFIELD s INCRBY u8 # 1'],
-      n: ['GET s; COPY s x; DEL x', 'BITCOUNT s; BITOP XOR x s zeros', 'KEYS {*}x; KEYS {?}; KEYS [{a}]', 'DUMP s'],
+      n: [
+        'GET s; COPY s x; DEL x',
+        'BITCOUNT s; BITOP XOR x s zeros',
+        'DIGEST s; SET s v IFDEQ 0000000000000000',
+        'BITOP DIFF x s zeros; BITOP DIFF1 x s zeros; BITOP ANDOR x s zeros; BITOP ONE x s zeros',
+        'KEYS {*}x; KEYS {?}; KEYS [{a}]',
+        'DUMP s',
+      ],
     },
   },
   {
@@ -49,6 +58,7 @@ export const DATA_GROUPS: Group[] = [
         'each SETRANGE x # a; DEL x',
         'BITFIELD x <SET u8 # 1>; DEL x',
         'BITOP OR x <k#>',
+        'SET s {a}; SET t a; BITOP ONE x s <t>; DEL s t x',
         'PFADD x <e#>; PFCOUNT x; DEL x',
         'PFCOUNT <k#>; PFMERGE x <k#>; DEL x',
         'BF.MADD x <e#>; DEL x',
@@ -87,6 +97,7 @@ export const DATA_GROUPS: Group[] = [
       n: ['HGETALL h; HMGET h <f#>', 'HRANDFIELD h $n; HRANDFIELD h -$n', 'HSET x <f# v>; HDEL x <f#>', 'DUMP h'],
       'n log n': [
         'HEXPIRE h 200000 FIELDS $n <f#>',
+        'HSETEX x FIELDS $n <f# v> EX 100; HGETEX x FIELDS $n <f#> PERSIST; HGETDEL x FIELDS $n <f#>',
         'COPY h x; DEL x',
         'each HSET x f# v; each HPEXPIRE x 0 FIELDS 1 f#',
       ],
@@ -132,8 +143,32 @@ export const DATA_GROUPS: Group[] = [
         'ZRANGESTORE x z 0 -1; ZREMRANGEBYRANK x 1 -1; DEL x',
         'ZUNIONSTORE x 2 z lex; ZINTERSTORE x 2 z lex; ZPOPMAX x $n',
         'ZUNION $n <one#>; ZINTER $n <one#>',
+        'ZUNIONSTORE x 2 z lex AGGREGATE COUNT; DEL x',
         'ZDIFF 3 z one1 one2',
         'SELECT 1; ZADD one0 <0 m#>; each ZADD one# 1 m#; ZDIFF $n <one#>; FLUSHDB; SELECT 0',
+      ],
+    },
+  },
+  {
+    name: 'arrays',
+    n,
+    given: 'each ARINSERT a e#; each ARSET far 1#000000000 #; each ARRING ring $n e#; ARSET long 0 {a}',
+    lines: {
+      1: [
+        'ARGET a #; ARLEN far; ARCOUNT a; ARNEXT a; ARINFO far',
+        'ARDEL a #; ARSET a # e#; ARSEEK a #; ARINSERT a e#',
+        'ARRING ring $n e#; ARLASTITEMS ring 5',
+        'ARSCAN far 1#000000000 18446744073709551614 LIMIT 5; ARGETRANGE a # #',
+        'ARDELRANGE far 1#000000001 1#999999999; AROP far 1#000000000 1#999999999 SUM',
+      ],
+      n: [
+        'ARGETRANGE a 0 $n; ARMGET a <#>; ARLASTITEMS a $n; ARINFO a FULL',
+        'ARSCAN far 18446744073709551614 0; AROP far 0 18446744073709551614 SUM; AROP a 0 $n USED',
+        'ARGREP a - + MATCH 99 GLOB *x RE ^e1+$',
+        'ARGREP long - + MATCH {a}b RE (a+)+b',
+        'ARMSET x <1#000 v>; ARDELRANGE x 0 18446744073709551614',
+        'ARRING x $n <e#> wraps; ARRING x 1$n grows; ARDEL x <#>; DEL x',
+        'COPY far x; DUMP x; DEL x',
       ],
     },
   },
@@ -143,7 +178,11 @@ export const DATA_GROUPS: Group[] = [
     given: 'each GEOADD g 10.#1 20.#7 p#; GEOADD g 50 50 far',
     lines: {
       'log n': ['GEOPOS g p#; GEODIST g p# far; GEOADD g 50 50 far', 'GEOSEARCH g FROMMEMBER far BYRADIUS 10 km'],
-      'n log n': ['GEOSEARCH g FROMLONLAT 10 20 BYBOX 900 900 km ASC', 'GEOADD x <1.#1 2 p#>; DEL x'],
+      'n log n': [
+        'GEOSEARCH g FROMLONLAT 10 20 BYBOX 900 900 km ASC',
+        'GEOSEARCH g BYPOLYGON 3 9 19 13 19 9 23 ASC',
+        'GEOADD x <1.#1 2 p#>; DEL x',
+      ],
     },
   },
   {

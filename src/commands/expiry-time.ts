@@ -16,6 +16,8 @@ export const PX: ExpiryUnit = { keyword: 'px', unitMs: 1, isRelative: true };
 export const EXAT: ExpiryUnit = { keyword: 'exat', unitMs: 1000, isRelative: false };
 export const PXAT: ExpiryUnit = { keyword: 'pxat', unitMs: 1, isRelative: false };
 
+export const EXPIRY_SYNTAX = 'EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds';
+
 const UNITS = [EX, PX, EXAT, PXAT];
 
 /** The unit that an option names, if it names one. */

@@ -16,7 +16,7 @@ export interface ScanOptions {
   pattern: Slice | undefined;
   /** SCAN's TYPE. */
   typeName: string | undefined;
-  /** HSCAN's NOVALUES. */
+  /** HSCAN's NOVALUES, or ZSCAN's NOSCORES. */
   omitsValues: boolean;
   /** WITHTYPE, which Upstash has added to SCAN. */
   addsTypes: boolean;
@@ -30,7 +30,11 @@ export function cursorAt(args: Args, index: number): number {
 }
 
 /** Reads the options from `start` on. `extras` are those that only this command has. */
-export function scanOptionsAt(args: Args, start: number, ...extras: ('type' | 'withtype' | 'novalues')[]): ScanOptions {
+export function scanOptionsAt(
+  args: Args,
+  start: number,
+  ...extras: ('type' | 'withtype' | 'novalues' | 'noscores')[]
+): ScanOptions {
   const options: ScanOptions = {
     count: DEFAULT_COUNT,
     pattern: undefined,
@@ -51,6 +55,8 @@ export function scanOptionsAt(args: Args, start: number, ...extras: ('type' | 'w
       options.addsTypes = true;
     } else if (args.is(i, 'novalues')) {
       if (!extras.includes('novalues')) throw new CommandError('ERR NOVALUES option can only be used in HSCAN');
+      options.omitsValues = true;
+    } else if (extras.includes('noscores') && args.is(i, 'noscores')) {
       options.omitsValues = true;
     } else {
       throw SYNTAX_ERROR;

@@ -27,6 +27,8 @@ interface ShortDecimal {
   places: number;
 }
 
+export const LONG_ZERO: LongDouble = { kind: 'decimal', units: 0, places: 0 };
+
 const QUAD: FloatFormat = { precisionBits: 113, minExponent: -16494 };
 const OVERFLOW_BITS = 16384;
 /** Past ten to this power, either way, every number overflows or rounds to zero. */
@@ -34,6 +36,9 @@ const MAX_DECIMAL_MAGNITUDE = 5000;
 /** Redis reads no longer number. */
 const MAX_CHARS = 5119;
 const PRINTED_PLACES = 17;
+const PRINTED_DIGITS = 17;
+/** Below ten to this power, C's %g prints an exponent. */
+const MIN_PLAIN_POWER = -4;
 /** With this few digits, scaling the nearest double back up gives the units exactly. */
 const MAX_SHORT_CHARS = 15;
 const POINT = 0x2e;
@@ -48,7 +53,7 @@ export function parseLongDouble(text: Slice): LongDouble | undefined {
   const syntax = text.length <= MAX_CHARS ? scanFloat(text) : undefined;
   if (!syntax) return undefined;
   if (syntax.kind === 'infinity') return { kind: 'special', value: syntax.negative ? -Infinity : Infinity };
-  return syntax.digits === '' ? { kind: 'decimal', units: 0, places: 0 } : parseNonZero(syntax);
+  return syntax.digits === '' ? LONG_ZERO : parseNonZero(syntax);
 }
 
 function placesIn(text: Slice): number {
@@ -91,6 +96,25 @@ export function addLongDoubles(a: LongDouble, b: LongDouble): LongDouble {
   return short ?? addBinary(toBinary(a), toBinary(b));
 }
 
+export function negateLongDouble(value: LongDouble): LongDouble {
+  if (value.kind === 'special') return { ...value, value: -value.value };
+  return value.kind === 'decimal' ? { ...value, units: -value.units } : { ...value, significand: -value.significand };
+}
+
+/** Negative, zero or positive. */
+export function compareLongDoubles(a: LongDouble, b: LongDouble): number {
+  const difference = addLongDoubles(a, negateLongDouble(b));
+  // Equal infinities differ by NaN.
+  if (difference.kind === 'special') return difference.value || 0;
+  return difference.kind === 'decimal' ? difference.units : Number(difference.significand);
+}
+
+/** The finite number that is furthest from zero. */
+export function largestLongDouble(negative: boolean): LongDouble {
+  const significand = (1n << BigInt(QUAD.precisionBits)) - 1n;
+  return withSign({ significand, exponent: OVERFLOW_BITS - QUAD.precisionBits }, negative);
+}
+
 function addDecimals(a: ShortDecimal, b: ShortDecimal): ShortDecimal | undefined {
   const places = Math.max(a.places, b.places);
   const left = a.units * POWERS_OF_TEN[places - a.places];
@@ -119,6 +143,30 @@ export function formatLongDouble(value: LongDouble): string {
   const scaled = (negative ? -value.significand : value.significand) * 10n ** BigInt(PRINTED_PLACES);
   const units = shiftRoundingToEven(scaled, -value.exponent);
   return layOut(negative && units !== 0n, units.toString(), PRINTED_PLACES);
+}
+
+/** Prints as C's `%.17Lg`: 17 significant digits without trailing zeros, and an exponent if it is huge or tiny. */
+export function formatSignificant(value: LongDouble): string {
+  if (value.kind === 'special') return formatLongDouble(value);
+  const negative = value.kind === 'decimal' ? value.units < 0 : value.significand < 0n;
+  const exact = exactDecimal(negative ? negateLongDouble(value) : value);
+  const dropped = Math.max(String(exact.units).length - PRINTED_DIGITS, 0);
+  const scale = 10n ** BigInt(dropped);
+  const isTieToEven = (2n * exact.units) % (4n * scale) === scale;
+  const digits = String((exact.units + scale / 2n) / scale - (isTieToEven ? 1n : 0n));
+  const places = exact.places - dropped;
+  const power = digits.length - 1 - places;
+  if (digits === '0' || (power >= MIN_PLAIN_POWER && power < PRINTED_DIGITS)) return layOut(negative, digits, places);
+  const exponent = `${power < 0 ? '-' : '+'}${String(Math.abs(power)).padStart(2, '0')}`;
+  return `${layOut(negative, digits, digits.length - 1)}e${exponent}`;
+}
+
+/** All the decimal digits of a finite number. */
+function exactDecimal(value: LongDouble): { units: bigint; places: number } {
+  if (value.kind === 'decimal') return { units: BigInt(value.units), places: value.places };
+  const { significand, exponent } = value as BinaryFloat;
+  if (exponent >= 0) return { units: significand << BigInt(exponent), places: 0 };
+  return { units: significand * 5n ** BigInt(-exponent), places: -exponent };
 }
 
 function layOut(negative: boolean, units: string, places: number): string {

@@ -1,6 +1,7 @@
 import { createHost } from '#host/host';
 import { Cluster } from '../cluster/feature.ts';
 import { accessControl } from '../commands/acl/feature.ts';
+import { arrayCommands } from '../commands/arrays/feature.ts';
 import { bitmapCommands } from '../commands/bitmaps/feature.ts';
 import { configCommands } from '../commands/config/feature.ts';
 import { protection } from '../commands/config/protection.ts';
@@ -64,6 +65,7 @@ export function createFeatures(services: Services = createHost(), disk?: Disk): 
     setCommands,
     sortedSetCommands,
     streamCommands,
+    arrayCommands,
     geoCommands,
     hyperLogLogCommands,
     sortCommands,

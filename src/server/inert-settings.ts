@@ -7,6 +7,7 @@ import { INT64_MAX } from '../protocol/integer.ts';
 
 const JEMALLOC = "Tunes jemalloc, which respite's arena replaces.";
 const COMPACTION = 'The arena is always compacted, at the pace that writes demand.';
+const ARRAYS = 'An array is a trie whose leaves have 32 indexes, and store only those in use.';
 const ACCEPTING = 'Node decides how many connections are accepted in one turn.';
 const FREEING = 'Big values are always freed in the background.';
 const CRASH = "Concerns Redis's crash report; a fatal error here logs its stack.";
@@ -33,6 +34,9 @@ export const inertSettings: Feature = {
     inert('active-defrag-threshold-lower', integer(0, 1000), 10, COMPACTION),
     inert('active-defrag-threshold-upper', integer(0, 1000), 100, COMPACTION),
     inert('jemalloc-bg-thread', yesNo, true, JEMALLOC),
+    inert('array-slice-size', integer(256, 65536), 4096, ARRAYS),
+    inert('array-sparse-kmax', integer(0, 256), 10, ARRAYS),
+    inert('array-sparse-kmin', integer(0, 256), 5, ARRAYS),
     inert('activerehashing', yesNo, true, 'Tables grow a bucket at a time, so no rehash is ever left to finish.'),
     inert('lazyfree-lazy-user-del', yesNo, false, FREEING),
     inert('dynamic-hz', yesNo, true, 'The rate of background work does not depend on the number of clients.'),

@@ -40,7 +40,8 @@ export interface DeleteInBatchesOptions {
 
 const LENGTH = `
 local function lengthOf(key, kind)
-  local command = ({ string = 'STRLEN', list = 'LLEN', hash = 'HLEN', set = 'SCARD', zset = 'ZCARD', stream = 'XLEN' })[kind]
+  local command = ({ string = 'STRLEN', list = 'LLEN', hash = 'HLEN', set = 'SCARD', zset = 'ZCARD', stream = 'XLEN',
+    array = 'ARCOUNT' })[kind]
   return command and redis.call(command, key) or 0
 end`;
 
@@ -82,6 +83,14 @@ const SHRINK = essentialScript(
   elseif kind == 'set' then redis.call('SPOP', key, count)
   elseif kind == 'zset' then redis.call('ZREMRANGEBYRANK', key, 0, count - 1)
   elseif kind == 'stream' then redis.call('XTRIM', key, 'MAXLEN', length - count)
+  elseif kind == 'array' then
+    -- Lua's numbers round the highest indexes, so such an array is deleted whole.
+    local last = redis.call('ARSCAN', key, 0, '9007199254740991', 'LIMIT', count)[count]
+    if not last then
+      redis.call('UNLINK', key)
+      return { length, 0 }
+    end
+    redis.call('ARDELRANGE', key, 0, string.format('%.0f', last[1]))
   else redis.call('HDEL', key, unpack(redis.call('HRANDFIELD', key, count))) end
   return { count, length - count }`),
 );

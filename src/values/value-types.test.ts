@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { describeValueType } from '../../test/support/value-type-suite.ts';
+import { ArrayType } from './array/array-value.ts';
 import { HashType } from './hash/hash.ts';
 import { ListType } from './list/list-value.ts';
 import { SetType } from './set/set-value.ts';
@@ -38,6 +39,15 @@ describeType(
   'XGROUP CREATE K g 0',
   'XACK K g 1-N',
   'XDEL K 1-N',
+);
+describeType(
+  ArrayType,
+  'ARMSET K N N N a-longer-element-N',
+  'ARINSERT K N e-N',
+  'ARSET K 18446744073709551600 N',
+  'ARDEL K N',
+  'ARDELRANGE K N N',
+  'ARSEEK K N',
 );
 
 test('two types cannot share a number, and a number must fit the header of a key', () => {

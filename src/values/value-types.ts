@@ -1,4 +1,5 @@
 import { TYPE_COUNT } from '../structures/entries/key-entry.ts';
+import { ArrayType } from './array/array-value.ts';
 import { HashType } from './hash/hash.ts';
 import { ListType } from './list/list-value.ts';
 import { SetType } from './set/set-value.ts';
@@ -7,7 +8,15 @@ import { StreamType } from './stream/stream-value.ts';
 import { StringType } from './string/string-value.ts';
 import type { ValueType } from './value-type.ts';
 
-const CORE_TYPES: readonly ValueType[] = [StringType, ListType, SetType, SortedSetType, HashType, StreamType];
+const CORE_TYPES: readonly ValueType[] = [
+  StringType,
+  ListType,
+  SetType,
+  SortedSetType,
+  HashType,
+  StreamType,
+  ArrayType,
+];
 
 /** The core types and those that features bring. */
 export class TypeTable {

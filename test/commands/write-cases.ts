@@ -63,6 +63,8 @@ const stringCases: WriteCase[] = [
   ...each([STRING, HUGE_STRING], ['APPEND k more', 'SETRANGE k 900000 v']),
   ...each([STRING], ['SETBIT k 7000000 1', 'BITFIELD k SET u8 0 1 SET u8 7000000 1']),
   [...HUGE_STRING, 'SET to v', 'BITOP NOT to k'],
+  [...HUGE_STRING, 'SET to v', 'BITOP ONE to k to'],
+  ...each([STRING], [`MSETEX 2 k ${LONG} b 2 EX 9`, 'INCREX new EX 9', 'INCREX k BYFLOAT .5 EX 9']),
   ...each([['PFADD k a']], [`PFADD k ${members(2000)}`, 'PFMERGE to k', 'PFDEBUG TODENSE k']),
 ];
 
@@ -104,6 +106,8 @@ const sortedSetCases: WriteCase[] = [
   ),
   ['CONFIG SET zset-max-listpack-value 700000', `ZADD k 1 ${HUGE}`, `ZADD k 0 new 2 ${HUGE}y`],
   ...each([PLACES], [`GEOADD k 1 1 c 2 2 ${LONG}`, 'GEOSEARCHSTORE to k FROMMEMBER a BYRADIUS 900 km']),
+  [...PLACES, 'GEOSEARCHSTORE to k BYPOLYGON 3 10 30 20 30 14 50'],
+  [...ZSET, 'ZUNIONSTORE k 2 k other AGGREGATE COUNT'],
   ...each([PLACES], ['GEORADIUS k 15 37 900 km STORE to', 'GEORADIUSBYMEMBER k a 900 km STOREDIST to']),
 ];
 

@@ -19,6 +19,14 @@ const FAULTS_OF_7_4 = [
   /^z(add|incrby) .* -0 /is,
 ];
 
+/** respite answers these otherwise on purpose. They are never generated. */
+const DELIBERATE = [
+  // Valkey's form, which Redis refuses.
+  /(^| )bitcount [^ ]* [^ ]*$/is,
+  // A comparison tells of the value, so it needs the right to read.
+  /^(acl dryrun|command getkeysandflags) .* ifd?(eq|ne)( |$)/is,
+];
+
 /** Redis 7.0 treats these otherwise than 7.4. They are generated only when the reference is 7.4. */
 const CHANGED_SINCE_7_0 = [
   // Bad arguments are noticed before a missing key, and before anything takes effect.
@@ -43,7 +51,7 @@ const REWORDED_SINCE_7_0 = [/^ERR Unbalanced.*/, /^(This user|User tester) has n
 export function isComparable(words: Words, modern: boolean): boolean {
   const line = words.map((word) => (word.includes(' ') ? word.replaceAll(' ', '_') : word)).join(' ');
   const matches = (pattern: RegExp): boolean => pattern.test(line);
-  return !FAULTS_OF_7_4.some(matches) && (modern || !CHANGED_SINCE_7_0.some(matches));
+  return !FAULTS_OF_7_4.some(matches) && !DELIBERATE.some(matches) && (modern || !CHANGED_SINCE_7_0.some(matches));
 }
 
 export const hideLegacyWording: View = (shape) => ({

@@ -11,7 +11,7 @@ export function fixed(value: string | number): Fixed {
 }
 
 export const KINDS = ['string', 'list', 'hash', 'set', 'zset', 'stream'] as const;
-export type Kind = (typeof KINDS)[number] | 'hll' | 'geo';
+export type Kind = (typeof KINDS)[number] | 'hll' | 'geo' | 'array';
 
 export const DATABASES = 3;
 /** Enough for respite to prefetch the keys of a pipeline. */
@@ -32,6 +32,8 @@ export function crowdKey(index: number): string {
 export class Draw {
   /** Whether the reference is Redis 7.4, so that what 7.0 lacks or does otherwise may be generated. */
   readonly modern: boolean;
+  /** Whether both servers have a command. A new option is generated if they have a command of the same release. */
+  has: (command: string) => boolean = () => false;
   /** Some other command that both servers have, for commands that take one as an argument. */
   command: () => string[] = () => ['PING'];
   /** The like, among those whose replies need no view. */

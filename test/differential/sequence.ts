@@ -56,6 +56,7 @@ export function focusOf(seed: number): string {
 export function generateScenario(seed: number, length: number, { modern, available }: Ground): Scenario {
   const draw = new Draw(seed, modern);
   const round = Math.floor(seed / Object.keys(FAMILIES).length);
+  draw.has = (command) => available.has(command);
   draw.isCrowded = seed % 5 === 0;
   const isUsable = (name: string): boolean => available.has(name) && !(draw.isCrowded && WHOLESALE.includes(name));
   const nextCommand = commandSource(draw, focusOf(seed), isUsable);
@@ -85,7 +86,10 @@ function crowd(): Step[] {
 function commandSource(draw: Draw, family: string, isUsable: (name: string) => boolean): (depth: number) => Words {
   const everything = [...GENERATORS.keys()].filter(isUsable);
   const focus = byWeight(Object.keys(FAMILIES[family]).filter(isUsable));
-  const pools = [focus, focus, focus, focus, byWeight(everything), byWeight(WRITERS)];
+  // The reference may lack a whole family.
+  const pools = [focus, focus, focus, focus, byWeight(everything), byWeight(WRITERS)].filter(
+    ({ length }) => length > 0,
+  );
   const simple = everything.filter((name) => !name.includes('|'));
   const plain = simple.filter((name) => isPlain(name, draw.modern));
   draw.command = () => partsFor(draw.pick(simple), draw).map(wordOf);

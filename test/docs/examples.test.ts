@@ -15,6 +15,7 @@ const PAGES = [
   'README.md',
   'docs/embedding.md',
   'docs/hosts.md',
+  'docs/arrays.md',
   'docs/testing.md',
   'docs/ioredis-mock.md',
   'docs/upstash.md',

@@ -6,4 +6,5 @@ export const LENGTHS = new Map([
   ['zset', { command: 'ZCARD', unit: 'members' }],
   ['hash', { command: 'HLEN', unit: 'fields' }],
   ['stream', { command: 'XLEN', unit: 'entries' }],
+  ['array', { command: 'ARCOUNT', unit: 'elements' }],
 ]);

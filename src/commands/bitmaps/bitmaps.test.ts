@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { testRecording } from '../../../test/support/recordings.ts';
 import { testServer } from '../../../test/support/test-server.ts';
 
 test('SETBIT grows a string, and propagates nothing when it changes nothing', () => {
@@ -53,4 +54,30 @@ test('a BITFIELD that only grows the string is still propagated', () => {
   const { run, effects } = testServer();
   expect(run('BITFIELD k OVERFLOW FAIL SET u2 100 7')).toEqual([null]);
   expect(effects()).toHaveLength(1);
+});
+
+testRecording('core', { only: /bitop/ });
+testRecording('valkey', { only: /^bitcount/ });
+
+test.each<[string, (x: number, y: number, z: number) => number]>([
+  ['DIFF', (x, y, z) => x & ~(y | z)],
+  ['DIFF1', (x, y, z) => ~x & (y | z)],
+  ['ANDOR', (x, y, z) => x & (y | z)],
+  ['ONE', (x, y, z) => (x ^ y ^ z) & ~(x & y & z)],
+])('BITOP %s pads short sources, and propagates its result', (operator, combine) => {
+  const { run, effects } = testServer();
+  const sources = [150, 203, 9].map((length) => Array.from({ length }, (_, index) => (index * length + 77) % 256));
+  run('MSET', ...sources.flatMap((bytes, index) => [`k${index}`, String.fromCharCode(...bytes)]));
+  const expected = String.fromCharCode(
+    ...sources[1].map((y, at) => combine(sources[0][at] ?? 0, y, sources[2][at] ?? 0)),
+  );
+  expect([run(`BITOP ${operator} k0 k0 k1 k2`), run('GET k0')]).toEqual([203, expected]);
+  run(`BITOP ${operator} k0 none none`);
+  expect(effects().slice(1)).toEqual([`SET k0 ${expected}`, 'DEL k0']);
+});
+
+test('BITCOUNT without an end counts to the last byte', () => {
+  const { run } = testServer();
+  run('SET k abc');
+  expect(run('BITCOUNT k 1')).toBe(7);
 });

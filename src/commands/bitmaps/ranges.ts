@@ -24,15 +24,15 @@ function lastBitOf(index: number, unitBits: number, totalBits: number): number {
 export const bitcount = command({
   name: 'bitcount',
   summary: 'Count the bits that are set in a string, or in a range of it.',
-  syntax: 'key [start end [BYTE | BIT]]',
+  syntax: 'key [start [end [BYTE | BIT]]]',
   since: '2.6.0',
   arity: -2,
   flags: ['readonly'],
   keys: firstKey('RO', 'access'),
   run({ args, db, reply }) {
-    if (args.count === 3 || args.count > 5) throw SYNTAX_ERROR;
+    if (args.count > 5) throw SYNTAX_ERROR;
     const start = args.count > 2 ? args.int64(2) : 0;
-    const end = args.count > 2 ? args.int64(3) : -1;
+    const end = args.count > 3 ? args.int64(3) : -1;
     const unitBits = unitBitsAt(args, 4);
     const bytes = db.read(args.at(1), StringType)?.bytes();
     if (!bytes || (start < 0 && start > end)) return reply.integer(0);

@@ -1,10 +1,22 @@
-import type { Square } from './covering.ts';
+import { coveringSquares, type Square } from './covering.ts';
 import { COLUMNS, cellNumber, columnOf, GRID_BITS, type Point, ROWS, rowOf } from './geohash.ts';
 import { distanceMeters, EARTH_RADIUS_METERS, northSouthMeters, RADIANS_PER_DEGREE, type Shape } from './sphere.ts';
 
-interface ScoreRange {
+export interface ScoreRange {
   readonly start: number;
   readonly end: number;
+}
+
+/** Where a search looks. */
+export interface Region {
+  /** Cells of the grid that cover it. */
+  squares(): Square[];
+  /** The scores that it can have within one of those, if any. */
+  scoresIn(square: Square): ScoreRange | undefined;
+  /** How far from the centre the place with this score is, or -1 if it lies outside. */
+  metersTo(score: number): number;
+  /** Lets `metersTo` treat places that are further away than this as outside. */
+  narrowTo?(meters: number): void;
 }
 
 /** Covers the rounding between two ways to measure the same distance. */
@@ -12,8 +24,8 @@ const ROUNDING_METERS = 0.001;
 /** The most by which an arc of up to a radian exceeds its chord. */
 const MAX_BULGE = 1.05;
 
-/** A shape at a place on the Earth. */
-export class Area {
+/** A circle or a box at a place on the Earth. */
+export class Area implements Region {
   readonly #centre: Point;
   readonly #shape: Shape;
   readonly #centreCosine: number;
@@ -28,12 +40,14 @@ export class Area {
     this.narrowTo(shape.halfWidthMeters + (shape.isBox ? shape.halfHeightMeters : 0));
   }
 
-  /** Lets `metersTo` treat places that are further away than this as outside. */
+  squares(): Square[] {
+    return coveringSquares(this.#centre, this.#shape);
+  }
+
   narrowTo(meters: number): void {
     this.#maxHaversine = ((meters + ROUNDING_METERS) / EARTH_RADIUS_METERS / 2) ** 2;
   }
 
-  /** How far from the centre the place with this score is, or -1 if it lies outside. */
   metersTo(score: number): number {
     const column = columnOf(score);
     const row = rowOf(score);
@@ -57,7 +71,7 @@ export class Area {
     return isBox || meters <= halfWidthMeters ? meters : -1;
   }
 
-  /** The scores that the area can have within a square, if any: none lies beyond those of its bounding box's corners. */
+  /** No score lies beyond those of the bounding box's corners. */
   scoresIn({ column, row, side }: Square): ScoreRange | undefined {
     const { longitude, latitude } = this.#centre;
     const reach = 2 * Math.sqrt(this.#maxHaversine);

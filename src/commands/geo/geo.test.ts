@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { testRecording } from '../../../test/support/recordings.ts';
 import { testServer } from '../../../test/support/test-server.ts';
 import { Random } from '../../structures/random.ts';
 
@@ -9,7 +10,7 @@ function withCities() {
 }
 
 test.each([
-  ['GEOPOS cities london rome', [['-0.12760072946548462', '51.50720053692975142'], null]],
+  ['GEOPOS cities london rome', [['-0.12760072946548462', '51.50720053692975'], null]],
   ['GEOHASH cities paris rome', ['u09tvw0f640', null]],
   ['GEODIST cities paris london mi', '213.5204'],
   ['GEODIST cities paris paris', '0.0000'],
@@ -17,8 +18,8 @@ test.each([
   [
     'GEOSEARCH cities FROMMEMBER paris BYBOX 320 500 km DESC WITHDIST WITHHASH WITHCOORD',
     [
-      ['brussels', '264.0499', 3665377323230698, ['4.35169905424118042', '50.85029966655430655']],
-      ['paris', '0.0000', 3663832779122514, ['2.35219806432723999', '48.8565995303492997']],
+      ['brussels', '264.0499', 3665377323230698, ['4.35169905424118', '50.85029966655431']],
+      ['paris', '0.0000', 3663832779122514, ['2.35219806432724', '48.8565995303493']],
     ],
   ],
 ])("%s gives Redis's reply", (command, expected) => {
@@ -72,4 +73,23 @@ test.each([
     expect(run(`${search} DESC COUNT 3`)).toEqual(within.toReversed().slice(0, 3));
     expect(run(`${search} COUNT 3 ANY`)).toEqual(run(search).slice(0, 3));
   }
+});
+
+testRecording('valkey', { only: /polygon/ });
+
+test.each([0.001, 1, 20])('BYPOLYGON finds the places in a concave polygon, %d degrees to a step', (step) => {
+  const { run, effects } = testServer();
+  const at = (x, y) => [(x - 2) * step, (y - 2) * step];
+  for (let x = -1; x < 5; x++) for (let y = -1; y < 5; y++) run('GEOADD', 'g', ...at(x + 0.5, y + 0.5), `${x}${y}`);
+  const letterL = ['BYPOLYGON', 6, ...at(0, 0), ...at(4, 0), ...at(4, 1), ...at(1, 1), ...at(1, 3), ...at(0, 3)];
+  expect((run('GEOSEARCH', 'g', ...letterL) as string[]).sort()).toEqual(['00', '01', '02', '10', '20', '30']);
+  effects();
+  expect(run('GEOSEARCHSTORE', 'to', 'g', ...letterL, 'DESC', 'COUNT', 1)).toBe(1);
+  expect(effects()).toEqual([`ZADD to ${run('ZSCORE g 30')} 30`]);
+});
+
+test('a coordinate is printed in its shortest form', () => {
+  const { run } = testServer();
+  run('GEOADD g 10.1 50.3 a');
+  expect(run('GEOPOS g a')).toEqual([['10.100000202655792', '50.29999902925603']]);
 });

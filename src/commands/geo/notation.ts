@@ -21,7 +21,6 @@ const NEGATIVE_RADIUS = new CommandError('ERR radius cannot be negative');
 const NEGATIVE_SIDE = new CommandError('ERR height or width cannot be negative');
 
 const DISTANCE_PLACES = 4;
-const COORDINATE_PLACES = 17;
 
 export function pointAt(args: Args, index: number): Point {
   const longitude = args.double(index);
@@ -56,18 +55,14 @@ export function replyDistance(reply: Reply, distance: number): void {
 
 export function replyPosition(reply: Reply, score: number): void {
   reply.array(2);
-  reply.doubleText(coordinateText(longitudeOf(score)));
-  reply.doubleText(coordinateText(latitudeOf(score)));
+  reply.double(longitudeOf(score));
+  reply.double(latitudeOf(score));
 }
 
 function shapeOf(isBox: boolean, halfWidth: number, halfHeight: number, unitMeters: number): Shape {
   // A negative zero would turn the grid's estimate upside down.
   const halfWidthMeters = Math.abs(halfWidth * unitMeters);
   return { isBox, halfWidthMeters, halfHeightMeters: halfHeight * unitMeters, unitMeters };
-}
-
-function coordinateText(degrees: number): string {
-  return degrees.toFixed(COORDINATE_PLACES).replace(/\.?0+$/, '');
 }
 
 /** As C's "%f" prints it. */

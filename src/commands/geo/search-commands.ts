@@ -8,15 +8,15 @@ const UNIT = '<M | KM | FT | MI>';
 const DETAILS = '[WITHCOORD] [WITHDIST] [WITHHASH]';
 const COUNT = '[COUNT count [ANY]]';
 const AREA = [
-  '<FROMMEMBER member | FROMLONLAT longitude latitude>',
-  `<BYRADIUS radius ${UNIT} | BYBOX width height ${UNIT}>`,
+  '[FROMMEMBER member | FROMLONLAT longitude latitude]',
+  `<BYRADIUS radius ${UNIT} | BYBOX width height ${UNIT} | BYPOLYGON numvertices longitude latitude [longitude latitude ...]>`,
   `[ASC | DESC] ${COUNT}`,
 ].join(' ');
 const SOURCE = firstKey('RO', 'access');
 
 const geosearch = command({
   name: 'geosearch',
-  summary: 'Find the places within a circle or a box.',
+  summary: 'Find the places within a circle, a box or a polygon.',
   syntax: `key ${AREA} ${DETAILS}`,
   since: '6.2.0',
   arity: -7,
@@ -27,7 +27,7 @@ const geosearch = command({
 
 const geosearchstore = command({
   name: 'geosearchstore',
-  summary: 'Store the places within a circle or a box.',
+  summary: 'Store the places within a circle, a box or a polygon.',
   syntax: `destination source ${AREA} [STOREDIST]`,
   since: '6.2.0',
   arity: -8,

@@ -5,6 +5,7 @@ import type { ReadOnly } from '../../values/read-only.ts';
 import type { SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 import { type Point, pointOf } from './geohash.ts';
 import { boxAt, circleAt, pointAt } from './notation.ts';
+import { Polygon } from './polygon.ts';
 import type { Shape } from './sphere.ts';
 
 const UNKNOWN_MEMBER = new CommandError('ERR could not decode requested zset member');
@@ -22,6 +23,8 @@ export interface SearchForm {
 export class SearchRequest {
   centre: Point | undefined = undefined;
   shape: Shape | undefined = undefined;
+  /** Takes the place of a centre and a shape. */
+  polygon: Polygon | undefined = undefined;
   order: 'asc' | 'desc' | undefined = undefined;
   count = Infinity;
   /** Takes the first `count` that it finds, not the nearest. */
@@ -102,6 +105,15 @@ export class SearchRequest {
   #readAreaOption(word: Slice, index: number, { canStore }: SearchForm): number {
     const left = this.#args.count - index - 1;
     const next = index + 1;
+    if (canStore && word.is('storedist')) {
+      this.storesDistance = true;
+      return 1;
+    }
+    if (this.polygon) return 0;
+    if (word.is('bypolygon') && left >= 2 && !this.#centredOn && !this.shape) {
+      this.polygon = new Polygon(this.#args, next);
+      return 2 + 2 * this.polygon.vertexCount;
+    }
     if (word.is('frommember') && left >= 1 && this.#centredOn !== 'point') return 1 + this.#readCentre('member', next);
     if (word.is('fromlonlat') && left >= 2 && this.#centredOn !== 'member') return 1 + this.#readCentre('point', next);
     if (word.is('byradius') && left >= 2 && this.shape?.isBox !== true) {
@@ -112,9 +124,7 @@ export class SearchRequest {
       this.shape = boxAt(this.#args, next);
       return 4;
     }
-    if (!word.is('storedist') || !canStore) return 0;
-    this.storesDistance = true;
-    return 1;
+    return 0;
   }
 
   #readStoreOption(word: Slice, index: number, { canStore }: SearchForm): number {
@@ -129,7 +139,7 @@ export class SearchRequest {
       const storing = start === 'options' ? 'GEOSEARCHSTORE' : 'STORE option in GEORADIUS';
       throw new CommandError(`ERR ${storing} is not compatible with WITHDIST, WITHHASH and WITHCOORD options`);
     }
-    if (start === 'options' && !(this.#centredOn && this.shape)) {
+    if (start === 'options' && !this.polygon && !(this.#centredOn && this.shape)) {
       const choice = this.#centredOn ? 'BYRADIUS and BYBOX' : 'FROMMEMBER or FROMLONLAT';
       throw new CommandError(`ERR exactly one of ${choice} can be specified for ${this.#args.text(0)}`);
     }

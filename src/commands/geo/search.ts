@@ -3,8 +3,8 @@ import type { Reply } from '../../protocol/reply.ts';
 import { Cut } from '../../structures/rank-tree/cut.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
-import { Area } from './area.ts';
-import { coveringSquares } from './covering.ts';
+import { storeAsMembers } from '../sorted-sets/member-effects.ts';
+import { Area, type Region } from './area.ts';
 import { Matches } from './matches.ts';
 import { replyDistance, replyPosition } from './notation.ts';
 import { type SearchForm, SearchRequest } from './search-request.ts';
@@ -32,11 +32,12 @@ export function search(call: Call, form: SearchForm): void {
 }
 
 function storeMatches(
-  { args, db, reply }: Call,
+  call: Call,
   places: ReadOnly<SortedSetValue> | undefined,
   request: SearchRequest,
   event: string,
 ): void {
+  const { args, db, reply } = call;
   const result = db.draft(SortedSetType);
   result.expect(matches.length);
   for (let i = 0; places && i < matches.length; i++) {
@@ -44,7 +45,8 @@ function storeMatches(
     result.add(cursor.member(), request.storesDistance ? distanceAt(i, request) : cursor.score());
   }
   reply.integer(matches.length);
-  db.store(args.at(request.destinationIndex), result, event);
+  if (request.polygon) storeAsMembers(call, args.at(request.destinationIndex), result, event);
+  else db.store(args.at(request.destinationIndex), result, event);
 }
 
 /** In the unit of the request. */
@@ -52,14 +54,15 @@ function distanceAt(index: number, { shape }: SearchRequest): number {
   return matches.metersAt(index) / (shape?.unitMeters ?? 1);
 }
 
-function findMatches(places: ReadOnly<SortedSetValue>, { centre, shape, order, count, takesAny }: SearchRequest): void {
-  if (!centre || !shape) return;
-  const area = new Area(centre, shape);
+function findMatches(places: ReadOnly<SortedSetValue>, request: SearchRequest): void {
+  const { centre, shape, polygon, order, count, takesAny } = request;
+  const area: Region | undefined = polygon ?? (centre && shape && new Area(centre, shape));
+  if (!area) return;
   const { cursor, length } = places;
   const sign = order === 'desc' ? -1 : 1;
   /** A place that ranks no better than this cannot be among the best `count`. */
   let worst = Infinity;
-  for (const square of coveringSquares(centre, shape)) {
+  for (const square of area.squares()) {
     const scores = area.scoresIn(square);
     if (!scores) continue;
     let left = length - places.countBefore(new Cut(scores.start, undefined, false));
@@ -72,7 +75,7 @@ function findMatches(places: ReadOnly<SortedSetValue>, { centre, shape, order, c
       if (matches.length < 2 * count + SPARE_MATCHES) continue;
       matches.keepBest(sign, count);
       worst = matches.metersAt(count - 1) * sign;
-      if (sign > 0) area.narrowTo(worst);
+      if (sign > 0) area.narrowTo?.(worst);
     }
   }
   if (order) matches.keepBest(sign, count);

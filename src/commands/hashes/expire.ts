@@ -1,11 +1,19 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
+import type { FieldRange } from '../../keyspace/field-expiry.ts';
+import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { HashType } from '../../values/hash/hash.ts';
 import { EX, EXAT, type ExpiryUnit, PX, PXAT } from '../expiry-time.ts';
 import { expireField, reportExpiry } from './change-ttls.ts';
-import { FIELDS_SYNTAX, fieldExpiryAt, fieldsAt } from './field-arguments.ts';
+import {
+  FIELDS_SYNTAX,
+  type FieldListSyntax,
+  fieldExpiryAt,
+  fieldsAfterKey,
+  fieldsAmongOptions,
+} from './field-arguments.ts';
 import { withoutExpired } from './open-hash.ts';
 
 // What the commands about TTLs answer for each field.
@@ -15,12 +23,33 @@ const REFUSED = 0;
 const CHANGED = 1;
 const DELETED = 2;
 
-const BAD_COUNT = new CommandError('ERR Parameter `numFields` should be greater than 0');
+const FIELD_LIST: FieldListSyntax = {
+  start: 3,
+  step: 1,
+  badCount: new CommandError('ERR Parameter `numFields` should be greater than 0'),
+  cutShort: new CommandError('ERR FIELDS requires at least numfields and one field argument'),
+};
+const SEVERAL_CONDITIONS = new CommandError('ERR Multiple condition flags specified');
 const CONDITIONS = ['nx', 'xx', 'gt', 'lt'] as const;
 const OPTIONS_SYNTAX = `[NX | XX | GT | LT] ${FIELDS_SYNTAX}`;
 
+type Condition = (typeof CONDITIONS)[number];
+
+function expireOptionsOf(args: Args): { fields: FieldRange; condition: Condition | undefined } {
+  let condition: Condition | undefined;
+  let isContradicted = false;
+  const fields = fieldsAmongOptions(args, FIELD_LIST, (index) => {
+    const named = CONDITIONS.find((keyword) => args.is(index, keyword));
+    isContradicted ||= named !== (condition ?? named);
+    condition = named;
+    return named ? 1 : 0;
+  });
+  if (isContradicted) throw SEVERAL_CONDITIONS;
+  return { fields, condition };
+}
+
 /** A field without a TTL counts as expiring later than any other. */
-function allows(condition: (typeof CONDITIONS)[number], oldMs: number | undefined, newMs: number): boolean {
+function allows(condition: Condition, oldMs: number | undefined, newMs: number): boolean {
   if (oldMs === undefined) return condition === 'nx' || condition === 'lt';
   return condition === 'xx' || (condition === 'gt' && newMs > oldMs) || (condition === 'lt' && newMs < oldMs);
 }
@@ -30,8 +59,7 @@ function expiring(unit: ExpiryUnit): (call: Call) => void {
     const { args, db, reply } = call;
     const found = db.edit(args.at(1), HashType);
     const atMs = fieldExpiryAt(call, 2, unit);
-    const condition = CONDITIONS.find((keyword) => args.is(3, keyword));
-    const fields = fieldsAt(args, condition ? 4 : 3, BAD_COUNT);
+    const { fields, condition } = expireOptionsOf(args);
     const hash = withoutExpired(call, found, fields);
     hash?.allowTtls(fields.end - fields.first);
     const changed: number[] = [];
@@ -54,7 +82,7 @@ function expiring(unit: ExpiryUnit): (call: Call) => void {
 function reporting({ unitMs, isRelative }: ExpiryUnit): (call: Call) => void {
   return ({ args, db, reply, time }) => {
     const hash = db.read(args.at(1), HashType);
-    const { first, end } = fieldsAt(args, 2);
+    const { first, end } = fieldsAfterKey(args);
     reply.array(end - first);
     for (let i = first; i < end; i++) {
       const atMs = hash?.expiryOf(args.at(i));
@@ -71,7 +99,7 @@ export const hexpire = command({
   syntax: `key seconds ${OPTIONS_SYNTAX}`,
   since: '7.4.0',
   arity: -6,
-  flags: ['write', 'denyoom', 'fast'],
+  flags: ['write', 'fast'],
   keys: firstKey('RW', 'update'),
   run: expiring(EX),
 });
@@ -141,7 +169,7 @@ export const hpersist = command({
   run(call) {
     const { args, db, reply } = call;
     const found = db.edit(args.at(1), HashType);
-    const fields = fieldsAt(args, 2);
+    const fields = fieldsAfterKey(args);
     const hash = withoutExpired(call, found, fields);
     let hasChanged = false;
     reply.array(fields.end - fields.first);

@@ -1,3 +1,4 @@
+import { INT32_MAX } from '../../engine/config/core-settings.ts';
 import type { Call } from '../../engine/dispatch/call.ts';
 import type { FieldRange } from '../../keyspace/field-expiry.ts';
 import type { Args } from '../../protocol/args.ts';
@@ -11,14 +12,51 @@ export const FIELDS_SYNTAX = 'FIELDS numfields field [field ...]';
 const MAX_EXPIRY_MS = 2 ** 46 - 1;
 const NO_FIELDS_KEYWORD = new CommandError('ERR Mandatory argument FIELDS is missing or not at the right position');
 const NOT_POSITIVE = new CommandError('ERR Number of fields must be a positive integer');
+const FIELDS_TWICE = new CommandError('ERR FIELDS keyword specified multiple times');
+const NO_FIELDS = new CommandError('ERR missing FIELDS argument');
+export const TOO_FEW_ARGUMENTS = new CommandError('ERR wrong number of arguments');
 const COUNT_MISMATCH = new CommandError('ERR The `numfields` parameter must match the number of arguments');
 
-/** Reads "FIELDS numfields ..." to the end of the command. Each field takes `step` arguments. */
-export function fieldsAt(args: Args, index: number, badCount = NOT_POSITIVE, step = 1): FieldRange {
-  if (!args.is(index, 'fields') || index + 1 >= args.count) throw NO_FIELDS_KEYWORD;
-  const first = index + 2;
-  if (args.integerIn(index + 1, 1, INT64_MAX, badCount) * step !== args.count - first) throw COUNT_MISMATCH;
-  return { first, end: args.count, step };
+/** Reads "FIELDS numfields field ..." from after the key to the end of the command. */
+export function fieldsAfterKey(args: Args): FieldRange {
+  if (!args.is(2, 'fields')) throw NO_FIELDS_KEYWORD;
+  if (args.integerIn(3, 1, INT64_MAX, NOT_POSITIVE) !== args.count - 4) throw COUNT_MISMATCH;
+  return { first: 4, end: args.count, step: 1 };
+}
+
+/** How a command writes a list of fields that may stand anywhere among its options. */
+export interface FieldListSyntax {
+  /** Where the options begin. */
+  readonly start: number;
+  /** The arguments that each field takes. */
+  readonly step: number;
+  /** For a count that is wrong, and for a FIELDS that has fewer than two arguments after it. */
+  readonly badCount: CommandError;
+  readonly cutShort: CommandError;
+}
+
+/** Finds the fields, and hands each other argument to `readOption`, which returns how many it took. */
+export function fieldsAmongOptions(
+  args: Args,
+  { start, step, badCount, cutShort }: FieldListSyntax,
+  readOption: (index: number) => number,
+): FieldRange {
+  let fields: FieldRange | undefined;
+  for (let i = start; i < args.count; ) {
+    if (args.is(i, 'fields')) {
+      if (fields) throw FIELDS_TWICE;
+      if (i + 2 >= args.count) throw cutShort;
+      fields = { first: i + 2, end: i + 2 + step * args.integerIn(i + 1, 1, INT32_MAX, badCount), step };
+      if (fields.end > args.count) throw TOO_FEW_ARGUMENTS;
+      i = fields.end;
+    } else {
+      const taken = readOption(i);
+      if (taken === 0) throw new CommandError(`ERR unknown argument: ${args.text(i)}`);
+      i += taken;
+    }
+  }
+  if (!fields) throw NO_FIELDS;
+  return fields;
 }
 
 /** The places of the fields among the arguments. */

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { testRecording } from '../../../test/support/recordings.ts';
 import { testServer } from '../../../test/support/test-server.ts';
 
 const NOW_MS = Date.UTC(2030, 0, 1);
@@ -146,9 +147,28 @@ test('a big hash expires in batches, until its key is gone', () => {
 test.each([
   ['HEXPIRE h -1 FIELDS 1 a', 'ERR invalid expire time, must be >= 0'],
   ['HPEXPIREAT h 70368744177664 FIELDS 1 a', "ERR invalid expire time in 'hpexpireat' command"],
-  ['HEXPIRE h 1 NX XX FIELDS 1 a', 'ERR Mandatory argument FIELDS is missing or not at the right position'],
   ['HTTL h FIELDS 2 a', 'ERR The `numfields` parameter must match the number of arguments'],
   ['HSETEX h EX 1 KEEPTTL FIELDS 1 a 1', 'ERR Only one of EX, PX, EXAT, PXAT or KEEPTTL arguments can be specified'],
 ])('%s is refused', (line, error) => {
   expect(testServer().raw(line)).toBe(`-${error}\r\n`);
+});
+
+testRecording('core', { only: /^(hsetex|hgetex|hgetdel|hash-arguments|random-hashes)/ });
+
+test('options may follow the fields', () => {
+  const { run } = testServer();
+  expect(run('HSETEX h FIELDS 2 a 1 EX 2 EX 100 FNX')).toBe(1);
+  expect([run('HGETEX h FIELDS 1 EX PERSIST'), run('HEXPIRE h 50 FIELDS 2 a EX NX')]).toEqual([['2'], [0, 1]]);
+  expect([run('HGETALL h').length, run('HTTL h FIELDS 2 a EX')]).toEqual([4, [100, 50]]);
+});
+
+test.each([
+  ['HEXPIRE h 9 NX FIELDS 1 a XX', 'Multiple condition flags specified'],
+  ['HEXPIRE h 9 FIELDS 1 a FIELDS 1 b', 'FIELDS keyword specified multiple times'],
+  ['HEXPIRE h 9 FIELDS 1 a b', 'unknown argument: b'],
+  ['HEXPIRE h 9 NX NX NX', 'missing FIELDS argument'],
+  ['HSETEX h FIELDS 2 a 1', 'wrong number of arguments'],
+  ['HGETEX h FIELDS 1 a EX', 'missing expire time'],
+])('%s is refused: %s', (line, message) => {
+  expect(testServer().run(line)).toMatchObject({ message: `ERR ${message}` });
 });

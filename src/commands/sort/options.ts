@@ -42,7 +42,7 @@ export function sortOptionsOf(call: Call, mayStore: boolean): SortOptions {
       if (options.by.namesKeys) requireAccess(call, 'BY', i);
       else options.sorts = false;
     } else if (args.is(i, 'get') && following >= 1) {
-      requireAccess(call, 'GET', i + 1);
+      if (!args.is(i + 1, '#')) requireAccess(call, 'GET', i + 1);
       call.heap.borrow(PATTERN_HEAP_BYTES);
       options.gets.push(new Pattern(args.at(++i)));
     } else {

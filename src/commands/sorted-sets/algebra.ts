@@ -6,12 +6,18 @@ import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sort
 /** An input of a union, intersection or difference. The members of a plain set all score 1. */
 export class Operand {
   weight = 1;
+  /** Under AGGREGATE COUNT, every member counts as if it scored 1. */
+  ignoresScores = false;
   readonly length: number;
   readonly #value: ReadOnly<SortedSetValue> | ReadOnly<SetValue> | undefined;
 
   constructor(value: ReadOnly<SortedSetValue> | ReadOnly<SetValue> | undefined) {
     this.#value = value;
     this.length = value?.length ?? 0;
+  }
+
+  weigh(score: number): number {
+    return this.ignoresScores ? this.weight : score * this.weight;
   }
 
   /** A member's score before weighting. */
@@ -48,8 +54,11 @@ export type Aggregate = (total: number, score: number) => number;
 /** Fills an empty set from operands. */
 export type Operation = (result: SortedSetValue, operands: Operand[], aggregate: Aggregate) => void;
 
+const sum: Aggregate = (total, score) => zeroIfNaN(total + score);
+
 export const AGGREGATES: ReadonlyMap<string, Aggregate> = new Map<string, Aggregate>([
-  ['sum', (total, score) => zeroIfNaN(total + score)],
+  ['sum', sum],
+  ['count', sum],
   // A score that is NaN, or a zero of the other sign, leaves the total as it is.
   ['min', (total, score) => (total - score > 0 ? score : total)],
   ['max', (total, score) => (score - total > 0 ? score : total)],
@@ -58,7 +67,7 @@ export const AGGREGATES: ReadonlyMap<string, Aggregate> = new Map<string, Aggreg
 export const union: Operation = (result, operands, aggregate) => {
   for (const operand of smallestFirst(operands)) {
     operand.forEach((member, score) => {
-      const weighted = zeroIfNaN(score * operand.weight);
+      const weighted = zeroIfNaN(operand.weigh(score));
       const total = result.find(member)?.score();
       if (total === undefined) result.add(member, weighted);
       else result.rescoreFound(member, aggregate(total, weighted));
@@ -69,11 +78,11 @@ export const union: Operation = (result, operands, aggregate) => {
 export const intersection: Operation = (result, operands, aggregate) => {
   const [smallest, ...others] = smallestFirst(operands);
   smallest.forEach((member, firstScore) => {
-    let total = zeroIfNaN(firstScore * smallest.weight);
+    let total = zeroIfNaN(smallest.weigh(firstScore));
     for (const other of others) {
       const score = other.scoreOf(member);
       if (score === undefined) return;
-      total = aggregate(total, score * other.weight);
+      total = aggregate(total, other.weigh(score));
     }
     result.add(member, total);
   });
@@ -81,7 +90,7 @@ export const intersection: Operation = (result, operands, aggregate) => {
 
 /** Asks the others about each member of the first operand, or strikes out their members, whichever is less work. */
 export const difference: Operation = (result, [first, ...others]) => {
-  const asks = first.length * others.length <= 2 * others.reduce((sum, { length }) => sum + length, first.length);
+  const asks = first.length * others.length <= 2 * others.reduce((total, { length }) => total + length, first.length);
   first.forEach((member, score) => {
     if (!asks || others.every((other) => other.scoreOf(member) === undefined)) result.add(member, score);
   });

@@ -16,10 +16,11 @@ import {
   type Operation,
   union,
 } from './algebra.ts';
+import { storeAsMembers } from './member-effects.ts';
 import { replyMembers } from './member-replies.ts';
 
 const BAD_WEIGHT = new CommandError('ERR weight value is not a float');
-const WEIGHTING_SYNTAX = ' [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX>]';
+const WEIGHTING_SYNTAX = ' [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX | COUNT>]';
 
 const zintercard = command({
   name: 'zintercard',
@@ -70,11 +71,12 @@ function combining(name: string, operation: Operation, what: string, storesSince
     keys: [firstKey('OW', 'update'), countedKeys(2, 'RO', 'access')],
     run(call) {
       const { args, db, reply } = call;
-      const { result } = combine(call, storeName, operation, true);
+      const { result, counts } = combine(call, storeName, operation, true);
       const stored = result.suitsListpack() ? db.draft(SortedSetType) : result;
       if (stored !== result) result.addAllTo(stored);
       reply.integer(stored.length);
-      db.store(args.at(1), stored, storeName);
+      if (counts) storeAsMembers(call, args.at(1), stored, storeName);
+      else db.store(args.at(1), stored, storeName);
     },
   });
   return [replying, storing];
@@ -85,30 +87,33 @@ function combine(
   name: string,
   operation: Operation,
   stores: boolean,
-): { result: SortedSetValue; withScores: boolean } {
+): { result: SortedSetValue; withScores: boolean; counts: boolean } {
   const { args, db } = call;
   const countIndex = stores ? 2 : 1;
   const operands = operandsAt(call, countIndex, name);
   const isWeighted = operation !== difference;
   let aggregate = AGGREGATES.get('sum');
   let withScores = false;
+  let counts = false;
   for (let i = countIndex + 1 + operands.length; i < args.count; i++) {
     if (isWeighted && args.is(i, 'weights') && i + operands.length < args.count) {
       for (const operand of operands) operand.weight = args.double(++i, BAD_WEIGHT);
     } else if (isWeighted && args.is(i, 'aggregate') && i + 1 < args.count) {
       aggregate = AGGREGATES.get(args.keyword(++i));
       if (!aggregate) throw SYNTAX_ERROR;
+      counts = args.is(i, 'count');
     } else if (!stores && args.is(i, 'withscores')) {
       withScores = true;
     } else {
       throw SYNTAX_ERROR;
     }
   }
+  for (const operand of operands) operand.ignoresScores = counts;
   const result = db.draft(SortedSetType);
   // Only the large encoding finds a member at once, and keeps the sign of a zero.
   result.expect(Infinity);
   operation(result, operands, aggregate as Aggregate);
-  return { result, withScores };
+  return { result, withScores, counts };
 }
 
 /** Opens the keys that follow their count. */

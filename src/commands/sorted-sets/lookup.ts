@@ -55,7 +55,7 @@ export const zrevrank = rankCommand('zrevrank', "Get a member's rank, counted fr
 export const zscan = command({
   name: 'zscan',
   summary: 'Walk the members and scores of a sorted set, a few at a time.',
-  syntax: 'key cursor [MATCH pattern] [COUNT count]',
+  syntax: 'key cursor [MATCH pattern] [COUNT count] [NOSCORES]',
   since: '2.8.0',
   arity: -3,
   flags: ['readonly'],
@@ -65,13 +65,14 @@ export const zscan = command({
     const start = cursorAt(args, 2);
     const set = db.read(args.at(1), SortedSetType);
     if (!set) return replyEmptyScan(reply);
-    const page = new ScanPage(reply, scanOptionsAt(args, 3));
-    // Redis 7.4 shows a listpack's scores as they are stored, and spells out a skiplist's.
+    const options = scanOptionsAt(args, 3, 'noscores');
+    const page = new ScanPage(reply, options);
+    // Redis shows a listpack's scores as they are stored, and spells out a skiplist's.
     const format = set.isSequential ? formatDouble : formatAllDigits;
     const visit = (at: Cursor): void => {
       if (!page.admits(at.member())) return;
       page.add(at.member());
-      page.add(format(at.score()));
+      if (!options.omitsValues) page.add(format(at.score()));
     };
     page.fill(start, (cursor) => set.scan(cursor, visit));
     page.finish();

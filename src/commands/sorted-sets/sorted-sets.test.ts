@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { testRecording } from '../../../test/support/recordings.ts';
 import { testServer } from '../../../test/support/test-server.ts';
 
 const words = (text) => (text === '' ? [] : text.split(' '));
@@ -110,4 +111,18 @@ test.each([
   const { run } = testServer({ config: ['zset-max-listpack-entries 0'] });
   run('ZADD', 'z', score, 'm');
   expect(run('ZSCAN z 0')).toEqual(['0', ['m', text]]);
+});
+
+testRecording('core', { only: /aggregate-count/ });
+testRecording('valkey', { only: /^zscan/ });
+
+test('AGGREGATE COUNT sums the weights of the sets that have a member, and propagates as ZADD', () => {
+  const { run, effects } = testServer();
+  run('ZADD x 5 a inf b');
+  run('SADD y b c');
+  expect(run('ZINTER 2 x y AGGREGATE COUNT WITHSCORES')).toEqual(['b', '2']);
+  effects();
+  expect(run('ZUNIONSTORE x 2 x y WEIGHTS 2 0.5 AGGREGATE COUNT')).toBe(3);
+  expect(effects()).toEqual(['MULTI', 'DEL x', 'ZADD x 0.5 c 2 a 2.5 b', 'EXEC']);
+  expect(run('ZSCAN x 0 NOSCORES')).toEqual(['0', ['c', 'a', 'b']]);
 });

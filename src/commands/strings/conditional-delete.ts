@@ -1,14 +1,13 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
-import { SYNTAX_ERROR, wrongArity } from '../../protocol/command-error.ts';
-import type { Slice } from '../../protocol/slice.ts';
+import { CommandError, wrongArity } from '../../protocol/command-error.ts';
+import { hasType } from '../../values/read-only.ts';
 import { StringType } from '../../values/string/string-value.ts';
+import { COMPARISON_SYNTAX, comparisonAt, satisfies } from './comparison.ts';
 
-/** Undefined for a missing key. */
-function isEqualTo({ args, db }: Call, expected: Slice): boolean | undefined {
-  return db.edit(args.at(1), StringType)?.bytes().equals(expected);
-}
+const NOT_A_STRING = new CommandError('ERR Key should be of string type if conditions are specified');
+const BAD_CONDITION = new CommandError('ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE');
 
 function deleteIf({ args, db, effects, reply }: Call, condition: boolean): void {
   const deleted = condition && db.delete(args.at(1));
@@ -18,19 +17,23 @@ function deleteIf({ args, db, effects, reply }: Call, condition: boolean): void 
 
 export const delex = command({
   name: 'delex',
-  summary: 'Delete a key, or a string only if it equals or differs from a value.',
-  syntax: 'key [IFEQ ifeq-value | IFNE ifne-value]',
+  summary: 'Delete a key, or a string only if it equals or differs from a value or a digest.',
+  syntax: `key [${COMPARISON_SYNTAX}]`,
   since: '8.4.0',
   arity: -2,
   flags: ['write', 'fast'],
   keys: firstKey('RW', 'delete', 'variable_flags'),
   findKeys: (args) => [{ index: 1, flags: args.count > 2 ? ['RW', 'access', 'delete'] : ['RM', 'delete'] }],
   run(call) {
-    const { args } = call;
+    const { args, db } = call;
     if (args.count === 2) return deleteIf(call, true);
     if (args.count !== 4) throw wrongArity('delex');
-    if (!args.is(2, 'ifeq') && !args.is(2, 'ifne')) throw SYNTAX_ERROR;
-    deleteIf(call, isEqualTo(call, args.at(3)) === args.is(2, 'ifeq'));
+    const value = db.edit(args.at(1));
+    if (!value) return deleteIf(call, false);
+    if (!hasType(value, StringType)) throw NOT_A_STRING;
+    const comparison = comparisonAt(args, 2);
+    if (!comparison) throw BAD_CONDITION;
+    deleteIf(call, satisfies(value.bytes(), comparison, args.at(3)));
   },
 });
 
@@ -42,5 +45,8 @@ export const delifeq = command({
   arity: 3,
   flags: ['write', 'fast'],
   keys: firstKey('RW', 'access', 'delete'),
-  run: (call) => deleteIf(call, isEqualTo(call, call.args.at(2)) === true),
+  run(call) {
+    const { args, db } = call;
+    deleteIf(call, db.edit(args.at(1), StringType)?.bytes().equals(args.at(2)) === true);
+  },
 });

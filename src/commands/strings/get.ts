@@ -3,7 +3,7 @@ import { firstKey, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import { SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { hasType } from '../../values/read-only.ts';
 import { StringType, type StringValue } from '../../values/string/string-value.ts';
-import { type ExpiryUnit, expireKey, expiryUnitAt, positiveExpiryAt } from '../expiry-time.ts';
+import { EXPIRY_SYNTAX, type ExpiryUnit, expireKey, expiryUnitAt, positiveExpiryAt } from '../expiry-time.ts';
 
 export const get = command({
   name: 'get',
@@ -54,7 +54,7 @@ export const getdel = command({
 export const getex = command({
   name: 'getex',
   summary: 'Read a string and set or remove its TTL.',
-  syntax: 'key [EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds | PERSIST]',
+  syntax: `key [${EXPIRY_SYNTAX} | PERSIST]`,
   since: '6.2.0',
   arity: -2,
   flags: ['write', 'fast'],

@@ -1,93 +1,56 @@
+import { INT32_MAX } from '../../engine/config/core-settings.ts';
 import type { Call } from '../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
-import { firstKey, type KeyReference, keyRange } from '../../engine/dispatch/key-spec.ts';
+import { countedKeys, firstKey, type KeyReference, keyRange } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
-import { SYNTAX_ERROR, wrongArity } from '../../protocol/command-error.ts';
+import { CommandError, wrongArity } from '../../protocol/command-error.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { StringType } from '../../values/string/string-value.ts';
-import { EX, type ExpiryUnit, expiryUnitAt, PX, positiveExpiryAt } from '../expiry-time.ts';
+import { EX, EXPIRY_SYNTAX, type ExpiryUnit, PX, positiveExpiryAt } from '../expiry-time.ts';
+import { COMPARISON_SYNTAX, comparisonAt, satisfies } from './comparison.ts';
+import { type SetOptions, setOptionsAt } from './set-options.ts';
 
-type Condition = 'nx' | 'xx' | 'ifeq' | 'ifne';
+const BAD_KEY_COUNT = new CommandError('ERR invalid numkeys value');
+const TOO_FEW_PAIRS = new CommandError('ERR wrong number of key-value pairs');
 
-interface SetOptions {
-  condition: Condition | undefined;
-  /** Where IFEQ's or IFNE's value is. */
-  comparedIndex: number;
-  ttl: ExpiryUnit | 'keep' | undefined;
-  amountIndex: number;
-  returnsOld: boolean;
-}
-
-/** An option may be repeated, but not contradicted. */
-function agreeing<T>(previous: T | undefined, next: T): T {
-  if (previous !== undefined && previous !== next) throw SYNTAX_ERROR;
-  return next;
-}
-
-function parseOptions(call: Call): SetOptions {
-  const { args } = call;
-  const options: SetOptions = {
-    condition: undefined,
-    comparedIndex: 0,
-    ttl: undefined,
-    amountIndex: 0,
-    returnsOld: false,
-  };
-  for (let i = 3; i < args.count; i++) {
-    const hasValue = i + 1 < args.count;
-    const unit = hasValue ? expiryUnitAt(call, i) : undefined;
-    if (unit) {
-      options.ttl = agreeing(options.ttl, unit);
-      options.amountIndex = ++i;
-    } else if (args.is(i, 'nx') || args.is(i, 'xx')) {
-      options.condition = agreeing(options.condition, args.is(i, 'nx') ? 'nx' : 'xx');
-    } else if (hasValue && (args.is(i, 'ifeq') || args.is(i, 'ifne'))) {
-      options.condition = agreeing(options.condition, args.is(i, 'ifeq') ? 'ifeq' : 'ifne');
-      options.comparedIndex = ++i;
-    } else if (args.is(i, 'keepttl')) {
-      options.ttl = agreeing(options.ttl, 'keep');
-    } else if (args.is(i, 'get')) {
-      options.returnsOld = true;
-    } else {
-      throw SYNTAX_ERROR;
-    }
-  }
-  return options;
-}
-
-function holds({ args, db }: Call, { condition, comparedIndex }: SetOptions): boolean {
+function holds({ args, db }: Call, key: Slice, { condition, comparedIndex }: SetOptions): boolean {
   if (condition === undefined) return true;
-  if (comparedIndex === 0) return (db.edit(args.at(1)) === undefined) === (condition === 'nx');
-  const isEqual = db.edit(args.at(1), StringType)?.bytes().equals(args.at(comparedIndex)) ?? false;
-  return isEqual === (condition === 'ifeq');
+  if (typeof condition === 'string') return (db.edit(key) === undefined) === (condition === 'nx');
+  const old = db.edit(key, StringType);
+  return old ? satisfies(old.bytes(), condition, args.at(comparedIndex)) : !condition.wantsEqual;
 }
 
-function setExpiring({ args, db, effects }: Call, bytes: Slice, expiresAtMs: Int64): void {
-  const string = db.setString(args.at(1), bytes, true);
+function setExpiring({ args, db, effects }: Call, key: Slice, bytes: Slice, expiresAtMs: Int64): void {
+  const string = db.setString(key, bytes, true);
   db.setExpiry(string, expiresAtMs);
   db.changed(string, 'set');
   db.notify(string, 'expire', 'g');
-  const isAsPropagated = args.count === 5 && args.is(3, 'pxat');
-  if (effects.isHeard && !isAsPropagated) effects.instead('SET', args.at(1), bytes, 'PXAT', expiresAtMs);
+  const isAsPropagated = args.count === 5 && args.is(3, 'pxat') && args.is(0, 'set');
+  if (effects.isHeard && !isAsPropagated) effects.instead('SET', key, bytes, 'PXAT', expiresAtMs);
+}
+
+function propagateSet({ effects }: Call, key: Slice, bytes: Slice, keepsTtl: boolean): void {
+  if (!effects.isHeard) return;
+  effects.instead('SET', key, bytes);
+  if (keepsTtl) effects.add('KEEPTTL');
 }
 
 function setWithOptions(call: Call): void {
   const { args, db, effects, reply } = call;
-  const options = parseOptions(call);
-  const { ttl, returnsOld } = options;
-  const expiresAtMs = typeof ttl === 'object' ? positiveExpiryAt(call, options.amountIndex, ttl) : undefined;
-  if (returnsOld) reply.bulkOrNull(db.read(args.at(1), StringType)?.bytes());
-  if (!holds(call, options)) return returnsOld ? undefined : reply.null();
+  const options = setOptionsAt(call, 3, true);
+  const { expiresAtMs, keepsTtl, returnsOld } = options;
+  const key = args.at(1);
+  if (returnsOld) reply.bulkOrNull(db.read(key, StringType)?.bytes());
+  if (!holds(call, key, options)) return returnsOld ? undefined : reply.null();
 
-  if (expiresAtMs !== undefined) {
-    setExpiring(call, args.at(2), expiresAtMs);
-  } else {
-    db.changed(db.setString(args.at(1), args.at(2), ttl === 'keep'), 'set');
-    if (returnsOld || options.comparedIndex > 0) {
-      effects.instead('SET', args.at(1), args.at(2));
-      if (ttl === 'keep') effects.add('KEEPTTL');
-    }
+  if (expiresAtMs === undefined) {
+    db.changed(db.setString(key, args.at(2), keepsTtl), 'set');
+    if (returnsOld || options.comparedIndex > 0) propagateSet(call, key, args.at(2), keepsTtl);
+  } else if (!db.isPast(expiresAtMs)) {
+    setExpiring(call, key, args.at(2), expiresAtMs);
+  } else if (db.delete(key)) {
+    effects.instead(effects.expiryCommand, key);
   }
   if (!returnsOld) reply.ok();
 }
@@ -95,15 +58,14 @@ function setWithOptions(call: Call): void {
 /** SET needs the right to read only where its reply or its outcome tells of the old value. */
 function findSetKey(args: Args): KeyReference[] {
   let reads = false;
-  for (let i = 3; i < args.count && !reads; i++) reads = args.is(i, 'get') || args.is(i, 'ifeq') || args.is(i, 'ifne');
+  for (let i = 3; i < args.count && !reads; i++) reads = args.is(i, 'get') || comparisonAt(args, i) !== undefined;
   return [{ index: 1, flags: reads ? ['RW', 'access', 'update'] : ['OW', 'update'] }];
 }
 
 export const set = command({
   name: 'set',
   summary: 'Make a key hold a string, whatever it held before.',
-  syntax:
-    'key value [NX | XX | IFEQ ifeq-value | IFNE ifne-value] [GET] [EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds | KEEPTTL]',
+  syntax: `key value [NX | XX | ${COMPARISON_SYNTAX}] [GET] [${EXPIRY_SYNTAX} | KEEPTTL]`,
   since: '1.0.0',
   arity: -3,
   flags: ['write', 'denyoom'],
@@ -142,7 +104,7 @@ function setWithTtl(name: string, since: string, unit: ExpiryUnit, unitName: str
     flags: ['write', 'denyoom'],
     keys: firstKey('OW', 'update'),
     run(call) {
-      setExpiring(call, call.args.at(3), positiveExpiryAt(call, 2, unit));
+      setExpiring(call, call.args.at(1), call.args.at(3), positiveExpiryAt(call, 2, unit));
       call.reply.ok();
     },
   });
@@ -199,6 +161,34 @@ export const msetnx = command({
     if (args.count % 2 === 0) throw wrongArity('msetnx');
     for (let i = 1; i < args.count; i += 2) if (db.edit(args.at(i))) return reply.integer(0);
     setPairs(call);
+    reply.integer(1);
+  },
+});
+
+export const msetex = command({
+  ...mset,
+  name: 'msetex',
+  summary: 'Set several strings at once, with one TTL or on a condition that all their keys must meet.',
+  syntax: `numkeys key value [key value ...] [NX | XX] [${EXPIRY_SYNTAX} | KEEPTTL]`,
+  since: '8.4.0',
+  arity: -4,
+  keys: { ...countedKeys(1, 'OW', 'update'), find: { type: 'keynum', countOffset: 0, firstKey: 1, step: 2 } },
+  run(call) {
+    const { args, db, reply } = call;
+    const end = 2 + 2 * args.integerIn(1, 1, INT32_MAX, BAD_KEY_COUNT);
+    if (end > args.count) throw TOO_FEW_PAIRS;
+    const options = setOptionsAt(call, end, false);
+    const { expiresAtMs, keepsTtl } = options;
+    for (let i = 2; options.condition && i < end; i += 2)
+      if (!holds(call, args.at(i), options)) return reply.integer(0);
+    for (let i = 2; i < end; i += 2) {
+      if (expiresAtMs === undefined) {
+        db.changed(db.setString(args.at(i), args.at(i + 1), keepsTtl), 'set');
+        propagateSet(call, args.at(i), args.at(i + 1), keepsTtl);
+      } else {
+        setExpiring(call, args.at(i), args.at(i + 1), expiresAtMs);
+      }
+    }
     reply.integer(1);
   },
 });

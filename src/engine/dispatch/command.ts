@@ -22,7 +22,19 @@ export type CommandFlag =
 
 export const ACL_CATEGORIES = [
   ...['keyspace', 'read', 'write', 'set', 'sortedset', 'list', 'hash', 'string', 'bitmap', 'hyperloglog', 'geo'],
-  ...['stream', 'pubsub', 'admin', 'fast', 'slow', 'blocking', 'dangerous', 'connection', 'transaction', 'scripting'],
+  ...[
+    'stream',
+    'array',
+    'pubsub',
+    'admin',
+    'fast',
+    'slow',
+    'blocking',
+    'dangerous',
+    'connection',
+    'transaction',
+    'scripting',
+  ],
   'bloom',
 ] as const;
 
@@ -37,6 +49,7 @@ const GROUP_CATEGORIES = {
   'sorted-set': ['sortedset'],
   hash: ['hash'],
   stream: ['stream'],
+  array: ['array'],
   bitmap: ['bitmap'],
   hyperloglog: ['hyperloglog'],
   geo: ['geo'],

@@ -7,7 +7,7 @@ import { ConfigError } from '../config/setting-types.ts';
 import type { PubSub } from './pubsub.ts';
 
 /** The classes that "A" stands for. */
-const USUAL_CLASSES = 'g$lshzxetd';
+const USUAL_CLASSES = 'g$lshzxetad';
 /** In the order that CONFIG GET shows them. */
 const LETTERS = `${USUAL_CLASSES}nKEm`;
 const KEPT_BUFFER_BYTES = 64 * 1024;

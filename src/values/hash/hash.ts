@@ -97,15 +97,15 @@ export class Hash extends Value {
   }
 
   /** Sets the pairs of fields and values from `first` on, and returns how many fields are new. */
-  setAll(pairs: Args, first: number, keepTtl = false): number {
-    const pairCount = (pairs.count - first) >> 1;
+  setAll(pairs: Args, first: number, end = pairs.count, keepTtl = false): number {
+    const pairCount = (end - first) >> 1;
     this.expect(pairCount);
     if (pairCount === 1) return this.set(pairs.at(first), pairs.at(first + 1), keepTtl) ? 1 : 0;
     // A new hash takes one allocation for all of its fields, instead of moving with each.
     const isBuilding = !this.isTable && this.isSpent;
     if (isBuilding) this.#listpack.fit(Math.min(pairs.byteLength + pairs.count * 2, MAX_SPARE_BYTES));
     let added = 0;
-    for (let i = first; i < pairs.count; i += 2) if (this.set(pairs.at(i), pairs.at(i + 1), keepTtl)) added++;
+    for (let i = first; i < end; i += 2) if (this.set(pairs.at(i), pairs.at(i + 1), keepTtl)) added++;
     if (isBuilding && !this.isTable) this.#listpack.fit(0);
     return added;
   }

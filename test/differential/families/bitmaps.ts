@@ -21,7 +21,11 @@ export const bitmaps: Family = {
   getbit: (d) => [key(d), offset(d)],
   bitcount: (d) => [key(d), d.mostly([position(d), position(d), unit(d)], [])],
   bitpos: (d) => [key(d), d.int(0, 1), d.oneOf([], position(d), [position(d), position(d), unit(d)])],
-  bitop: (d) => [d.oneOf('AND', 'OR', 'XOR', 'NOT'), key(d), d.keys('string')],
+  bitop: (d) => [
+    d.oneOf('AND', 'OR', 'XOR', 'NOT', ...(d.has('xdelex') ? ['DIFF', 'DIFF1', 'ANDOR', 'ONE'] : [])),
+    key(d),
+    d.keys('string'),
+  ],
   bitfield: { weight: 2, args: (d) => [key(d), d.some(3, () => operation(d))] },
   bitfield_ro: (d) => [key(d), d.some(3, () => d.mostly(['GET', field(d)], operation(d)))],
 };

@@ -2,6 +2,7 @@ import { type Argument, type Draw, fixed } from '../draw.ts';
 import type { Family, Generate } from '../family.ts';
 import { sampleOf, scanArguments, scanToEnd } from '../probes.ts';
 import { each, milliseconds, seconds, unordered, unorderedPairs } from '../shape.ts';
+import { expiry } from './strings.ts';
 
 const key = (d: Draw): string => d.key('hash');
 const oneKey: Generate = (d) => [key(d)];
@@ -10,8 +11,17 @@ const pairs: Generate = (d) => [key(d), d.some(4, () => [d.text(), d.text()])];
 const fieldList = (d: Draw): Argument => ['FIELDS', d.counted(3, () => d.text())];
 const someFields: Generate = (d) => [key(d), fieldList(d)];
 
+/** From Redis 8.4 on, options may follow the fields. */
+function arranged(d: Draw, options: Argument, fields: Argument): Argument {
+  return d.has('msetex') && d.chance(0.3) ? [fields, options] : [options, fields];
+}
+
 function expire(unitsPerSecond: 1 | 1000, absolute: boolean): Generate {
-  return (d) => [key(d), d.expiry(unitsPerSecond, absolute), d.maybe(d.oneOf('NX', 'XX', 'GT', 'LT')), fieldList(d)];
+  return (d) => [
+    key(d),
+    d.expiry(unitsPerSecond, absolute),
+    arranged(d, d.maybe(d.oneOf('NX', 'XX', 'GT', 'LT')), fieldList(d)),
+  ];
 }
 
 export const hashes: Family = {
@@ -40,6 +50,16 @@ export const hashes: Family = {
   hexpireat: expire(1, true),
   hpexpireat: expire(1000, true),
   hpersist: someFields,
+  hgetdel: someFields,
+  hgetex: (d) => [key(d), arranged(d, d.maybe(expiry(d, 'PERSIST')), fieldList(d))],
+  hsetex: (d) => [
+    key(d),
+    arranged(
+      d,
+      [d.maybe(d.oneOf('FNX', 'FXX')), d.maybe(expiry(d, 'KEEPTTL'))],
+      ['FIELDS', d.counted(3, () => [d.text(), d.text()])],
+    ),
+  ],
   httl: { args: someFields, view: each(seconds) },
   hpttl: { args: someFields, view: each(milliseconds) },
   hexpiretime: { args: someFields, view: each(seconds) },

@@ -1,5 +1,6 @@
 import type { Family, Generator, Words } from '../family.ts';
 import { acl } from './acl.ts';
+import { arrays } from './arrays.ts';
 import { bitmaps } from './bitmaps.ts';
 import { blocking } from './blocking.ts';
 import { connection } from './connection.ts';
@@ -37,6 +38,7 @@ export const FAMILIES: Record<string, Family> = {
   server,
   acl,
   scripts,
+  arrays,
 };
 
 export const GENERATORS: ReadonlyMap<string, Generator> = new Map(

@@ -37,7 +37,12 @@ function weighted(d: Draw, isStored = false): Argument {
   const weights = sources.map(() =>
     isStored ? fixed(d.pick([1, 2, 0.5, 'inf'])) : d.mostly(d.int(-2, 3), 0.5, 'inf'),
   );
-  return [sources.length, sources, d.maybe('WEIGHTS', weights), d.maybe('AGGREGATE', d.oneOf('SUM', 'MIN', 'MAX'))];
+  return [
+    sources.length,
+    sources,
+    d.maybe('WEIGHTS', weights),
+    d.maybe('AGGREGATE', d.oneOf('SUM', 'MIN', 'MAX', d.has('increx') ? 'COUNT' : 'SUM')),
+  ];
 }
 
 export const sortedSetMultiPop: Generate = (d) => [

@@ -5,7 +5,7 @@ const key = (d: Draw): string => d.key('string');
 const keyAndValue: Generate = (d) => [key(d), d.text()];
 const range: Generate = (d) => [key(d), d.index(), d.index()];
 
-function expiry(d: Draw, other: string): Argument {
+export function expiry(d: Draw, other: string): Argument {
   return d.oneOf(
     ['EX', d.expiry(1)],
     ['PX', d.expiry(1000)],
@@ -15,6 +15,12 @@ function expiry(d: Draw, other: string): Argument {
   );
 }
 
+/** A digest is that of "a", in either case, or malformed. */
+function comparison(d: Draw): Argument {
+  const digest = d.mostly('e6c632b61e964e1f', 'E6C632B61E964E1F', 'e6');
+  return d.oneOf([d.oneOf('IFEQ', 'IFNE'), d.text()], [d.oneOf('IFDEQ', 'IFDNE'), digest]);
+}
+
 export const strings: Family = {
   set: {
     weight: 3,
@@ -22,7 +28,7 @@ export const strings: Family = {
     expand: (words) => (words.includes('1') && words.length > 4 ? [words, ['EXISTS', words[1]]] : [words]),
     args: (d) => [
       keyAndValue(d),
-      d.maybe(d.mostly(d.oneOf('NX', 'XX'), ['NX', 'XX'])),
+      d.maybe(d.has('digest') && d.chance(0.5) ? comparison(d) : d.mostly(d.oneOf('NX', 'XX'), ['NX', 'XX'])),
       d.maybe('GET'),
       d.maybe(expiry(d, 'KEEPTTL'), d.mostly([], 'KEEPTTL')),
     ],
@@ -34,6 +40,20 @@ export const strings: Family = {
   append: keyAndValue,
   mset: (d) => d.some(3, () => keyAndValue(d)),
   msetnx: (d) => d.some(2, () => keyAndValue(d)),
+  msetex: {
+    expand: (words) => (words.includes('1') ? [words, ['EXISTS', ...words.slice(1)]] : [words]),
+    args: (d) => [d.counted(3, () => keyAndValue(d)), d.maybe(d.oneOf('NX', 'XX')), d.maybe(expiry(d, 'KEEPTTL'))],
+  },
+  delex: (d) => [key(d), d.mostly(comparison(d), [])],
+  digest: (d) => [key(d)],
+  increx: (d) => [
+    key(d),
+    d.maybe('BYINT', d.integer()),
+    d.maybe('LBOUND', d.integer()),
+    d.maybe('UBOUND', d.integer()),
+    d.maybe('SATURATE'),
+    d.maybe(expiry(d, 'PERSIST'), d.maybe('ENX')),
+  ],
   get: (d) => [key(d)],
   getdel: (d) => [key(d)],
   getex: (d) => [key(d), d.mostly(expiry(d, 'PERSIST'), [])],
