@@ -8,11 +8,11 @@ import { describeWithRedis } from './support/interop.ts';
 import { plain } from './support/replies.ts';
 import { scratchDirectory } from './support/scratch-directory.ts';
 import { REDIS, startRedis } from './support/server-process.ts';
-import { load, NEWER_DATA, sampleData, save } from './support/snapshots.ts';
+import { load, sampleData, save, TIMED_HASHES } from './support/snapshots.ts';
 import { testServer } from './support/test-server.ts';
 
 const hasFieldTtls = /v=(7\.[4-9]|[89])/.test(String(spawnSync(REDIS[0], ['--version']).stdout));
-const DATA = [...sampleData(600), ...(hasFieldTtls ? NEWER_DATA.filter(([name]) => name !== 'BF.INSERT') : [])];
+const DATA = [...sampleData(600), ...(hasFieldTtls ? TIMED_HASHES : [])];
 
 async function redisIn(dir: string, ...args: string[]) {
   const redis = await startRedis({ dir, args: ['--enable-debug-command', 'yes', ...args] });

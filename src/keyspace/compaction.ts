@@ -51,4 +51,5 @@ function* compactTable(keys: KeyTable, store: ValueStore): Walk {
   } while (cursor !== 0);
   yield* keys.ttls.compact();
   yield* keys.fieldTtls.compact();
+  yield* keys.streams.compact();
 }

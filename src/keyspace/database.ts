@@ -203,7 +203,7 @@ export class Database {
   changed(value: Value, event: string, count = 1, eventClass?: EventClass): void {
     const cell = cellOf(value);
     if (cell.isDraft) this.#install(cell, undefined);
-    else this.keys.fieldTtls.update(cell.entry);
+    else this.keys.noteChange(cell.entry);
     this.#gate.dirty += count;
     this.#announce(cell, eventClass, event);
     if (value.isSpent) this.#remove(cell, 'g', 'del');
@@ -213,6 +213,7 @@ export class Database {
   changedUnwatched(value: Value, count = 1): void {
     const cell = cellOf(value);
     if (cell.isDraft) this.#install(cell, undefined);
+    else this.keys.noteChange(cell.entry);
     this.#gate.dirty += count;
   }
 

@@ -10,6 +10,7 @@ import type { Hasher } from '../structures/hash-table/hasher.ts';
 import type { Random } from '../structures/random.ts';
 import type { KeyCensus } from '../values/value-type.ts';
 import { FieldTtlIndex } from './field-ttl-index.ts';
+import { StreamIndex } from './stream-index.ts';
 
 /** How a database divides its keys among tables: one for each slot in a cluster. */
 export interface Slotting {
@@ -39,6 +40,7 @@ export class KeyTable implements KeyCensus {
   readonly slotting: Slotting | undefined;
   readonly ttls: TtlIndex;
   readonly fieldTtls: FieldTtlIndex;
+  readonly streams: StreamIndex;
   /** For the first table that a file is loaded into: what puts the file's auxiliary records into effect. */
   readonly afterLoad: (() => void)[] = [];
   readonly #arena: Arena;
@@ -54,6 +56,7 @@ export class KeyTable implements KeyCensus {
     const slotCount = slotting?.slotCount ?? 1;
     this.ttls = new TtlIndex(arena);
     this.fieldTtls = new FieldTtlIndex(arena);
+    this.streams = new StreamIndex(arena);
     this.#arena = arena;
     this.slotting = slotting;
     this.#tables = new Array(slotCount).fill(NULL);
@@ -69,6 +72,10 @@ export class KeyTable implements KeyCensus {
 
   get timedHashCount(): number {
     return this.fieldTtls.size;
+  }
+
+  get newestStreamType(): number {
+    return this.streams.newestRdbType;
   }
 
   sizeOfType(typeId: number): number {
@@ -131,7 +138,13 @@ export class KeyTable implements KeyCensus {
     this.#groupSizes[slot >> GROUP_BITS]++;
     this.#typeSizes[keyEntry.type(this.#arena, entry)]++;
     this.size++;
+    this.noteChange(entry);
+  }
+
+  /** Brings the indexes up to date with a key's value. */
+  noteChange(entry: Pointer): void {
     this.fieldTtls.update(entry);
+    this.streams.update(entry);
   }
 
   /** Makes up to `steps` buckets for keys that are to come. The tables of slots are too small to gain from it. */
@@ -145,6 +158,7 @@ export class KeyTable implements KeyCensus {
     this.#found = NULL;
     this.ttls.delete(entry);
     this.fieldTtls.delete(entry);
+    this.streams.delete(entry);
     hashTable.remove(this.#arena, this.#tables[slot], entry, hash);
     this.#groupSizes[slot >> GROUP_BITS]--;
     this.#typeSizes[keyEntry.type(this.#arena, entry)]--;
@@ -156,7 +170,8 @@ export class KeyTable implements KeyCensus {
     this.#found = NULL;
     this.ttls.transfer(oldEntry, newEntry);
     this.fieldTtls.delete(oldEntry);
-    this.fieldTtls.update(newEntry);
+    this.streams.delete(oldEntry);
+    this.noteChange(newEntry);
     this.#typeSizes[keyEntry.type(this.#arena, oldEntry)]--;
     this.#typeSizes[keyEntry.type(this.#arena, newEntry)]++;
     keyEntry.setMark(this.#arena, newEntry, this.mark);
@@ -207,6 +222,7 @@ export class KeyTable implements KeyCensus {
         this.#found = NULL;
         if (moved !== entry) this.ttls.transfer(moved, moved);
         this.fieldTtls.follow(moved);
+        this.streams.follow(moved);
         visit(moved);
         return moved;
       });
@@ -219,7 +235,7 @@ export class KeyTable implements KeyCensus {
 
   /** Frees the tables a piece at a time, handing each entry to `release`. Returns true once all are gone. */
   dispose(steps: number, release: EntryVisitor): boolean {
-    if (!this.ttls.dispose(steps) || !this.fieldTtls.dispose(steps)) return false;
+    if (!this.ttls.dispose(steps) || !this.fieldTtls.dispose(steps) || !this.streams.dispose(steps)) return false;
     const tables = this.#tables;
     while (tables.at(-1) === NULL) tables.pop();
     if (tables.length > 0 && hashTable.dispose(this.#arena, tables[tables.length - 1], steps, release)) tables.pop();

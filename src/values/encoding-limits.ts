@@ -14,5 +14,7 @@ export class EncodingLimits {
   zsetMaxListpackValue = 64;
   streamNodeMaxBytes = 4096;
   streamNodeMaxEntries = 100;
+  /** For a stream that has none of its own. */
+  readonly streamIdempotence = { durationSeconds: 100, maxMessages: 100 };
   hllSparseMaxBytes = 3000;
 }

@@ -35,6 +35,8 @@ export type Loader<V, Input> = { load(value: V, input: Input): Iterable<Step> }[
 export interface KeyCensus {
   /** Hashes in which a field has a TTL. */
   readonly timedHashCount: number;
+  /** The newest `RdbType` that any stream needs. */
+  readonly newestStreamType: number;
 }
 
 /** How a type appears in RDB files, DUMP payloads and full syncs. `moduleForm` makes one for a module's type. */

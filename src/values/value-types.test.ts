@@ -11,7 +11,7 @@ import { TypeTable } from './value-types.ts';
 
 const config = [
   ...['hash-max-listpack-entries', 'set-max-listpack-entries', 'set-max-intset-entries', 'zset-max-listpack-entries'],
-  ...['list-max-listpack-size', 'stream-node-max-entries'],
+  ...['list-max-listpack-size', 'stream-node-max-entries', 'stream-idmp-maxsize'],
 ].map((name) => `${name} 8`);
 
 /** Each line is a command, in which K is the key and N a small random number. Earlier lines come more often. */
@@ -48,6 +48,18 @@ describeType(
   'ARDEL K N',
   'ARDELRANGE K N N',
   'ARSEEK K N',
+);
+// With producers and released entries, which take newer RDB types.
+describeType(
+  StreamType,
+  'XADD K 4000000000000-* f N',
+  'XREADGROUP GROUP g c-N COUNT 2 STREAMS K >',
+  'XGROUP CREATE K g 0',
+  'XADD K IDMP p N * f v',
+  'XNACK K g SILENT IDS 3 4000000000000-N 4000000000000-N 4000000000000-N FORCE',
+  'XADD K IDMPAUTO p-N * f N',
+  'XREADGROUP GROUP g c COUNT 2 CLAIM 0 STREAMS K >',
+  'XACK K g 4000000000000-N',
 );
 
 test('two types cannot share a number, and a number must fit the header of a key', () => {

@@ -122,6 +122,10 @@ const streamCases: WriteCase[] = [
     ['XAUTOCLAIM k g new 0 0', 'XGROUP CREATE new g $ MKSTREAM', 'XGROUP SETID k g 0', 'XGROUP DESTROY k g'],
   ),
   ...each([STREAM], ['XGROUP CREATECONSUMER k g new', 'XGROUP DELCONSUMER k g c']),
+  ...each([STREAM], ['XDELEX k DELREF IDS 2 1 3', 'XACKDEL k g ACKED IDS 2 1 2', 'XTRIM k MAXLEN 1 DELREF']),
+  ...each([STREAM], ['XNACK k g FAIL IDS 3 1 2 3 FORCE', 'XREADGROUP GROUP g new CLAIM 0 STREAMS k >']),
+  ...each([STREAM], ['XADD k IDMP p i * f v', 'XADD new IDMPAUTO p * f v', 'XIDMPRECORD k p i 1']),
+  ...each([STREAM], ['XCFGSET k IDMP-MAXSIZE 5']),
 ];
 
 export const writeCases = [keyCases, stringCases, listCases, setCases, hashCases, sortedSetCases, streamCases].flat();

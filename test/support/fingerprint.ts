@@ -31,8 +31,10 @@ export function dataFingerprint({ keyspace }: Engine): Record<string, string> {
 /** Without the times at which consumers were seen, which each server keeps for itself. */
 function* streamState(stream: ReadOnly<StreamValue>): Generator<string> {
   yield `${stream.spell(stream.lastId)} ${stream.spell(stream.maxDeletedId)} ${stream.entriesAdded}`;
+  yield `${stream.idempotence?.addedCount}`;
   for (const group of stream.groups()) {
     yield `group ${group.name} ${stream.spell(group.lastId)} ${group.entriesRead} ${group.pendingCount}`;
+    for (const entry of group.releasedEntries()) yield `released ${stream.spell(entry.id)} ${entry.deliveryCount}`;
     for (const consumer of group.consumers()) {
       yield `consumer ${consumer.name}`;
       for (const entry of consumer.pendingEntries())

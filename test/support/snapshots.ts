@@ -41,8 +41,10 @@ export function stateOf({ keyspace: { databases } }: Engine, withGroups = true):
       if (value instanceof Hash) value.forEach((field, _value, atMs) => void note(field, atMs));
       if (!(value instanceof StreamValue)) return;
       note(value.lastId, value.firstId, value.maxDeletedId, value.entriesAdded);
+      note(value.idempotence?.maxMessages, value.idempotence?.messageCount);
       for (const group of withGroups ? value.groups() : []) {
         note(group.name, group.lastId, group.entriesRead);
+        note(...Array.from(group.releasedEntries(), ({ id }) => id));
         for (const { name, seenAtMs, activeAtMs } of group.consumers()) note(name, seenAtMs, activeAtMs);
         for (let entry = group.pendingFrom(StreamId.MIN); entry; entry = group.pendingAfter(entry.id))
           note(entry.id, entry.consumerName, entry.deliveredAtMs, entry.deliveryCount);
@@ -77,12 +79,24 @@ export function sampleData(size: number): (string | number)[][] {
   ];
 }
 
-/** Commands that make what Redis 7.0 does not have. */
-export const NEWER_DATA: (string | number)[][] = [
+/** Commands that make what Redis 7.4 has and 7.0 does not. */
+export const TIMED_HASHES: (string | number)[][] = [
   ['HSET', 'small timed', 'a', 1, 'b', 2],
   ['HPEXPIREAT', 'small timed', 4_000_000_000_000, 'FIELDS', 1, 'b'],
   ['HSET', 'timed', 'a', 'x'.repeat(70), 'b', 2, 'c', 3],
   ['HPEXPIREAT', 'timed', 4_000_000_000_000, 'FIELDS', 1, 'b'],
   ['HPEXPIREAT', 'timed', 5_000_000_000_000, 'FIELDS', 1, 'c'],
+];
+
+/** Commands that make what Redis 7.0 does not have. */
+export const NEWER_DATA: (string | number)[][] = [
+  ...TIMED_HASHES,
+  ['XADD', 'produced', 4_000_000_000_000, 'a', 1],
+  ['XCFGSET', 'produced', 'IDMP-MAXSIZE', 2],
+  ...['x', 'y', 'z'].map((name) => ['XADD', 'produced', 'IDMP', 'p', name, '*', 'a', 1]),
+  ...[1, 2, 3].map((id) => ['XADD', 'released', id, 'a', 1]),
+  ['XGROUP', 'CREATE', 'released', 'group', 0],
+  ['XREADGROUP', 'GROUP', 'group', 'reader', 'STREAMS', 'released', '>'],
+  ['XNACK', 'released', 'group', 'FATAL', 'IDS', 2, 3, 1],
   ['BF.INSERT', 'bloom', 'CAPACITY', 2, 'ITEMS', 'a', 'b', 'c', 'd'],
 ];

@@ -76,7 +76,7 @@ function settle(
     turn.drop(entry);
     return 'dropped';
   }
-  entry.deliveredAtMs = terms.deliveredAtMs;
+  turn.group.markDelivered(entry, terms.deliveredAtMs);
   if (terms.deliveryCount >= 0) entry.deliveryCount = terms.deliveryCount;
   else if (!terms.isJustId) entry.countDelivery();
   turn.take(entry);

@@ -69,7 +69,7 @@ export class ConsumerTurn {
 
   /** Counts another delivery of one of the consumer's own entries. As in Redis, that brings no save nearer. */
   deliverAgain(entry: PendingEntry): void {
-    entry.deliveredAtMs = this.#call.time.nowMs;
+    this.group.markDelivered(entry, this.#call.time.nowMs);
     entry.countDelivery();
     this.#call.db.changedUnwatched(this.stream, 0);
     this.#propagateClaim(entry);
@@ -77,7 +77,9 @@ export class ConsumerTurn {
 
   /** Forgets a pending entry that is no longer in the stream. A replica does the same on trying to claim it. */
   drop(entry: PendingEntry): void {
-    this.#propagateClaim(entry);
+    const { db, effects } = this.#call;
+    if (entry.isReleased) effects.instead('XACK', db.keyOf(this.stream), this.group.name, this.stream.spell(entry.id));
+    else this.#propagateClaim(entry);
     this.group.deletePending(entry);
   }
 

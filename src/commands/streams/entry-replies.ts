@@ -3,9 +3,9 @@ import type { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import type { StreamValue } from '../../values/stream/stream-value.ts';
 
-/** The entry that a cursor stands on: its ID, then its fields and values. */
-export function writeEntry(reply: Reply, stream: ReadOnly<StreamValue>, { id, node }: EntryCursor): void {
-  reply.array(2);
+/** The entry that a cursor stands on: its ID, then its fields and values. The caller adds `more` items to it. */
+export function writeEntry(reply: Reply, stream: ReadOnly<StreamValue>, { id, node }: EntryCursor, more = 0): void {
+  reply.array(2 + more);
   reply.bulk(stream.spell(id));
   reply.array(node.fieldCount * 2);
   for (let i = 0; i < node.fieldCount; i++) {

@@ -2,15 +2,20 @@ import { setting } from '../../engine/config/setting.ts';
 import { integer, memory } from '../../engine/config/setting-types.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
+import { MAX_DURATION_SECONDS, MAX_MESSAGES_PER_PRODUCER } from '../../values/stream/idempotence.ts';
 import { xadd } from './add.ts';
 import { xautoclaim, xclaim } from './claim.ts';
 import { groupCommands } from './groups.ts';
+import { xcfgset, xidmprecord } from './idempotence.ts';
 import { infoCommands } from './info.ts';
+import { expireMessages } from './message-expiry.ts';
 import { xack, xpending } from './pending.ts';
 import { xlen, xrange, xrevrange } from './range.ts';
 import { xread } from './read.ts';
 import { xreadgroup } from './read-group.ts';
+import { xnack } from './release.ts';
 import { xdel, xtrim } from './remove.ts';
+import { xackdel, xdelex } from './remove-acknowledged.ts';
 import { xsetid } from './set-id.ts';
 
 const nodeMaxBytes = setting({
@@ -27,12 +32,33 @@ const nodeMaxEntries = setting({
   default: 100,
 });
 
+const idempotenceDuration = setting({
+  name: 'stream-idmp-duration',
+  summary: "For how many seconds a stream remembers a producer's message, unless XCFGSET says otherwise.",
+  type: integer(1, MAX_DURATION_SECONDS),
+  default: 100,
+});
+
+const idempotenceMaxSize = setting({
+  name: 'stream-idmp-maxsize',
+  summary: 'How many messages a stream remembers of each producer, unless XCFGSET says otherwise.',
+  type: integer(1, MAX_MESSAGES_PER_PRODUCER),
+  default: 100,
+});
+
 export const streamCommands: Feature = {
-  settings: [nodeMaxBytes, nodeMaxEntries],
-  install({ commands, config, keyspace }) {
+  settings: [nodeMaxBytes, nodeMaxEntries, idempotenceDuration, idempotenceMaxSize],
+  install(engine) {
+    const { background, blocking, commands, config, keyspace } = engine;
     const { limits } = keyspace.gate.store;
     config.of(nodeMaxBytes).bind(limits, 'streamNodeMaxBytes');
     config.of(nodeMaxEntries).bind(limits, 'streamNodeMaxEntries');
+    config.of(idempotenceDuration).bind(limits.streamIdempotence, 'durationSeconds');
+    config.of(idempotenceMaxSize).bind(limits.streamIdempotence, 'maxMessages');
+    background.tick.listen(blocking.checkDueKeys);
+    background.timeJumped.listen(blocking.checkDueKeys);
+    expireMessages(engine);
+    commands.add('stream', [xdelex, xackdel, xnack, xcfgset, xidmprecord]);
     commands.add('stream', [xadd, xtrim, xdel, xsetid, xlen, xrange, xrevrange, xread]);
     commands.add('stream', [xreadgroup, xack, xpending, xclaim, xautoclaim, ...groupCommands, ...infoCommands]);
   },

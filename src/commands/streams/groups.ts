@@ -4,7 +4,8 @@ import { keyAt } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, subcommandSyntaxError } from '../../protocol/command-error.ts';
 import type { Int64 } from '../../protocol/integer.ts';
-import { UNKNOWN_COUNT } from '../../values/stream/consumer-group.ts';
+import { type ConsumerGroup, UNKNOWN_COUNT } from '../../values/stream/consumer-group.ts';
+import { plausibleCount } from '../../values/stream/progress.ts';
 import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
 import { namedGroup } from './consumer-turn.ts';
 import { boundAt, idAt } from './id-arguments.ts';
@@ -42,6 +43,21 @@ function reportChange({ db }: Call, stream: StreamValue, event: string): void {
   db.notify(stream, event);
 }
 
+/** Lowers each count of entries read that is more than the stream has had. A Redis 7 replica must be told so. */
+export function capEntriesRead(
+  { args, db, effects }: Call,
+  stream: StreamValue,
+  groups: Iterable<ConsumerGroup>,
+): void {
+  effects.verbatim(args);
+  for (const group of groups) {
+    const count = plausibleCount(stream, group.entriesRead);
+    if (count === group.entriesRead) continue;
+    group.entriesRead = count;
+    effects.instead('XGROUP', 'SETID', db.keyOf(stream), group.name, stream.spell(group.lastId), 'ENTRIESREAD', count);
+  }
+}
+
 const create = command({
   name: 'xgroup|create',
   summary: 'Create a consumer group.',
@@ -56,9 +72,11 @@ const create = command({
     const stream = makesStream ? db.editOrCreate(args.at(2), StreamType) : openStream(call);
     if (args.count > MAX_CREATE_ARGUMENTS) throw subcommandSyntaxError('xgroup', args.text(1));
     const lastId = args.is(4, '$') ? stream.lastId : idAt(args, 4);
-    if (!stream.createGroup(args.at(3), lastId, entriesRead)) throw NAME_TAKEN;
+    const group = stream.createGroup(args.at(3), lastId, entriesRead);
+    if (!group) throw NAME_TAKEN;
     if (db.isNew(stream)) db.changed(stream, 'xgroup-create');
     else reportChange(call, stream, 'xgroup-create');
+    capEntriesRead(call, stream, [group]);
     reply.ok();
   },
 });
@@ -80,6 +98,7 @@ const setid = command({
     group.lastId = args.is(4, '$') ? stream.lastId : boundAt(args, 4);
     group.entriesRead = entriesRead;
     reportChange(call, stream, 'xgroup-setid');
+    capEntriesRead(call, stream, [group]);
     reply.ok();
   },
 });

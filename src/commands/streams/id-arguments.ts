@@ -45,11 +45,11 @@ export function idAt(args: Args, index: number): StreamId {
 /** What an ID in a list takes of the JavaScript heap. */
 export const ID_HEAP_BYTES = 80;
 
-/** All arguments from `first` on. */
-export function idsFrom(args: Args, first: number): StreamId[] {
-  args.heap?.borrow((args.count - first) * ID_HEAP_BYTES);
+/** The arguments from `first` up to `end`. */
+export function idsFrom(args: Args, first: number, end = args.count): StreamId[] {
+  args.heap?.borrow((end - first) * ID_HEAP_BYTES);
   const ids: StreamId[] = [];
-  for (let index = first; index < args.count; index++) ids.push(idAt(args, index));
+  for (let index = first; index < end; index++) ids.push(idAt(args, index));
   return ids;
 }
 

@@ -5,7 +5,6 @@ import type { Args } from '../../protocol/args.ts';
 import { NO_SUCH_KEY, subcommandSyntaxError } from '../../protocol/command-error.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import type { EntryCursor } from '../../structures/stream/entry-cursor.ts';
-import { StreamId } from '../../structures/stream/stream-id.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import { type Consumer, type ConsumerGroup, NEVER, UNKNOWN_COUNT } from '../../values/stream/consumer-group.ts';
 import type { PendingEntry } from '../../values/stream/pending.ts';
@@ -37,16 +36,12 @@ function progressOf(stream: ReadOnly<StreamValue>, group: ReadOnly<ConsumerGroup
   };
 }
 
-function* pendingEntries(list: ReadOnly<ConsumerGroup | Consumer>): Generator<ReadOnly<PendingEntry>> {
-  for (let entry = list.pendingFrom(StreamId.MIN); entry; entry = list.pendingAfter(entry.id)) yield entry;
-}
-
-function pendingOf(list: ReadOnly<ConsumerGroup | Consumer>, limit: number, namesConsumer: boolean): Fields {
+function pendingOf(list: ReadOnly<ConsumerGroup | Consumer>, limit: number, namesConsumer: boolean): ReplyTree {
   const describe = (entry: ReadOnly<PendingEntry>): ReplyTree => {
     const consumer = namesConsumer ? [`${entry.consumerName}`] : [];
     return [`${entry.id}`, ...consumer, integer(entry.deliveredAtMs), integer(entry.deliveryCount)];
   };
-  return { 'pel-count': list.pendingCount, pending: listOf(pendingEntries(list), describe, limit) };
+  return listOf(list.pendingEntries(), describe, limit);
 }
 
 function fullContents(stream: ReadOnly<StreamValue>, limit: number): Fields {
@@ -55,12 +50,15 @@ function fullContents(stream: ReadOnly<StreamValue>, limit: number): Fields {
     groups: listOf(stream.groups(), (group) => ({
       name: `${group.name}`,
       ...progressOf(stream, group),
-      ...pendingOf(group, limit, true),
+      'pel-count': group.pendingCount,
+      'nacked-count': group.releasedCount,
+      pending: pendingOf(group, limit, true),
       consumers: listOf(group.consumers(), (consumer) => ({
         name: `${consumer.name}`,
         'seen-time': integer(consumer.seenAtMs),
         'active-time': integer(consumer.activeAtMs),
-        ...pendingOf(consumer, limit, false),
+        'pel-count': consumer.pendingCount,
+        pending: pendingOf(consumer, limit, false),
       })),
     })),
   };
@@ -78,6 +76,17 @@ function briefContents(stream: ReadOnly<StreamValue>): Fields {
     groups: stream.groupCount,
     'first-entry': edge(() => stream.range()),
     'last-entry': edge(() => stream.reverseRange()),
+  };
+}
+
+function idempotenceOf({ idempotence, idempotenceLimits }: ReadOnly<StreamValue>): Fields {
+  return {
+    'idmp-duration': idempotenceLimits.durationSeconds,
+    'idmp-maxsize': idempotenceLimits.maxMessages,
+    'pids-tracked': idempotence?.producerCount ?? 0,
+    'iids-tracked': idempotence?.messageCount ?? 0,
+    'iids-added': integer(idempotence?.addedCount ?? 0),
+    'iids-duplicates': integer(idempotence?.duplicateCount ?? 0),
   };
 }
 
@@ -108,6 +117,7 @@ const streamInfo = command({
       'max-deleted-entry-id': `${stream.maxDeletedId}`,
       'entries-added': integer(stream.entriesAdded),
       'recorded-first-entry-id': `${stream.firstId}`,
+      ...idempotenceOf(stream),
       ...(args.count > 3 ? fullContents(stream, fullLimit(args)) : briefContents(stream)),
     });
   },

@@ -88,7 +88,7 @@ function writeMatches(
     reply.array(4);
     reply.bulk(stream.spell(entry.id));
     reply.bulk(entry.consumerName);
-    reply.integer(Math.max(time.nowMs - Number(entry.deliveredAtMs), 0));
+    reply.integer(entry.isReleased ? -1 : Math.max(time.nowMs - Number(entry.deliveredAtMs), 0));
     reply.integer(entry.deliveryCount);
     count++;
   }

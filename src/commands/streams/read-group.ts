@@ -1,7 +1,12 @@
+import type { DueCheck } from '../../engine/blocking/blocking.ts';
 import type { Call } from '../../engine/dispatch/call.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { CommandError } from '../../protocol/command-error.ts';
+import type { Int64 } from '../../protocol/integer.ts';
+import type { Reply } from '../../protocol/reply.ts';
+import type { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
+import { hasType } from '../../values/read-only.ts';
 import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import type { PendingEntry } from '../../values/stream/pending.ts';
 import { advanceGroup } from '../../values/stream/progress.ts';
@@ -57,13 +62,52 @@ function redeliver({ reply }: Call, turn: ConsumerTurn, after: StreamId, limit: 
 /** For an entry that is pending already, because the group was set back. */
 function deliveredAfresh(group: ConsumerGroup, id: StreamId, nowMs: number): PendingEntry {
   const entry = group.findPending(id) as PendingEntry;
-  entry.deliveredAtMs = nowMs;
+  group.markDelivered(entry, nowMs);
   entry.deliveryCount = 1;
   return entry;
 }
 
-/** Writes entries that the group has not had, and returns how many. */
-function deliver({ db, reply, time }: Call, turn: ConsumerTurn, { limit, isNoAck }: ReadRequest): number {
+/** With CLAIM, an entry also says for how long it was idle, and how often it was delivered before. */
+function writeClaimed(
+  reply: Reply,
+  stream: StreamValue,
+  cursor: EntryCursor,
+  idleMs: number,
+  deliveryCount: Int64,
+): void {
+  writeEntry(reply, stream, cursor, 2);
+  reply.integer(idleMs);
+  reply.integer(deliveryCount);
+}
+
+/** Writes and takes over the group's released and idle entries, and returns how many. */
+function claim({ db, reply, time: { nowMs } }: Call, turn: ConsumerTurn, minIdleMs: number, limit: number): number {
+  const { stream, group } = turn;
+  let count = 0;
+  for (const entry of group.claimableEntries(minIdleMs, nowMs)) {
+    const cursor = stream.find(entry.id);
+    if (!cursor) {
+      group.passOver(entry);
+      continue;
+    }
+    if (!hasRoomToDeliver(stream)) break;
+    writeClaimed(reply, stream, cursor, Math.max(nowMs - Number(entry.deliveredAtMs), 0), entry.deliveryCount);
+    group.markDelivered(entry, nowMs);
+    entry.countDelivery();
+    turn.take(entry);
+    db.changedUnwatched(stream);
+    if (++count === limit) break;
+  }
+  return count;
+}
+
+/** Writes up to `limit` entries that the group has not had, and returns how many. */
+function deliver(
+  { db, reply, time }: Call,
+  turn: ConsumerTurn,
+  { isNoAck, minIdleMs }: ReadRequest,
+  limit: number,
+): number {
   const { stream, group } = turn;
   const { lastId } = group;
   if (lastId.compare(stream.lastId) >= 0) return 0;
@@ -71,12 +115,13 @@ function deliver({ db, reply, time }: Call, turn: ConsumerTurn, { limit, isNoAck
   for (const cursor = stream.range(lastId.successor()); count < limit && cursor.next(); count++) {
     if (!hasRoomToDeliver(stream)) break;
     const { id } = cursor;
-    if (count === 0) db.changedUnwatched(stream);
     advanceGroup(stream, group, id);
-    writeEntry(reply, stream, cursor);
+    if (minIdleMs === undefined) writeEntry(reply, stream, cursor);
+    else writeClaimed(reply, stream, cursor, 0, 0);
     if (isNoAck) continue;
     turn.take(group.addPending(id, time.nowMs, 1) ?? deliveredAfresh(group, id, time.nowMs));
   }
+  if (count > 0) db.changedUnwatched(stream);
   return count;
 }
 
@@ -91,18 +136,34 @@ function serve(call: Call, request: ReadRequest, keyIndex: number): boolean {
   reply.nestedPair();
   reply.bulk(args.at(keyIndex));
   const entriesStart = reply.position;
-  const count = historyStart ? redeliver(call, turn, historyStart, request.limit) : deliver(call, turn, request);
-  turn.end(!historyStart && count > 0);
+  const { limit, minIdleMs } = request;
+  let count = 0;
+  if (historyStart) count = redeliver(call, turn, historyStart, limit);
+  else if (minIdleMs !== undefined) count = claim(call, turn, minIdleMs, limit);
+  const newCount = historyStart ? 0 : deliver(call, turn, request, limit - count);
+  count += newCount;
+  turn.end(newCount > 0);
   const isServed = historyStart !== undefined || count > 0;
   if (isServed) reply.array(count, entriesStart);
   else reply.rewind(start);
   return isServed;
 }
 
+/** For a blocked CLAIM: whether a pending entry has become idle. XNACK tells of released ones itself. */
+function idleCheck({ args, time }: Call, { groupIndex, minIdleMs }: ReadRequest): DueCheck | undefined {
+  if (minIdleMs === undefined) return undefined;
+  const groupName = args.at(groupIndex).copy();
+  return (db, key) => {
+    const stream = db.stored(key);
+    return hasType(stream, StreamType) && stream.group(groupName)?.hasIdleEntry(minIdleMs, time.nowMs) === true;
+  };
+}
+
 export const xreadgroup = command({
   name: 'xreadgroup',
   summary: "Get a consumer new entries of its group's streams, waiting if asked, or those it has not acknowledged.",
-  syntax: 'GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] STREAMS key [key ...] id [id ...]',
+  syntax:
+    'GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key [key ...] id [id ...]',
   since: '5.0.0',
   arity: -7,
   flags: ['write', 'blocking'],
@@ -123,6 +184,13 @@ export const xreadgroup = command({
     if (served > 0) return reply.nestedMap(served, start);
     if (timeoutMs === undefined) return reply.nullArray();
     const keys = args.range(firstKey, firstId);
-    blocking.waitForKeys(client, { keys, type: StreamType, timeoutMs, args, wakesOnDelete: true });
+    blocking.waitForKeys(client, {
+      keys,
+      type: StreamType,
+      timeoutMs,
+      args,
+      wakesOnDelete: true,
+      isDue: idleCheck(call, request),
+    });
   },
 });

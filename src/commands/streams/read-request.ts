@@ -5,10 +5,13 @@ import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { timeoutFromMilliseconds } from '../blocking-timeout.ts';
 
 const MISSING_GROUP = new CommandError('ERR Missing GROUP option for XREADGROUP');
+const BAD_IDLE_TIME = new CommandError('ERR min-idle-time is not an integer or out of range');
+const NEGATIVE_IDLE_TIME = new CommandError('ERR min-idle-time must be a positive integer');
 const KEY_FLAGS = ['RO', 'access'] as const;
 /** With the words that follow each. */
 const OPTION_LENGTHS = new Map([
   ['block', 2],
+  ['claim', 2],
   ['count', 2],
   ['group', 3],
   ['noack', 1],
@@ -21,6 +24,8 @@ export class ReadRequest {
   /** Where the group's name is, with the consumer's after it. */
   groupIndex = 0;
   isNoAck = false;
+  /** With CLAIM: pending entries that have been idle this long are delivered first. */
+  minIdleMs: number | undefined = undefined;
   readonly firstKey: number;
   readonly keyCount: number;
 
@@ -54,10 +59,16 @@ export class ReadRequest {
       return index + 2;
     }
     const isGroup = following >= 2 && args.is(index, 'group');
-    if (!isGroup && !args.is(index, 'noack')) throw SYNTAX_ERROR;
+    const isClaim = following >= 1 && args.is(index, 'claim');
+    if (!isGroup && !isClaim && !args.is(index, 'noack')) throw SYNTAX_ERROR;
     if (!takesGroup) {
-      const option = isGroup ? 'GROUP' : 'NOACK';
+      const option = args.keyword(index).toUpperCase();
       throw new CommandError(`ERR The ${option} option is only supported by XREADGROUP. You called XREAD instead.`);
+    }
+    if (isClaim) {
+      this.minIdleMs = args.integer(index + 1, BAD_IDLE_TIME);
+      if (this.minIdleMs < 0) throw NEGATIVE_IDLE_TIME;
+      return index + 2;
     }
     if (isGroup) this.groupIndex = index + 1;
     else this.isNoAck = true;

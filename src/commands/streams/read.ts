@@ -13,7 +13,6 @@ const NEEDS_GROUP = new CommandError(
 );
 /** An ID as text, and as a slice with a block of its own. */
 const PINNED_ID_HEAP_BYTES = 512;
-const NO_LAST_ID = new CommandError('ERR the stream last element ID is 0-0');
 
 /** The ID after which to read a key. */
 function positionFor({ args, db }: Call, keyIndex: number, idIndex: number): StreamId {
@@ -21,8 +20,8 @@ function positionFor({ args, db }: Call, keyIndex: number, idIndex: number): Str
   if (args.is(idIndex, '>')) throw NEEDS_GROUP;
   if (args.is(idIndex, '$')) return stream?.lastId ?? StreamId.MIN;
   if (!args.is(idIndex, '+')) return idAt(args, idIndex);
-  if (stream?.lastId.compare(StreamId.MIN) === 0) throw NO_LAST_ID;
-  return stream?.lastId.predecessor() ?? StreamId.MIN;
+  const last = stream?.reverseRange();
+  return (last?.next() ? last.id.predecessor() : undefined) ?? StreamId.MIN;
 }
 
 /** Returns whether the key had entries to give. */

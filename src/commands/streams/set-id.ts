@@ -5,6 +5,7 @@ import { CommandError, NO_SUCH_KEY, SYNTAX_ERROR } from '../../protocol/command-
 import type { Int64 } from '../../protocol/integer.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 import { StreamType } from '../../values/stream/stream-value.ts';
+import { capEntriesRead } from './groups.ts';
 import { idAt } from './id-arguments.ts';
 
 const NEGATIVE_COUNT = new CommandError('ERR entries_added must be positive');
@@ -42,7 +43,8 @@ export const xsetid = command({
   arity: -3,
   flags: ['write', 'denyoom', 'fast'],
   keys: firstKey('RW', 'update'),
-  run({ args, db, reply }) {
+  run(call) {
+    const { args, db, reply } = call;
     const lastId = idAt(args, 2);
     const { entriesAdded, maxDeletedId } = parseOptions(args, lastId);
     const stream = db.edit(args.at(1), StreamType);
@@ -55,6 +57,7 @@ export const xsetid = command({
     stream.lastId = lastId;
     if (entriesAdded !== undefined) stream.entriesAdded = entriesAdded;
     if (!maxDeletedId.isZero) stream.maxDeletedId = maxDeletedId;
+    if (entriesAdded !== undefined) capEntriesRead(call, stream, stream.groups());
     db.changedUnwatched(stream);
     db.notify(stream, 'xsetid');
     reply.ok();

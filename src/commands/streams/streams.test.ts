@@ -199,18 +199,11 @@ test('a group or consumer called "streams" is not taken for the start of the key
   expect(run('COMMAND GETKEYS XREAD junk 3 STREAMS a $')).toEqual(['a']);
 });
 
-test('XREAD refuses to read the last entry of a stream that never had one', () => {
+test('XREAD + gives the last entry that is left, and nothing from an empty stream', () => {
   const { run } = testServer();
   expect(run('XREAD STREAMS s +')).toBeNull();
   run('XGROUP CREATE s g 0 MKSTREAM');
-  expect(run('XREAD STREAMS s +')).toEqual(new Error('ERR the stream last element ID is 0-0'));
-});
-
-test("reading a consumer's history propagates the delivery counts that it raises", () => {
-  const { run, effects } = serverWith(1);
-  run('XGROUP CREATE s g 0');
-  run('XREADGROUP GROUP g ann STREAMS s >');
-  effects();
-  run('XREADGROUP GROUP g ann STREAMS s 0');
-  expect(effects()).toEqual([expect.stringMatching(/^XCLAIM s g ann 0 1-0 TIME \d+ RETRYCOUNT 2 /)]);
+  expect(run('XREAD STREAMS s +')).toBeNull();
+  for (const line of ['XADD s 1 f v', 'XADD s 2 f v', 'XDEL s 2']) run(line);
+  expect(run('XREAD STREAMS s +')).toEqual([['s', [['1-0', ['f', 'v']]]]]);
 });

@@ -1,8 +1,10 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
+import type { Trim, TrimVerdict } from '../../values/stream/stream-entries.ts';
 import type { StreamValue } from '../../values/stream/stream-value.ts';
 import { idAt } from './id-arguments.ts';
+import { type Policy, policyAt, References } from './references.ts';
 
 const TWO_STRATEGIES = new CommandError(
   'ERR syntax error, MAXLEN and MINID options at the same time are not compatible',
@@ -24,9 +26,20 @@ export class TrimOptions {
   #thresholdIndex = 0;
   #isApproximate = false;
   #limit: number | undefined = undefined;
+  #policy: Policy | undefined = undefined;
+
+  /** Whether a policy was named. Redis 7 knows none, so the command cannot be propagated as it is. */
+  get hasPolicy(): boolean {
+    return this.#policy !== undefined;
+  }
 
   /** Reads the option at `index`, and returns the index after it, or the same if there is none. */
   take({ args }: Call, index: number): number {
+    const policy = this.#policy ? undefined : policyAt(args, index);
+    if (policy) {
+      this.#policy = policy;
+      return index + 1;
+    }
     if (index + 1 >= args.count) return index;
     if (args.is(index, 'limit')) {
       this.#limit = args.integer(index + 1);
@@ -64,12 +77,16 @@ export class TrimOptions {
     else if (this.#limit !== undefined && !this.#isApproximate) throw LIMIT_WHEN_EXACT;
   }
 
-  /** Returns how many entries it removed. */
-  apply(stream: StreamValue): number {
+  /** Returns how many entries it removed. With `standsAlone`, it propagates that as commands of its own. */
+  apply(call: Call, stream: StreamValue, standsAlone = this.hasPolicy): number {
     const threshold = this.#threshold;
     if (threshold === undefined) return 0;
     const isApproximate = this.#isApproximate;
-    return stream.trim({ threshold, isApproximate, limit: this.#limit ?? (isApproximate ? defaultLimit(stream) : 0) });
+    const trim = { threshold, isApproximate, limit: this.#limit ?? (isApproximate ? defaultLimit(stream) : 0) };
+    if (this.#policy === 'acked') return trimAcknowledged(call, stream, trim);
+    const removed = this.#policy === 'delref' ? trimWithReferences(call, stream, trim) : stream.trim(trim);
+    if (standsAlone && removed > 0) call.effects.instead('XTRIM', call.args.at(1), 'MAXLEN', stream.length);
+    return removed;
   }
 
   /**
@@ -88,6 +105,34 @@ export class TrimOptions {
       else effects.add(stream.spell(stream.length > 0 ? stream.firstId : StreamId.MAX));
     }
   }
+}
+
+function trimWithReferences(call: Call, stream: StreamValue, trim: Trim): number {
+  const references = new References(call, stream);
+  const judge = (id: StreamId): TrimVerdict => {
+    references.acknowledgeEverywhere([id]);
+    return 'remove';
+  };
+  return stream.trim({ ...trim, judge });
+}
+
+function trimAcknowledged(call: Call, stream: StreamValue, trim: Trim): number {
+  const references = new References(call, stream);
+  let lastRemoved = StreamId.MIN;
+  const judge = (id: StreamId): TrimVerdict => {
+    if (references.holds(id)) return references.isUnread(id) ? 'stop' : 'keep';
+    lastRemoved = id;
+    return 'remove';
+  };
+  const removed = stream.trim({ ...trim, judge });
+  const { args, effects } = call;
+  if (removed === 0 || !effects.isHeard) return removed;
+  // No older command can leave holes without counting them as deletions.
+  const leftHoles = stream.length > 0 && stream.firstId.compare(lastRemoved) < 0;
+  const end = lastRemoved.successor();
+  if (!leftHoles) effects.instead('XTRIM', args.at(1), 'MAXLEN', stream.length);
+  else effects.instead('XTRIM', args.at(1), ...(end ? ['MINID', `${end}`] : ['MAXLEN', 0]), 'ACKED');
+  return removed;
 }
 
 function defaultLimit(stream: StreamValue): number {

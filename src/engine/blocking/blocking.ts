@@ -1,3 +1,4 @@
+import type { Database } from '../../keyspace/database.ts';
 import type { Keyspace } from '../../keyspace/keyspace.ts';
 import { Signal } from '../../keyspace/signal.ts';
 import type { Args } from '../../protocol/args.ts';
@@ -20,6 +21,8 @@ export interface Wait {
   onEnd?(): void;
 }
 
+export type DueCheck = (db: Database, key: Slice) => boolean;
+
 export interface KeyWait {
   readonly keys: readonly Slice[];
   /** The command runs again once one of the keys holds this type. */
@@ -30,6 +33,8 @@ export interface KeyWait {
   readonly args: Args;
   /** Also runs it again when a key is deleted or changes type. */
   readonly wakesOnDelete?: boolean;
+  /** For a command that time alone can satisfy: is asked for each key by `checkDueKeys`. */
+  readonly isDue?: DueCheck;
 }
 
 export interface KeyWaiter {
@@ -57,6 +62,7 @@ export class Blocking {
   readonly #blocked = new Map<Client, Deadline<Client> | undefined>();
   readonly #deadlines = new Deadlines<Client>();
   readonly #ready = new Set<KeyInterest<KeyWaiter>>();
+  readonly #dueChecks = new Map<readonly KeyInterest<KeyWaiter>[], DueCheck>();
   #retrying: KeyWaiter | undefined = undefined;
   #deleteWaiterCount = 0;
   #alarm: { readonly atMs: number; readonly cancel: () => void } | undefined = undefined;
@@ -97,7 +103,7 @@ export class Blocking {
   }
 
   /** Blocks the running command's client until a key is ready, or answers with a null array at once if it cannot block. */
-  waitForKeys(client: Client, { keys, type, timeoutMs, args, wakesOnDelete = false }: KeyWait): void {
+  waitForKeys(client: Client, { keys, type, timeoutMs, args, wakesOnDelete = false, isDue }: KeyWait): void {
     if (!client.canBlock) return client.reply.nullArray();
     if (this.#retrying?.client === client) {
       // It keeps its deadline and its place in every queue.
@@ -110,11 +116,13 @@ export class Blocking {
     const { keyChanged } = this.#keyspace.gate;
     keyChanged.listen(this.markReady);
     if (wakesOnDelete) this.#deleteWaiterCount++;
+    if (isDue) this.#dueChecks.set(interests, isDue);
     this.suspend(client, {
       timeoutMs,
       onTimeout: (reply) => reply.nullArray(),
       onEnd: () => {
         if (wakesOnDelete) this.#deleteWaiterCount--;
+        this.#dueChecks.delete(interests);
         for (const interest of interests) this.keys.remove(interest, waiter);
         if (this.keys.size === 0) keyChanged.unlisten(this.markReady);
       },
@@ -156,6 +164,14 @@ export class Blocking {
       this.abandon(next.item);
     }
     this.#setAlarm();
+  };
+
+  /** Has those waiters run again whose `isDue` says so. */
+  readonly checkDueKeys = (): void => {
+    for (const [interests, isDue] of this.#dueChecks) {
+      for (const interest of interests)
+        if (isDue(this.#keyspace.databases[interest.dbIndex], interest.key)) this.#ready.add(interest);
+    }
   };
 
   /** Whether this client's blocked command is being run again, and has not asked to go on waiting. */

@@ -2,15 +2,16 @@ import type { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import { FORWARD, type RadixTree } from '../../structures/radix-tree/radix-tree.ts';
-import { namesOf, PENDING, type StreamLayout } from '../../structures/stream/layout.ts';
+import { MESSAGE, namesOf, PENDING, releasesOf, STREAM, type StreamLayout } from '../../structures/stream/layout.ts';
 import type { Cell } from '../cell.ts';
+import { RELEASED } from './pending.ts';
 
 /** A consumer's pending entries all point at it, so one that has more than this stays where it is. */
 const MAX_MOVED_PENDING = 2048;
 
 /** Moves all that a stream's header leads to. Between records it keeps only their keys. */
 export function* compactStream(cell: Cell, layout: StreamLayout): Walk {
-  const { arena, nodes, groups, consumers, pending } = layout;
+  const { arena, nodes, groups, consumers, pending, releases } = layout;
   for (const node of recordsOf(nodes, () => cell.pointer)) {
     const moved = nodes.relocate(cell.pointer, node);
     layout.setListpack(moved, arena.relocate(layout.listpackOf(moved)));
@@ -28,7 +29,34 @@ export function* compactStream(cell: Cell, layout: StreamLayout): Walk {
     }
     for (const entry of recordsOf(pending, group)) {
       const moved = pending.relocate(group(), entry);
-      pending.relink(arena.getPointer(moved, PENDING.consumer), moved);
+      const consumer = arena.getPointer(moved, PENDING.consumer);
+      if (consumer !== RELEASED) pending.relink(consumer, moved);
+      layout.deliveries.relink(group(), entry, moved);
+      yield;
+    }
+    for (const release of recordsOf(releases, () => (group() === NULL ? NULL : releasesOf(group())))) {
+      releases.relocate(releasesOf(group()), release);
+      yield;
+    }
+  }
+  yield* compactProducers(layout, () => arena.getPointer(cell.pointer, STREAM.idempotence));
+}
+
+/** The header itself is moved by the database's index, which points at it. */
+function* compactProducers(
+  { arena, producers, messages, arrivals, messageAges }: StreamLayout,
+  header: () => Pointer,
+): Walk {
+  for (const record of recordsOf(producers, header)) {
+    const moved = producers.relocate(header(), record);
+    for (let message = arrivals.first(moved); moved !== record && message !== NULL; message = arrivals.next(message))
+      arena.setPointer(message, MESSAGE.producer, moved);
+    const name = producers.keyOf(moved).copy();
+    const producer = (): Pointer => (header() === NULL ? NULL : producers.find(header(), name));
+    for (const message of recordsOf(messages, producer)) {
+      const movedMessage = messages.relocate(producer(), message);
+      arrivals.relink(producer(), message, movedMessage);
+      messageAges.relink(header(), message, movedMessage);
       yield;
     }
   }

@@ -10,6 +10,7 @@ import { cellOf } from '../cell.ts';
 import type { Loader } from '../value-type.ts';
 import { walkStreamNode } from './checked-node.ts';
 import type { ConsumerGroup } from './consumer-group.ts';
+import { MAX_DURATION_SECONDS, MAX_MESSAGES_PER_PRODUCER } from './idempotence.ts';
 import { countUpTo } from './progress.ts';
 import type { StreamValue } from './stream-value.ts';
 
@@ -18,7 +19,7 @@ export function streamLoader(rdbType: number): Loader<StreamValue, RdbInput> {
   return function* (stream, input) {
     yield* loadEntries(stream, input, rdbType >= RdbType.streamWithCounts);
     for (let left = yield* step(() => input.length()); left > 0; left--) yield* loadGroup(stream, input, rdbType);
-    if (rdbType === RdbType.streamWithProducers) yield* skipProducers(input);
+    if (rdbType >= RdbType.streamWithProducers) yield* loadIdempotence(stream, input);
   };
 }
 
@@ -87,7 +88,17 @@ function* loadGroup(stream: StreamValue, input: RdbInput, rdbType: number): Step
   let owned = 0;
   for (let left = yield* step(() => input.length()); left > 0; left--)
     owned += yield* loadConsumer(group, input, rdbType);
-  demand(owned === group.pendingCount, 'pending stream entry without a consumer');
+  if (rdbType >= RdbType.streamWithReleases) {
+    yield* counted(input, () => {
+      const entry = group.findPending(input.rawId());
+      demand(
+        entry && !entry.hasConsumer && !entry.isReleased,
+        'released entry is not pending, or is owned or released',
+      );
+      group.release(entry);
+    });
+  }
+  yield () => demand(owned + group.releasedCount === group.pendingCount, 'pending stream entry without a consumer');
 }
 
 /** Returns how many entries the consumer owns. */
@@ -108,16 +119,27 @@ function* loadConsumer(group: ConsumerGroup, input: RdbInput, rdbType: number): 
   return consumer.pendingCount;
 }
 
-/** Passes what Redis 8 remembers for its idempotent XADD, which respite does not have. */
-function* skipProducers(input: RdbInput): Steps {
-  const skipTwoNumbers = (): void => void input.id();
-  yield skipTwoNumbers;
+/** Redis writes this for every stream. One that has never used it is left without, and so can be saved for Redis 7. */
+function* loadIdempotence(stream: StreamValue, input: RdbInput): Steps {
+  yield () => {
+    const [durationSeconds, maxMessages] = [input.length(), input.length()];
+    demand(durationSeconds >= 1 && durationSeconds <= MAX_DURATION_SECONDS, 'invalid IDMP duration');
+    demand(maxMessages >= 1 && maxMessages <= MAX_MESSAGES_PER_PRODUCER, 'invalid IDMP size');
+    const defaults = stream.idempotenceLimits;
+    if (durationSeconds !== defaults.durationSeconds || maxMessages !== defaults.maxMessages)
+      stream.startIdempotence().setLimits({ durationSeconds, maxMessages });
+  };
   for (let left = yield* step(() => input.length()); left > 0; left--) {
-    yield () => void input.string();
+    const producer = yield* step(() => input.string().copy());
     yield* counted(input, () => {
-      input.string();
-      input.id();
+      const [name, id] = [input.string(), input.id()];
+      demand(producer.length > 0 && name.length > 0, 'empty IDMP producer or message');
+      stream.startIdempotence().remember(producer, { name, id });
     });
   }
-  yield skipTwoNumbers;
+  yield () => {
+    const [addedCount, duplicateCount] = [deltaFrom(0, input.unsigned()), deltaFrom(0, input.unsigned())];
+    if (addedCount !== 0 || duplicateCount !== 0)
+      Object.assign(stream.startIdempotence(), { addedCount, duplicateCount });
+  };
 }

@@ -1,13 +1,17 @@
 import { addInt64, type Int64 } from '../../protocol/integer.ts';
-import type { Slice } from '../../protocol/slice.ts';
+import { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import { BACKWARD, FORWARD } from '../../structures/radix-tree/radix-tree.ts';
 import { PENDING, type StreamLayout } from '../../structures/stream/layout.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 
+/** Stands in for the consumer of a released entry. No record can start at the last address. */
+export const RELEASED = -1 as Pointer;
+const NO_NAME = new Slice();
+
 /** An entry that was delivered and not yet acknowledged. */
 export class PendingEntry {
-  declare readonly reads: 'id' | 'deliveredAtMs' | 'deliveryCount' | 'consumerName' | 'hasIdled';
+  declare readonly reads: 'id' | 'deliveredAtMs' | 'deliveryCount' | 'consumerName' | 'hasIdled' | 'isReleased';
   readonly record: Pointer;
   readonly #layout: StreamLayout;
 
@@ -20,12 +24,9 @@ export class PendingEntry {
     return this.#layout.idOf(this.#layout.pending, this.record);
   }
 
+  /** 0 for a released entry. */
   get deliveredAtMs(): Int64 {
-    return this.#layout.arena.getInt64(this.record, PENDING.deliveredAtMs);
-  }
-
-  set deliveredAtMs(timeMs: Int64) {
-    this.#layout.arena.setInt64(this.record, PENDING.deliveredAtMs, timeMs);
+    return this.isReleased ? 0 : this.#layout.arena.getInt64(this.record, PENDING.deliveredAtMs);
   }
 
   get deliveryCount(): Int64 {
@@ -36,13 +37,18 @@ export class PendingEntry {
     this.#layout.arena.setInt64(this.record, PENDING.deliveryCount, count);
   }
 
-  /** False only between `addPending` and `assignTo`. */
+  /** Whether XNACK has handed it back to its group. */
+  get isReleased(): boolean {
+    return this.consumer === RELEASED;
+  }
+
+  /** False for a released entry, and between `addPending` and `assignTo`. */
   get hasConsumer(): boolean {
-    return this.consumer !== NULL;
+    return this.consumer !== NULL && !this.isReleased;
   }
 
   get consumerName(): Slice {
-    return this.#layout.consumers.keyOf(this.consumer);
+    return this.isReleased ? NO_NAME : this.#layout.consumers.keyOf(this.consumer);
   }
 
   /** Its consumer's record. */
@@ -56,10 +62,10 @@ export class PendingEntry {
 
   /** A least time of 0 holds even if the clock went back. */
   hasIdled(minIdleMs: number, nowMs: number): boolean {
-    return minIdleMs === 0 || nowMs - Number(this.deliveredAtMs) >= minIdleMs;
+    return minIdleMs === 0 || this.isReleased || nowMs - Number(this.deliveredAtMs) >= minIdleMs;
   }
 
-  /** Moves the entry to a consumer's list, or out of any. */
+  /** Moves an entry that is not released to a consumer's list, or out of any. */
   assignTo(consumer: { readonly record: Pointer } | undefined): void {
     const { arena, pending } = this.#layout;
     const owner = consumer ? consumer.record : NULL;

@@ -1,32 +1,44 @@
 import { RdbType } from '../../codec/codes.ts';
-import type { KeyCommands } from '../../codec/key-commands.ts';
 import type { RdbOutput } from '../../codec/output.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { ID_BYTES } from '../../structures/stream/stream-id.ts';
-import type { RdbForm, Writer } from '../value-type.ts';
-import { walkStreamNode } from './checked-node.ts';
-import { type FrozenGroup, type FrozenStream, freezeStream } from './frozen-stream.ts';
+import { cellOf } from '../cell.ts';
+import type { ReadOnly } from '../read-only.ts';
+import type { RdbForm } from '../value-type.ts';
+import { type FrozenGroup, type FrozenIdempotence, type FrozenStream, freezeStream } from './frozen-stream.ts';
+import type { IdempotenceLimits } from './idempotence.ts';
 import { loadActiveTimes, streamLoader } from './loading.ts';
+import { rdbTypeOf } from './rdb-type.ts';
 import type { StreamValue } from './stream-value.ts';
 
 /** Follows a stream in version 10, which has no place for its consumers' active times. Redis skips it. */
 const ACTIVE_TIMES_AUX = 'respite-active-times';
 
+function typeOf(stream: ReadOnly<StreamValue>): number {
+  const { arena, pointer } = cellOf(stream);
+  return rdbTypeOf(arena, pointer);
+}
+
 export const rdb: RdbForm<StreamValue> = {
-  typeOf: () => RdbType.streamWithCounts,
-  save: (stream, out, freezer) => saveStream(freezeStream(stream, freezer), out),
+  typeOf,
+  newestTypeIn: (keys) => keys.newestStreamType,
+  save(stream, out, freezer) {
+    const { durationSeconds, maxMessages } = stream.idempotenceLimits;
+    return saveStream(freezeStream(stream, freezer), typeOf(stream), { durationSeconds, maxMessages }, out);
+  },
   loaders: Object.fromEntries(
-    [RdbType.stream, RdbType.streamWithCounts, RdbType.streamWithActiveTimes, RdbType.streamWithProducers].map(
-      (rdbType) => [rdbType, streamLoader(rdbType)],
-    ),
+    [
+      RdbType.stream,
+      RdbType.streamWithCounts,
+      RdbType.streamWithActiveTimes,
+      RdbType.streamWithProducers,
+      RdbType.streamWithReleases,
+    ].map((rdbType) => [rdbType, streamLoader(rdbType)]),
   ),
   auxFields: { [ACTIVE_TIMES_AUX]: loadActiveTimes },
 };
 
-export const rewrite: Writer<StreamValue, KeyCommands> = (stream, out, freezer) =>
-  rewriteStream(freezeStream(stream, freezer), out);
-
-function* saveStream(stream: FrozenStream, out: RdbOutput): Walk {
+function* saveStream(stream: FrozenStream, rdbType: number, limits: IdempotenceLimits, out: RdbOutput): Walk {
   out.length(stream.nodeCount);
   for (const { masterId, listpack } of stream.nodes.items()) {
     out.length(ID_BYTES);
@@ -40,13 +52,14 @@ function* saveStream(stream: FrozenStream, out: RdbOutput): Walk {
   out.id(stream.maxDeletedId);
   out.length(stream.entriesAdded);
   out.length(stream.groups.length);
-  for (const group of stream.groups) yield* saveGroup(group, out);
+  for (const group of stream.groups) yield* saveGroup(group, rdbType, out);
+  if (rdbType >= RdbType.streamWithProducers) return yield* saveIdempotence(stream.idempotence, limits, out);
   const consumers = stream.groups.flatMap((group) => group.consumers);
   if (consumers.some(({ activeAtMs, seenAtMs }) => activeAtMs !== seenAtMs))
     out.aux(ACTIVE_TIMES_AUX, consumers.map(({ activeAtMs }) => activeAtMs).join(' '));
 }
 
-function* saveGroup(group: FrozenGroup, out: RdbOutput): Walk {
+function* saveGroup(group: FrozenGroup, rdbType: number, out: RdbOutput): Walk {
   out.string(group.name);
   out.id(group.lastId);
   out.length(group.entriesRead);
@@ -61,33 +74,27 @@ function* saveGroup(group: FrozenGroup, out: RdbOutput): Walk {
   for (const consumer of group.consumers) {
     out.string(consumer.name);
     out.int64(consumer.seenAtMs);
+    if (rdbType >= RdbType.streamWithActiveTimes) out.int64(consumer.activeAtMs);
     out.length(consumer.pendingCount);
     for (const id of consumer.pendingIds.items()) yield out.rawId(id);
   }
+  if (rdbType < RdbType.streamWithReleases) return;
+  out.length(group.releasedCount);
+  for (const id of group.releasedIds.items()) yield out.rawId(id);
 }
 
-/** As in Redis, commands cannot bring back a consumer's times, nor a pending entry that was deleted from the stream. */
-function* rewriteStream(stream: FrozenStream, out: KeyCommands): Walk {
-  const { key } = out;
-  for (const { masterId, listpack } of stream.nodes.items()) {
-    for (const bytes of listpack)
-      walkStreamNode(
-        out.pack.reopen(bytes),
-        masterId,
-        (id, fieldCount) => out.command(['XADD', key, id.toString()], 2 * fieldCount),
-        (text) => out.argument(text),
-      );
-    yield;
-  }
-  if (stream.length === 0) out.command(['XADD', key, 'MAXLEN', 0, '0-1', 'x', 'y']);
-  const counts = ['ENTRIESADDED', stream.entriesAdded, 'MAXDELETEDID', stream.maxDeletedId.toString()];
-  out.command(['XSETID', key, stream.lastId.toString(), ...counts]);
-  for (const { name, lastId, entriesRead, consumers, pending } of stream.groups) {
-    out.command(['XGROUP', 'CREATE', key, name, lastId.toString(), 'ENTRIESREAD', entriesRead]);
-    for (const consumer of consumers) out.command(['XGROUP', 'CREATECONSUMER', key, name, consumer.name]);
-    for (const { id, deliveredAtMs, deliveryCount, consumerName } of pending.items()) {
-      const options = ['TIME', deliveredAtMs, 'RETRYCOUNT', deliveryCount, 'JUSTID', 'FORCE'];
-      yield out.command(['XCLAIM', key, name, consumerName, 0, id.toString(), ...options]);
+function* saveIdempotence(idempotence: FrozenIdempotence | undefined, limits: IdempotenceLimits, out: RdbOutput): Walk {
+  out.length(limits.durationSeconds);
+  out.length(limits.maxMessages);
+  out.length(idempotence?.producerCount ?? 0);
+  for (const producer of idempotence?.producers.items() ?? []) {
+    out.string(producer.name);
+    out.length(producer.messages.length);
+    for (const { name, id } of producer.messages) {
+      out.string(name);
+      yield out.id(id);
     }
   }
+  out.length(idempotence?.addedCount ?? 0);
+  out.length(idempotence?.duplicateCount ?? 0);
 }

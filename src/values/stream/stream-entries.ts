@@ -16,6 +16,9 @@ export const MAX_NODE_BYTES = 2 ** 30;
 
 const MAX_EXPECTED_NODE_BYTES = 4096;
 
+/** 'stop' keeps an entry and all that follow it. */
+export type TrimVerdict = 'remove' | 'keep' | 'stop';
+
 export interface Trim {
   /** The most entries to keep, or the least ID. */
   readonly threshold: number | StreamId;
@@ -23,6 +26,8 @@ export interface Trim {
   readonly isApproximate: boolean;
   /** The most entries to remove, or 0 for any number. */
   readonly limit: number;
+  /** Is asked before each entry is removed. */
+  judge?(id: StreamId): TrimVerdict;
 }
 
 /** A node as an RDB file holds it. */
@@ -135,38 +140,42 @@ export abstract class StreamEntries extends Value {
     if (this.length++ === 0) this.firstId = id;
   }
 
-  /** Returns how many of the entries there were. */
-  delete(ids: readonly StreamId[]): number {
-    const lengthBefore = this.length;
-    for (const id of ids) this.#delete(id);
-    return lengthBefore - this.length;
+  /** Returns whether there was such an entry. */
+  delete(id: StreamId): boolean {
+    const node = this.find(id)?.node;
+    if (!node) return false;
+    node.markDeleted();
+    if (node.liveCount === 0) this.freeNode(node.record);
+    else node.saveCounts();
+    this.length--;
+    if (id.compare(this.maxDeletedId) > 0) this.maxDeletedId = id;
+    if (id.compare(this.firstId) === 0) this.recordFirstId();
+    return true;
   }
 
-  /** Removes the oldest entries, and returns how many. */
-  trim({ threshold, isApproximate, limit }: Trim): number {
+  /** Removes the oldest entries, and returns how many. With a judge, each is looked at by itself. */
+  trim({ threshold, isApproximate, limit, judge }: Trim): number {
     const { nodes } = this.layout;
     const stream = this.cell.pointer;
     const node = this.#node;
     const lengthBefore = this.length;
     const isByLength = typeof threshold === 'number';
-    let length = lengthBefore;
-    let goneCount = 0;
-    let cutsNode = false;
-    for (; goneCount < this.nodeCount && (!isByLength || length > threshold); goneCount++) {
-      node.open(goneCount === 0 ? nodes.first(stream) : nodes.next(stream, node.record));
-      const isAtLimit = limit > 0 && lengthBefore - length + node.liveCount > limit;
+    for (let record = nodes.first(stream); record !== NULL && (!isByLength || this.length > threshold); ) {
+      node.open(record);
+      if (limit > 0 && lengthBefore - this.length + node.liveCount > limit) break;
       const goesWhole = isByLength
-        ? length - node.liveCount >= threshold
+        ? this.length - node.liveCount >= threshold
         : node.toLast() && node.id.compare(threshold) < 0;
-      if (isAtLimit || !goesWhole) {
-        cutsNode = !isAtLimit && !isApproximate;
+      if (!goesWhole) {
+        if (!isApproximate) this.#trimWithin(node, threshold, judge);
         break;
       }
-      length -= node.liveCount;
+      if (judge && !this.#trimWithin(node, threshold, judge)) break;
+      record = nodes.next(stream, record);
+      if (judge && node.liveCount > 0) continue;
+      this.length -= node.liveCount;
+      this.freeNode(node.record);
     }
-    for (; goneCount > 0; goneCount--) this.freeNode(nodes.first(stream));
-    this.length = length;
-    if (cutsNode) this.#trimWithin(node, threshold);
     if (this.length < lengthBefore) this.recordFirstId();
     return lengthBefore - this.length;
   }
@@ -209,30 +218,24 @@ export abstract class StreamEntries extends Value {
     if (expectedBytes > node.byteLength) node.fit(expectedBytes - node.byteLength);
   }
 
-  #delete(id: StreamId): void {
-    const node = this.find(id)?.node;
-    if (!node) return;
-    node.markDeleted();
-    if (node.liveCount === 0) this.freeNode(node.record);
-    else node.saveCounts();
-    this.length--;
-    if (id.compare(this.maxDeletedId) > 0) this.maxDeletedId = id;
-    if (id.compare(this.firstId) === 0) this.recordFirstId();
-  }
-
   #hasRoom(node: StreamNode, bytes: number): boolean {
     const { streamNodeMaxBytes, streamNodeMaxEntries } = this.cell.store.limits;
     if (node.byteLength + bytes >= Math.min(streamNodeMaxBytes || MAX_NODE_BYTES, MAX_NODE_BYTES)) return false;
     return streamNodeMaxEntries === 0 || node.liveCount + node.deletedCount < streamNodeMaxEntries;
   }
 
-  #trimWithin(node: StreamNode, threshold: number | StreamId): void {
-    for (let isOnEntry = node.toFirst(); isOnEntry; isOnEntry = node.toNext()) {
+  /** Returns false if the judge has stopped it. */
+  #trimWithin(node: StreamNode, threshold: number | StreamId, judge: Trim['judge']): boolean {
+    let verdict: TrimVerdict = 'remove';
+    for (let isOnEntry = node.toFirst(); isOnEntry && verdict !== 'stop'; isOnEntry = node.toNext()) {
       if (node.isDeleted) continue;
       if (typeof threshold === 'number' ? this.length <= threshold : node.id.compare(threshold) >= 0) break;
+      if (judge) verdict = judge(node.id);
+      if (verdict !== 'remove') continue;
       node.markDeleted();
       this.length--;
     }
     node.saveCounts();
+    return verdict !== 'stop';
   }
 }

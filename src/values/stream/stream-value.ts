@@ -4,14 +4,17 @@ import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as listpack from '../../structures/packs/listpack.ts';
 import { FORWARD } from '../../structures/radix-tree/radix-tree.ts';
-import { namesOf, STREAM } from '../../structures/stream/layout.ts';
-import type { StreamId } from '../../structures/stream/stream-id.ts';
+import { IDEMPOTENCE, namesOf, STREAM } from '../../structures/stream/layout.ts';
+import { addToCount, type StreamId } from '../../structures/stream/stream-id.ts';
 import type { Digest } from '../digest.ts';
 import type { ValueType } from '../value-type.ts';
 import { TypeId } from '../value-type.ts';
 import { compactStream } from './compaction.ts';
 import { ConsumerGroup } from './consumer-group.ts';
-import { rdb, rewrite } from './serialization.ts';
+import { Idempotence, type IdempotenceLimits, type Message } from './idempotence.ts';
+import { MessageNamer } from './message-namer.ts';
+import { rewrite } from './rewrite.ts';
+import { rdb } from './serialization.ts';
 import { StreamEntries } from './stream-entries.ts';
 
 /**
@@ -25,10 +28,11 @@ export class StreamValue extends StreamEntries {
     | 'reserve'
     | ('entriesAdded' | 'lastId' | 'firstId' | 'maxDeletedId' | 'nodeCount' | 'branchCount')
     | ('spell' | 'range' | 'reverseRange' | 'find' | 'nodeAfter' | 'groupCount')
-    | ('group' | 'groupAfter' | 'groups');
+    | ('group' | 'groupAfter' | 'groups' | 'idempotence' | 'idempotenceLimits');
   readonly encoding = 'stream';
   /** A stream outlives its last entry. */
   readonly isSpent = false;
+  #namer: MessageNamer | undefined;
 
   get groupCount(): number {
     return this.layout.groups.size(this.groupTree);
@@ -77,6 +81,39 @@ export class StreamValue extends StreamEntries {
     this.cell.arena.free(group.record);
   }
 
+  /** A stream has none until a producer names a message, or XCFGSET changes its limits. */
+  get idempotence(): Idempotence | undefined {
+    const header = this.cell.arena.getPointer(this.cell.pointer, STREAM.idempotence);
+    return header === NULL ? undefined : new Idempotence(this.layout, header);
+  }
+
+  /** Its own, or else the server's. */
+  get idempotenceLimits(): IdempotenceLimits {
+    return this.idempotence ?? this.cell.store.limits.streamIdempotence;
+  }
+
+  /** Its `idempotence`, which is made if there is none. */
+  startIdempotence(): Idempotence {
+    const { arena, pointer, store } = this.cell;
+    let { idempotence } = this;
+    if (idempotence) return idempotence;
+    idempotence = new Idempotence(this.layout, arena.allocateZeroed(IDEMPOTENCE.bytes));
+    idempotence.setLimits(store.limits.streamIdempotence);
+    arena.setPointer(pointer, STREAM.idempotence, idempotence.header);
+    return idempotence;
+  }
+
+  get namer(): MessageNamer {
+    this.#namer ??= new MessageNamer();
+    return this.#namer;
+  }
+
+  rememberMessage(producer: Slice, message: Message): void {
+    const idempotence = this.startIdempotence();
+    idempotence.remember(producer, message);
+    idempotence.addedCount = addToCount(idempotence.addedCount, 1);
+  }
+
   initialize(): void {
     this.cell.pointer = this.cell.arena.allocateZeroed(STREAM.bytes);
   }
@@ -93,6 +130,10 @@ export class StreamValue extends StreamEntries {
     for (const group of this.groups()) {
       group.copyTo(target.createGroup(group.name, group.lastId, group.entriesRead) as ConsumerGroup);
     }
+    const { idempotence } = this;
+    if (!idempotence) return;
+    target.startIdempotence().setLimits(idempotence);
+    idempotence.copyTo(target.startIdempotence());
   }
 
   addTo(digest: Digest): void {
@@ -114,6 +155,7 @@ export class StreamValue extends StreamEntries {
     }
     let bytes = STREAM.bytes + nodes.overheadBytes(pointer) + groups.overheadBytes(this.groupTree);
     for (const group of this.groups()) bytes += group.memoryBytes();
+    bytes += this.idempotence?.memoryBytes() ?? 0;
     return bytes + Math.round((sampledBytes * this.nodeCount) / Math.max(sampled, 1));
   }
 
@@ -123,20 +165,23 @@ export class StreamValue extends StreamEntries {
   }
 
   dispose(steps: number): boolean {
+    const { idempotence } = this;
     for (let step = 0; step < steps; step++) {
       const node = this.layout.nodes.first(this.cell.pointer);
       const group = this.groupAfter();
       if (node !== NULL) this.freeNode(node);
+      else if (idempotence?.shrink()) continue;
       else if (!group) break;
       else if (!group.shrink()) this.destroyGroup(group);
     }
-    if (this.nodeCount > 0 || this.groupCount > 0) return false;
+    if (this.nodeCount > 0 || this.groupCount > 0 || idempotence?.producerCount) return false;
+    if (idempotence) this.cell.arena.free(idempotence.header);
     this.cell.arena.free(this.cell.pointer);
     return true;
   }
 
   #groupAt(record: Pointer): ConsumerGroup | undefined {
-    return record === NULL ? undefined : new ConsumerGroup(this.layout, record);
+    return record === NULL ? undefined : new ConsumerGroup(this.layout, record, this.cell.pointer);
   }
 }
 

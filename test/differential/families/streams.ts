@@ -1,6 +1,6 @@
 import { type Argument, type Draw, fixed } from '../draw.ts';
-import type { Family, Generate, Generator, Words } from '../family.ts';
-import { at, each, fields, milliseconds, typeOnly, type View } from '../shape.ts';
+import { type Family, type Generate, type Generator, hasWord, type Words } from '../family.ts';
+import { at, each, fields, milliseconds, typeOnly, unordered, type View } from '../shape.ts';
 
 const key = (d: Draw): string => d.key('stream');
 const group = (d: Draw): Argument => d.mostly('readers', 'others');
@@ -15,10 +15,16 @@ const block = (d: Draw): Argument => (d.chance(0.02) ? ['BLOCK', fixed(d.pick([1
 /** Every entry has been idle that long, or none has. */
 const minIdle = (d: Draw): Argument => d.mostly(0, 1e13);
 const entriesRead = (d: Draw): Argument => d.mostly([], ['ENTRIESREAD', d.int(-1, 9)]);
+const policy = (d: Draw): Argument => (d.has('xdelex') ? d.oneOf([], 'KEEPREF', 'DELREF', 'ACKED') : []);
+
+function countedIds(d: Draw): Argument {
+  const list = d.some(4, () => id(d));
+  return ['IDS', list.length, list];
+}
 
 function trim(d: Draw): Argument {
   const [strategy, threshold] = d.chance(0.5) ? ['MAXLEN', d.int(0, 20)] : ['MINID', id(d)];
-  return [strategy, d.oneOf([threshold], ['=', threshold], ['~', threshold, d.maybe('LIMIT', d.int(0, 6))])];
+  return [strategy, d.oneOf([threshold], ['=', threshold], ['~', threshold, d.maybe('LIMIT', d.int(0, 6))]), policy(d)];
 }
 
 function sources(d: Draw, position: () => Argument): Argument {
@@ -51,7 +57,10 @@ const fullConsumer = fields({
 const withoutDeliveries = (kept: number): View => each((row) => ({ ...row, items: row.items.slice(0, kept) }));
 const reloadedConsumer = fields({ 'seen-time': null, 'active-time': null, pending: withoutDeliveries(1) });
 const reloadedGroup = fields({ pending: withoutDeliveries(2), consumers: each(reloadedConsumer) });
-const fullGroup = fields({ pending: each(at(2, milliseconds)), consumers: each(fullConsumer) });
+// Redis 7.0 counts trimmed entries as lag, and 8.6 has no XNACK.
+const legacyGroup = fields({ 'entries-read': null, lag: null, consumers: each(fields({ 'active-time': null })) });
+const IDEMPOTENCE_FIELDS = 'idmp-duration idmp-maxsize pids-tracked iids-tracked iids-added iids-duplicates'.split(' ');
+const fullGroup = fields({ 'nacked-count': null, pending: each(at(2, milliseconds)), consumers: each(fullConsumer) });
 
 /** 7.0 creates a consumer only once it is given an entry, so there it is created beforehand. */
 function withConsumer(membership: (words: Words) => Words[]): Generator['expand'] {
@@ -65,6 +74,24 @@ const withClaimer = withConsumer((words) => (words.length > 3 ? [words.slice(1, 
 const withReader = withConsumer((words) =>
   words.filter((word) => word.includes(':')).map((name) => [name, ...words.slice(2, 4)]),
 );
+
+/** Entries of one millisecond are claimed in the order of their delivery, which a dump does not keep. */
+const claimedEntries: View = (entries) => each(at(2, milliseconds))(unordered(entries));
+/** In RESP2 each stream is a pair, and in RESP3 they make one map. */
+const claimedStreams: View = (reply) =>
+  (reply.type === 'map' ? each(claimedEntries) : each(at(1, claimedEntries)))(reply);
+
+/** A stream whose IDs lie ahead of the clock, so that those it gives out are predictable and no message expires. */
+const PRODUCED = 'produced';
+const AHEAD_MS = 4_000_000_000_000;
+const addAhead = ['XADD', PRODUCED, 'MAXLEN', '20', `${AHEAD_MS}-*`, 'field', 'value'];
+
+/** XADD's IDMP and IDMPAUTO are tried here, with the names that were drawn for XIDMPRECORD. */
+function withProducers(words: Words): Words[] {
+  const [producer = 'ann', name = 'one'] = words.slice(2);
+  const retry = (...option: string[]): Words => ['XADD', PRODUCED, ...option, '*', 'field', name];
+  return [addAhead, words, retry('IDMP', producer, name), retry('IDMPAUTO', producer), ['XINFO', 'STREAM', PRODUCED]];
+}
 
 export const streams: Family = {
   xadd: { weight: 8, args: add },
@@ -87,17 +114,37 @@ export const streams: Family = {
   xreadgroup: {
     weight: 4,
     expand: withReader,
+    view: (reply, words) => (hasWord(words, 'CLAIM') ? claimedStreams(reply) : reply),
     args: (d) => [
       'GROUP',
       group(d),
       consumer(d),
-      count(d),
+      d.has('xcfgset') && d.chance(0.2) ? ['CLAIM', minIdle(d)] : count(d),
       block(d),
       d.mostly([], 'NOACK'),
       sources(d, () => d.oneOf('>', '>', d.mostly(0, id(d), '$'))),
     ],
   },
   xack: (d) => [key(d), group(d), ids(d)],
+  xdelex: (d) => [key(d), policy(d), countedIds(d)],
+  xackdel: (d) => [key(d), group(d), policy(d), countedIds(d)],
+  xnack: (d) => [
+    [key(d), group(d), d.oneOf('SILENT', 'FAIL', 'FATAL'), countedIds(d)],
+    [d.maybe('RETRYCOUNT', d.int(0, 5)), d.maybe('FORCE')],
+  ],
+  xcfgset: {
+    weight: 0.1,
+    args: (d) => [fixed(PRODUCED), d.maybe('IDMP-DURATION', d.int(1000, 1001)), d.maybe('IDMP-MAXSIZE', d.int(0, 4))],
+  },
+  xidmprecord: {
+    args: (d) => [
+      fixed(PRODUCED),
+      consumer(d),
+      d.oneOf('one', 'two', 'three', d.text()),
+      `${AHEAD_MS}-${d.int(0, 30)}`,
+    ],
+    expand: withProducers,
+  },
   xpending: {
     args: (d) => [
       key(d),
@@ -124,10 +171,13 @@ export const streams: Family = {
   'xinfo|stream': {
     args: (d) => [key(d), d.maybe('FULL', count(d))],
     view: fields({ 'radix-tree-nodes': typeOnly, groups: each(fullGroup) }),
-    legacyView: fields({ groups: each(fields({ consumers: each(fields({ 'active-time': null })) })) }),
-    reloadedView: fields({ groups: each(reloadedGroup) }),
+    legacyView: fields({
+      ...Object.fromEntries(IDEMPOTENCE_FIELDS.map((name) => [name, null])),
+      groups: each(legacyGroup),
+    }),
+    reloadedView: fields({ 'iids-added': null, 'iids-duplicates': null, groups: each(reloadedGroup) }),
   },
-  'xinfo|groups': (d) => [key(d)],
+  'xinfo|groups': { args: (d) => [key(d)], legacyView: each(fields({ 'entries-read': null, lag: null })) },
   'xinfo|consumers': {
     args: (d) => [key(d), group(d)],
     view: each(fields({ idle: milliseconds, inactive: milliseconds })),

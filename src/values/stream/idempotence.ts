@@ -1,0 +1,194 @@
+import type { Int64 } from '../../protocol/integer.ts';
+import type { Slice } from '../../protocol/slice.ts';
+import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import { IDEMPOTENCE, MESSAGE, type StreamLayout } from '../../structures/stream/layout.ts';
+import type { StreamId } from '../../structures/stream/stream-id.ts';
+
+export const MAX_DURATION_SECONDS = 86_400;
+export const MAX_MESSAGES_PER_PRODUCER = 10_000;
+
+/** For how long a stream remembers a message, and how many of each producer. */
+export interface IdempotenceLimits {
+  readonly durationSeconds: number;
+  readonly maxMessages: number;
+}
+
+/** What a producer called a message, and the entry that it became. */
+export interface Message {
+  readonly name: Slice;
+  readonly id: StreamId;
+}
+
+/**
+ * What a stream remembers of its producers' recent messages, so that XADD can tell a retry from a new one. A
+ * message's age is that of its entry's ID, so every server forgets it by itself, and no effect is needed.
+ */
+export class Idempotence implements IdempotenceLimits {
+  declare readonly reads:
+    | (keyof IdempotenceLimits | 'addedCount' | 'duplicateCount')
+    | ('producerCount' | 'messageCount' | 'header');
+  readonly header: Pointer;
+  readonly #layout: StreamLayout;
+
+  constructor(layout: StreamLayout, header: Pointer) {
+    this.#layout = layout;
+    this.header = header;
+  }
+
+  get durationSeconds(): number {
+    return this.#layout.arena.getInt(this.header, IDEMPOTENCE.durationSeconds);
+  }
+
+  get maxMessages(): number {
+    return this.#layout.arena.getInt(this.header, IDEMPOTENCE.maxMessages);
+  }
+
+  /** How many messages it has ever remembered. */
+  get addedCount(): Int64 {
+    return this.#layout.arena.getInt64(this.header, IDEMPOTENCE.addedCount);
+  }
+
+  set addedCount(count: Int64) {
+    this.#layout.arena.setInt64(this.header, IDEMPOTENCE.addedCount, count);
+  }
+
+  /** How many retries it has ever noticed. */
+  get duplicateCount(): Int64 {
+    return this.#layout.arena.getInt64(this.header, IDEMPOTENCE.duplicateCount);
+  }
+
+  set duplicateCount(count: Int64) {
+    this.#layout.arena.setInt64(this.header, IDEMPOTENCE.duplicateCount, count);
+  }
+
+  get producerCount(): number {
+    return this.#layout.producers.size(this.header);
+  }
+
+  get messageCount(): number {
+    return this.#layout.arena.getInt(this.header, IDEMPOTENCE.messageCount);
+  }
+
+  /** Forgets every message. */
+  setLimits({ durationSeconds, maxMessages }: IdempotenceLimits): void {
+    while (this.shrink());
+    this.#layout.arena.setInt(this.header, IDEMPOTENCE.durationSeconds, durationSeconds);
+    this.#layout.arena.setInt(this.header, IDEMPOTENCE.maxMessages, maxMessages);
+  }
+
+  /** The entry that a message became, unless that is too long ago. */
+  find(producerName: Slice, name: Slice, nowMs: number): StreamId | undefined {
+    const message = this.#find(producerName, name);
+    if (message === NULL || this.#expiryOf(message) <= nowMs) return undefined;
+    return this.#layout.getId(message, MESSAGE.id);
+  }
+
+  /** Remembers a message in place of any with its name. A producer that has too many loses its first. */
+  remember(producerName: Slice, { name, id }: Message): void {
+    const layout = this.#layout;
+    const { arena, producers, messages, arrivals } = layout;
+    const known = producers.find(this.header, producerName);
+    const producer = known === NULL ? producers.create(this.header, producerName) : known;
+    let message = messages.create(producer, name);
+    if (message === NULL) {
+      message = messages.find(producer, name);
+      this.#unlink(producer, message);
+    }
+    arena.setInt64(message, MESSAGE.timeMs, Math.min(Number(id.ms), Number.MAX_SAFE_INTEGER));
+    layout.setId(message, MESSAGE.id, id);
+    arena.setPointer(message, MESSAGE.producer, producer);
+    arrivals.append(producer, message);
+    layout.messageAges.add(this.header, message);
+    arena.setInt(this.header, IDEMPOTENCE.messageCount, this.messageCount + 1);
+    if (messages.size(producer) > this.maxMessages) this.#forget(arrivals.first(producer));
+  }
+
+  /** When `expire` next has something to do, if ever. */
+  get nextExpiryMs(): number | undefined {
+    const { messageAges } = this.#layout;
+    if (this.messageCount === 0) return undefined;
+    return messageAges.isSorted(this.header) ? this.#expiryOf(messageAges.first(this.header)) : 0;
+  }
+
+  /** Forgets up to `limit` messages whose time is up. */
+  expire(nowMs: number, limit: number): void {
+    for (let left = limit; left > 0; left--) {
+      const oldest = this.#layout.messageAges.oldest(this.header);
+      if (oldest === NULL || this.#expiryOf(oldest) > nowMs) return;
+      this.#forget(oldest);
+    }
+  }
+
+  /** Forgets one message, and returns false if there was none. */
+  shrink(): boolean {
+    const { producers, arrivals } = this.#layout;
+    const producer = producers.first(this.header);
+    if (producer === NULL) return false;
+    // Only a refused allocation leaves a producer without messages.
+    if (arrivals.first(producer) === NULL) this.#removeProducer(producer);
+    else this.#forget(arrivals.first(producer));
+    return true;
+  }
+
+  /** A producer's messages in the order of their arrival. Each name is valid until the next. */
+  *messagesOf(producer: Pointer): Generator<Message> {
+    const layout = this.#layout;
+    for (let message = layout.arrivals.first(producer); message !== NULL; message = layout.arrivals.next(message))
+      yield { name: layout.messages.keyOf(message), id: layout.getId(message, MESSAGE.id) };
+  }
+
+  /** Fills a new one that has the same limits. */
+  copyTo(target: Idempotence): void {
+    const { producers } = this.#layout;
+    for (
+      let producer = producers.first(this.header);
+      producer !== NULL;
+      producer = producers.next(this.header, producer)
+    )
+      for (const message of this.messagesOf(producer)) target.remember(producers.keyOf(producer), message);
+    target.addedCount = this.addedCount;
+    target.duplicateCount = this.duplicateCount;
+  }
+
+  /** Takes the oldest message and its producer as typical. */
+  memoryBytes(): number {
+    const { arena, producers, messages, messageAges } = this.#layout;
+    const sample = messageAges.first(this.header);
+    const bytes = arena.sizeOf(this.header) + producers.overheadBytes(this.header);
+    if (sample === NULL) return bytes;
+    const producer = arena.getPointer(sample, MESSAGE.producer);
+    const messageBytes = arena.sizeOf(sample) + messages.overheadBytes(producer) / messages.size(producer);
+    return bytes + this.producerCount * arena.sizeOf(producer) + Math.round(this.messageCount * messageBytes);
+  }
+
+  #find(producerName: Slice, name: Slice): Pointer {
+    const producer = this.#layout.producers.find(this.header, producerName);
+    return producer === NULL ? NULL : this.#layout.messages.find(producer, name);
+  }
+
+  #expiryOf(message: Pointer): number {
+    return Number(this.#layout.messageAges.timeOf(message)) + this.durationSeconds * 1000;
+  }
+
+  #forget(message: Pointer): void {
+    const { arena, producers, messages } = this.#layout;
+    // Going through the tree lets a snapshot save the producer first.
+    const producer = producers.find(this.header, producers.keyOf(arena.getPointer(message, MESSAGE.producer)));
+    this.#unlink(producer, message);
+    messages.remove(producer, message);
+    arena.free(message);
+    if (messages.size(producer) === 0) this.#removeProducer(producer);
+  }
+
+  #unlink(producer: Pointer, message: Pointer): void {
+    const { arena, arrivals, messageAges } = this.#layout;
+    arrivals.remove(producer, message);
+    messageAges.remove(this.header, message);
+    arena.setInt(this.header, IDEMPOTENCE.messageCount, this.messageCount - 1);
+  }
+
+  #removeProducer(producer: Pointer): void {
+    this.#layout.producers.remove(this.header, producer);
+    this.#layout.arena.free(producer);
+  }
+}
