@@ -5,18 +5,33 @@ const IOREDIS_NAMES = `Redis, Cluster, Command, ScanStream, Pipeline, AbstractCo
   SocketTimeoutDuringMaintenanceError, print, serverOf`;
 
 const PRESET_TYPES = "export * from './types/presets/api.js';";
-const IOREDIS_TYPES = `import type { Cluster, Redis } from 'ioredis';
-import type { EmbeddedServer } from './types/index.js';
-export * from 'ioredis';
-export { Redis as default } from 'ioredis';
-/** The server behind a client, for its clock, faults, records and contents. */
-export declare function serverOf(client: Redis | Cluster): Promise<EmbeddedServer>;
-declare module 'ioredis' {
+const DATA_OPTION = `declare module 'ioredis' {
   interface CommonRedisOptions {
     /** Keys and values that respite/ioredis writes before the client's first command. */
     data?: Readonly<Record<string, unknown>>;
   }
 }`;
+const SERVER_OF = `/** The server behind a client, for its clock, faults, records and contents. */
+declare function serverOf(client: ioredis.Redis | ioredis.Cluster): Promise<import('./types/index.js').EmbeddedServer>;`;
+const IOREDIS_TYPES = `import type * as ioredis from 'ioredis';
+export * from 'ioredis';
+export { Redis as default } from 'ioredis';
+${SERVER_OF}
+export { serverOf };
+${DATA_OPTION}`;
+/** `require` gives the class itself. A namespace cannot pass on all of another module's types, so it names the main ones. */
+const REQUIRED_IOREDIS_TYPES = `import ioredis = require('ioredis');
+${SERVER_OF}
+declare const Swapped: typeof ioredis.Redis & typeof ioredis & { serverOf: typeof serverOf };
+type Swapped = ioredis.Redis;
+declare namespace Swapped {
+  type Redis = ioredis.Redis;
+  type RedisOptions = ioredis.RedisOptions;
+  type Cluster = ioredis.Cluster;
+  type ClusterOptions = ioredis.ClusterOptions;
+}
+export = Swapped;
+${DATA_OPTION}`;
 
 /** Each file of dist/ that is built from src/presets/, and the files that go with it. */
 const PROGRAMS = {
@@ -37,7 +52,7 @@ const PROGRAMS = {
     companions: {
       'ioredis.js': `import all from './ioredis.cjs';\nexport default all;\nexport const { ${IOREDIS_NAMES} } = all;`,
       'ioredis.d.ts': IOREDIS_TYPES,
-      'ioredis.d.cts': IOREDIS_TYPES,
+      'ioredis.d.cts': REQUIRED_IOREDIS_TYPES,
     },
   },
 };
