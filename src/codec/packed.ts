@@ -1,6 +1,7 @@
 import { type Int64, joinWords, parseInt64 } from '../protocol/integer.ts';
 import { Slice } from '../protocol/slice.ts';
 import * as elements from '../structures/packs/listpack-element.ts';
+import { withUsualTrailers } from './narrow-trailers.ts';
 import { demand } from './rdb-error.ts';
 
 // The encodings that keep many elements in one string. Nothing in them is believed unchecked.
@@ -28,7 +29,9 @@ export class CheckedListpack {
     return this.#at === this.#pack.end - 1;
   }
 
-  open({ block, start, end, length }: Slice): this {
+  /** If the listpack has Redis 8.8's narrow trailers, the slice is pointed at a copy that has the usual ones. */
+  open(listpack: Slice): this {
+    const { block, start, end, length } = listpack;
     const { bytes, view } = block;
     const last = end - 1;
     const isFramed = length > LISTPACK_HEADER_BYTES && view.getUint32(start, true) === length;
@@ -37,7 +40,10 @@ export class CheckedListpack {
     this.isCanonical = true;
     for (let at = start + LISTPACK_HEADER_BYTES; at < last; this.count++) {
       const size = elements.checkedSizeAt(block, at, last);
-      demand(size > 0, 'corrupt listpack');
+      if (size <= 0) {
+        const copy = withUsualTrailers(listpack, LISTPACK_HEADER_BYTES);
+        return this.open(listpack.point(copy.block, copy.start, copy.end));
+      }
       const element = elements.isIntegerAt(block, at) ? undefined : elements.readAt(block, at, this.#elements[0]);
       if (element && parseInt64(element) !== undefined) this.isCanonical = false;
       if (elements.encodedSize(element ?? elements.integerAt(block, at)) !== size) this.isCanonical = false;

@@ -33,7 +33,12 @@ export class LoadedKey {
     cell.entry = keyEntry.create(cell.arena, key, type.id, embeddedBytes);
     cell.keyHash = cell.store.hasher.hash(key);
     const value = cell.view(type);
-    value.initialize();
+    try {
+      value.initialize();
+    } catch (error) {
+      cell.arena.free(cell.entry);
+      throw error;
+    }
     cell.isDraft = true;
     return value;
   }

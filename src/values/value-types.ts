@@ -1,5 +1,4 @@
 import { TYPE_COUNT } from '../structures/entries/key-entry.ts';
-import { ArrayType } from './array/array-value.ts';
 import { HashType } from './hash/hash.ts';
 import { ListType } from './list/list-value.ts';
 import { SetType } from './set/set-value.ts';
@@ -8,15 +7,7 @@ import { StreamType } from './stream/stream-value.ts';
 import { StringType } from './string/string-value.ts';
 import type { ValueType } from './value-type.ts';
 
-const CORE_TYPES: readonly ValueType[] = [
-  StringType,
-  ListType,
-  SetType,
-  SortedSetType,
-  HashType,
-  StreamType,
-  ArrayType,
-];
+const CORE_TYPES: readonly ValueType[] = [StringType, ListType, SetType, SortedSetType, HashType, StreamType];
 
 /** The core types and those that features bring. */
 export class TypeTable {

@@ -12,7 +12,7 @@ const FAULTS_OF_7_4 = [
   // The least integer saturates to the greatest.
   /^bitfield .* sat .*set i\d+ [^ ]+ -9223372036854775808/is,
   // Without a source, its key escapes the ACL.
-  /^acl dryrun [^ ]* pfmerge [^ ]*$/is,
+  /^(acl dryrun [^ ]*|command getkeys\w*) pfmerge [^ ]*$/is,
   // A count of keys that the command would refuse is read up to its first non-digit.
   /^(acl dryrun|command getkeys\w*) .* 1\.5 /is,
   // A listpack drops the sign of zero and a skiplist keeps it, so the score would depend on a restart.

@@ -1,13 +1,6 @@
 import type { Feature } from '../../engine/engine.ts';
-import { arop } from './aggregate.ts';
-import { arinsert, arlastitems, arnext, arring, arseek } from './cursor.ts';
-import { argrep } from './grep.ts';
-import { arcount, arget, argetrange, arinfo, arlen, armget, arscan } from './read.ts';
-import { ardel, ardelrange, armset, arset } from './write.ts';
+import { arrays } from './deferred.ts';
 
 export const arrayCommands: Feature = {
-  install({ commands }) {
-    commands.add('array', [arset, armset, ardel, ardelrange, arinsert, arring, arseek, arnext, arlastitems]);
-    commands.add('array', [arget, armget, argetrange, arscan, arlen, arcount, arinfo, arop, argrep]);
-  },
+  deferred: { prefixes: ['ar'], load: () => arrays },
 };

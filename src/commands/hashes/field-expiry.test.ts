@@ -78,6 +78,20 @@ describe.each([
     expect(effects()).toEqual([]);
   });
 
+  test('HRANDFIELD ends when fewer fields are alive than it is asked for', () => {
+    const { run, time } = start();
+    run('DEBUG SET-ACTIVE-EXPIRE 0');
+    time.advance(1000);
+    expect(run('HRANDFIELD h 2')).toEqual(['b']);
+  });
+
+  test('INFO stops counting a hash when its last field with a TTL is deleted', () => {
+    const { run } = start();
+    expect(run('INFO keyspace')).toContain('subexpiry=1');
+    run('HDEL h a');
+    expect(run('INFO keyspace')).toContain('subexpiry=0');
+  });
+
   test('active expiry waits while it is switched off, and does not count as using the key', () => {
     const { run, time, effects } = start();
     run('DEBUG SET-ACTIVE-EXPIRE 0');
@@ -163,6 +177,7 @@ test('options may follow the fields', () => {
 });
 
 test.each([
+  ['HPEXPIREAT h 9223372036854775807 FIELDS 1 a', "invalid expire time in 'hpexpireat' command"],
   ['HEXPIRE h 9 NX FIELDS 1 a XX', 'Multiple condition flags specified'],
   ['HEXPIRE h 9 FIELDS 1 a FIELDS 1 b', 'FIELDS keyword specified multiple times'],
   ['HEXPIRE h 9 FIELDS 1 a b', 'unknown argument: b'],

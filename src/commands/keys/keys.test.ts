@@ -127,3 +127,11 @@ test('a missing key is announced to subscribers by TYPE, but not by OBJECT', () 
   run('TYPE b');
   expect(subscriber.read()).toEqual([['message', '__keyevent@0__:keymiss', 'b']]);
 });
+
+test('RANDOMKEY ends while writes are paused and every key is past its time', () => {
+  const { run, time } = testServer();
+  run('SET k v PX 5');
+  run('CLIENT PAUSE 10000 WRITE');
+  time.advance(100);
+  expect(run('RANDOMKEY')).toBe('k');
+});

@@ -71,7 +71,7 @@ test('patterns are refused to a user who may not read every key', () => {
   const { run } = filled();
   run('acl setuser narrow on nopass +@all ~l');
   run('auth narrow any');
-  expect(run('sort l by nosort')).toEqual(['10', '2', '1']);
+  expect(run('sort l by nosort get #')).toEqual(['10', '2', '1']);
   for (const option of ['BY', 'GET'])
     expect(run(`sort l ${option} w*`).message).toBe(
       `ERR ${option} option of SORT denied due to insufficient ACL permissions.`,

@@ -14,7 +14,7 @@ import type { Slice } from '../../protocol/slice.ts';
 const SHORT_STRING = 0x80;
 const INT13 = 0xc0;
 const MEDIUM_STRING = 0xe0;
-const LONG_STRING = 0xf0;
+export const LONG_STRING = 0xf0;
 const INT16 = 0xf1;
 const INT24 = 0xf2;
 const INT32 = 0xf3;

@@ -104,6 +104,7 @@ clusterTest("SORT takes only patterns that stay in its key's slot", async ([node
   await node.run('RPUSH bar 1 2');
   await node.run('MSET {bar}1 9 {bar}2 8');
   expect(await node.run('SORT bar BY {bar}* GET {bar}*')).toEqual(['8', '9']);
+  expect(await node.run('SORT bar BY {bar}* GET #')).toEqual(['2', '1']);
   for (const option of ['BY w*', 'BY {b}*', 'BY *{bar}', 'GET {bar*}'])
     expect(String(await node.run(`SORT bar ${option}`)), option).toMatch(/option of SORT denied in Cluster mode/);
 });

@@ -46,6 +46,8 @@ test('DOCS describes every command, and leaves out unknown names', () => {
 
 test.each([
   ['GETKEYS mset a 1 b 2', ['a', 'b']],
+  ['GETKEYS pfmerge a', ['a']],
+  ['GETKEYS msetex 2 a 1 b 2 nx', ['a', 'b']],
   ['GETKEYSANDFLAGS memory usage a', [['a', ['RO']]]],
   ['GETKEYS nope', new Error('ERR Invalid command specified')],
   ['GETKEYS spublish a b', new Error('ERR The command has no key arguments')],

@@ -42,9 +42,7 @@ function keysOfCall(table: CommandTable, args: Args): KeyReference[] {
     throw new CommandError('ERR The command has no key arguments');
   if (!target.accepts(call.count)) throw new CommandError('ERR Invalid number of arguments specified for command');
   const keys = [...(target.keysIn(call) ?? [])];
-  // Redis finds no key at all where a range of them is empty, as in PFMERGE without sources.
-  const hasEmptyRange = target.keySpecs.some(({ begin }) => begin.type === 'index' && begin.index >= call.count);
-  if (hasEmptyRange || (keys.length === 0 && !target.has('no_mandatory_keys')))
+  if (keys.length === 0 && !target.has('no_mandatory_keys'))
     throw new CommandError('ERR Invalid arguments specified for command');
   return keys;
 }
