@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchDirectory } from '../../test/support/scratch-directory.ts';
 import { createServer } from '../index.ts';
+import { startCluster, startSentinel } from '../testing/index.ts';
 
 async function codeOf(attempt) {
   try {
@@ -50,6 +51,7 @@ test("a server's methods give a code for every mistake", async () => {
     () => server.call('SUBSCRIBE', 'c'),
     () => server.clock.advance(-1),
     () => server.faults.fail(''),
+    () => server.faults.fail('GET', { error: new Error('LOADING') }),
     () => server.faults.delay('GET', -1),
     () => server.restore({}),
     () => server.backup(),
@@ -63,6 +65,11 @@ test("a server's methods give a code for every mistake", async () => {
   expect(await blocked).toBe('RESPITE_CLOSED');
   for (const method of ['call', 'connect', 'reset', 'checkpoint', 'backup'])
     expect(await codeOf(() => server[method]('PING')), method).toBe('RESPITE_CLOSED');
+});
+
+test.each([startCluster, startSentinel])('%o gives a code when it cannot start', async (start) => {
+  expect(await codeOf(() => start(null))).toBe('RESPITE_INVALID_ARGUMENT');
+  expect(await codeOf(() => start({ config: { hz: 'fast' } }))).toBe('RESPITE_INVALID_CONFIG');
 });
 
 test('docs/errors.md explains every code', () => {

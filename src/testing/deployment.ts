@@ -2,7 +2,7 @@ import { join } from '#runtime/paths';
 import { delay, monotonicMs } from '#runtime/timers';
 import { createWorkspace } from '#workspace';
 import type { Pause } from '../cluster/setup/join.ts';
-import { apiError, invalidArgument } from '../server/api-error.ts';
+import { apiError, invalidArgument, withCode } from '../server/api-error.ts';
 import type { Address, Topology, TopologyOptions } from './api.ts';
 import { Node, type NodePlan } from './node.ts';
 import { Switchboard } from './partitions.ts';
@@ -57,7 +57,7 @@ export abstract class Deployment implements Topology {
       return this;
     } catch (error) {
       await this.close();
-      throw error;
+      throw withCode('RESPITE_START_FAILED', error as Error);
     }
   }
 

@@ -4,9 +4,10 @@ import { join } from '#runtime/paths';
 import type { Bus } from '../cluster/bus/bus.ts';
 import { Cluster } from '../cluster/feature.ts';
 import { busPort } from '../cluster/settings.ts';
+import { ConfigFileError } from '../engine/config/directive.ts';
 import type { CommandPart } from '../protocol/encode-command.ts';
 import { quote } from '../protocol/words.ts';
-import { apiError, invalidArgument } from '../server/api-error.ts';
+import { apiError, invalidArgument, withCode } from '../server/api-error.ts';
 import { createConfig } from '../server/assemble.ts';
 import { ConfigLoader } from '../server/config-loader.ts';
 import type { EmbeddedServer, ServerFile, ServerOptions } from '../server/embedding/api.ts';
@@ -93,7 +94,9 @@ export class Node implements TestNode, Station {
 
   restart(): Promise<void> {
     void this.crash();
-    return this.#inTurn(() => this.#start());
+    return this.#inTurn(() => this.#start()).catch((error) => {
+      throw withCode(error instanceof ConfigFileError ? 'RESPITE_INVALID_CONFIG' : 'RESPITE_START_FAILED', error);
+    });
   }
 
   retire(): Promise<void> {

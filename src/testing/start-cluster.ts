@@ -21,8 +21,8 @@ const QUICK_SETTINGS = {
 
 /** Starts a Redis Cluster in this process, on loopback ports, and resolves once it serves every slot. */
 export async function startCluster(options: ClusterOptions = {}): Promise<TestCluster> {
-  const { masters = 3, replicas = 0 } = options;
   requireKnownOptions(options, ['masters', 'replicas', 'config', 'log']);
+  const { masters = 3, replicas = 0 } = options;
   requireCount('masters', masters, 1);
   requireCount('replicas', replicas, 0);
   requireCount('The number of nodes', masters * (1 + replicas), 1);

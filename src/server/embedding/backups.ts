@@ -25,8 +25,7 @@ export class Backups {
   }
 
   async write(givenPath: string): Promise<void> {
-    if (typeof givenPath !== 'string' || givenPath === '') throw invalidArgument("backup takes a file's path");
-    const path = resolve(givenPath);
+    const path = resolveBackupPath(givenPath);
     const persistence = this.#persistence;
     const disk = this.#server.host.createDisk?.();
     if (!persistence || !disk) throw apiError('RESPITE_UNAVAILABLE', 'This server has no data or no files to back up');
@@ -82,6 +81,11 @@ export class Backups {
     };
     return { backup: install(), stop: () => consumer.end(new Error('The server is closing')) };
   }
+}
+
+export function resolveBackupPath(path: string): string {
+  if (typeof path !== 'string' || path === '') throw invalidArgument("backup takes a file's path, as a string");
+  return resolve(path);
 }
 
 function isOwnFile({ storage }: Persistence, path: string): boolean {

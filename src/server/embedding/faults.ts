@@ -36,6 +36,8 @@ export class FaultInjector implements Faults {
 
   fail(match: CommandMatcher, options: Parameters<Faults['fail']>[1] = {}): Fault {
     requireKnownOptions(options, ['error', 'times']);
+    if (typeof (options.error ?? '') !== 'string')
+      throw invalidArgument("error must be a string, such as 'LOADING try later'");
     const error = toByteString(options.error || 'ERR injected fault');
     return this.#add(match, options, () => error.replace(/[\r\n]/g, ' '));
   }

@@ -1,5 +1,6 @@
 import { apiError } from '../api-error.ts';
 import type { EmbeddedServer, ServerOptions } from '../embedding/api.ts';
+import { resolveBackupPath } from '../embedding/backups.ts';
 import { commandAccess } from '../embedding/command-access.ts';
 import { listFiles } from '../embedding/file-list.ts';
 import { unpackError } from '../thread/messages.ts';
@@ -37,7 +38,7 @@ export async function startOnThread(options: ServerOptions): Promise<EmbeddedSer
     closed: thread.closed,
     ...commandAccess(thread.openPipe),
     files: async () => (thread.whereabouts.dir === undefined ? [] : listFiles(thread.whereabouts.dir)),
-    backup: (path) => thread.invoke('backup', [path]),
+    backup: async (path) => thread.invoke('backup', [resolveBackupPath(path)]),
     reset: () => thread.invoke('reset', []),
     close,
     [Symbol.asyncDispose]: close,
