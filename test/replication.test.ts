@@ -3,70 +3,14 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import type { CommandPart } from '../src/protocol/encode-command.ts';
-import { Random } from '../src/structures/random.ts';
 import { createServer } from './support/embedded-server.ts';
 import { describeWithRedis } from './support/interop.ts';
-import { mixedWrite } from './support/mixed-writes.ts';
-import { plain, readInfo } from './support/replies.ts';
+import { expectCopies, follow, PATIENCE, start } from './support/replication-nodes.ts';
 import { scratchDirectory } from './support/scratch-directory.ts';
-import {
-  type Executable,
-  freePort,
-  REDIS,
-  RESPITE,
-  ServerProcess,
-  type StartOptions,
-} from './support/server-process.ts';
+import { freePort, REDIS, RESPITE } from './support/server-process.ts';
 
-const PATIENCE = { timeout: 30_000 };
 const LIBRARY =
   "#!lua name=greetings\nredis.register_function{function_name='hi', callback=function() return 'hi' end, flags={'no-writes'}}";
-/** Redis 7.0 has neither Bloom filters nor TTLs on fields. */
-const NOT_PORTABLE = ['BF.MADD', 'HSETEX', 'HEXPIRE'];
-
-async function start(executable: Executable, { args = [], ...options }: StartOptions = {}) {
-  const common = [
-    '--enable-debug-command',
-    'yes',
-    '--repl-diskless-sync-delay',
-    '0',
-    '--propagation-error-behavior',
-    'panic',
-  ];
-  const server = await ServerProcess.start(executable, { ...options, args: [...common, ...args] });
-  onTestFinished(async () => void (await server.stop('SIGKILL')));
-  const connection = await server.connect();
-  const random = new Random(server.port);
-  return {
-    server,
-    call: async (...command: CommandPart[]) => plain(await connection.call(...command)),
-    info: () => readInfo(connection),
-    async write(count: number) {
-      const commands = Array.from({ length: count }, () => mixedWrite(random));
-      await Promise.all(
-        commands.filter(([name]) => !NOT_PORTABLE.includes(name as string)).map(connection.send, connection),
-      );
-    },
-  };
-}
-
-type Node = Awaited<ReturnType<typeof start>>;
-
-const follow = (replica: Node, master: Node) => replica.call('REPLICAOF', '127.0.0.1', master.server.port);
-
-async function expectCopies(master: Node, ...replicas: Node[]) {
-  for (const replica of replicas) {
-    // A master takes a new ID with its first replica.
-    await expect.poll(replica.info, PATIENCE).toMatchObject({ master_link_status: 'up' });
-    const { master_replid, master_repl_offset } = await master.info();
-    await expect.poll(replica.info, PATIENCE).toMatchObject({ master_replid });
-    await expect
-      .poll(async () => Number((await replica.info()).slave_repl_offset), PATIENCE)
-      .toBeGreaterThanOrEqual(Number(master_repl_offset));
-    expect(await replica.call('DEBUG', 'DIGEST')).toBe(await master.call('DEBUG', 'DIGEST'));
-  }
-}
 
 describeWithRedis('replication with Redis', () => {
   const DIRECTIONS = [

@@ -15,6 +15,7 @@ import { replicationCases } from './replication.ts';
 import { scriptCases } from './scripts.ts';
 import { sizeCases } from './sizes.ts';
 import { specialTypeCases } from './special-types.ts';
+import { streamCases } from './streams.ts';
 import { stringCases } from './strings.ts';
 
 export const CASES: readonly Case[] = [
@@ -24,6 +25,7 @@ export const CASES: readonly Case[] = [
   ...connectionCases,
   latencyCase,
   ...specialTypeCases,
+  ...streamCases,
   ...redis8Cases,
   publishCase,
   ...scriptCases,

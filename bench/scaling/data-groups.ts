@@ -197,6 +197,9 @@ export const DATA_GROUPS: Group[] = [
         'XPENDING s g # + 5; XPENDING s g - + 5 few; XAUTOCLAIM s g c 0 # COUNT 5',
         'XREADGROUP GROUP g c COUNT 5 STREAMS s #',
         'XGROUP CREATECONSUMER s g x; XGROUP DELCONSUMER s g x',
+        'XREADGROUP GROUP g c CLAIM 0 COUNT 5 STREAMS s >',
+        'XNACK s g FAIL IDS 1 #-1; XREADGROUP GROUP g c CLAIM 999999 STREAMS s >',
+        'XDELEX s ACKED IDS 1 #-1',
       ],
       n: [
         'XRANGE s 0 $n; XPENDING s g - + $n; XCLAIM s g c 0 <#-1>',
@@ -204,6 +207,9 @@ export const DATA_GROUPS: Group[] = [
         'each XADD x * f v; each XADD x MAXLEN $n * f v; XTRIM x MAXLEN 0; DEL x',
         'XADD x * <f# v>; XADD x * <f# v>; XRANGE x - +; DEL x',
         'XREAD STREAMS <k#> <0>',
+        'each XADD x #-1 f v; XDELEX x DELREF IDS $n <#-1>; DEL x',
+        'each XADD x #-1 f v; XGROUP CREATE x g 0; XREADGROUP GROUP g c STREAMS x >; XACKDEL x g IDS $n <#-1>; DEL x',
+        'each XADD x * f v; XGROUP CREATE x g 0; XREADGROUP GROUP g c STREAMS x >; XTRIM x MAXLEN 0 DELREF; DEL x',
       ],
     },
   },
@@ -212,6 +218,16 @@ export const DATA_GROUPS: Group[] = [
     n,
     given: 'each XADD s * f v',
     lines: { 1: ['XADD s MAXLEN $n * f v', 'XADD s MAXLEN ~ $n * f v'] },
+  },
+  {
+    name: 'stream producers',
+    n,
+    given: 'XADD s 1 f v; each XADD s IDMP p# i * f v; XGROUP CREATE s unread 0',
+    lines: {
+      1: ['XINFO STREAM s; XCFGSET s IDMP-MAXSIZE 100', 'XTRIM s MAXLEN 0 ACKED'],
+      'log n': ['XADD s IDMP p# i * f v; XADD s IDMPAUTO p# * f v; XIDMPRECORD s p# j 1'],
+      n: ['COPY s x; XCFGSET x IDMP-MAXSIZE 1; DEL x'],
+    },
   },
   {
     name: 'consumer groups',

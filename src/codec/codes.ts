@@ -1,7 +1,9 @@
 /** What Redis 7.0 and Valkey read. */
 export const PORTABLE_VERSION = 10;
+/** The first version that can hold a hash field's TTL. Valkey refuses it, and all of Redis's later ones. */
+export const FIELD_TTL_VERSION = 12;
 /** Valkey 9 left Redis's numbering here, and gave some type codes other meanings. */
-const VALKEY_VERSION = 80;
+export const VALKEY_VERSION = 80;
 
 /** The byte that starts a key. */
 export const RdbType = {
@@ -34,7 +36,7 @@ export const RdbType = {
   array: 28,
 } as const;
 
-/** Valkey's own type bytes are told from Redis's by adding this. */
+/** Valkey's own type bytes are told from Redis's by adding this, which writing them as a byte drops again. */
 const VALKEY_TYPES = 256;
 const FIRST_VALKEY_TYPE = 22;
 
@@ -53,7 +55,7 @@ export function rdbTypeIn(version: number, typeByte: number): number {
 export function oldestVersionFor(rdbType: number): number {
   if (rdbType >= RdbType.streamWithReleases) return 14;
   if (rdbType >= RdbType.streamWithProducers) return 13;
-  return rdbType >= RdbType.timedHash ? 12 : PORTABLE_VERSION;
+  return rdbType >= RdbType.timedHash ? FIELD_TTL_VERSION : PORTABLE_VERSION;
 }
 
 /** The byte that starts anything else. */

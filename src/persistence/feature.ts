@@ -8,6 +8,7 @@ import type { Disk } from './disk.ts';
 import { aofFields, dumpFields } from './info-fields.ts';
 import { Loading } from './loading.ts';
 import { appendonly, PERSISTENCE_SETTINGS, save } from './settings.ts';
+import { isDumpOrSync } from './snapshot-formats.ts';
 import { Snapshots } from './snapshots.ts';
 import { startUp } from './start-up.ts';
 import { Storage } from './storage.ts';
@@ -89,7 +90,7 @@ export class Persistence implements Feature {
       ...snapshots.fields(),
       ...dumpFields(storage, keyspace.gate.dirty, startMs),
       // Redis counts the snapshot for a full sync as a background save.
-      ...(snapshots.runningKind === 'rdb' && { rdb_bgsave_in_progress: 1 }),
+      ...(isDumpOrSync(snapshots.runningKind) && { rdb_bgsave_in_progress: 1 }),
       ...aofFields(storage),
     }));
     const aofBufferBytes = (): number => storage?.aof.appender?.buffer.capacity ?? 0;

@@ -10,8 +10,12 @@ import { RdbFormat } from '../rdb/rdb-format.ts';
 import { finishWalk } from '../structures/arena/evacuation.ts';
 import { rdbchecksum, rdbcompression } from './settings.ts';
 
-/** 'rdb' is a dump or a full sync. The other two are an AOF's base. */
-export type SnapshotKind = 'rdb' | 'aof-base' | 'commands';
+/** 'rdb' is a dump or a full sync, and 'valkey-rdb' a full sync for Valkey 9. The other two are an AOF's base. */
+export type SnapshotKind = 'rdb' | 'valkey-rdb' | 'aof-base' | 'commands';
+
+export function isDumpOrSync(kind: SnapshotKind | undefined): boolean {
+  return kind === 'rdb' || kind === 'valkey-rdb';
+}
 
 export type AuxFields = Record<string, string | number>;
 
@@ -32,7 +36,14 @@ export function createFormat(
     'aof-base': kind === 'aof-base' ? 1 : 0,
   };
   const compresses = config.of(rdbcompression).value;
-  return new RdbFormat({ aux, functions, compresses, hasChecksum: config.of(rdbchecksum).value, access: gate.access });
+  return new RdbFormat({
+    aux,
+    functions,
+    compresses,
+    hasChecksum: config.of(rdbchecksum).value,
+    access: gate.access,
+    isForValkey: kind === 'valkey-rdb',
+  });
 }
 
 /** The bytes of data that stands still, in borrowed chunks. It needs no marks, so it works while a snapshot has those. */

@@ -7,7 +7,7 @@ import type { Libraries } from '../scripting/libraries.ts';
 import type { Loading } from './loading.ts';
 import { KeyDelay, nextTurn } from './pacing.ts';
 import { rdbKeySaveDelay } from './settings.ts';
-import { type AuxFields, createFormat, type SnapshotKind, stillChunks } from './snapshot-formats.ts';
+import { type AuxFields, createFormat, isDumpOrSync, type SnapshotKind, stillChunks } from './snapshot-formats.ts';
 
 /** Takes the next bytes, which are only borrowed. A promise asks for no more until it resolves. */
 export type ChunkWriter = (chunk: Slice) => Promise<unknown> | undefined;
@@ -147,7 +147,7 @@ export class Snapshots {
   }
 
   #formatFor(kind: SnapshotKind): SnapshotFormat {
-    const aux = kind === 'rdb' ? Object.assign({}, ...this.auxSources.map((source) => source())) : {};
+    const aux = isDumpOrSync(kind) ? Object.assign({}, ...this.auxSources.map((source) => source())) : {};
     return createFormat(this.#parts, kind, this.#libraries.sources(), aux);
   }
 

@@ -1,4 +1,4 @@
-import { Opcode, oldestVersionFor, PORTABLE_VERSION } from '../codec/codes.ts';
+import { FIELD_TTL_VERSION, Opcode, oldestVersionFor, PORTABLE_VERSION, VALKEY_VERSION } from '../codec/codes.ts';
 import { RdbOutput } from '../codec/output.ts';
 import type { AccessClock } from '../keyspace/access-clock.ts';
 import type { Keyspace } from '../keyspace/keyspace.ts';
@@ -22,6 +22,8 @@ export interface RdbOptions {
   readonly hasChecksum?: boolean;
   /** With it, each key's idle time or frequency is saved where the eviction policy goes by that. */
   readonly access?: AccessClock;
+  /** Valkey 9 is to read it, which has its own format for hash field TTLs. */
+  readonly isForValkey?: boolean;
 }
 
 function oldestVersionOf({ databases, gate }: Keyspace): number {
@@ -41,6 +43,7 @@ export class RdbFormat implements SnapshotFormat {
   readonly #checksum: Crc64 | undefined;
   /** For each database that has not appeared yet: how many keys it has, and how many with a TTL. */
   readonly #sizes = new Map<number, number[]>();
+  #isValkeyFormat = false;
   #output = new RdbOutput(new ByteBuffer());
 
   constructor(options: RdbOptions = {}) {
@@ -52,7 +55,9 @@ export class RdbFormat implements SnapshotFormat {
   begin(buffer: ByteBuffer, keyspace?: Keyspace): void {
     const out = this.#outputTo(buffer);
     const tables = keyspace?.databases.map((db) => db.keys) ?? [];
-    buffer.appendText(`REDIS00${keyspace ? oldestVersionOf(keyspace) : PORTABLE_VERSION}`);
+    const version = keyspace ? oldestVersionOf(keyspace) : PORTABLE_VERSION;
+    this.#isValkeyFormat = this.#options.isForValkey === true && version === FIELD_TTL_VERSION;
+    buffer.appendText(this.#isValkeyFormat ? `VALKEY0${VALKEY_VERSION}` : `REDIS00${version}`);
     for (const [name, value] of Object.entries(this.#options.aux ?? {})) out.aux(name, String(value));
     for (const record of keyspace?.auxiliaryRecords ?? []) if (record.hasData) writeAuxiliaryRecord(out, record);
     out.functionLibraries(this.#options.functions ?? []);
@@ -85,7 +90,7 @@ export class RdbFormat implements SnapshotFormat {
       out.byte(Opcode.idleSeconds);
       out.length(access.idleSecondsOf(value));
     }
-    const { rdb } = value.type;
+    const rdb = (this.#isValkeyFormat && value.type.rdb.forValkey) || value.type.rdb;
     out.byte(rdb.typeOf(value));
     out.string(key);
     return rdb.save(value, out, freezer);

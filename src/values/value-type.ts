@@ -49,6 +49,8 @@ export interface RdbForm<V> {
    */
   newestTypeIn?(keys: KeyCensus): number;
   readonly save: Writer<V, RdbOutput>;
+  /** How the type is written in Valkey's format, if that differs. */
+  readonly forValkey?: Pick<RdbForm<V>, 'typeOf' | 'save'>;
   /** By `RdbType`. */
   readonly loaders: Readonly<Record<number, Loader<V, RdbInput>>>;
   /** By the name of a module's type. */

@@ -3,20 +3,8 @@ import { integer, memory } from '../../engine/config/setting-types.ts';
 import type { Feature } from '../../engine/engine.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
 import { MAX_DURATION_SECONDS, MAX_MESSAGES_PER_PRODUCER } from '../../values/stream/idempotence.ts';
-import { xadd } from './add.ts';
-import { xautoclaim, xclaim } from './claim.ts';
-import { groupCommands } from './groups.ts';
-import { xcfgset, xidmprecord } from './idempotence.ts';
-import { infoCommands } from './info.ts';
+import { streams } from './deferred.ts';
 import { expireMessages } from './message-expiry.ts';
-import { xack, xpending } from './pending.ts';
-import { xlen, xrange, xrevrange } from './range.ts';
-import { xread } from './read.ts';
-import { xreadgroup } from './read-group.ts';
-import { xnack } from './release.ts';
-import { xdel, xtrim } from './remove.ts';
-import { xackdel, xdelex } from './remove-acknowledged.ts';
-import { xsetid } from './set-id.ts';
 
 const nodeMaxBytes = setting({
   name: 'stream-node-max-bytes',
@@ -48,8 +36,9 @@ const idempotenceMaxSize = setting({
 
 export const streamCommands: Feature = {
   settings: [nodeMaxBytes, nodeMaxEntries, idempotenceDuration, idempotenceMaxSize],
+  deferred: { prefixes: ['x'], load: () => streams },
   install(engine) {
-    const { background, blocking, commands, config, keyspace } = engine;
+    const { background, blocking, config, keyspace } = engine;
     const { limits } = keyspace.gate.store;
     config.of(nodeMaxBytes).bind(limits, 'streamNodeMaxBytes');
     config.of(nodeMaxEntries).bind(limits, 'streamNodeMaxEntries');
@@ -58,8 +47,5 @@ export const streamCommands: Feature = {
     background.tick.listen(blocking.checkDueKeys);
     background.timeJumped.listen(blocking.checkDueKeys);
     expireMessages(engine);
-    commands.add('stream', [xdelex, xackdel, xnack, xcfgset, xidmprecord]);
-    commands.add('stream', [xadd, xtrim, xdel, xsetid, xlen, xrange, xrevrange, xread]);
-    commands.add('stream', [xreadgroup, xack, xpending, xclaim, xautoclaim, ...groupCommands, ...infoCommands]);
   },
 };

@@ -3,6 +3,7 @@ import { testRecording } from '../../../test/support/recordings.ts';
 import { testServer } from '../../../test/support/test-server.ts';
 
 testRecording('core', { only: /^(x|claim|idmp|lag|random-(stream|idmp))/ });
+testRecording('core-8.8.load');
 
 /** Entries 1 to 5. Group g has 3 and 4 pending and has yet to read 5; group h has read all, and has 2 and 3 pending. */
 function readStream() {

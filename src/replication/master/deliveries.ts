@@ -1,5 +1,6 @@
 import type { Log, Timer } from '../../engine/host.ts';
 import { nextTurn } from '../../persistence/pacing.ts';
+import type { SnapshotKind } from '../../persistence/snapshot-formats.ts';
 import type { SnapshotConsumer, Snapshots } from '../../persistence/snapshots.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Replica } from './replica.ts';
@@ -18,7 +19,7 @@ export interface DeliveryParts {
 /** Sends a snapshot as it is made, between two copies of a random mark, since its size is not known. */
 export function streamSnapshot(replica: Replica, mark: string, parts: DeliveryParts): SnapshotConsumer {
   const consumer: SnapshotConsumer = {
-    kind: 'rdb',
+    kind: replica.introduction.snapshotKind,
     isDroppable: true,
     start() {
       parts.started(replica);
@@ -41,7 +42,7 @@ export function streamSnapshot(replica: Replica, mark: string, parts: DeliveryPa
 
 /** Collects a snapshot, and then sends it with its size to each replica at that one's own pace. */
 export class SizedSnapshot implements SnapshotConsumer {
-  readonly kind = 'rdb';
+  readonly kind: SnapshotKind;
   /** Set from the snapshot's moment until it has been made. Another replica can join meanwhile. */
   isCollecting = false;
   readonly #replicas = new Set<Replica>();
@@ -50,7 +51,9 @@ export class SizedSnapshot implements SnapshotConsumer {
   #spool: Spool | undefined = undefined;
   #sizeBytes = 0;
 
+  /** The replicas all want the same kind. */
   constructor(replicas: readonly Replica[], createSpool: () => Spool, parts: DeliveryParts) {
+    this.kind = replicas[0].introduction.snapshotKind;
     this.#createSpool = createSpool;
     this.#parts = parts;
     for (const replica of replicas) this.add(replica);

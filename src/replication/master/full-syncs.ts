@@ -63,7 +63,7 @@ export class FullSyncs {
   /** A snapshot that nobody has been sent yet serves a latecomer too, as long as the stream since then is kept. */
   #joinSized(replica: Replica): boolean {
     const other = this.#sized?.isCollecting && this.#sized.replicas.find(({ introduction }) => !introduction.isRdbOnly);
-    if (!other) return false;
+    if (!other || other.introduction.snapshotKind !== replica.introduction.snapshotKind) return false;
     this.#sized?.add(replica);
     this.#announce(replica, this.#served.get(other) as number);
     this.#parts.log('notice', 'Waiting for end of BGSAVE for SYNC');
@@ -84,8 +84,11 @@ export class FullSyncs {
     for (const replica of waiting.filter((each) => !sized.includes(each)))
       snapshots.request(streamSnapshot(replica, history.newId(), this.#deliveryParts));
     if (sized.length === 0) return;
-    this.#sized = new SizedSnapshot(sized, storage ? () => fileSpool(storage) : memorySpool, this.#deliveryParts);
-    snapshots.request(this.#sized);
+    for (const kind of new Set(sized.map(({ introduction }) => introduction.snapshotKind))) {
+      const sharers = sized.filter(({ introduction }) => introduction.snapshotKind === kind);
+      this.#sized = new SizedSnapshot(sharers, storage ? () => fileSpool(storage) : memorySpool, this.#deliveryParts);
+      snapshots.request(this.#sized);
+    }
     // A sync through the disk also counts as a save, from the same snapshot.
     if (!config.of(replDisklessSync).value && storage?.saver.hasSavePoints) storage.saver.saveInBackground();
   };

@@ -8,6 +8,7 @@ import { type Introduction, Replica } from './replica.ts';
 import type { Replicas } from './replicas.ts';
 
 const MAX_HOST_BYTES = 255;
+const FIRST_VALKEY_WITH_OWN_FORMAT = 9;
 
 function parseFilter(text: string): Introduction['contents'] {
   const words = splitWords(text);
@@ -34,9 +35,12 @@ function introduce(introduction: Introduction, args: Args, index: number): void 
     case 'capa':
       introduction.takesEofForm ||= args.is(value, 'eof');
       introduction.knowsPsync2 ||= args.is(value, 'psync2');
+      // respite says this after a version that it gives only for Valkey's sake.
+      if (args.is(value, 'redis-rdb')) introduction.snapshotKind = 'rdb';
       break;
     case 'version':
-      // A snapshot has the oldest format that can hold it, whoever asks.
+      if (Number.parseInt(args.text(value), 10) >= FIRST_VALKEY_WITH_OWN_FORMAT)
+        introduction.snapshotKind = 'valkey-rdb';
       break;
     case 'rdb-only':
       introduction.isRdbOnly = args.integerIn(value, 0, 1) === 1;

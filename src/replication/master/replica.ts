@@ -18,6 +18,7 @@ export class Introduction {
   knowsPsync2 = false;
   /** It wants the snapshot and no stream after it. */
   isRdbOnly = false;
+  snapshotKind: 'rdb' | 'valkey-rdb' = 'rdb';
   contents: 'all' | 'functions' | 'nothing' = 'all';
 }
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { load } from '../../../test/support/snapshots.ts';
 import { testServer } from '../../../test/support/test-server.ts';
 import { encodeCommand } from '../../protocol/encode-command.ts';
 
@@ -28,6 +29,30 @@ test('the stream follows a snapshot in the EOF form only once that is acknowledg
   expect(replica.raw('REPLCONF ACK 0')).toBe(resp('SELECT 0', 'SET k v'));
   expect(field('slave0')).toBe('ip=127.0.0.1,port=7000,state=online,offset=0,lag=0');
   expect(run('ROLE')).toEqual(['master', 50, [['127.0.0.1', '7000', '0']]]);
+});
+
+test.each([
+  ['capa eof version 9.1.2', 'VALKEY080'],
+  ['version 9.1.2', 'VALKEY080'],
+  ['capa eof version 8.1.0', 'REDIS0012'],
+  ['capa eof version 9.0.0 capa redis-rdb', 'REDIS0012'],
+])('after REPLCONF %s, hash field TTLs are sent as %s', async (options, header) => {
+  const { run, connect, time } = testServer({ config: ['repl-diskless-sync-delay 0'] });
+  run('HSETEX h PXAT 4000000000000 FIELDS 1 timed 1');
+  run('HSET h lasting 2');
+  const replica = connect();
+  replica.run(`REPLCONF ${options}`);
+  replica.send('PSYNC ? -1');
+  let sent = '';
+  const receive = () => {
+    time.settle();
+    sent += replica.readRaw();
+    return sent;
+  };
+  await expect.poll(receive).toContain(header);
+  const copy = testServer({ replays: false });
+  load(copy.engine, Buffer.from(sent.slice(sent.indexOf(header)), 'latin1'));
+  expect(copy.run('HPEXPIRETIME h FIELDS 2 timed lasting')).toEqual([4_000_000_000_000, -1]);
 });
 
 test('PSYNC resumes anywhere in the backlog, and nowhere else', () => {

@@ -34,8 +34,11 @@ export interface HandshakeParts {
 /** Each `yield` waits for the master's next line. */
 export type Dialogue<Result> = Generator<void, Result, string>;
 
-/** Valkey sends a snapshot with hash field TTLs only to a replica that says this. Redis answers with an error. */
-export const VALKEY_VERSION_OPTION = ['version', '9.0.0'] as const;
+/**
+ * Valkey sends a snapshot with hash field TTLs only to a replica that names this version, and Redis answers with an
+ * error. The capability keeps respite from taking the asker for Valkey.
+ */
+export const VALKEY_VERSION_OPTION = ['version', '9.0.0', 'capa', 'redis-rdb'] as const;
 
 const LINE_FEED = 0x0a;
 const END_MARK_BYTES = 40;

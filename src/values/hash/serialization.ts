@@ -20,6 +20,7 @@ import { contentsOf, type FieldVisitor, isTimed } from './encoding.ts';
 import type { Hash } from './hash.ts';
 
 const MAX_FIELD_EXPIRY_MS = 2 ** 48 - 1;
+const NO_VALKEY_TTL = -1;
 
 function typeOf(hash: ReadOnly<Hash>): number {
   const isTable = hash.memberTable !== NULL;
@@ -47,6 +48,18 @@ export const rdb: RdbForm<Hash> = {
       out.string(value);
     });
   },
+  forValkey: {
+    typeOf: (hash) => (hash.firstExpiryMs === undefined ? typeOf(hash) : ValkeyType.timedHash),
+    save(hash, out, freezer) {
+      if (hash.firstExpiryMs === undefined) return rdb.save(hash, out, freezer);
+      out.length(hash.length);
+      return writeFields(hash, freezer, (field, value, expiresAtMs = NO_VALKEY_TTL) => {
+        out.string(field);
+        out.string(value);
+        out.int64(expiresAtMs);
+      });
+    },
+  },
   loaders: {
     [RdbType.hash]: (hash, input) => fields(hash, input, () => add(hash, input.string(0), input.string(1))),
     [RdbType.hashZipmap]: (hash, input) => [() => addPairs(hash, zipmapElements(input.string()))],
@@ -61,7 +74,7 @@ export const rdb: RdbForm<Hash> = {
     [ValkeyType.timedHash]: (hash, input) =>
       fields(hash, input, () => {
         const [field, value, timeMs] = [input.string(0), input.string(1), input.int64()];
-        add(hash, field, value, timeMs === -1 ? undefined : timeMs);
+        add(hash, field, value, timeMs === NO_VALKEY_TTL ? undefined : timeMs);
       }),
   },
 };
