@@ -1,7 +1,7 @@
 import type { RedisConnection } from '../src/platform/redis-connection.ts';
 import type { ServerProcess } from '../test/support/server-process.ts';
 
-/** One of the two servers, as a case sees it. */
+/** One of the servers, as a case sees it. */
 export interface Target {
   server: ServerProcess;
   /** Starts another server of the same program, which ends with the case. */
@@ -28,9 +28,9 @@ export interface Figures {
 
 interface Named {
   name: string;
-  /** A command that older servers lack. Against one of those, the case is passed over. */
+  /** A command that older servers lack. Those are left out of the case. */
   needs?: string;
-  /** Directives for both servers. Persistence is off unless these turn it on. A function is asked for each. */
+  /** Directives for every server. Persistence is off unless these turn it on. A function is asked for each. */
   serverArgs?: readonly string[] | (() => Promise<readonly string[]>);
 }
 
@@ -51,9 +51,14 @@ export interface LoadCase extends Named {
   load(target: Target): Promise<Load>;
 }
 
-/** Something measured once on a fresh server, while the other is not running. */
+/** Something measured once on a fresh server, while the others are not running. */
 export interface SingleCase extends Named {
   measure(target: Target): Promise<Figures>;
 }
 
-export type Case = LoadCase | SingleCase;
+/** Loads that a fresh server gets one after another, each once, with no warm-up and no other preparation. */
+export interface SeriesCase extends Named {
+  series: readonly LoadCase[];
+}
+
+export type Case = LoadCase | SingleCase | SeriesCase;

@@ -6,40 +6,71 @@ import { commandThreadNs, cpuSeconds, residentMb } from './usage.ts';
 import { warmUp } from './warm-up.ts';
 
 export interface Plan {
-  executables: readonly Executable[];
+  /** By their labels. */
+  executables: Readonly<Record<string, Executable>>;
   rounds: number;
   /** What every count of keys and requests is multiplied by. */
   scale: number;
 }
 
-/** Runs a case on fresh servers, and returns the figures of each, or none if one lacks the command that it needs. */
-export async function compare(benchCase: Case, plan: Plan): Promise<Figures[]> {
-  const targets: Target[] = [];
+/** For each load or measurement by its name, the figures of each server by its label. */
+export type Measured = Record<string, Record<string, Figures>>;
+
+/** Runs a case on fresh servers. */
+export async function compare(benchCase: Case, plan: Plan): Promise<Measured> {
   const servers: ServerProcess[] = [];
+  const stopAll = (): Promise<unknown> => Promise.all(servers.splice(0).map((each) => each.stop('SIGKILL')));
+  const samples: Record<string, Record<string, Figures[]>> = {};
+  const note = (name: string, label: string, figures: Figures): void => {
+    samples[name] ??= {};
+    samples[name][label] = [...(samples[name][label] ?? []), figures];
+  };
+  const targets = (): AsyncIterable<LabelledTarget> => startEach(benchCase, plan, servers);
   try {
-    const figures: Figures[] = [];
-    for (const executable of plan.executables) {
-      const { serverArgs } = benchCase;
-      const directives = typeof serverArgs === 'function' ? await serverArgs() : serverArgs;
-      const server = await ServerProcess.start(executable, { args: directives });
-      servers.push(server);
-      const scaled = (count: number): number => Math.ceil(count * plan.scale);
-      const startPeer = async (args: readonly string[]): Promise<ServerProcess> => {
-        const peer = await ServerProcess.start(executable, { args });
-        servers.push(peer);
-        return peer;
-      };
-      const target = { server, connection: await server.connect(), scaled, startPeer };
-      if (benchCase.needs && !(await knows(target, benchCase.needs))) return [];
-      targets.push(target);
-      if ('measure' in benchCase) {
-        figures.push(await benchCase.measure(target));
-        await Promise.all(servers.splice(0).map((each) => each.stop('SIGKILL')));
+    if ('measure' in benchCase) {
+      for await (const target of targets()) {
+        note(benchCase.name, target.label, await benchCase.measure(target));
+        await stopAll();
+      }
+    } else if ('series' in benchCase) {
+      for (let round = 0; round < plan.rounds; round++) {
+        for await (const target of targets()) {
+          for (const load of benchCase.series) note(load.name, target.label, await runRound(load, target));
+          await stopAll();
+        }
+      }
+    } else {
+      const warmed: LabelledTarget[] = [];
+      for await (const target of targets()) warmed.push(await warm(benchCase, target));
+      // The order alternates, so that a machine that drifts favours none.
+      for (let round = 0; round < plan.rounds; round++, warmed.reverse()) {
+        for (const target of warmed) {
+          await benchCase.refill?.(target);
+          note(benchCase.name, target.label, await runRound(benchCase, target));
+        }
       }
     }
-    return 'measure' in benchCase ? figures : await takeTurns(benchCase, targets, plan.rounds);
   } finally {
-    await Promise.all(servers.map((server) => server.stop('SIGKILL')));
+    await stopAll();
+  }
+  return mapValues(samples, (byLabel) => mapValues(byLabel, medians));
+}
+
+type LabelledTarget = Target & { label: string };
+
+/** Starts one server after another, leaves out those that lack what the case needs, and lists all in `servers`. */
+async function* startEach(benchCase: Case, plan: Plan, servers: ServerProcess[]): AsyncGenerator<LabelledTarget> {
+  const { serverArgs, needs } = benchCase;
+  const scaled = (count: number): number => Math.ceil(count * plan.scale);
+  for (const [label, executable] of Object.entries(plan.executables)) {
+    const startPeer = async (args?: readonly string[]): Promise<ServerProcess> => {
+      const peer = await ServerProcess.start(executable, { args });
+      servers.push(peer);
+      return peer;
+    };
+    const server = await startPeer(typeof serverArgs === 'function' ? await serverArgs() : serverArgs);
+    const target = { label, server, connection: await server.connect(), scaled, startPeer };
+    if (!needs || (await knows(target, needs))) yield target;
   }
 }
 
@@ -47,25 +78,16 @@ async function knows({ connection }: Target, command: string): Promise<boolean> 
   return (plain(await connection.call('COMMAND', 'INFO', command)) as unknown[])[0] !== null;
 }
 
-async function takeTurns(benchCase: LoadCase, targets: Target[], rounds: number): Promise<Figures[]> {
-  for (const target of targets) {
-    await benchCase.setUp?.(target);
-    await warmUp(target);
-    await benchCase.prepare?.(target);
-    await runRound(benchCase, target);
-  }
-  const turns = targets.map((target) => ({ target, results: [] as Figures[] }));
-  for (let round = 0; round < rounds; round++) {
-    // The order alternates, so that a machine that drifts favours neither.
-    for (const { target, results } of round % 2 === 0 ? turns : turns.toReversed()) {
-      results.push(await runRound(benchCase, target));
-    }
-  }
-  return turns.map(({ results }) => medians(results));
+async function warm(benchCase: LoadCase, target: LabelledTarget): Promise<LabelledTarget> {
+  await benchCase.setUp?.(target);
+  await warmUp(target);
+  await benchCase.prepare?.(target);
+  await benchCase.refill?.(target);
+  await runRound(benchCase, target);
+  return target;
 }
 
 async function runRound(benchCase: LoadCase, target: Target): Promise<Figures> {
-  await benchCase.refill?.(target);
   const cpuBefore = await cpuSeconds(target);
   const threadBefore = commandThreadNs(target);
   const startMs = performance.now();
@@ -83,4 +105,8 @@ async function runRound(benchCase: LoadCase, target: Target): Promise<Figures> {
 function medians(rounds: Figures[]): Figures {
   const names = Object.keys(rounds[0]) as (keyof Figures)[];
   return Object.fromEntries(names.map((name) => [name, medianOf(rounds, name)]));
+}
+
+function mapValues<From, To>(record: Record<string, From>, change: (value: From) => To): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
 }

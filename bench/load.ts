@@ -60,9 +60,17 @@ export async function fill(target: Target, count: number, commandAt: (index: num
 export function fillKeys(target: Target, count: number): Promise<void> {
   return fill(target, count / KEYS_PER_MSET, (index) => {
     const command = ['MSET'];
-    for (let at = 0; at < KEYS_PER_MSET; at++) command.push(`key:${padded(index * KEYS_PER_MSET + at)}`, VALUE);
+    for (let at = 0; at < KEYS_PER_MSET; at++) {
+      const id = padded(index * KEYS_PER_MSET + at);
+      command.push(`key:${id}`, valueAround(id));
+    }
     return command;
   });
+}
+
+/** A value as long as VALUE, with a number of twelve digits at each end. */
+export function valueAround(id: string): string {
+  return id + VALUE.slice(2 * id.length) + id;
 }
 
 /** A number as RANDOM spells it. */

@@ -5,7 +5,7 @@ import { type Executable, REDIS, RESPITE } from '../test/support/server-process.
 import type { Case } from './case.ts';
 import { CASES } from './cases/index.ts';
 import { compare } from './compare.ts';
-import { formatMeans, formatRows, HEADER } from './report.ts';
+import { formatHeader, formatMeans, formatRows } from './report.ts';
 import { type Results, savedResults, saveResults } from './results.ts';
 import { GROUPS, selects } from './selection.ts';
 import { favourMainThread } from './thread-priority.ts';
@@ -16,7 +16,8 @@ Measures respite against real Redis. Choose cases by exact name, by a pattern su
 
   --quick         A tenth of the keys and requests, and three rounds instead of five
   --rounds N      How many rounds of each load give the median
-  --redis PATH    The redis-server to compare with (default: the one on PATH)
+  --redis PATH    A redis-server or valkey-server to compare with (default: the one on PATH). Given
+                  several times, each ratio is against the one that does best.
   --subject PATH  Measure this redis-server instead of respite; the same one twice shows the noise
   --save FILE     Keep the figures as JSON, merged with those that the file has
   --missing       Pass over the cases that this file has already
@@ -24,10 +25,23 @@ Measures respite against real Redis. Choose cases by exact name, by a pattern su
 Groups: ${Object.keys(GROUPS).join(' ')}
 Cases: ${CASES.map(({ name }) => name).join(' ')}`;
 
+/** Its own, and for a series those of its loads. */
+function namesOf(benchCase: Case): string[] {
+  return [benchCase, ...('series' in benchCase ? benchCase.series : [])].map(({ name }) => name);
+}
+
 function selectCases(selectors: string[]): readonly Case[] {
-  const unknown = selectors.find((selector) => !CASES.some(({ name }) => selects(selector, name)));
+  const matches = (selector: string, benchCase: Case): boolean =>
+    namesOf(benchCase).some((name) => selects(selector, name));
+  const unknown = selectors.find((selector) => !CASES.some((each) => matches(selector, each)));
   if (unknown !== undefined) throw new Error(`No case is named '${unknown}'.\n\n${USAGE}`);
-  return selectors.length === 0 ? CASES : CASES.filter(({ name }) => selectors.some((each) => selects(each, name)));
+  return selectors.length === 0 ? CASES : CASES.filter((each) => selectors.some((selector) => matches(selector, each)));
+}
+
+/** Such as "Valkey 9.1.2". */
+function labelOf(path: string): string {
+  const [, name, version] = /^(\w+) server v=(\S+)/.exec(execFileSync(path, ['--version'], { encoding: 'utf8' })) ?? [];
+  return name ? `${name} ${version}` : path;
 }
 
 async function main(): Promise<void> {
@@ -35,7 +49,7 @@ async function main(): Promise<void> {
     allowPositionals: true,
     options: {
       quick: { type: 'boolean' },
-      redis: { type: 'string' },
+      redis: { type: 'string', multiple: true },
       subject: { type: 'string' },
       save: { type: 'string' },
       missing: { type: 'boolean' },
@@ -48,31 +62,29 @@ async function main(): Promise<void> {
   const rounds = Number(values.rounds ?? (values.quick ? 3 : 5));
   if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds takes a whole number, 1 or more');
   const saved = values.save ? savedResults(values.save) : {};
-  const cases = selectCases(positionals).filter(({ name }) => !(values.missing && name in saved));
-  const redis: Executable = values.redis ? [values.redis] : REDIS;
-  const executables: Executable[] = [values.subject ? [values.subject] : RESPITE, redis];
-  const plan = { executables, rounds, scale: values.quick ? 0.1 : 1 };
+  const cases = selectCases(positionals).filter(
+    (each) => !(values.missing && namesOf(each).some((name) => name in saved)),
+  );
+  const peers = Object.fromEntries((values.redis ?? REDIS).map((path) => [labelOf(path), [path] as Executable]));
+  const labels = Object.keys(peers);
+  const subject: Executable = values.subject ? [values.subject] : RESPITE;
+  const plan = { executables: { subject, ...peers }, rounds, scale: values.quick ? 0.1 : 1 };
 
-  const version = /v=(\S+)/.exec(execFileSync(redis[0], ['--version'], { encoding: 'utf8' }))?.[1];
   const machine = `Node ${process.version}, ${cpus().length} ${arch()} cores, ${rounds} rounds${values.quick ? ', quick run' : ''}`;
-  const setting = `${values.subject ?? 'respite'} against Redis ${version}, ${machine}`;
-  console.log(`${setting}.\n\n${HEADER}`);
+  const setting = `${values.subject ?? 'respite'} against ${labels.join(' and ')}, ${machine}`;
+  console.log(`${setting}.\n\n${formatHeader(labels)}`);
   // This process's own compiler and collector should not show up as a server's pauses.
   favourMainThread();
   const results: Results = {};
   for (const benchCase of cases) {
-    const { name } = benchCase;
     try {
-      const [ours, theirs] = await compare(benchCase, plan);
-      if (!theirs) {
-        console.error(`${name} is passed over: Redis ${version} lacks ${benchCase.needs}`);
-        continue;
+      for (const [name, { subject, ...peers }] of Object.entries(await compare(benchCase, plan))) {
+        results[name] = { subject, peers, setting };
+        console.log(formatRows(name, results[name], labels));
+        if (values.save) saveResults(values.save, { [name]: results[name] });
       }
-      results[name] = { subject: ours, redis: theirs, setting };
-      console.log(formatRows(name, results[name]));
-      if (values.save) saveResults(values.save, { [name]: results[name] });
     } catch (error) {
-      console.error(`${name} failed: ${(error as Error).message.trim()}`);
+      console.error(`${benchCase.name} failed: ${(error as Error).message.trim()}`);
       process.exitCode = 1;
     }
   }

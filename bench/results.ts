@@ -4,7 +4,8 @@ import { GROUPS } from './selection.ts';
 
 export interface Result {
   subject: Figures;
-  redis: Figures;
+  /** By their labels, such as "Redis 8.6.3". */
+  peers: Record<string, Figures>;
   /** The versions and the machine. It is kept for each case, since a file may merge several runs. */
   setting: string;
 }
@@ -13,7 +14,9 @@ export interface Result {
 export type Results = Record<string, Result>;
 
 /** The groups whose CPU ratios are summed up in one figure. */
-export const AVERAGED_GROUPS = ['@pipelined', '@unpipelined'] as const;
+export const AVERAGED_GROUPS = ['@pipelined', '@pipelined-10k', '@pipelined-1m', '@fresh', '@unpipelined'] as const;
+
+const BETTER_WHEN_HIGHER: readonly (keyof Figures)[] = ['opsPerSecond', 'hitPercent'];
 
 export function readResults(path: string): Results {
   return JSON.parse(readFileSync(path, 'utf8'));
@@ -30,14 +33,27 @@ export function saveResults(path: string, results: Results): void {
   writeFileSync(path, `${JSON.stringify(merged, null, 2)}\n`);
 }
 
-export function ratio(result: Result | undefined, figure: keyof Figures): number | undefined {
-  const [ours, theirs] = [result?.subject[figure], result?.redis[figure]];
-  return ours === undefined || theirs === undefined ? undefined : ours / theirs;
+/** Against one peer, or else against the one that does best at this. */
+export function ratio(result: Result | undefined, figure: keyof Figures, peer?: string): number | undefined {
+  const ours = result?.subject[figure];
+  const theirs = Object.entries(result?.peers ?? {})
+    .filter(([label]) => (peer ?? label) === label)
+    .flatMap(([, figures]) => figures[figure] ?? []);
+  if (ours === undefined || theirs.length === 0) return undefined;
+  return ours / (BETTER_WHEN_HIGHER.includes(figure) ? Math.max(...theirs) : Math.min(...theirs));
+}
+
+export function peersIn(results: Results): string[] {
+  return [...new Set(Object.values(results).flatMap(({ peers }) => Object.keys(peers)))];
 }
 
 /** The geometric mean of a group's CPU ratios, if all of its cases have run. */
-export function meanCpuRatio(results: Results, group: (typeof AVERAGED_GROUPS)[number]): number | undefined {
-  const ratios = GROUPS[group].flatMap((name) => ratio(results[name], 'cpuNsPerOp') ?? []);
+export function meanCpuRatio(
+  results: Results,
+  group: (typeof AVERAGED_GROUPS)[number],
+  peer?: string,
+): number | undefined {
+  const ratios = GROUPS[group].flatMap((name) => ratio(results[name], 'cpuNsPerOp', peer) ?? []);
   if (ratios.length < GROUPS[group].length) return undefined;
   return ratios.reduce((product, each) => product * each) ** (1 / ratios.length);
 }

@@ -3,10 +3,13 @@ const EVERYDAY_COMMANDS = ['get', 'set', 'incr', 'mset', 'lpush', 'rpop', 'sadd'
 /** Cases that belong together, as names or patterns. */
 export const GROUPS = {
   '@pipelined': EVERYDAY_COMMANDS.map((name) => `${name}-p16`),
+  '@pipelined-10k': EVERYDAY_COMMANDS.map((name) => `${name}-p16-10k`),
+  '@pipelined-1m': EVERYDAY_COMMANDS.map((name) => `${name}-p16-1m`),
+  '@fresh': EVERYDAY_COMMANDS.map((name) => `${name}-p16-fresh`),
   '@unpipelined': EVERYDAY_COMMANDS,
   '@sizes': ['*-1kb', '*-100kb', '*-10mb', 'get-c5000'],
   '@memory': ['memory-*'],
-  '@headline': ['@pipelined', '@unpipelined', '@sizes', '@memory', 'latency'],
+  '@headline': ['@pipelined', '@pipelined-10k', '@pipelined-1m', '@fresh', '@unpipelined', '@memory'],
 } satisfies Record<string, string[]>;
 
 type Group = keyof typeof GROUPS;

@@ -2,6 +2,7 @@ import type { Case } from '../case.ts';
 import { clusterCases } from './cluster.ts';
 import { collectionCases } from './collections.ts';
 import { connectionCases } from './connections.ts';
+import { everydayCases } from './everyday.ts';
 import { evictionCases } from './eviction.ts';
 import { failoverCase } from './failover.ts';
 import { freeingCases } from './freeing.ts';
@@ -19,6 +20,7 @@ import { streamCases } from './streams.ts';
 import { stringCases } from './strings.ts';
 
 export const CASES: readonly Case[] = [
+  ...everydayCases,
   ...stringCases,
   ...collectionCases,
   ...sizeCases,

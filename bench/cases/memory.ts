@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandPart } from '../../src/protocol/encode-command.ts';
 import type { SingleCase, Target } from '../case.ts';
-import { fill, padded, scattered, VALUE } from '../load.ts';
+import { fill, padded, scattered, VALUE, valueAround } from '../load.ts';
 import { residentMb } from '../usage.ts';
 import { fillStrings } from './strings.ts';
 
@@ -87,6 +87,12 @@ export const memoryCases: SingleCase[] = [
     { command: 'HSET', element: (index, place) => [`field:${place}`, `value:${padded(index)}`] },
     { smallKeys: 500_000, largeElements: 1_200_000 },
   ),
+  collectionCase('memory-hashes-64', {
+    command: 'HSET',
+    keys: 100_000,
+    elementsPerKey: 10,
+    element: (index, place) => [`field:${place}`, valueAround(padded(index))],
+  }),
   ...smallAndLarge(
     'memory-sorted-sets',
     { command: 'ZADD', element: (index) => [scattered(index), `member:${padded(index)}`] },

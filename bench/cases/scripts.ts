@@ -1,6 +1,6 @@
 import { Queue, Worker } from 'bullmq';
 import { sha1Hex } from '../../src/runtime/node/hashes.ts';
-import type { Load, LoadCase, Target } from '../case.ts';
+import type { Case, Load, LoadCase, Target } from '../case.ts';
 import { benchmark, fill, type LoadShape, padded, RANDOM } from '../load.ts';
 
 const LOCKS = 100_000;
@@ -69,7 +69,7 @@ async function addAndProcess({ server, scaled }: Target): Promise<Load> {
 
 const release = [1, `lock:${RANDOM}`, 'token'];
 
-export const scriptCases: LoadCase[] = [
+export const scriptCases: Case[] = [
   {
     ...script('script-unlock', COMPARE_AND_DELETE, release, { requests: 200_000, keyspace: LOCKS }),
     refill: takeLocks,
@@ -86,4 +86,5 @@ export const scriptCases: LoadCase[] = [
     },
     load: addAndProcess,
   },
+  { name: 'bullmq-fresh', series: [{ name: 'script-bullmq-fresh', load: addAndProcess }] },
 ];

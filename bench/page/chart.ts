@@ -1,5 +1,5 @@
 import type { Figures } from '../case.ts';
-import { type Results, ratio } from '../results.ts';
+import { peersIn, type Results, ratio } from '../results.ts';
 import { selects } from '../selection.ts';
 
 interface Panel {
@@ -11,13 +11,12 @@ interface Panel {
 const COLUMNS: Panel[][] = [
   [
     { title: 'CPU for each operation, 16 to a pipeline', selector: '@pipelined', figure: 'cpuNsPerOp' },
-    { title: 'CPU with large values and 5,000 connections', selector: '@sizes', figure: 'cpuNsPerOp' },
+    { title: "The same, in a server's first 3 million commands", selector: '@fresh', figure: 'cpuNsPerOp' },
     { title: 'CPU for scripts', selector: 'script-*', figure: 'cpuNsPerOp' },
   ],
   [
     { title: 'CPU for each operation, unpipelined', selector: '@unpipelined', figure: 'cpuNsPerOp' },
     { title: 'Resident memory above idle', selector: '@memory', figure: 'residentMb' },
-    { title: 'p99.9 latency under a mixed load', selector: 'latency', figure: 'p999Ms' },
   ],
 ];
 
@@ -35,9 +34,11 @@ const INK = '#768390';
 const AHEAD = '#2f81d6';
 const BEHIND = '#d9730d';
 
-/** Ratios as bars, against a line where respite equals Redis. */
+/** Ratios as bars, against a line where respite equals the best peer. */
 export function drawChart(results: Results): string {
-  const shapes = [text(0, 0, 'respite ÷ Redis. Shorter is better, and the line at 1.0 is Redis.')];
+  const shapes = [
+    text(0, 0, `respite ÷ the better of ${peersIn(results).join(' and ')}, which is the line. Shorter is better.`),
+  ];
   const heights = COLUMNS.map((panels, column) => {
     let top = 2 * ROW_HEIGHT;
     for (const { title, selector, figure } of panels) {
@@ -53,7 +54,7 @@ export function drawChart(results: Results): string {
   });
   const [width, height] = [COLUMNS.length * COLUMN_WIDTH, Math.max(...heights)];
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="sans-serif" font-size="13" fill="${INK}">
-<title>CPU, memory and latency of respite as ratios to Redis</title>
+<title>CPU and memory of respite as ratios to its peers</title>
 ${shapes.join('\n')}
 </svg>
 `;

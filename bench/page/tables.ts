@@ -1,7 +1,7 @@
 import type { Figures } from '../case.ts';
 import { markdown } from '../markdown.ts';
 import { comparison, FIGURES } from '../report.ts';
-import { type Result, type Results, ratio } from '../results.ts';
+import { peersIn, type Result, type Results, ratio } from '../results.ts';
 
 const always = (): boolean => true;
 
@@ -18,10 +18,11 @@ const TABLES: [figure: keyof Figures, isWanted: (result: Result) => boolean][] =
 
 /** A table for each figure, with the cases that have it. */
 export function formatTables(results: Results): string[] {
+  const peers = peersIn(results);
   return TABLES.flatMap(([figure, isWanted]) => {
     const rows = Object.entries(results)
       .filter(([, result]) => ratio(result, figure) !== undefined && isWanted(result))
-      .map(([name, result]) => [`\`${name}\``, ...comparison(result, figure)]);
-    return rows.length === 0 ? [] : markdown([[FIGURES[figure].title, 'respite', 'Redis', 'ratio'], ...rows]);
+      .map(([name, result]) => [`\`${name}\``, ...comparison(result, figure, peers)]);
+    return rows.length === 0 ? [] : markdown([[FIGURES[figure].title, 'respite', ...peers, 'ratio'], ...rows]);
   });
 }

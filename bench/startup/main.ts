@@ -28,6 +28,9 @@ async function spawnRedis(): Promise<Figures> {
 const ROWS: [name: string, measure: () => Promise<Figures>][] = [
   ['respite: import, first server and PING', probe('first', 'respite')],
   ['ioredis-mock: import, first instance and PING', probe('first', 'mock')],
+  ['respite: import, one server, 200 commands and a script', probe('test', 'respite')],
+  ['ioredis-mock: the same', probe('test', 'mock')],
+  ["respite: a million times await server.call('GET', key), once warm", probe('calls')],
   ['redis-server: spawned until ready', spawnRedis],
   ['respite: each further server (resident)', probe('further', 'respite')],
   ['ioredis-mock: each further instance (resident)', probe('further', 'mock')],

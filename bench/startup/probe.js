@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events';
 
 const LEAK_CYCLES = 1000;
+const CALLS = 1_000_000;
 const FURTHER_SERVERS = 100;
 
 async function time(work) {
@@ -32,6 +33,35 @@ const STARTERS = {
 
 const PROBES = {
   first: (subject) => time(STARTERS[subject]),
+
+  test: (subject) =>
+    time(async () => {
+      const started = await STARTERS[subject]();
+      const call = subject === 'mock' ? (name, ...args) => started[name](...args) : started.call;
+      for (let i = 0; i < 25; i++) {
+        await call('set', `key:${i}`, 'value');
+        await call('get', `key:${i}`);
+        await call('expire', `key:${i}`, 100);
+        await call('incr', 'counter');
+        await call('hset', 'hash', `field:${i}`, 'value');
+        await call('lpush', 'list', `item:${i}`);
+        await call('sadd', 'set', `member:${i}`);
+        await call('zadd', 'zset', i, `member:${i}`);
+      }
+      if ((await call('eval', "return redis.call('get', KEYS[1])", 1, 'key:1')) !== 'value')
+        throw new Error('No value');
+    }),
+
+  async calls() {
+    const server = await STARTERS.respite();
+    const keys = Array.from({ length: 1000 }, (_, i) => `key:${i}`);
+    for (const key of keys) await server.call('SET', key, key.padEnd(64, 'v'));
+    const getAll = async () => {
+      for (let i = 0; i < CALLS; i++) await server.call('GET', keys[i % keys.length]);
+    };
+    await getAll();
+    return time(getAll);
+  },
 
   async further(subject) {
     // Every instance of ioredis-mock listens to one shared emitter.
