@@ -1,5 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -27,7 +29,7 @@ async function tlsServer(config: ServerOptions['config'] = {}) {
     const connection = await RedisConnection.open({ port, tls: { ca: read('server.crt'), ...own, ...options } });
     return String((await connection.call('ECHO', text).finally(() => connection.close())).value);
   };
-  return { server, echo, read, dir };
+  return { server, echo, read, dir, port };
 }
 
 describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('TLS (needs openssl)', () => {
@@ -37,6 +39,16 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('TLS (needs open
     expect((await echo('client', {}, long)) === long).toBe(true);
     await expect(echo()).rejects.toThrow();
     await expect(echo('stranger')).rejects.toThrow();
+  });
+
+  test('sockets that never shake hands count towards maxclients, until they time out', async () => {
+    const { echo, port, server } = await tlsServer({ maxclients: 3 });
+    const closings = Array.from({ length: 5 }, () => once(connect(port, '127.0.0.1').resume(), 'close'));
+    await Promise.race(closings);
+    await expect(echo('client')).rejects.toThrow();
+    expect(await server.call('INFO', 'stats')).toMatch(/rejected_connections:[3-9]/);
+    await Promise.all(closings);
+    for (let i = 0; i < 5; i++) await expect.poll(() => echo('client')).toBe('hi');
   });
 
   test('an optional certificate may be missing, but not wrong', async () => {

@@ -1,5 +1,5 @@
 import { MessageChannel } from 'node:worker_threads';
-import { SystemPages } from '../platform/system-pages.ts';
+import { LimitedPages } from '../platform/limited-pages.ts';
 import { PAGE_BYTES } from '../structures/arena/pointer.ts';
 
 /** V8 starts a collection, in small steps, when memory outside its heap has grown by 64 MB. */
@@ -19,11 +19,12 @@ interface ReleasedPage {
  * would be quicker, but after a process's first detachment V8 recompiles all code to check each access to memory,
  * and commands are a tenth slower for good. So that is left for a page which outlives its collections.
  */
-export class CollectedPages extends SystemPages {
+export class CollectedPages extends LimitedPages {
   #released: ReleasedPage[] = [];
   #isCollecting = false;
 
   override release(page: Uint8Array): void {
+    super.release(page);
     if (page.length < PAGE_BYTES) return;
     this.#released.push({ memory: new WeakRef(page.buffer as ArrayBuffer), collections: 0 });
     this.#collectSoon();

@@ -41,6 +41,7 @@ const PROTOCOL_SWITCHES = new Map([
   ['tlsv1.3', constants.SSL_OP_NO_TLSv1_3],
 ]);
 const DEFAULT_PROTOCOLS = 'TLSv1.2 TLSv1.3';
+const HANDSHAKE_TIMEOUT_MS = 10_000;
 const HASHED_CERTIFICATE_NAME = /^[\da-f]{8}\.\d+$/;
 
 /** Reads the files now, and rejects with the cause if anything is wrong with them. */
@@ -90,6 +91,7 @@ function toNodeOptions(options: TlsOptions, defaultCiphers: string): NodeTlsOpti
     honorCipherOrder: options.prefersServerCiphers,
     minVersion: 'TLSv1',
     secureOptions: disabledProtocols(options.protocols) | (options.resumesSessions ? 0 : constants.SSL_OP_NO_TICKET),
+    handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
     sessionTimeout: options.sessionTimeoutSeconds,
   };
 }

@@ -15,6 +15,7 @@ import { describeSystemError, errorCode } from '../platform/system-error.ts';
 import { createTlsAcceptor, type TlsAcceptor } from '../platform/tls-acceptor.ts';
 import { apiError, withCode } from './api-error.ts';
 import { inDirectory } from './directory.ts';
+import { EncryptedSockets } from './encrypted-sockets.ts';
 import { MetricsEndpoint, type MetricsParts } from './metrics/endpoint.ts';
 import { bind, hostOf, metricsPort, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from './network-settings.ts';
 import { PeerSockets } from './peer-sockets.ts';
@@ -54,8 +55,7 @@ export class Network {
   readonly #http: Readonly<Record<'metrics' | 'rest', HttpSockets>>;
   readonly #log: Log;
   readonly #listeners = new Map<string, OpenPort & { readonly listener: PortListener }>();
-  /** The plain sockets under TLS, which the engine does not know of until their handshake ends. */
-  readonly #encrypted = new Set<Socket>();
+  readonly #encrypted: EncryptedSockets;
   #unixListener: Listener | undefined;
   #acceptTls: TlsAcceptor | undefined;
   #lastChange: Promise<unknown> = Promise.resolve();
@@ -70,6 +70,7 @@ export class Network {
     const threadCount = config.of(ioThreads).value - 1;
     this.#config = config;
     this.#sockets = new ClientSockets(loop, accept);
+    this.#encrypted = new EncryptedSockets(connections);
     this.#peers = peerPorts.map((peerPort) => new PeerSockets(peerPort, loop));
     this.#http = { metrics: new MetricsEndpoint(parts, loop).sockets, rest: new RestEndpoint(parts, loop).sockets };
     this.#log = log;
@@ -127,8 +128,8 @@ export class Network {
 
   async close(): Promise<void> {
     await this.#lastChange;
-    for (const sockets of [this.#sockets, ...Object.values(this.#http), ...this.#peers]) sockets.destroyAll();
-    for (const socket of this.#encrypted) socket.destroy();
+    for (const sockets of [this.#sockets, ...Object.values(this.#http), ...this.#peers, this.#encrypted])
+      sockets.destroyAll();
     await this.stopListening();
     await this.#threads?.stop();
   }
@@ -151,7 +152,10 @@ export class Network {
       for (const peers of this.#peers) await peers.loadTls(this.#config, this.#log);
       if (this.#config.of(tlsPort).value === 0) return;
       this.#acceptTls = await createTlsAcceptor(readTlsOptions(this.#config), {
-        onSecured: (socket) => this.#sockets.adopt(socket, addressesOf(socket, 'tls')),
+        onSecured: (socket) => {
+          this.#encrypted.secured(socket);
+          this.#sockets.adopt(socket, addressesOf(socket, 'tls'));
+        },
         onFailure: (cause) => this.#log('verbose', `Error accepting a client connection: ${cause}`),
       });
     } catch (cause) {
@@ -218,9 +222,7 @@ export class Network {
     if (kind === 'metrics' || kind === 'rest') return this.#http[kind].accept(socket);
     if (kind === 'tcp') return this.#sockets.adopt(socket, addressesOf(socket, kind));
     if (!this.#acceptTls) return void socket.destroy();
-    this.#encrypted.add(socket);
-    socket.on('close', () => this.#encrypted.delete(socket));
-    this.#acceptTls(socket);
+    if (this.#encrypted.admit(socket)) this.#acceptTls(socket);
   }
 
   async #listenOnPath(): Promise<void> {

@@ -58,6 +58,13 @@ test('a script that has written cannot be killed, but SHUTDOWN NOSAVE ends the s
   expect(String(await reply)).toMatch('closed');
 });
 
+test('TIME moves in a script that is past the busy threshold, so one that polls it ends', async () => {
+  const { ask } = await start();
+  const source = `local function now() local t = redis.call('TIME') return t[1] * 1e6 + t[2] end
+    local start = now() repeat until now() - start > 1e5 return 'done'`;
+  expect(await ask('EVAL', source, '0')).toBe('done');
+});
+
 test('a library that does not finish loading is stopped', async () => {
   const { ask } = await start();
   expect(String(await ask('FUNCTION', 'LOAD', '#!lua name=a\nwhile true do end'))).toMatch('FUNCTION LOAD timeout');
@@ -87,6 +94,11 @@ test('runaway allocation is an error, and the memory is there for the next scrip
     expect(String(await ask('EVAL', source, '0')), source).toMatch('ERR not enough memory');
     expect(await ask('EVAL', 'return #("x"):rep(1e7)', '0')).toBe(1e7);
   }
+});
+
+test('a young generation that is larger than the old one, as on Node 24, is not taken for room', async () => {
+  const { ask } = await start('--max-old-space-size=64', '--max-semi-space-size=64');
+  expect(String(await ask('EVAL', 'local t while true do t = {t} end', '0'))).toMatch('ERR not enough memory');
 });
 
 test('closing an embedded server ends its busy script, while its neighbour goes on', async () => {

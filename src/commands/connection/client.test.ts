@@ -168,3 +168,15 @@ describe('client-output-buffer-limit', () => {
     expect(reader.isClosed).toBe(true);
   });
 });
+
+test('after a stall longer than timeout, a request that was waiting is answered', () => {
+  const { client, connect, time } = testServer({ config: ['timeout 2'] });
+  const idle = connect();
+  time.advance(1000);
+  time.jump(10_000);
+  // The overdue timers fire before the sockets are read.
+  time.advance(1);
+  expect(client.run('PING')).toBe('PONG');
+  time.advance(1000);
+  expect([client.isClosed, idle.isClosed]).toEqual([false, true]);
+});

@@ -6,6 +6,7 @@ import type { Slice } from '../../protocol/slice.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import { SetType, type SetValue } from '../../values/set/set-value.ts';
 import { keyCountAt, limitFrom } from '../counts.ts';
+import { openTogether } from '../open-together.ts';
 import { replyWithMembers } from './members.ts';
 
 const TOO_MANY_KEYS = new CommandError("ERR Number of keys can't be greater than number of args");
@@ -15,8 +16,8 @@ type Operands = readonly (ReadOnly<SetValue> | undefined)[];
 /** Fills an empty set. */
 type Operation = (operands: Operands, result: SetValue) => void;
 
-function operandsOf({ args, db }: Call, start: number, end = args.count): Operands {
-  return args.range(start, end).map((key) => db.read(key, SetType));
+function operandsOf(call: Call, start: number, end = call.args.count): Operands {
+  return openTogether(call, start, end, (key) => call.db.read(key, SetType));
 }
 
 /** The sets to intersect, the smallest first. There are none if a key is missing. */

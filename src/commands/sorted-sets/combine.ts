@@ -6,6 +6,7 @@ import { hasType } from '../../values/read-only.ts';
 import { SetType } from '../../values/set/set-value.ts';
 import { SortedSetType, type SortedSetValue } from '../../values/sorted-set/sorted-set-value.ts';
 import { limitFrom } from '../counts.ts';
+import { openTogether } from '../open-together.ts';
 import {
   AGGREGATES,
   type Aggregate,
@@ -117,11 +118,12 @@ function combine(
 }
 
 /** Opens the keys that follow their count. */
-function operandsAt({ args, db }: Call, countIndex: number, commandName: string): Operand[] {
+function operandsAt(call: Call, countIndex: number, commandName: string): Operand[] {
+  const { args, db } = call;
   const count = args.integer(countIndex);
   if (count < 1) throw new CommandError(`ERR at least 1 input key is needed for '${commandName}' command`);
   if (countIndex + count >= args.count) throw SYNTAX_ERROR;
-  return args.range(countIndex + 1, countIndex + 1 + count).map((key) => {
+  return openTogether(call, countIndex + 1, countIndex + 1 + count, (key) => {
     const value = db.read(key);
     if (value === undefined || hasType(value, SortedSetType) || hasType(value, SetType)) return new Operand(value);
     throw WRONG_TYPE;

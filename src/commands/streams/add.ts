@@ -16,6 +16,9 @@ const EXHAUSTED = new CommandError('ERR The stream has exhausted the last possib
 const ID_WITH_IDMP = new CommandError('ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs');
 const TOO_LARGE = new CommandError('ERR Elements are too large to be stored');
 
+/** A field or value, while its entry is put together. */
+const ELEMENT_HEAP_BYTES = 128;
+
 /** A whole ID, only its milliseconds, or nothing. */
 type WantedId = StreamId | Uint64 | undefined;
 
@@ -105,6 +108,7 @@ export const xadd = command({
     const { args, client, db, reply } = call;
     const request = new AddRequest(call);
     const { idempotence, wanted, firstField } = request;
+    call.heap.borrow(args.count * ELEMENT_HEAP_BYTES);
     const stream = request.mayCreate ? db.editOrCreate(args.at(1), StreamType) : db.edit(args.at(1), StreamType);
     if (!stream) return reply.null();
     if (idempotence && wanted === undefined) {

@@ -3,7 +3,7 @@ import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { INT64_MAX, type Int64 } from '../../protocol/integer.ts';
-import type { Reply } from '../../protocol/reply.ts';
+import { Reply } from '../../protocol/reply.ts';
 import type { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
 import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
@@ -17,6 +17,7 @@ const BAD_IDLE_TIME = new CommandError('ERR Invalid min-idle-time argument for X
 const BAD_AUTO_IDLE_TIME = new CommandError('ERR Invalid min-idle-time argument for XAUTOCLAIM');
 const BAD_COUNT = new CommandError('ERR COUNT must be > 0');
 
+const FIRST_ID = 5;
 const DEFAULT_COUNT = 100;
 const MAX_COUNT = INT64_MAX / 16n;
 /** XAUTOCLAIM looks at this many pending entries for each that it may claim. */
@@ -83,12 +84,9 @@ function settle(
   return 'claimed';
 }
 
-function writeClaimed(reply: Reply, stream: StreamValue, ids: readonly StreamId[], isJustId: boolean): void {
-  reply.array(ids.length);
-  for (const id of ids) {
-    if (isJustId) reply.bulk(stream.spell(id));
-    else writeEntry(reply, stream, stream.find(id) as EntryCursor);
-  }
+function writeClaimed(reply: Reply, stream: StreamValue, id: StreamId, { isJustId }: ClaimTerms): void {
+  if (isJustId) reply.bulk(stream.spell(id));
+  else writeEntry(reply, stream, stream.find(id) as EntryCursor);
 }
 
 export const xclaim = command({
@@ -106,28 +104,28 @@ export const xclaim = command({
     const { args, db, reply, time } = call;
     const { stream, group } = openGroup(call);
     const terms = new ClaimTerms(call, BAD_IDLE_TIME);
-    const ids: StreamId[] = [];
-    for (let i = 5; i < args.count; i++) {
-      const id = parseId(args.at(i));
-      if (!id) break;
-      ids.push(id);
-    }
-    takeClaimOptions(call, terms, 5 + ids.length);
+    let idsEnd = FIRST_ID;
+    while (idsEnd < args.count && parseId(args.at(idsEnd))) idsEnd++;
+    takeClaimOptions(call, terms, idsEnd);
 
     const turn = new ConsumerTurn(call, stream, group, args.at(3));
     let hasUntoldMove = terms.lastId.compare(group.lastId) > 0;
     if (hasUntoldMove) group.lastId = terms.lastId;
-    const claimed: StreamId[] = [];
-    for (const id of ids) {
+    const start = reply.position;
+    let claimedCount = 0;
+    for (let i = FIRST_ID; i < idsEnd; i++) {
+      const id = idAt(args, i);
       const forced = terms.isForced && stream.find(id) ? group.addPending(id, time.nowMs, 1) : undefined;
       const entry = forced ?? group.findPending(id);
       const outcome = entry ? settle(call, turn, entry, terms) : 'kept';
-      if (outcome === 'claimed') claimed.push(id);
       if (outcome !== 'kept') hasUntoldMove = false;
+      if (outcome !== 'claimed') continue;
+      writeClaimed(reply, stream, id, terms);
+      claimedCount++;
     }
     if (hasUntoldMove) db.changedUnwatched(stream);
     turn.end(hasUntoldMove);
-    writeClaimed(reply, stream, claimed, terms.isJustId);
+    reply.array(claimedCount, start);
   },
 });
 
@@ -152,19 +150,24 @@ export const xautoclaim = command({
     db.reserve(args.lengthAt(3));
 
     const turn = new ConsumerTurn(call, stream, group, args.at(3));
-    const ids = { claimed: [] as StreamId[], dropped: [] as StreamId[] };
+    const replyStart = reply.position;
+    const droppedIds = new Reply();
+    const counts = { claimed: 0, dropped: 0, kept: 0 };
     let entry = group.pendingFrom(start);
     for (let attempt = 0; entry && attempt < limit * ATTEMPTS_PER_CLAIM && hasRoomToDeliver(stream); attempt++) {
       const { id } = entry;
       const outcome = settle(call, turn, entry, terms);
-      if (outcome !== 'kept') ids[outcome].push(id);
+      counts[outcome]++;
+      if (outcome === 'claimed') writeClaimed(reply, stream, id, terms);
+      else if (outcome === 'dropped') droppedIds.bulk(stream.spell(id));
       entry = group.pendingAfter(id);
-      if (ids.claimed.length + ids.dropped.length === limit) break;
+      if (counts.claimed + counts.dropped === limit) break;
     }
     turn.end(false);
-    reply.array(3);
-    reply.bulk(stream.spell(entry?.id ?? StreamId.MIN));
-    writeClaimed(reply, stream, ids.claimed, terms.isJustId);
-    writeClaimed(reply, stream, ids.dropped, true);
+    reply.array(counts.claimed, replyStart);
+    reply.insertText(`${entry?.id ?? StreamId.MIN}`, replyStart);
+    reply.array(3, replyStart);
+    reply.array(counts.dropped);
+    reply.encoded(droppedIds.buffer.contents());
   },
 });

@@ -124,3 +124,25 @@ test('looking ahead in a pipeline on a large database changes no reply', () => {
     ...[6, 'OK', 'PONG', new Error('ERR Protocol error: invalid bulk length')],
   ]);
 });
+
+test('the backlog of a client that has closed runs in slices, with other clients between them', () => {
+  const { client, reader, run, time } = stalledReader();
+  reader.write('INCR n\r\n'.repeat(50_000));
+  reader.connection.peerGone();
+  client.deliver('GET n\r\n');
+  time.turn();
+  expect(Number(client.read()[0])).toBeLessThan(25_000);
+  time.settle();
+  expect([run('GET n'), reader.isClosed]).toEqual(['50000', true]);
+});
+
+test('a client that has not logged in is closed if it lets errors pile up', () => {
+  const { connect } = testServer({ config: ['requirepass secret'] });
+  const [stranger, member] = [connect(), connect()];
+  member.run('AUTH secret');
+  for (const client of [stranger, member]) {
+    client.isStalled = true;
+    client.write('NOSUCH\r\nGET\r\n'.repeat(5000));
+  }
+  expect([stranger.isClosed, member.isClosed]).toEqual([true, false]);
+});

@@ -1,9 +1,9 @@
 import { statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { readInfo } from './support/replies.ts';
-import { scratchDirectory } from './support/scratch-directory.ts';
-import { RESPITE, ServerProcess } from './support/server-process.ts';
+import { readInfo } from '../support/replies.ts';
+import { scratchDirectory } from '../support/scratch-directory.ts';
+import { RESPITE, ServerProcess } from '../support/server-process.ts';
 
 const COUNT = 100_000;
 const FILL = "for i = 1, ARGV[1] do redis.call('XADD', 'x', i, 'f', 'v') redis.call('SET', i, 'v') end";

@@ -1,0 +1,92 @@
+// What every-command.test.ts needs to know beyond a command's syntax. A `#` is a number that counts up in a repeat,
+// and `N` is the huge count.
+
+/** For each group of commands, how to make its value at the key `@`. The first line is repeated. */
+export const VALUES: Record<string, string[]> = {
+  string: ['APPEND @ abcdefgh'],
+  bitmap: ['APPEND @ abcdefgh'],
+  list: ['RPUSH @ #'],
+  set: ['SADD @ #'],
+  'sorted-set': ['ZADD @ # m#'],
+  hash: ['HSET @ m# #'],
+  stream: ['XADD @ #-1 f v', 'XGROUP CREATE @ g 0', 'XREADGROUP GROUP g c STREAMS @ >', 'XGROUP CREATE @ unread 0'],
+  hyperloglog: ['PFADD @ m#'],
+  geo: ['GEOADD @ 1.# 1 m#'],
+  array: ['ARSET @ # m#'],
+  bloom: ['BF.ADD @ m#'],
+};
+
+/** The groups whose commands take keys of any type. They are given a set. */
+export const UNTYPED_GROUPS = ['generic', 'server', 'scripting', 'transactions', 'pubsub', 'cluster', 'connection'];
+
+/** What stands for a placeholder, where 1 will not do. The first pattern that matches "command placeholder" wins. */
+export const PLACEHOLDERS: [RegExp, string][] = [
+  [/^(?!xclaim|xnack|xreadgroup)(\w+|xinfo\|stream|slowlog\|get) (count|num-matches)$/, 'N'],
+  [/^ardelrange (start|end)$/, '#'],
+  [/^ar\w+ index$/, '#'],
+  [/^ar\w+ (limit|size)$/, 'N'],
+  [/^acl\|dryrun username$/, 'default'],
+  [/^s\w+ member$/, '#'],
+  [/^config\|set parameter$/, 'hz'],
+  [/^pfdebug subcommand$/, 'getreg'],
+  [/ (member|field|item|element|(shard)?channel|prefix|username|section|event|parameter)$/, 'm#'],
+  [/^p(un)?subscribe pattern$/, 'm#'],
+  [/^sort(_ro)? \S*pattern$/, 'nosuch*'],
+  [/ pattern$/, '*'],
+  [/ (destination|destkey|dst|newkey)$/, 'result'],
+  [/ cursor$/, '0'],
+  [/^xreadgroup group$/, 'unread'],
+  [/^xreadgroup id$/, '>'],
+  [/^x(read|group\|\w+) id$/, '0'],
+  [/^x(add|setid) (last-)?id$/, '9999999-1'],
+  [/^xgroup\|create group$/, 'new'],
+  [/^x\S+ group$/, 'g'],
+  [/^x\S+ consumer$/, 'c'],
+  [/^x\S+ id$/, '#-1'],
+  [/^x\S+ start$/, '-'],
+  [/^x\S+ end$/, '+'],
+  [/^z\w*lex\w* min$/, '-'],
+  [/^z\w*lex\w* max$/, '+'],
+  [/ (start|min|offset|min-idle-time|threshold)$/, '0'],
+  [/^x\w+ (ms|\S*milliseconds)$/, '1'],
+  [/ (stop|end|max|radius|width|height|\w*seconds)$/, 'N'],
+  [/ encoding$/, 'u8'],
+  [/ (error|error_rate)$/, '0.01'],
+  [/ script$/, 'return{KEYS,ARGV}'],
+  [/ rule$/, '~m#'],
+  [/ command(-name)?$/, 'del'],
+];
+
+/** Calls that the syntax does not lead to, by command. They are made besides those that it does. */
+export const CALLS: Record<string, string[]> = {
+  srandmember: ['@ -N'],
+  hrandfield: ['@ -N WITHVALUES'],
+  zrandmember: ['@ -N WITHSCORES'],
+  argrep: ['@ 0 N MATCH m WITHVALUES'],
+  xcfgset: ['@ IDMP-MAXSIZE 10'],
+  xreadgroup: ['GROUP g c2 COUNT N CLAIM 0 STREAMS @ >', 'GROUP unread c STREAMS @ >', 'GROUP g c STREAMS @ 0'],
+  zrange: ['@ 0 -1 WITHSCORES'],
+  geosearch: ['@ FROMMEMBER m1 BYRADIUS N M ASC WITHCOORD WITHDIST'],
+  sort: ['@ ALPHA STORE result'],
+  debug: ['DIGEST-VALUE @'],
+  'bf.reserve': ['result 0.01 N'],
+  'config|set': ['hz 10'],
+};
+
+/** The commands that may answer every call with an error, by the reason. */
+export const TURNED_AWAY: Record<string, RegExp> = {
+  'it takes a number, which cannot be huge': /^(incr|decr)/,
+  'its table for two huge strings is past proto-max-bulk-len': /^lcs$/,
+  'it needs a payload': /^restore/,
+  'it needs a script to be loaded, and then takes its arguments as EVAL does': /^(evalsha|fcall)/,
+  'it needs another configuration': /^(object\|freq$|module\||cluster\|)/,
+};
+
+/** The commands that are not called, by the reason. */
+export const LEFT_OUT: Record<string, string[]> = {
+  'it ends the server, or changes its role': ['shutdown', 'replicaof', 'slaveof', 'failover', 'sync', 'psync'],
+  'it would hold up or close the connection that prepares the calls': ['client|pause', 'client|kill'],
+  'it would destroy the values that the other calls need': ['flushall', 'swapdb', 'move'],
+  'it takes no count, and would save the values again and again': ['save', 'bgsave', 'bgrewriteaof'],
+  'it would connect to another server': ['migrate'],
+};

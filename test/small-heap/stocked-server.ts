@@ -1,0 +1,65 @@
+import type { RedisConnection } from '../../src/platform/redis-connection.ts';
+import { plain } from '../support/replies.ts';
+import type { ServerProcess } from '../support/server-process.ts';
+import { VALUES } from './samples.ts';
+import { encode, exchange, pipeline, type Request, startSmallServer, words } from './small-server.ts';
+
+/** Node and the server take half of the heap, so an object of about 100 bytes for each element would fill it. */
+export const HUGE = Number(process.env.HUGE_COUNT ?? 150_000);
+const HEAP_MEGABYTES = 30;
+
+/** A server with a small heap. Database 1 has many keys and the huge values, and is only read. Database 0 has copies. */
+export class StockedServer {
+  readonly process: ServerProcess;
+  readonly #connection: RedisConnection;
+  readonly #sizes = new Map<string, number>();
+
+  private constructor(process: ServerProcess, connection: RedisConnection) {
+    this.process = process;
+    this.#connection = connection;
+  }
+
+  static async start(): Promise<StockedServer> {
+    const process = await startSmallServer(HEAP_MEGABYTES);
+    const server = new StockedServer(process, await process.connect());
+    // A replica that has come and gone leaves a backlog, so that writes have their effects.
+    await exchange(process, encode(words('PSYNC ? -1')));
+    await server.#call(1, 'DEBUG', 'POPULATE', `${HUGE}`);
+    return server;
+  }
+
+  /** Makes a group's huge and small values ready to be read or, with `forWriting`, to be changed. */
+  async stock(group: string, forWriting: boolean): Promise<void> {
+    if (forWriting)
+      await this.#call(0, ...(Number(await this.#call(0, 'DBSIZE')) > 100 ? ['FLUSHDB'] : ['DEL', 'result']));
+    for (const key of [group, `${group}:small`]) {
+      if (!this.#sizes.has(key)) await this.#fill(key, VALUES[group], key === group ? HUGE : 1);
+      // Copying takes long, so a copy stays for as long as it has about its size.
+      const isWorn = forWriting && Math.abs((await this.#sizeOf(0, key)) / this.#sizes.get(key) - 1) > 0.02;
+      if (isWorn) await this.#call(1, 'COPY', key, key, 'DB', '0', 'REPLACE');
+    }
+  }
+
+  /** Returns the start of the reply, which is empty for a command that waits. */
+  async send(db: number, request: Request): Promise<string> {
+    const { start } = await exchange(this.process, encode(['SELECT', `${db}`]), encode(request));
+    return start.replace('+OK\r\n', '');
+  }
+
+  async #fill(key: string, lines: string[], count: number): Promise<void> {
+    const [first, ...rest] = lines.map((line) => words(line.replace('@', key)));
+    const { end } = await exchange(this.process, encode(['SELECT', '1']), pipeline(first, count));
+    if (/^-/m.test(end)) throw new Error(`${first.join(' ')} failed: ${end}`);
+    for (const line of rest) await this.send(1, line);
+    this.#sizes.set(key, await this.#sizeOf(1, key));
+  }
+
+  async #sizeOf(db: number, key: string): Promise<number> {
+    return Number(await this.#call(db, 'MEMORY', 'USAGE', key));
+  }
+
+  async #call(db: number, ...command: string[]) {
+    const [, reply] = await Promise.all([this.#connection.call('SELECT', `${db}`), this.#connection.call(...command)]);
+    return plain(reply);
+  }
+}
