@@ -23,8 +23,8 @@ function wholeSuite(connect) {
   for (const [name, suite] of Object.entries(suites)) describe.concurrent(name, () => suite(() => connected.redis));
 }
 
-/** The whole suite is costly, so it runs only on the given pairs of shape and client. */
-function everyDeployment(executable, pairs) {
+/** The further clients run only on a cluster, where they differ most. */
+function everyDeployment(executable, furtherClients = []) {
   const deployments = {};
   beforeAll(() =>
     Promise.all(
@@ -33,12 +33,13 @@ function everyDeployment(executable, pairs) {
   );
   afterAll(() => Promise.all(Object.values(deployments).map((deployment) => deployment.stop())));
 
-  describe.each(pairs)('%s with %s', (shape, kind) => {
-    wholeSuite(() => deployments[shape].connect(kind));
-  });
+  for (const kind of furtherClients)
+    describe(`cluster with ${kind}`, () => wholeSuite(() => deployments.cluster.connect(kind)));
 
   describe.each(['standalone', 'cluster', 'sentinel'])('%s', (shape) => {
     describe.each(['ioredis', 'node-redis'])('with %s', (kind) => {
+      wholeSuite(() => deployments[shape].connect(kind));
+
       test("keeps to the client's key prefix", async ({ onTestFinished }) => {
         const prefixes = [`${kind}[a]:`, `${kind}[b]:`];
         const [a, b] = await Promise.all(prefixes.map((prefix) => deployments[shape].connect(kind, prefix)));
@@ -70,19 +71,7 @@ describe('a network that repeats every script', () =>
     const { redis, close } = await standaloneClient('ioredis', proxy.port);
     return { redis, close: () => Promise.all([close(), proxy.close(), server.close()]) };
   }));
-describe('respite', () =>
-  everyDeployment(RESPITE, [
-    ['standalone', 'node-redis'],
-    ['cluster', 'ioredis'],
-  ]));
+describe('respite', () => everyDeployment(RESPITE));
 describeWithRedis('Redis', () =>
-  everyDeployment(REDIS, [
-    ['sentinel', 'ioredis'],
-    ['sentinel', 'node-redis'],
-    ['cluster', 'node-redis'],
-    ['cluster', 'pipelining ioredis'],
-    ['cluster', 'oldest ioredis'],
-    ['cluster', 'oldest iovalkey'],
-    ['cluster', 'oldest node-redis'],
-  ]),
+  everyDeployment(REDIS, ['pipelining ioredis', 'oldest ioredis', 'oldest iovalkey', 'oldest node-redis']),
 );

@@ -15,39 +15,39 @@ import { REDIS, RESPITE } from '../support/server-process.ts';
 import { standalone } from './deployments.ts';
 import { timeoutMs, uniqueName, until } from './fixtures.ts';
 
-const children = [];
-let deployment: Awaited<ReturnType<typeof standalone>>;
-let redis: Redis;
-beforeAll(async () => {
-  deployment = await standalone(RESPITE);
-  ({ redis } = await deployment.connect('ioredis'));
-});
-afterAll(async () => {
-  for (const child of children) child.kill('SIGKILL');
-  redis?.disconnect();
-  await deployment?.stop();
-});
+function acrossProcesses(executable) {
+  const children = [];
+  let deployment: Awaited<ReturnType<typeof standalone>>;
+  let redis: Redis;
+  beforeAll(async () => {
+    deployment = await standalone(executable);
+    ({ redis } = await deployment.connect('ioredis'));
+  });
+  afterAll(async () => {
+    for (const child of children) child.kill('SIGKILL');
+    redis?.disconnect();
+    await deployment?.stop();
+  });
 
-async function startActor(lockNodes = []) {
-  const ports = [deployment, ...lockNodes].map(({ server }) => String(server.port));
-  const child = fork(new URL('actor.js', import.meta.url), ports, { execArgv: [] });
-  children.push(child);
-  const messages = on(child, 'message');
-  const next = async () => (await messages.next()).value[0];
-  await next();
-  const ask = (message) => {
-    child.send(message);
-    return next();
-  };
-  return {
-    next,
-    play: (role, ...args) => ask({ role, args }),
-    goOn: () => ask({}),
-    kill: (signal) => child.kill(signal),
-  };
-}
+  async function startActor(lockNodes = []) {
+    const ports = [deployment, ...lockNodes].map(({ server }) => String(server.port));
+    const child = fork(new URL('actor.js', import.meta.url), ports, { execArgv: [] });
+    children.push(child);
+    const messages = on(child, 'message');
+    const next = async () => (await messages.next()).value[0];
+    await next();
+    const ask = (message) => {
+      child.send(message);
+      return next();
+    };
+    return {
+      next,
+      play: (role, ...args) => ask({ role, args }),
+      goOn: () => ask({}),
+      kill: (signal) => child.kill(signal),
+    };
+  }
 
-describe.concurrent('with one server', () => {
   const openCache = (name, options) =>
     createCache(redis, { name, ttlMs: 600_000, load: () => 'new', timeoutMs, ...options });
 
@@ -112,12 +112,10 @@ describe.concurrent('with one server', () => {
     await until(() => seen.length > 0);
     expect(seen).toEqual([['job', 2]]);
   });
-});
 
-describeWithRedis('with five Redis servers', () => {
   test('Redlock keeps exclusion and rising tokens with 2 of 5 nodes down, and stops at 3', async (context) => {
     const name = uniqueName();
-    const nodes = await Promise.all([1, 2, 3, 4, 5].map(() => standalone(REDIS)));
+    const nodes = await Promise.all([1, 2, 3, 4, 5].map(() => standalone(executable)));
     const clients = await Promise.all(nodes.map((node) => node.connect('node-redis')));
     context.onTestFinished(() =>
       Promise.all([...clients.map(({ close }) => close()), ...nodes.map(({ stop }) => stop())]),
@@ -143,4 +141,7 @@ describeWithRedis('with five Redis servers', () => {
     await expect(locks.acquire(name, { ttlMs: 3_600_000 })).rejects.toThrow(RedisUnreachableError);
     for (const { redis } of clients.slice(3)) await until(async () => !(await redis.exists(keysOfLock(name)[0])));
   });
-});
+}
+
+describe.concurrent('on respite', () => acrossProcesses(RESPITE));
+describeWithRedis('on Redis', () => describe.concurrent('processes', () => acrossProcesses(REDIS)));

@@ -73,9 +73,9 @@ export class LockNode {
 
   async release({ keys, owner }: Bid): Promise<number> {
     try {
-      return Number(await this.#link.runWhole(RELEASE, keys, [owner, this.#link.timeoutMs]));
+      return Number(await this.#link.run(RELEASE, keys, [owner, this.#link.timeoutMs]));
     } catch (error) {
-      // With one key, this also gets through while the slot is being moved.
+      // This gets through where the release may not: it needs no cached script, and with one key no settled slot.
       this.#link.runWhole(DELETE, [keys[0]], [owner]).catch(ignore);
       throw error;
     }
