@@ -31,6 +31,7 @@ import { clientSideCaching } from '../commands/tracking/feature.ts';
 import { transactions } from '../commands/transactions.ts';
 import type { Feature } from '../engine/engine.ts';
 import type { Services } from '../engine/host.ts';
+import { json } from '../modules/json/feature.ts';
 import { sketches } from '../modules/sketches/feature.ts';
 import type { Disk } from '../persistence/disk.ts';
 import { Persistence } from '../persistence/feature.ts';
@@ -60,6 +61,7 @@ export function createFeatures(services: Services = createHost(), disk?: Disk): 
     stringCommands,
     bitmapCommands,
     sketches,
+    json,
     hashCommands,
     listCommands,
     setCommands,

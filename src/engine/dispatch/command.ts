@@ -36,6 +36,7 @@ export const ACL_CATEGORIES = [
     'scripting',
   ],
   'bloom',
+  'json',
 ] as const;
 
 export type AclCategory = (typeof ACL_CATEGORIES)[number];
@@ -54,6 +55,7 @@ const GROUP_CATEGORIES = {
   hyperloglog: ['hyperloglog'],
   geo: ['geo'],
   bloom: ['bloom'],
+  json: ['json'],
   pubsub: [],
   transactions: ['transaction'],
   connection: ['connection'],
