@@ -23,6 +23,10 @@ const FAULTS_OF_7_4 = [
 const DELIBERATE = [
   // Valkey's form, which Redis refuses.
   /(^| )bitcount [^ ]* [^ ]*$/is,
+  // Redis answers twice: with the old value, and with the error for a malformed digest.
+  /^set (?=.* get( |$)).* ifd(eq|ne) (?![^ ]{16}( |$))/is,
+  // Redis takes NX or XX after a comparison, though not before it.
+  /^set .* ifd?(eq|ne) .* [nx]x( |$)/is,
   // A comparison tells of the value, so it needs the right to read.
   /^(acl dryrun|command getkeysandflags) .* ifd?(eq|ne)( |$)/is,
 ];

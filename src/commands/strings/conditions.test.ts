@@ -48,13 +48,6 @@ test.each(['IFEQ a XX', 'IFEQ a NX', 'XX IFNE a', 'IFEQ a IFNE b'])('SET refuses
   expect(String(testServer().run(`SET k v ${conditions}`))).toContain('syntax error');
 });
 
-test('SET with a time that has passed deletes the key', () => {
-  const { run, effects } = testServer();
-  run('SET k v');
-  expect([run('SET k w GET PXAT 1'), run('SET other w PXAT 1'), run('DBSIZE')]).toEqual(['v', 'OK', 0]);
-  expect(effects()).toEqual(['SET k v', 'DEL k']);
-});
-
 test('MSETEX sets all keys or none, and propagates as SET', () => {
   const { run, effects } = testServer();
   expect(run(`MSETEX 2 a 1 b 2 NX PXAT ${LATER_MS}`)).toBe(1);

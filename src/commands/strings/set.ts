@@ -21,23 +21,25 @@ function holds({ args, db }: Call, key: Slice, { condition, comparedIndex }: Set
   return old ? satisfies(old.bytes(), condition, args.at(comparedIndex)) : !condition.wantsEqual;
 }
 
-function setExpiring({ args, db, effects }: Call, key: Slice, bytes: Slice, expiresAtMs: Int64): void {
-  const string = db.setString(key, bytes, true);
+function setExpiring({ args, db, effects }: Call, bytes: Slice, expiresAtMs: Int64): void {
+  const string = db.setString(args.at(1), bytes, true);
   db.setExpiry(string, expiresAtMs);
   db.changed(string, 'set');
   db.notify(string, 'expire', 'g');
-  const isAsPropagated = args.count === 5 && args.is(3, 'pxat') && args.is(0, 'set');
-  if (effects.isHeard && !isAsPropagated) effects.instead('SET', key, bytes, 'PXAT', expiresAtMs);
+  const isAsPropagated = args.count === 5 && args.is(3, 'pxat');
+  if (effects.isHeard && !isAsPropagated) effects.instead('SET', args.at(1), bytes, 'PXAT', expiresAtMs);
 }
 
-function propagateSet({ effects }: Call, key: Slice, bytes: Slice, keepsTtl: boolean): void {
+/** As a SET without conditions. */
+function propagateSet({ effects }: Call, key: Slice, bytes: Slice, { keepsTtl, expiresAtMs }: SetOptions): void {
   if (!effects.isHeard) return;
-  effects.instead('SET', key, bytes);
+  if (expiresAtMs === undefined) effects.instead('SET', key, bytes);
+  else effects.instead('SET', key, bytes, 'PXAT', expiresAtMs);
   if (keepsTtl) effects.add('KEEPTTL');
 }
 
 function setWithOptions(call: Call): void {
-  const { args, db, effects, reply } = call;
+  const { args, db, reply } = call;
   const options = setOptionsAt(call, 3, true);
   const { expiresAtMs, keepsTtl, returnsOld } = options;
   const key = args.at(1);
@@ -46,11 +48,9 @@ function setWithOptions(call: Call): void {
 
   if (expiresAtMs === undefined) {
     db.changed(db.setString(key, args.at(2), keepsTtl), 'set');
-    if (returnsOld || options.comparedIndex > 0) propagateSet(call, key, args.at(2), keepsTtl);
-  } else if (!db.isPast(expiresAtMs)) {
-    setExpiring(call, key, args.at(2), expiresAtMs);
-  } else if (db.delete(key)) {
-    effects.instead(effects.expiryCommand, key);
+    if (returnsOld || options.comparedIndex > 0) propagateSet(call, key, args.at(2), options);
+  } else {
+    setExpiring(call, args.at(2), expiresAtMs);
   }
   if (!returnsOld) reply.ok();
 }
@@ -104,7 +104,7 @@ function setWithTtl(name: string, since: string, unit: ExpiryUnit, unitName: str
     flags: ['write', 'denyoom'],
     keys: firstKey('OW', 'update'),
     run(call) {
-      setExpiring(call, call.args.at(1), call.args.at(3), positiveExpiryAt(call, 2, unit));
+      setExpiring(call, call.args.at(3), positiveExpiryAt(call, 2, unit));
       call.reply.ok();
     },
   });
@@ -182,12 +182,14 @@ export const msetex = command({
     for (let i = 2; options.condition && i < end; i += 2)
       if (!holds(call, args.at(i), options)) return reply.integer(0);
     for (let i = 2; i < end; i += 2) {
-      if (expiresAtMs === undefined) {
-        db.changed(db.setString(args.at(i), args.at(i + 1), keepsTtl), 'set');
-        propagateSet(call, args.at(i), args.at(i + 1), keepsTtl);
-      } else {
-        setExpiring(call, args.at(i), args.at(i + 1), expiresAtMs);
+      const string = db.setString(args.at(i), args.at(i + 1), keepsTtl || expiresAtMs !== undefined);
+      if (expiresAtMs !== undefined) {
+        db.setExpiry(string, expiresAtMs);
+        // Unlike SET, it raises this event first.
+        db.notify(string, 'expire', 'g');
       }
+      db.changed(string, 'set');
+      propagateSet(call, args.at(i), args.at(i + 1), options);
     }
     reply.integer(1);
   },
