@@ -12,6 +12,11 @@ function testsImporting(pattern, roots) {
     .filter((file) => pattern.test(readFileSync(pathOf(file), 'utf8')));
 }
 
+const COMMAND_TESTS = [
+  'test/hosts/bundle.check.ts',
+  ...testsImporting(/\/test-server\.ts'/, ['src/commands', 'src/modules', 'src/scripting']),
+];
+
 export default defineConfig({
   plugins: [bundleImport()],
   test: {
@@ -39,13 +44,10 @@ export default defineConfig({
       // The build rewrites the code, so the tests of commands also run on what it makes.
       {
         extends: true,
-        plugins: [fromBundle('bundle')],
+        plugins: [fromBundle('bundle', COMMAND_TESTS)],
         test: {
           name: 'bundle',
-          include: [
-            'test/hosts/bundle.check.ts',
-            ...testsImporting(/\/test-server\.ts'/, ['src/commands', 'src/modules', 'src/scripting']),
-          ],
+          include: COMMAND_TESTS,
         },
       },
     ],

@@ -63,6 +63,8 @@ export const HANDSHAKE_SETTINGS: readonly SettingSpec[] = [
   ...[protocols, ciphers, ciphersuites, preferServerCiphers, sessionCaching, sessionCacheTimeout],
 ];
 
+export const TLS_LIMITS: readonly SettingSpec<string>[] = [protocols, ciphers, ciphersuites];
+
 export const CLIENT_CERTIFICATE_SETTINGS: readonly SettingSpec[] = [clientCertFile, clientKeyFile, clientKeyFilePass];
 
 export const TLS_SETTINGS = [

@@ -1,6 +1,7 @@
 /** What `program.js` sees, on every host. */
 export const EXPECTED = {
   commands: {
+    deferred: [1, 1],
     text: '你好',
     keepsBytes: true,
     copy: ['a', '1.5', 'b', '2'],

@@ -28,6 +28,7 @@ export async function commands(options) {
   await call('HSET', 'item:1', 'name', 'one');
   await call('RESTORE', 'copy', 0, await server.callBuffer('DUMP', 'board'));
   await call('FUNCTION', 'LOAD', LIBRARY);
+  seen.deferred = [await call('BF.ADD', 'filter', 'a'), await call('PFADD', 'visitors', 'a')];
   seen.text = await call('GET', 'grüße');
   seen.keepsBytes = (await server.callBuffer('GET', 'bytes')).join() === ALL_BYTES.join();
   seen.copy = await call('ZRANGE', 'copy', 0, -1, 'WITHSCORES');

@@ -215,7 +215,7 @@ test('TIME tells data time', () => {
 test('LOLWUT keeps its picture small whatever is asked', () => {
   const picture = String(testServer().run('LOLWUT VERSION 5 999999999 999999999'));
   expect(picture.length).toBeLessThan(50_000);
-  expect(picture).toMatch(/Redis ver\. 7\.4\.0\n$/);
+  expect(picture).toMatch(/Redis ver\. 8\.8\.0\n$/);
 });
 
 test('DEBUG SLEEP keeps other clients waiting', async () => {

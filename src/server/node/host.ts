@@ -5,6 +5,7 @@ import { systemPrograms } from '../../platform/system-programs.ts';
 import { systemServices } from '../../platform/system-services.ts';
 import type { Host } from '../host.ts';
 import { Network } from '../network.ts';
+import { refuseTlsLimits } from './deno-tls.ts';
 import { startDialer } from './dialing.ts';
 import { fitClientsToOpenFiles } from './open-files.ts';
 
@@ -19,7 +20,10 @@ export function createHost(): Host {
     hasSockets: true,
     openDisk: async () => new SystemDisk(),
     createDisk: () => new SystemDisk(),
-    start: (loop, config) => startDialer(services.dialer, loop, config),
+    start(loop, config) {
+      if (process.versions.deno) refuseTlsLimits(config);
+      startDialer(services.dialer, loop, config);
+    },
     createNetwork(engine, loop) {
       fitClientsToOpenFiles(engine);
       return new Network(engine.config, loop, engine);
