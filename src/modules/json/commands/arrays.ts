@@ -3,6 +3,7 @@ import { command } from '../../../engine/dispatch/command.ts';
 import { firstKey } from '../../../engine/dispatch/key-spec.ts';
 import { CommandError, wrongArity } from '../../../protocol/command-error.ts';
 import type { Slice } from '../../../protocol/slice.ts';
+import type { Json } from '../document.ts';
 import { areIdentical } from '../path/comparison.ts';
 import { positionIn } from '../path/selection.ts';
 import { ARRAY } from '../storage/encoding.ts';
@@ -20,7 +21,7 @@ import {
   scalarOperandAt,
   wrongKind,
 } from './arguments.ts';
-import { changeMatches, lastResult, replyIntegers } from './matches.ts';
+import { changeMatches, lastResult, replyIntegers, type Trail } from './matches.ts';
 
 const NO_ARRAY = noPathTo('not an array');
 const NOT_AN_ARRAY = wrongKind('array');
@@ -91,22 +92,30 @@ export const arrpop = command({
     const index = args.count > 3 ? args.integer(3, NOT_AN_INDEX) : -1;
     const json = requireDocument(call);
     const path = pathAt(call, json);
-    const popped = changeMatches(call, json, path, 'json.arrpop', (node, { editor }): Slice | null | undefined => {
+    let last: { trail: Trail; text: Slice | undefined } | undefined;
+    const popped = changeMatches(call, json, path, 'json.arrpop', (node, { editor }, trail) => {
       if (!node.isArray) return undefined;
-      if (node.count === 0) return null;
-      const position = nearestElement(node, index);
-      const element = node.entries();
-      element.seek(position);
       heap.borrow(HEAP_BYTES_PER_POPPED);
-      const text = json.textOf(element).copy();
-      editor.remove(node, position, 1);
-      return text;
+      const element = node.entries();
+      const text =
+        node.count > 0 && element.seek(nearestElement(node, index)) ? json.textOf(element).copy() : undefined;
+      if (path.isLegacy && !(last && isRemovedBefore(json, trail, last.trail))) last = { trail, text };
+      if (text) editor.remove(node, element.position, 1);
+      return { text };
     });
-    if (path.isLegacy) return reply.bulkOrNull(lastResult(popped, NO_ARRAY) ?? undefined);
+    if (path.isLegacy) return reply.bulkOrNull(lastResult([last], NO_ARRAY).text);
     reply.array(popped.length);
-    for (const text of popped) reply.bulkOrNull(text ?? undefined);
+    for (const each of popped) reply.bulkOrNull(each?.text);
   },
 });
+
+/** A legacy JSON.ARRPOP answers for the last match in Redis's order: members by name, and elements from the end. */
+function isRemovedBefore(json: Json, trail: Trail, deeper: Trail): boolean {
+  const level = trail.findIndex((position, at) => position !== deeper[at]);
+  if (level < 0) return false;
+  const [mine, theirs] = [trail, deeper].map((each) => json.nodeAt(each.slice(0, level + 1)));
+  return mine.isMember ? mine.name().compare(theirs.name()) < 0 : mine.position > theirs.position;
+}
 
 export const arrtrim = command({
   ...arrpop,

@@ -32,8 +32,9 @@ export function create(journal: Journal, memberCount: number): Pointer {
   return index;
 }
 
+/** Some slot must stay empty, or a search for a missing name would never end. */
 export function isFull(arena: Arena, index: Pointer): boolean {
-  return arena.getInt(index, FILLED) >= arena.getInt(index, CAPACITY) * MAX_LOAD;
+  return arena.getInt(index, FILLED) + 1 > arena.getInt(index, CAPACITY) * MAX_LOAD;
 }
 
 export function isSparse(arena: Arena, index: Pointer, memberCount: number): boolean {
