@@ -23,7 +23,7 @@ export function reportExpiry(
   propagateExpiry(call, fields, expiresAtMs, condition);
 }
 
-export function reportDeletion(call: Call, hash: Hash, fields: readonly number[]): void {
+function reportDeletion(call: Call, hash: Hash, fields: readonly number[]): void {
   if (fields.length === 0) return;
   call.db.changed(hash, 'hdel', fields.length);
   propagateDeletion(call, fields);

@@ -4,7 +4,7 @@ import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { FieldRange } from '../../keyspace/field-expiry.ts';
 import { type Hash, HashType } from '../../values/hash/hash.ts';
 import { EXPIRY_SYNTAX } from '../expiry-time.ts';
-import { expireField, reportDeletion, reportExpiry, reportPersistence } from './change-ttls.ts';
+import { expireField, reportExpiry, reportPersistence } from './change-ttls.ts';
 import { combinedOptionsOf } from './combined-options.ts';
 import { FIELDS_SYNTAX, fieldsAfterKey, indexesOf } from './field-arguments.ts';
 import { propagateKeptTtl } from './field-effects.ts';
@@ -38,12 +38,15 @@ export const hgetdel = command({
   flags: ['write', 'fast'],
   keys: firstKey('RW', 'access', 'delete'),
   run(call) {
-    const { args, db } = call;
+    const { args, db, effects } = call;
     const found = db.edit(args.at(1), HashType);
     const fields = fieldsAfterKey(args);
     const hash = withoutExpired(call, found, fields);
     const deleted = getAndChange(call, hash, fields, (edited, i) => edited.delete(args.at(i)));
-    if (hash) reportDeletion(call, hash, deleted);
+    if (!hash || deleted.length === 0) return;
+    db.changed(hash, 'hdel', deleted.length);
+    effects.instead('HDEL', args.at(1));
+    for (let i = fields.first; i < fields.end; i++) effects.add(args.at(i));
   },
 });
 

@@ -132,7 +132,7 @@ describe.each([
       'HPERSIST h FIELDS 1 a',
       `HPEXPIREAT h ${NOW_MS + 5000} FIELDS 1 b`,
       'HDEL h b',
-      'HDEL h a',
+      'HDEL h a a',
     ]);
     expect(run('EXISTS h')).toBe(0);
   });
