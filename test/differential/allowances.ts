@@ -15,6 +15,8 @@ const FAULTS_OF_7_4 = [
   /^(acl dryrun [^ ]*|command getkeys\w*) pfmerge [^ ]*$/is,
   // A count of keys that the command would refuse is read up to its first non-digit.
   /^(acl dryrun|command getkeys\w*) .* 1\.5 /is,
+  // In 8.6, reading one stream's history turns CLAIM off for the streams after it.
+  /^xreadgroup .* claim .* streams .* [^ >]+ >$/is,
   // A listpack drops the sign of zero and a skiplist keeps it, so the score would depend on a restart.
   /^z(add|incrby) .* -0 /is,
 ];
