@@ -38,7 +38,7 @@ export class ReadRequest {
     const rest = args.count - this.firstKey;
     if (rest === 0) throw SYNTAX_ERROR;
     if (rest % 2 === 1) {
-      const ids = takesGroup ? "ID or '>'" : "ID or '$'";
+      const ids = takesGroup ? "ID or '>'" : "ID, '+', or '$'";
       throw new CommandError(
         `ERR Unbalanced '${name}' list of streams: for each stream key an ${ids} must be specified.`,
       );

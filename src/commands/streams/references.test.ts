@@ -32,6 +32,7 @@ test.each([
   ['XACKDEL s g DELREF IDS 1 3', [1], ['XACK s g 3-0', 'XACK s h 3-0', 'XDEL s 3-0']],
   ['XTRIM s MAXLEN 2 KEEPREF', 3, ['XTRIM s MAXLEN 2']],
   ['XTRIM s MINID 3 DELREF', 2, ['XACK s h 2-0', 'XTRIM s MAXLEN 3']],
+  ['XTRIM s MAXLEN ~ 4 DELREF', 1, ['XTRIM s MAXLEN 4']],
   ['XTRIM s MAXLEN 0 ACKED', 1, ['XTRIM s MAXLEN 4']],
   ['XADD s ACKED MAXLEN 0 6 f v', '6-0', ['XADD s 6-0 f v', 'XTRIM s MAXLEN 5']],
 ])('%s answers %j, and is propagated in commands that Redis 7.0 has', (line, reply, expected) => {

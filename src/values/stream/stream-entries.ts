@@ -22,7 +22,7 @@ export type TrimVerdict = 'remove' | 'keep' | 'stop';
 export interface Trim {
   /** The most entries to keep, or the least ID. */
   readonly threshold: number | StreamId;
-  /** Removes only whole nodes. */
+  /** Removes only whole nodes, unless there is a judge. */
   readonly isApproximate: boolean;
   /** The most entries to remove, or 0 for any number. */
   readonly limit: number;
@@ -167,7 +167,7 @@ export abstract class StreamEntries extends Value {
         ? this.length - node.liveCount >= threshold
         : node.toLast() && node.id.compare(threshold) < 0;
       if (!goesWhole) {
-        if (!isApproximate) this.#trimWithin(node, threshold, judge);
+        if (judge || !isApproximate) this.#trimWithin(node, threshold, judge);
         break;
       }
       if (judge && !this.#trimWithin(node, threshold, judge)) break;

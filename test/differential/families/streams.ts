@@ -106,7 +106,8 @@ export const streams: Family = {
     args: (d) => [
       key(d),
       fixed(d.modern ? `${id(d)}` : `${now(d)}-99`),
-      d.maybe('ENTRIESADDED', d.int(0, 50)),
+      // Redis leaves a group's count above one that is lowered, so this one only rises.
+      d.maybe('ENTRIESADDED', fixed(d.chance(0.9) ? 10 * d.step : -1)),
       d.maybe('MAXDELETEDID', id(d)),
     ],
   },
