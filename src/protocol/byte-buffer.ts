@@ -55,6 +55,12 @@ export class ByteBuffer {
     this.appendRange(bytes.block, bytes.start, bytes.end);
   }
 
+  appendBytes(bytes: Uint8Array): void {
+    this.reserve(bytes.length);
+    this.block.bytes.set(bytes, this.length);
+    this.length += bytes.length;
+  }
+
   appendRange(block: Block, start: number, end: number): void {
     this.reserve(end - start);
     block.copy(start, end, this.block, this.length);

@@ -65,7 +65,7 @@ export class ReplyParser {
       this.#offset = 0;
       if (this.#input.length === 0 && this.#input.capacity > MAX_IDLE_CAPACITY) this.#input.release();
     }
-    this.#input.append(Slice.of(chunk));
+    this.#input.appendBytes(chunk);
   }
 
   /** The next whole reply, if it has arrived. Throws a ReplySyntaxError on anything that is not RESP. */

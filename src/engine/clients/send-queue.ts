@@ -3,6 +3,8 @@ import type { Timer } from '../host.ts';
 import type { TurnMeter } from '../reporting/turn-meter.ts';
 import type { Connection } from './connection.ts';
 
+const EARLY_SENDING_MS = 1;
+
 class Batch {
   count = 0;
   // Counted rather than emptied, since V8 would give up the array's storage each time.
@@ -86,7 +88,21 @@ export class SendQueue {
     this.#held.clear();
   }
 
+  /**
+   * Sends now, for a caller in the same process, which halves the cost of its command. One that calls again and again
+   * would keep the event loop from turning, so after a millisecond its reply waits for the end of the turn.
+   */
+  sendEarly(nowMs: number): void {
+    if (nowMs - this.#turns.startMs < EARLY_SENDING_MS) this.#send();
+  }
+
   readonly flush = (): void => {
+    this.#send();
+    this.#isScheduled = false;
+    this.#turns.end();
+  };
+
+  #send(): void {
     this.#runCommands();
     if (this.beforeSend.isHeard) this.#turns.measure('loggingUs', this.beforeSend);
     // Sending to one connection may queue another.
@@ -94,7 +110,5 @@ export class SendQueue {
       this.#replies.send();
       this.#pushes.send();
     }
-    this.#isScheduled = false;
-    this.#turns.end();
-  };
+  }
 }

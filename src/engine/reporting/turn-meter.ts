@@ -20,10 +20,11 @@ const MIN_TURN_WORK_US = 200;
 /** Measures the turns of the event loop in which the server works, from its first work to its last reply. */
 export class TurnMeter {
   figures = new TurnFigures();
+  /** When the present turn began, or else the last. */
+  startMs = 0;
   readonly #timer: Timer;
   readonly #stats: Stats;
   #isOpen = false;
-  #startMs = 0;
   #commandsBefore = 0;
   #periodStartMs = 0;
   #periodWorkUs = 0;
@@ -44,10 +45,10 @@ export class TurnMeter {
   begin(): void {
     if (this.#isOpen) return;
     this.#isOpen = true;
-    this.#startMs = this.#timer.nowMs();
+    this.startMs = this.#timer.nowMs();
     this.#commandsBefore = this.#stats.counters.commandsProcessed;
-    if (this.#startMs - this.#periodStartMs < LOAD_PERIOD_MS) return;
-    this.#periodStartMs = this.#startMs;
+    if (this.startMs - this.#periodStartMs < LOAD_PERIOD_MS) return;
+    this.#periodStartMs = this.startMs;
     this.#earlierWorkUs = this.#periodWorkUs;
     this.#periodWorkUs = 0;
   }
@@ -64,7 +65,7 @@ export class TurnMeter {
     if (!this.#isOpen) return;
     this.#isOpen = false;
     const { figures } = this;
-    const durationUs = (this.#timer.nowMs() - this.#startMs) * 1000;
+    const durationUs = (this.#timer.nowMs() - this.startMs) * 1000;
     this.#periodWorkUs += Math.max(durationUs, MIN_TURN_WORK_US);
     figures.count++;
     figures.durationUs += durationUs;

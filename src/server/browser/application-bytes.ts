@@ -2,6 +2,7 @@
 
 import { runSoon } from '#runtime/timers';
 import { copyBytes, encodeUtf8 } from '../../protocol/bytes.ts';
+import { Slice } from '../../protocol/slice.ts';
 import { invalidArgument } from '../api-error.ts';
 import { isBytes } from '../embedding/in-process-client.ts';
 import type { OpenPipe, Pipe } from '../embedding/pipe.ts';
@@ -24,7 +25,7 @@ class PageStream {
   constructor(open: OpenPipe) {
     this.#pipe = open('client', {
       data: (bytes) => {
-        this.#arrived.push(bytes);
+        this.#arrived.push(copyBytes(bytes));
         runSoon(this.#flow);
       },
       closed: (isAbrupt) => {
@@ -36,7 +37,7 @@ class PageStream {
 
   write(chunk: string | Uint8Array): boolean {
     if (typeof chunk !== 'string' && !isBytes(chunk)) throw invalidArgument('write takes a string or a Uint8Array');
-    if (!this.destroyed) this.#pipe.write(typeof chunk === 'string' ? encodeUtf8(chunk) : copyBytes(chunk));
+    if (!this.destroyed) this.#pipe.write(Slice.of(typeof chunk === 'string' ? encodeUtf8(chunk) : copyBytes(chunk)));
     return !this.destroyed;
   }
 

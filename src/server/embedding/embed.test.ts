@@ -173,3 +173,32 @@ test.each([
   [{ seed: 'a' }, 'seed must be'],
   [{ listen: false, port: 1 }, 'listen is false'],
 ])('%j is refused', (options, message) => expect(createServer(options)).rejects.toThrow(message));
+
+test('calls in an endless loop let timers run', async () => {
+  const { server } = await start();
+  setTimeout(() => server.call('SET', 'done', 1), 5);
+  while (!(await server.call('EXISTS', 'done')));
+  expect(await server.call('GET', 'done')).toBe('1');
+});
+
+test('calls that are made together keep their order, their bytes and their own errors', async () => {
+  const { server } = await start();
+  const bytes = Buffer.from('early');
+  const texts = ['é', '😀'.repeat(30), 'x'.repeat(100_000), ''];
+  const calls = [
+    server.call('ECHO', bytes),
+    server.call('ECHO', null).catch(({ code }) => code),
+    server.call('NOPE').catch(({ code }) => code),
+    ...texts.map((text) => server.call('ECHO', text)),
+  ];
+  bytes.fill(0);
+  expect(await Promise.all(calls)).toEqual(['early', 'RESPITE_INVALID_ARGUMENT', 'RESPITE_ERROR_REPLY', ...texts]);
+});
+
+test('a listener has its message by the time that the call of PUBLISH has its reply', async () => {
+  const { server } = await start();
+  const messages = [];
+  await server.subscribe('news', (message) => messages.push(message));
+  await server.call('PUBLISH', 'news', 'hello');
+  expect(messages).toEqual(['hello']);
+});

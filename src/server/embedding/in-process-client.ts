@@ -1,5 +1,6 @@
+import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { decodeLatin1 } from '../../protocol/bytes.ts';
-import { type CommandPart, encodeCommand } from '../../protocol/encode-command.ts';
+import { appendCommand, type CommandPart } from '../../protocol/encode-command.ts';
 import { ReplyParser, type RespValue } from '../../protocol/reply-parser.ts';
 import { apiError, invalidArgument } from '../api-error.ts';
 import type { OpenPipe, Pipe } from './pipe.ts';
@@ -9,49 +10,91 @@ interface Caller {
   reject(error: Error): void;
 }
 
-const PART_TYPES = ['string', 'number', 'bigint'];
+interface Link {
+  readonly pipe: Pipe;
+  /** In the order of their replies. */
+  readonly callers: Caller[];
+}
+
+/** Calls that are made in one go, and sent together. */
+interface Batch {
+  readonly requests: ByteBuffer;
+  readonly callers: Caller[];
+}
+
+const MAX_BATCH_BYTES = 64 * 1024;
 /** After these, replies no longer pair up with commands. */
-const STREAMING_COMMAND = /^([ps]?(un)?subscribe|monitor|p?sync|replconf|client reply)( |$)/i;
+const STREAMING_COMMAND = /^(?:[ps]?(?:un)?subscribe|monitor|p?sync|replconf|client)$/i;
 const LONGEST_STREAMING_WORD = 'punsubscribe'.length;
+const AT_ONCE = Promise.resolve();
 
 /** `instanceof` would refuse the arrays of another realm, such as a Jest test's. */
 export function isBytes(value: unknown): value is Uint8Array {
   return ArrayBuffer.isView(value) && (value as Uint8Array)[Symbol.toStringTag] === 'Uint8Array';
 }
 
+function isStray(part: unknown): boolean {
+  return typeof part !== 'string' && typeof part !== 'number' && typeof part !== 'bigint' && !isBytes(part);
+}
+
 function startOf(word: CommandPart = ''): string {
-  const length = LONGEST_STREAMING_WORD + 1;
-  return isBytes(word) ? decodeLatin1(word, 0, length) : String(word).slice(0, length);
+  return typeof word === 'object' ? decodeLatin1(word, 0, LONGEST_STREAMING_WORD + 1) : String(word);
+}
+
+function check(command: readonly CommandPart[]): void {
+  if (command.length === 0) throw invalidArgument('A command needs a name');
+  const stray = command.findIndex(isStray);
+  if (stray >= 0) throw invalidArgument(`Word ${stray + 1} of the command is not a string, a number or bytes`);
+  const name = startOf(command[0]);
+  if (STREAMING_COMMAND.test(name) && (!/^client$/i.test(name) || /^reply$/i.test(startOf(command[1]))))
+    throw invalidArgument(`${name} does not answer with one reply: use a client, subscribe() or connect()`);
 }
 
 /** Sends the application's commands in order, over one connection that is reopened if it ends. */
 export class InProcessClient {
   readonly #open: OpenPipe;
-  #connection: { readonly pipe: Pipe; readonly callers: Caller[] } | undefined;
+  #link: Link | undefined;
+  #batch: Batch | undefined;
+  #spareBuffer: ByteBuffer | undefined;
 
   constructor(open: OpenPipe) {
     this.#open = open;
   }
 
-  async send(command: readonly CommandPart[]): Promise<RespValue> {
-    if (command.length === 0) throw invalidArgument('A command needs a name');
-    const stray = command.findIndex((part) => !PART_TYPES.includes(typeof part) && !isBytes(part));
-    if (stray >= 0) throw invalidArgument(`Word ${stray + 1} of the command is not a string, a number or bytes`);
-    const name = startOf(command[0]);
-    if (STREAMING_COMMAND.test(`${name} ${startOf(command[1])}`))
-      throw invalidArgument(`${name} does not answer with one reply: use a client, subscribe() or connect()`);
-    const request = encodeCommand(command);
-    // The caller may be a log listener, in the middle of another command.
-    await undefined;
-    const { pipe, callers } = this.#connection ?? this.#connect();
+  send(command: readonly CommandPart[]): Promise<RespValue> {
     return new Promise((resolve, reject) => {
-      callers.push({ resolve, reject });
-      pipe.write(request);
+      check(command);
+      const batch = this.#batch ?? this.#startBatch();
+      appendCommand(batch.requests, command);
+      batch.callers.push({ resolve, reject });
+      this.#batch = batch.requests.length < MAX_BATCH_BYTES ? batch : undefined;
     });
   }
 
+  #startBatch(): Batch {
+    const batch = { requests: this.#spareBuffer ?? new ByteBuffer(), callers: [] };
+    this.#spareBuffer = undefined;
+    // Not now: the caller may be a log listener, in the middle of another command.
+    void AT_ONCE.then(() => this.#write(batch));
+    return batch;
+  }
+
+  #write(batch: Batch): void {
+    const { requests, callers } = batch;
+    if (this.#batch === batch) this.#batch = undefined;
+    try {
+      const link = this.#link ?? this.#connect();
+      for (const caller of callers) link.callers.push(caller);
+      link.pipe.write(requests.contents());
+    } catch (error) {
+      for (const { reject } of callers) reject(error as Error);
+    }
+    requests.length = 0;
+    if (requests.capacity <= MAX_BATCH_BYTES) this.#spareBuffer = requests;
+  }
+
   /** It ends like any other connection, by QUIT or CLIENT KILL or with its server. */
-  #connect(): { readonly pipe: Pipe; readonly callers: Caller[] } {
+  #connect(): Link {
     const parser = new ReplyParser();
     const callers: Caller[] = [];
     const pipe = this.#open('trusted', {
@@ -59,16 +102,16 @@ export class InProcessClient {
         parser.push(bytes);
         let served = 0;
         for (let reply = parser.next(); reply; reply = parser.next())
-          if (reply.type !== 'push') callers[served++]?.resolve(reply);
+          if (reply.type !== 'push' && served < callers.length) callers[served++].resolve(reply);
         callers.splice(0, served);
       },
       closed: () => {
-        if (this.#connection?.callers === callers) this.#connection = undefined;
+        if (this.#link?.callers === callers) this.#link = undefined;
         for (const { reject } of callers.splice(0))
           reject(apiError('RESPITE_CLOSED', 'The connection closed before the reply came'));
       },
     });
-    this.#connection = { pipe, callers };
-    return this.#connection;
+    this.#link = { pipe, callers };
+    return this.#link;
   }
 }

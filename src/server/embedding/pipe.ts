@@ -1,6 +1,6 @@
 import type { Transport } from '../../engine/host.ts';
-import { Block } from '../../protocol/block.ts';
 import { copyBytes } from '../../protocol/bytes.ts';
+import type { Slice } from '../../protocol/slice.ts';
 import { apiError } from '../api-error.ts';
 import type { Server } from '../server.ts';
 
@@ -9,7 +9,7 @@ export type PipeKind = 'trusted' | 'client';
 
 /** It may be told in the middle of a command, so it must not run the application's code at once. */
 export interface PipeListener {
-  /** The bytes are the listener's to keep. */
+  /** The bytes are only borrowed. */
   data(bytes: Uint8Array): void;
   /** The server has ended the connection: abruptly, or after all that it had to say. */
   closed(isAbrupt: boolean): void;
@@ -17,8 +17,8 @@ export interface PipeListener {
 
 /** The application's end of a connection without a socket. Calls, streams and subscriptions are built on it. */
 export interface Pipe {
-  /** The bytes become the pipe's. Not to be called in the middle of a command. */
-  write(bytes: Uint8Array): void;
+  /** A 'client' keeps the bytes, and a 'trusted' one only borrows them. Not to be called in the middle of a command. */
+  write(bytes: Slice): void;
   /** A 'client' has taken all that came so far. Until then, it counts against its output limits. */
   taken(): void;
   /** Nothing more will be written. */
@@ -48,7 +48,7 @@ class PipeTransport implements Transport {
 
   write(bytes: Uint8Array, length: number): boolean {
     if (this.kind === 'unix') this.unsentBytes += length;
-    this.#listener.data(copyBytes(bytes.subarray(0, length)));
+    this.#listener.data(bytes.subarray(0, length));
     return false;
   }
 
@@ -68,9 +68,14 @@ export function pipesTo({ engine, host, loop }: Server): OpenPipe {
     const heldListener = host.pendingWrites ? afterWrites(host.pendingWrites, listener) : listener;
     const transport = new PipeTransport(heldListener, kind === 'client' ? ++clientCount : undefined);
     const connection = engine.connections.accept(transport);
-    const run = kind === 'trusted' ? loop.run : (task: () => void) => loop.soon(task);
     return {
-      write: (bytes) => run(() => connection.receive(new Block(bytes), 0, bytes.length)),
+      write({ block, start, end }) {
+        if (kind === 'client') return loop.soon(() => connection.receive(block, start, end));
+        loop.run(() => {
+          connection.receive(block, start, end);
+          engine.connections.sendQueue.sendEarly(engine.executor.startedAtMs);
+        });
+      },
       taken() {
         if (transport.unsentBytes === 0) return;
         transport.unsentBytes = 0;
@@ -90,7 +95,10 @@ function afterWrites(pendingWrites: () => Promise<void> | undefined, listener: P
     last.catch(() => listener.closed(true));
   };
   return {
-    data: (bytes) => inTurn(() => listener.data(bytes)),
+    data(borrowed) {
+      const bytes = copyBytes(borrowed);
+      inTurn(() => listener.data(bytes));
+    },
     closed: (isAbrupt) => inTurn(() => listener.closed(isAbrupt)),
   };
 }

@@ -1,6 +1,7 @@
 import { decodeUtf8 } from '../../protocol/bytes.ts';
 import { encodeCommand } from '../../protocol/encode-command.ts';
 import { ReplyParser } from '../../protocol/reply-parser.ts';
+import { Slice } from '../../protocol/slice.ts';
 import { apiError, invalidArgument } from '../api-error.ts';
 import { toReplyValue } from '../reply-value.ts';
 import type { MessageListener, Subscription } from './api.ts';
@@ -54,6 +55,6 @@ export async function subscribe(
         reject(apiError('RESPITE_CLOSED', 'The connection closed before the reply came'));
       },
     });
-    pipe.write(encodeCommand([command, ...names]));
+    pipe.write(Slice.of(encodeCommand([command, ...names])));
   });
 }

@@ -1,5 +1,6 @@
 import { Duplex } from 'node:stream';
 import { runSoon } from '#runtime/timers';
+import { Slice } from '../../protocol/slice.ts';
 import type { OpenPipe, Pipe } from '../embedding/pipe.ts';
 
 export { asBuffer } from '../../runtime/node/bytes.ts';
@@ -15,7 +16,7 @@ class InProcessStream extends Duplex {
   constructor(open: OpenPipe) {
     super({ allowHalfOpen: false });
     this.#pipe = open('client', {
-      data: (bytes) => runSoon(() => this.push(bytes)),
+      data: (bytes) => runSoon((copy) => this.push(copy), Buffer.from(bytes)),
       closed: (isAbrupt) => runSoon(() => (isAbrupt ? this.destroy() : this.push(null))),
     });
   }
@@ -31,7 +32,7 @@ class InProcessStream extends Duplex {
   }
 
   override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
-    this.#pipe.write(Buffer.concat(chunks.map(({ chunk }) => chunk)));
+    this.#pipe.write(Slice.of(Buffer.concat(chunks.map(({ chunk }) => chunk))));
     done();
   }
 

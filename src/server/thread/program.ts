@@ -2,6 +2,7 @@
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { dir } from '../../engine/config/core-settings.ts';
 import { port } from '../../engine/config/peer-settings.ts';
+import { Slice } from '../../protocol/slice.ts';
 import { asBuffer } from '../../runtime/node/bytes.ts';
 import type { Embedding } from '../embedding/embed.ts';
 import { valueIn } from '../embedding/options.ts';
@@ -44,7 +45,7 @@ function open({ openPipe, server }: Embedding, pipe: number, kind: PipeKind): vo
 
 function receive(embedding: Embedding, message: ToThread): void {
   if (message.type === 'open') return open(embedding, message.pipe, message.kind);
-  if (message.type === 'write') return pipes.get(message.pipe)?.write(asBuffer(message.bytes));
+  if (message.type === 'write') return pipes.get(message.pipe)?.write(Slice.of(asBuffer(message.bytes)));
   if (message.type !== 'invoke') {
     pipes.get(message.pipe)?.[message.type]();
     if (message.type === 'destroy') pipes.delete(message.pipe);

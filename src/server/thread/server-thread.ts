@@ -63,7 +63,7 @@ export class ServerThread {
     this.#pipes.set(pipe, listener);
     this.#post({ type: 'open', pipe, kind });
     return {
-      write: (bytes) => this.#post({ type: 'write', pipe, bytes: unpooled(bytes) }),
+      write: (bytes) => this.#post({ type: 'write', pipe, bytes: unpooled(bytes.toBuffer()) }),
       taken: () => this.#post({ type: 'taken', pipe }),
       end: () => this.#post({ type: 'end', pipe }),
       destroy: () => {
