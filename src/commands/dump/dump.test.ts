@@ -46,6 +46,12 @@ test('a relative TTL is propagated as absolute, and one that is past deletes the
   expect(effects()).toEqual([`RESTORE k ${time.clock.nowMs() + 500} ${VALUE.toString('latin1')} ABSTTL`, 'DEL k']);
 });
 
+test("a payload's optional key metadata is left out", () => {
+  const { run } = testServer();
+  expect(run('RESTORE', 'k', 0, payloadOf('\xf3\x01\x09\xf5\xc4(\x05\x05hello\0\0\x01v', 13))).toBe('OK');
+  expect(run('GET k')).toBe('v');
+});
+
 test.each([11, 14, 31, 80])('a payload of version %i is propagated in version 10', (version) => {
   const { run, effects } = testServer();
   run('RESTORE', 'k', 0, payloadOf('\x14\x0a\x0a\0\0\0\x01\0\x81a\x02\xff', version));

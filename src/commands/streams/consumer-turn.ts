@@ -3,7 +3,8 @@ import type { Database } from '../../keyspace/database.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
-import type { Consumer, ConsumerGroup } from '../../values/stream/consumer-group.ts';
+import type { Consumer } from '../../values/stream/consumer.ts';
+import type { ConsumerGroup } from '../../values/stream/consumer-group.ts';
 import type { PendingEntry } from '../../values/stream/pending.ts';
 import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
 

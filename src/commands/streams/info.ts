@@ -6,7 +6,8 @@ import { NO_SUCH_KEY, subcommandSyntaxError } from '../../protocol/command-error
 import type { Int64 } from '../../protocol/integer.ts';
 import type { EntryCursor } from '../../structures/stream/entry-cursor.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
-import { type Consumer, type ConsumerGroup, NEVER, UNKNOWN_COUNT } from '../../values/stream/consumer-group.ts';
+import { type Consumer, NEVER } from '../../values/stream/consumer.ts';
+import { type ConsumerGroup, UNKNOWN_COUNT } from '../../values/stream/consumer-group.ts';
 import type { PendingEntry } from '../../values/stream/pending.ts';
 import { lagOf } from '../../values/stream/progress.ts';
 import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';

@@ -3,7 +3,6 @@ import type { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import { BACKWARD, FORWARD } from '../../structures/radix-tree/radix-tree.ts';
 import {
-  CONSUMER,
   GROUP,
   namesOf,
   PENDING,
@@ -13,42 +12,14 @@ import {
   type StreamLayout,
 } from '../../structures/stream/layout.ts';
 import { ID_BYTES, StreamId } from '../../structures/stream/stream-id.ts';
+import { Consumer, NEVER } from './consumer.ts';
 import { type PendingEntry, PendingList, type PendingListReads, RELEASED } from './pending.ts';
 
 /** The count of entries read, where deletions or an arbitrary ID have made it unknown. */
 export const UNKNOWN_COUNT = -1;
-/** The active time of a consumer that was never given an entry. */
-export const NEVER = -1;
 
 const PENDING_RECORD_BYTES = PENDING.bytes + ID_BYTES + 4;
 const RELEASE_RECORD_BYTES = RELEASE.bytes + ID_BYTES + 8;
-
-export class Consumer extends PendingList {
-  declare readonly reads: PendingListReads | 'record' | 'name' | 'seenAtMs' | 'activeAtMs';
-
-  /** Valid until the next consumer's name is read. */
-  get name(): Slice {
-    return this.layout.consumers.keyOf(this.record);
-  }
-
-  /** When it last tried to read or claim. */
-  get seenAtMs(): Int64 {
-    return this.layout.arena.getInt64(this.record, CONSUMER.seenAtMs);
-  }
-
-  set seenAtMs(timeMs: Int64) {
-    this.layout.arena.setInt64(this.record, CONSUMER.seenAtMs, timeMs);
-  }
-
-  /** When it last succeeded, or NEVER. */
-  get activeAtMs(): Int64 {
-    return this.layout.arena.getInt64(this.record, CONSUMER.activeAtMs);
-  }
-
-  set activeAtMs(timeMs: Int64) {
-    this.layout.arena.setInt64(this.record, CONSUMER.activeAtMs, timeMs);
-  }
-}
 
 export class ConsumerGroup extends PendingList {
   declare readonly reads:
