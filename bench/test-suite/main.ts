@@ -46,7 +46,11 @@ try {
       return { name, dir, args: writeSuite(dir, runner, backend), samples: [] as { seconds: number }[] };
     });
     for (let round = 0; round < rounds; round++)
-      for (const { dir, args, samples } of suites) samples.push({ seconds: await cpuSecondsOf(dir, args) });
+      for (const { name, dir, args, samples } of suites) {
+        const seconds = await cpuSecondsOf(dir, args);
+        console.error(`${runner}, ${name}: ${seconds.toFixed(1)} s`);
+        samples.push({ seconds });
+      }
     const medians = suites.map(({ samples }) => medianOf(samples, 'seconds') ?? Number.NaN);
     for (const [at, { name }] of suites.entries())
       table.push([runner, name, medians[at].toFixed(1), (medians[at] / medians[0]).toFixed(2)]);

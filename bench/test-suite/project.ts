@@ -1,5 +1,5 @@
-import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export type Runner = 'jest' | 'vitest';
@@ -40,8 +40,15 @@ for (let n = 0; n < ${TESTS_PER_FILE}; n++)
 export function installPackages(dir: string): void {
   for (const name of ['dist', 'package.json'])
     cpSync(join(ROOT, name), join(dir, 'node_modules/respite', name), { recursive: true });
-  for (const name of ['ioredis', 'ioredis-mock', 'jest', 'vitest'])
-    symlinkSync(join(ROOT, 'node_modules', name), join(dir, 'node_modules', name), 'junction');
+  // ioredis-mock fails on ioredis 6, so all use 5. Linked, it would find the 6 that lies beside it in this checkout.
+  const mock = join(dir, 'node_modules/ioredis-mock');
+  cpSync(join(ROOT, 'node_modules/ioredis-mock'), mock, { recursive: true });
+  const { dependencies } = JSON.parse(readFileSync(join(mock, 'package.json'), 'utf8'));
+  for (const name of ['ioredis', 'jest', 'vitest', ...Object.keys(dependencies)]) {
+    const link = join(dir, 'node_modules', name);
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules', name === 'ioredis' ? 'ioredis5' : name), link, 'junction');
+  }
 }
 
 /** Writes a suite, and returns Node's arguments to run it, a file at a time so that all may share one Redis. */
