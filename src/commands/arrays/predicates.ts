@@ -8,8 +8,9 @@ import { type Slice, toLowerCase } from '../../protocol/slice.ts';
 const EMPTY_REGEX = new CommandError('ERR regular expression is empty');
 const LONG_REGEX = new CommandError(`ERR regular expression is too long, maximum is ${MAX_PATTERN_BYTES} bytes`);
 const NO_BACKREFERENCES = new CommandError('ERR regular expression backreferences are not supported');
-/** What the states of the largest expression take. Counted repetitions let even a short one have as many. */
-const REGEX_HEAP_BYTES = 1024 * 1024;
+/** With counted repetitions, even a short expression may have as many states as the longest. */
+const HEAP_BYTES_PER_REGEX_BYTE = 512;
+const OPEN_BRACE = 0x7b;
 
 export type Predicate = (element: Slice) => boolean;
 export type PredicateKind = (pattern: Slice, ignoresCase: boolean, heap: HeapBudget) => Predicate;
@@ -42,7 +43,8 @@ function equalling(pattern: Slice, ignoresCase: boolean): Predicate {
 function matchingRegex(pattern: Slice, ignoresCase: boolean, heap: HeapBudget): Predicate {
   if (pattern.length === 0) throw EMPTY_REGEX;
   if (pattern.length > MAX_PATTERN_BYTES) throw LONG_REGEX;
-  heap.borrow(REGEX_HEAP_BYTES);
+  const repeats = pattern.toBuffer().includes(OPEN_BRACE);
+  heap.borrow(HEAP_BYTES_PER_REGEX_BYTE * (repeats ? MAX_PATTERN_BYTES : pattern.length));
   try {
     const regex = new Regex(pattern, { ignoresCase, dotMatchesNewline: true });
     return (element) => regex.test(element);

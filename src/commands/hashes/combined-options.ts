@@ -21,6 +21,8 @@ export interface CombinedOptions {
   readonly hasTtlKeyword: boolean;
   /** FXX or FNX: whether every field must exist, or none may. */
   readonly mustExist: boolean | undefined;
+  /** Valkey's XX or NX: the same of the key. */
+  readonly keyMustExist: boolean | undefined;
 }
 
 /** The options of HGETEX, which has PERSIST, or of HSETEX, which has KEEPTTL. They may come in any order. */
@@ -30,6 +32,7 @@ export function combinedOptionsOf(call: Call, ttlKeyword: 'persist' | 'keepttl')
   let expiresAtMs: number | undefined;
   let hasTtlKeyword = false;
   let mustExist: boolean | undefined;
+  let keyMustExist: boolean | undefined;
   const fields = fieldsAmongOptions(args, sets ? PAIRS : FIELDS, (index) => {
     const unit = expiryUnitAt(call, index);
     if (unit || args.is(index, ttlKeyword)) {
@@ -42,10 +45,14 @@ export function combinedOptionsOf(call: Call, ttlKeyword: 'persist' | 'keepttl')
       hasTtlKeyword = !unit;
       return unit ? 2 : 1;
     }
+    if (sets && keyMustExist === undefined && (args.is(index, 'xx') || args.is(index, 'nx'))) {
+      keyMustExist = args.is(index, 'xx');
+      return 1;
+    }
     if (!sets || !(args.is(index, 'fxx') || args.is(index, 'fnx'))) return 0;
     if (mustExist !== undefined) throw SEVERAL_CONDITIONS;
     mustExist = args.is(index, 'fxx');
     return 1;
   });
-  return { fields, expiresAtMs, hasTtlKeyword, mustExist };
+  return { fields, expiresAtMs, hasTtlKeyword, mustExist, keyMustExist };
 }

@@ -76,15 +76,16 @@ export const hgetex = command({
 export const hsetex = command({
   name: 'hsetex',
   summary: 'Set fields of a hash, with a TTL or on a condition.',
-  syntax: `key [FNX | FXX] [${EXPIRY_SYNTAX} | KEEPTTL] FIELDS numfields field value [field value ...]`,
+  syntax: `key [NX | XX] [FNX | FXX] [${EXPIRY_SYNTAX} | KEEPTTL] FIELDS numfields field value [field value ...]`,
   since: '8.0.0',
   arity: -6,
   flags: ['write', 'denyoom', 'fast'],
   keys: firstKey('RW', 'update'),
   run(call) {
     const { args, db, effects, reply } = call;
-    const { mustExist, expiresAtMs, hasTtlKeyword: keepTtl, fields } = combinedOptionsOf(call, 'keepttl');
+    const { mustExist, keyMustExist, expiresAtMs, hasTtlKeyword: keepTtl, fields } = combinedOptionsOf(call, 'keepttl');
     const hash = withoutExpired(call, db.edit(args.at(1), HashType), fields) ?? db.editOrCreate(args.at(1), HashType);
+    if (keyMustExist === db.isNew(hash)) return reply.integer(0);
     const indexes = indexesOf(fields);
     if (mustExist !== undefined && indexes.some((i) => (hash.get(args.at(i)) !== undefined) !== mustExist))
       return reply.integer(0);

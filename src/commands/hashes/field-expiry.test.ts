@@ -187,3 +187,12 @@ test.each([
 ])('%s is refused: %s', (line, message) => {
   expect(testServer().run(line)).toMatchObject({ message: `ERR ${message}` });
 });
+
+test("HSETEX takes Valkey's conditions on the key", () => {
+  const { run } = testServer();
+  const replies = ['XX', 'NX', 'NX', 'XX'].map((condition, at) => run(`HSETEX h ${condition} FIELDS 1 f${at} v`));
+  expect([replies, run('HKEYS h')]).toEqual([
+    [0, 1, 0, 1],
+    ['f1', 'f3'],
+  ]);
+});

@@ -108,13 +108,14 @@ export class LookAhead {
     this.args = new Args();
   }
 
-  #noteKeys({ keyRanges, keyCountIndex }: Command, args: Args, keys: KeyTable): void {
+  #noteKeys({ keyRanges, keyCountIndex, countedKeyStep: step }: Command, args: Args, keys: KeyTable): void {
     if (keyRanges !== undefined && keyRanges.length > 0) {
       const range = keyRanges[0];
       this.#noteRange(args, range.first, lastKeyIndex(range, args.count), range.step, keys);
     } else if (keyCountIndex > 0 && keyCountIndex < args.count) {
       const keyCount = parseInt64(args.at(keyCountIndex));
-      if (typeof keyCount === 'number') this.#noteRange(args, keyCountIndex + 1, keyCountIndex + keyCount, 1, keys);
+      if (typeof keyCount === 'number')
+        this.#noteRange(args, keyCountIndex + 1, keyCountIndex + keyCount * step, step, keys);
     }
   }
 

@@ -141,6 +141,8 @@ export class Command {
   /** The argument that says how many keys follow it, and the one that names a member. 0 where there is none. */
   readonly keyCountIndex: number;
   readonly memberIndex: number;
+  /** How far apart those counted keys are. */
+  readonly countedKeyStep: number;
   /** Gives the error for a client that the configuration keeps from this command, before any guard is asked. */
   protection: ((client: Client) => string | undefined) | undefined = undefined;
   parent: Command | undefined = undefined;
@@ -165,6 +167,7 @@ export class Command {
     this.keySpecs = spec.keys && 'begin' in spec.keys ? [spec.keys] : (spec.keys ?? []);
     this.keyRanges = fixedKeyRanges(this.keySpecs);
     this.keyCountIndex = keyCountIndexOf(this.keySpecs);
+    this.countedKeyStep = this.keySpecs.flatMap(({ find }) => (find.type === 'keynum' ? find.step : []))[0] ?? 1;
     this.memberIndex = spec.memberIndex ?? 0;
     this.#flagsFor = spec.flagsFor;
   }
