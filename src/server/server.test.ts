@@ -27,7 +27,8 @@ function serverWith(feature: Feature) {
 }
 
 test('a bug in the middle of a write closes the server and is reported', async () => {
-  const run = () => {
+  const run = ({ args, db }) => {
+    db.setString(args.at(0), args.at(0));
     throw new Error('oops');
   };
   const broken = command({ name: 'broken', summary: '', since: '', arity: 1, flags: ['write'], run });

@@ -2,6 +2,7 @@ import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { decodeLatin1 } from '../../protocol/bytes.ts';
 import { appendCommand, type CommandPart } from '../../protocol/encode-command.ts';
 import { ReplyParser, type RespValue } from '../../protocol/reply-parser.ts';
+import { Slice } from '../../protocol/slice.ts';
 import { apiError, invalidArgument } from '../api-error.ts';
 import type { OpenPipe, Pipe } from './pipe.ts';
 
@@ -16,13 +17,8 @@ interface Link {
   readonly callers: Caller[];
 }
 
-/** Calls that are made in one go, and sent together. */
-interface Batch {
-  readonly requests: ByteBuffer;
-  readonly callers: Caller[];
-}
-
-const MAX_BATCH_BYTES = 64 * 1024;
+/** Past this, the requests that follow get a new buffer. */
+const MAX_SHARED_BYTES = 64 * 1024;
 /** After these, replies no longer pair up with commands. */
 const STREAMING_COMMAND = /^(?:[ps]?(?:un)?subscribe|monitor|p?sync|replconf|client)$/i;
 const LONGEST_STREAMING_WORD = 'punsubscribe'.length;
@@ -54,8 +50,8 @@ function check(command: readonly CommandPart[]): void {
 export class InProcessClient {
   readonly #open: OpenPipe;
   #link: Link | undefined;
-  #batch: Batch | undefined;
-  #spareBuffer: ByteBuffer | undefined;
+  #requests = new ByteBuffer();
+  #unwrittenCount = 0;
 
   constructor(open: OpenPipe) {
     this.#open = open;
@@ -64,33 +60,27 @@ export class InProcessClient {
   send(command: readonly CommandPart[]): Promise<RespValue> {
     return new Promise((resolve, reject) => {
       check(command);
-      const batch = this.#batch ?? this.#startBatch();
-      appendCommand(batch.requests, command);
-      batch.callers.push({ resolve, reject });
-      this.#batch = batch.requests.length < MAX_BATCH_BYTES ? batch : undefined;
+      const requests = this.#requests;
+      const start = requests.length;
+      appendCommand(requests, command);
+      const request = new Slice(requests.block, start, requests.length);
+      if (requests.length > MAX_SHARED_BYTES) this.#requests = new ByteBuffer();
+      this.#unwrittenCount++;
+      // Not now: the caller may be a log listener, in the middle of another command.
+      void AT_ONCE.then(() => this.#write(request, { resolve, reject }));
     });
   }
 
-  #startBatch(): Batch {
-    const batch = { requests: this.#spareBuffer ?? new ByteBuffer(), callers: [] };
-    this.#spareBuffer = undefined;
-    // Not now: the caller may be a log listener, in the middle of another command.
-    void AT_ONCE.then(() => this.#write(batch));
-    return batch;
-  }
-
-  #write(batch: Batch): void {
-    const { requests, callers } = batch;
-    if (this.#batch === batch) this.#batch = undefined;
+  #write(request: Slice, caller: Caller): void {
+    this.#unwrittenCount--;
     try {
-      const link = this.#link ?? this.#connect();
-      for (const caller of callers) link.callers.push(caller);
-      link.pipe.write(requests.contents());
+      const { pipe, callers } = this.#link ?? this.#connect();
+      callers.push(caller);
+      pipe.write(request, this.#unwrittenCount === 0);
     } catch (error) {
-      for (const { reject } of callers) reject(error as Error);
+      caller.reject(error as Error);
     }
-    requests.length = 0;
-    if (requests.capacity <= MAX_BATCH_BYTES) this.#spareBuffer = requests;
+    if (this.#unwrittenCount === 0) this.#requests.length = 0;
   }
 
   /** It ends like any other connection, by QUIT or CLIENT KILL or with its server. */

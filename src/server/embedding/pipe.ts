@@ -17,8 +17,11 @@ export interface PipeListener {
 
 /** The application's end of a connection without a socket. Calls, streams and subscriptions are built on it. */
 export interface Pipe {
-  /** A 'client' keeps the bytes, and a 'trusted' one only borrows them. Not to be called in the middle of a command. */
-  write(bytes: Slice): void;
+  /**
+   * A 'client' keeps the bytes, and a 'trusted' one only borrows them. If they are the last for now, the replies may
+   * come before this returns. Not to be called in the middle of a command.
+   */
+  write(bytes: Slice, isLast?: boolean): void;
   /** A 'client' has taken all that came so far. Until then, it counts against its output limits. */
   taken(): void;
   /** Nothing more will be written. */
@@ -69,11 +72,11 @@ export function pipesTo({ engine, host, loop }: Server): OpenPipe {
     const transport = new PipeTransport(heldListener, kind === 'client' ? ++clientCount : undefined);
     const connection = engine.connections.accept(transport);
     return {
-      write({ block, start, end }) {
+      write({ block, start, end }, isLast) {
         if (kind === 'client') return loop.soon(() => connection.receive(block, start, end));
         loop.run(() => {
           connection.receive(block, start, end);
-          engine.connections.sendQueue.sendEarly(engine.executor.startedAtMs);
+          if (isLast) engine.connections.sendQueue.sendEarly(engine.executor.startedAtMs);
         });
       },
       taken() {
