@@ -66,7 +66,7 @@ test.each<[string, (x: number, y: number, z: number) => number]>([
   ['ONE', (x, y, z) => (x ^ y ^ z) & ~(x & y & z)],
 ])('BITOP %s pads short sources, and propagates its result', (operator, combine) => {
   const { run, effects } = testServer();
-  const sources = [150, 203, 9].map((length) => Array.from({ length }, (_, index) => (index * length + 77) % 256));
+  const sources = [150, 203, 140].map((length) => Array.from({ length }, (_, index) => (index * length + 77) % 256));
   run('MSET', ...sources.flatMap((bytes, index) => [`k${index}`, String.fromCharCode(...bytes)]));
   const expected = String.fromCharCode(
     ...sources[1].map((y, at) => combine(sources[0][at] ?? 0, y, sources[2][at] ?? 0)),

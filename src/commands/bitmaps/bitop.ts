@@ -3,7 +3,7 @@ import { keyAt, keysFrom } from '../../engine/dispatch/key-spec.ts';
 import type { Database } from '../../keyspace/database.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import { Slice } from '../../protocol/slice.ts';
-import { type BitOperator, combineInto } from '../../values/bitmap/combine.ts';
+import { type BitOperator, combineInto, tallyInto } from '../../values/bitmap/combine.ts';
 import { StringType } from '../../values/string/string-value.ts';
 
 const EMPTY = new Slice();
@@ -38,15 +38,10 @@ function againstOthers(keyword: string, ...steps: BitOperator[]): Operator {
 }
 
 /** The bits that any source has, less those that a second one has too. */
-function inExactlyOne(seen: Slice, sources: Slice[], db: Database): void {
+function inExactlyOne(seen: Slice, [first, ...others]: Slice[], db: Database): void {
   const repeated = db.draft(StringType).resize(seen.length);
-  const scratch = db.draft(StringType).resize(seen.length);
-  for (const source of sources) {
-    const overlap = new Slice(scratch.block, scratch.start, scratch.start + source.length);
-    combineAll(overlap, [source, new Slice(seen.block, seen.start, seen.start + source.length)], 'and');
-    combineInto(repeated, overlap, 'or');
-    combineInto(seen, source, 'or');
-  }
+  first.copyTo(seen.block, seen.start);
+  for (const source of others) tallyInto(seen, repeated, source);
   combineInto(seen, repeated, 'xor');
 }
 

@@ -22,6 +22,32 @@ export function combineInto(target: Slice, source: Slice, operator: BitOperator)
   if (operator === 'and') target.block.bytes.fill(0, target.start + length, target.end);
 }
 
+/** Adds a source's bits to those that are `seen`, and to the `repeated` ones if they were seen before. */
+export function tallyInto(seen: Slice, repeated: Slice, source: Slice): void {
+  const { length } = source;
+  const head = bytesToAlignment(source);
+  if (length < MIN_WORDWISE_BYTES || bytesToAlignment(seen) !== head || bytesToAlignment(repeated) !== head)
+    return tallyBytes(seen, repeated, source, 0, length);
+  const count = Math.floor((length - head) / WORD_BYTES);
+  tallyBytes(seen, repeated, source, 0, head);
+  tallyWords(wordsOf(seen, head, count), wordsOf(repeated, head, count), wordsOf(source, head, count), count);
+  tallyBytes(seen, repeated, source, head + count * WORD_BYTES, length);
+}
+
+function tallyWords(seen: BigInt64Array, repeated: BigInt64Array, source: BigInt64Array, count: number): void {
+  for (let i = 0; i < count; i++) {
+    repeated[i] |= seen[i] & source[i];
+    seen[i] |= source[i];
+  }
+}
+
+function tallyBytes(seen: Slice, repeated: Slice, source: Slice, from: number, to: number): void {
+  for (let i = from; i < to; i++) {
+    repeated.block.bytes[repeated.start + i] |= seen.byteAt(i) & source.byteAt(i);
+    seen.block.bytes[seen.start + i] |= source.byteAt(i);
+  }
+}
+
 /** V8 compiles these loops to plain 64-bit operations, without making a bigint. */
 function combineWords(target: BigInt64Array, source: BigInt64Array, count: number, operator: BitOperator): void {
   if (operator === 'and') for (let i = 0; i < count; i++) target[i] &= source[i];
