@@ -37,5 +37,5 @@ test.each([2, 3] as const)("node-redis's JSON methods work over RESP%i", async (
 
   const expected = { name: 'Zoë!', n: 1.5, on: false, list: [1, 2] };
   expect(await json.get('k')).toEqual(expected);
-  expect(await server.contents()).toMatchObject({ k: { value: expected } });
+  expect(await server.contents()).toMatchObject([{ key: 'k', type: 'ReJSON-RL', value: expected }]);
 });

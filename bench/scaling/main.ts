@@ -2,9 +2,10 @@ import { parseArgs } from 'node:util';
 import { type Complexity, GROWTH, type Group } from './case.ts';
 import { CLIENT_GROUPS } from './client-groups.ts';
 import { DATA_GROUPS } from './data-groups.ts';
+import { JSON_GROUPS } from './json-groups.ts';
 import { Stage } from './stage.ts';
 
-const GROUPS = [...DATA_GROUPS, ...CLIENT_GROUPS];
+const GROUPS = [...DATA_GROUPS, ...JSON_GROUPS, ...CLIENT_GROUPS];
 const USAGE = `Usage: npm run bench:scaling -- [group ...]
 
 Runs commands at a size n and at ten times that, and fails if their time or memory grows faster than documented.

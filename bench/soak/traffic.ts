@@ -44,6 +44,7 @@ export class Traffic {
     () => [['RPUSH', this.name('list'), ...this.#some(() => [this.#member()])]],
     () => [['LMOVE', this.name('list'), this.name('list'), 'LEFT', 'RIGHT']],
     () => [['SORT', this.name('list'), 'ALPHA', 'LIMIT', 0, 5]],
+    () => this.#documentWork(this.name('document')),
     () => this.#streamWork(this.name('stream')),
     () => [['PEXPIRE', this.name(this.#pick(['hash', 'set', 'zset', 'list', 'stream'])), this.#ttlMs()]],
     () => [['UNLINK', this.name(this.#pick(['string', 'hash', 'zset']))]],
@@ -95,6 +96,19 @@ export class Traffic {
       ['XADD', key, 'MAXLEN', '~', 200, '*', 'job', this.#member()],
       ['XREADGROUP', 'GROUP', 'workers', `worker:${this.#random.below(4)}`, 'STREAMS', key, '>'],
       ['XAUTOCLAIM', key, 'workers', 'rescuer', 1000, 0, 'COUNT', 2, 'JUSTID'],
+      ['EXEC'],
+    ];
+  }
+
+  #documentWork(key: string): Command[] {
+    return [
+      ['MULTI'],
+      ['JSON.SET', key, '$', '{"visits":0,"log":[],"members":{}}', 'NX'],
+      ['JSON.NUMINCRBY', key, '$.visits', 1],
+      ['JSON.ARRAPPEND', key, '$.log', JSON.stringify(this.#value())],
+      ['JSON.ARRTRIM', key, '$.log', -20, -1],
+      ['JSON.MERGE', key, '$.members', JSON.stringify({ [this.#member()]: this.#draws, [this.#member()]: null })],
+      ['JSON.GET', key, `$.log[?(@=~"^v{${this.#random.below(40)}}$")]`, `$.members.${this.#member()}`],
       ['EXEC'],
     ];
   }

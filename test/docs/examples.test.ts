@@ -16,6 +16,7 @@ const PAGES = [
   'docs/embedding.md',
   'docs/hosts.md',
   'docs/arrays.md',
+  'docs/json.md',
   'docs/testing.md',
   'docs/ioredis-mock.md',
   'docs/upstash.md',

@@ -13,6 +13,7 @@ export const VALUES: Record<string, string[]> = {
   hyperloglog: ['PFADD @ m#'],
   geo: ['GEOADD @ 1.# 1 m#'],
   array: ['ARSET @ # m#'],
+  json: ["EVAL redis.call('JSON.SET',KEYS[1],'$','{}','NX')redis.call('JSON.SET',KEYS[1],ARGV[1],'[1]') 1 @ $.m#"],
   bloom: ['BF.ADD @ m#'],
 };
 
@@ -22,6 +23,10 @@ export const UNTYPED_GROUPS = ['generic', 'server', 'scripting', 'transactions',
 /** What stands for a placeholder, where 1 will not do. The first pattern that matches "command placeholder" wins. */
 export const PLACEHOLDERS: [RegExp, string][] = [
   [/^(?!xclaim|xnack|xreadgroup)(\w+|xinfo\|stream|slowlog\|get) (count|num-matches)$/, 'N'],
+  [/^json\.(get|mset) path$/, '$.m#'],
+  [/^json\.arr(append|insert) path$/, '$.m1'],
+  [/^json\.\w+ path$/, '$..*'],
+  [/^json\.arrinsert index$/, '0'],
   [/^ardelrange (start|end)$/, '#'],
   [/^ar\w+ index$/, '#'],
   [/^ar\w+ (limit|size)$/, 'N'],
@@ -62,6 +67,7 @@ export const CALLS: Record<string, string[]> = {
   srandmember: ['@ -N'],
   hrandfield: ['@ -N WITHVALUES'],
   zrandmember: ['@ -N WITHSCORES'],
+  'json.get': ['@ INDENT x $..*'],
   argrep: ['@ 0 N MATCH m WITHVALUES'],
   xcfgset: ['@ IDMP-MAXSIZE 10'],
   xreadgroup: ['GROUP g c2 COUNT N CLAIM 0 STREAMS @ >', 'GROUP unread c STREAMS @ >', 'GROUP g c STREAMS @ 0'],

@@ -1,6 +1,5 @@
 import type { HeapBudget } from '../../engine/memory/heap-budget.ts';
-import { CommandError } from '../../protocol/command-error.ts';
-import type { Slice } from '../../protocol/slice.ts';
+import { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL } from '../../structures/arena/pointer.ts';
 import type { Freezer, FrozenBytes } from '../../structures/freezing/freezer.ts';
@@ -10,18 +9,16 @@ import type { JsonPath } from './path/path.ts';
 import { Selection, type Visitor } from './path/selection.ts';
 import { COUNT, ROOT_BYTES, TEXT_BOUND, TREE, USED_EIGHTS } from './storage/allocations.ts';
 import type { Builder } from './storage/builder.ts';
-import { MAX_TEXT_PER_BYTE } from './storage/encoding.ts';
+import { TOO_BIG } from './storage/editor.ts';
+import { MAX_TEXT_BYTES, MAX_TEXT_PER_BYTE } from './storage/encoding.ts';
 import { JsonNode } from './storage/node.ts';
 import { freeSome, Relocation } from './storage/upkeep.ts';
 import type { FloatPrecision } from './text/floats.ts';
 import { PiecewiseText } from './text/piecewise-text.ts';
-import { MAX_TEXT_BYTES } from './text/printer.ts';
 import { type Workspace, workspaceOf } from './workspace.ts';
 
-const TOO_BIG = new CommandError('ERR the document would be longer than 512 MB as JSON text');
-
 /** A path may take this many steps, and so many more for each byte of the document. */
-const FREE_STEPS = 2 ** 23;
+const FREE_STEPS = 2 ** 22;
 const STEPS_PER_BYTE = 64;
 
 /** A JSON document. `storage/` has its layout. */
@@ -68,7 +65,10 @@ export class Json extends Value {
     const { printer } = this.workspace;
     printer.clear();
     printer.value(node);
-    return printer.buffer.contents();
+    const text = new Slice(printer.buffer.block, 0, printer.buffer.length);
+    // A large buffer is let go now, and lasts only as long as the text is used.
+    printer.clear();
+    return text;
   }
 
   /** The whole text as it is now, after a walk that counts it. */

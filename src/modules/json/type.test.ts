@@ -3,6 +3,7 @@ import { JsonType } from './type.ts';
 
 describeValueType({
   type: JsonType,
+  writesToFill: 80,
   write(key, random) {
     const name = `k${random.below(200)}`;
     const value = JSON.stringify([random.below(1e6), 'é\n'.repeat(random.below(8) ** 3 * 2), { f: random.fraction() }]);

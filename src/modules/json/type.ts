@@ -1,7 +1,8 @@
 import { RdbError } from '../../codec/rdb-error.ts';
 import { decodeUtf8 } from '../../protocol/bytes.ts';
-import { CommandError } from '../../protocol/command-error.ts';
+import { CommandError, MEMORY_REFUSED } from '../../protocol/command-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import type { FrozenBytes } from '../../structures/freezing/freezer.ts';
 import { moduleForm } from '../../values/module-form.ts';
@@ -48,6 +49,7 @@ function load(json: Json, bytes: Slice, version: number): void {
     if (version === AS_TEXT) json.parse(bytes);
     else json.fill((builder) => new CborReader(bytes, builder).read());
   } catch (error) {
+    if (error === MEMORY_REFUSED) throw new OutOfMemoryError('cannot allocate a JSON document');
     throw error instanceof CommandError ? new RdbError(`corrupt JSON document: ${error.message}`) : error;
   }
 }

@@ -61,7 +61,7 @@ export function scalarOperandAt(call: Call, index: number): Json {
   try {
     return operandAt(call, index).json;
   } catch (error) {
-    throw error instanceof CommandError && !error.message.startsWith('ERR')
+    throw error instanceof CommandError && !/^(ERR|OOM) /.test(error.message)
       ? new CommandError(`ERR ${error.message}`)
       : error;
   }

@@ -61,6 +61,7 @@ export const mset = command({
     const triples = Array.from({ length: (args.count - 1) / 3 }, (_, n) => {
       const index = 1 + 3 * n;
       heap.borrow(HEAP_BYTES_PER_TRIPLE + args.lengthAt(index));
+      db.reserve(BYTES_PER_KEY);
       const old = editDocument(call, index);
       const target = targets.get(args.text(index)) ?? { index, old, json: old };
       targets.set(args.text(index), target);

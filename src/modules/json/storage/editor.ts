@@ -1,12 +1,16 @@
+import { CommandError } from '../../../protocol/command-error.ts';
 import { Slice } from '../../../protocol/slice.ts';
 import { byteOffset, NULL, type Pointer } from '../../../structures/arena/pointer.ts';
 import { runBytes, STRING_HEAD_BYTES, STRING_LENGTH } from './allocations.ts';
 import type { BigContainers } from './big-containers.ts';
 import type { Builder } from './builder.ts';
-import { SIZED_HEAD_BYTES } from './encoding.ts';
+import { MAX_TEXT_BYTES, SIZED_HEAD_BYTES } from './encoding.ts';
 import type { Journal } from './journal.ts';
 import type { JsonNode } from './node.ts';
 
+export const TOO_BIG = new CommandError('ERR the document would be longer than 512 MB as JSON text');
+/** A write that copies a large value to many places is stopped here, long before it could fill the memory. */
+const MAX_ADDED_BYTES = 2 * MAX_TEXT_BYTES;
 /** A big string that outgrows its allocation gets this many times what it needs. */
 const STRING_GROWTH = 1.25;
 
@@ -104,6 +108,7 @@ export class Editor {
   #added(): Slice {
     const run = this.#builder.since(0);
     this.addedBytes += runBytes(this.#journal.arena, run.block, run.start, run.end);
+    if (this.addedBytes > MAX_ADDED_BYTES) throw TOO_BIG;
     return run;
   }
 

@@ -37,6 +37,8 @@ export const LINK_BYTES = 5;
 export const MAX_INLINE_BYTES = 1280;
 /** How many containers may enclose a value, as in Redis. */
 export const MAX_DEPTH = 127;
+/** The most that a client may send as one argument by default, so that any document can be restored from its text. */
+export const MAX_TEXT_BYTES = 512 * 1024 * 1024;
 /** The most text that one stored byte can stand for, as in `\u0000` or `false,`. */
 export const MAX_TEXT_PER_BYTE = 6;
 

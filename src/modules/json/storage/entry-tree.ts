@@ -59,6 +59,7 @@ export class EntryTree {
     this.#isAppend = true;
     this.#arena.setInt(header, COUNT, count);
     this.#plant(Kind.leaf, run, count);
+    this.#emptyBuffers();
   }
 
   /** Puts `count` entries in the place of `removeCount`. The run must not lie in this tree. */
@@ -83,7 +84,12 @@ export class EntryTree {
       this.#rewrite(level, from - start, to - start, isLast ? run : this.#nothing, growth);
       this.#dropLoneBranches();
     }
+    this.#emptyBuffers();
+  }
+
+  #emptyBuffers(): void {
     emptyScratch(this.#joined);
+    emptyScratch(this.#children);
   }
 
   /** Notes the way to a position, and returns its place in its leaf. */

@@ -1,7 +1,8 @@
 import type { HeapBudget } from '../../../engine/memory/heap-budget.ts';
 import type { Block } from '../../../protocol/block.ts';
 import { ByteBuffer } from '../../../protocol/byte-buffer.ts';
-import type { Arena } from '../../../structures/arena/arena.ts';
+import { MEMORY_REFUSED } from '../../../protocol/command-error.ts';
+import { type Arena, OutOfMemoryError } from '../../../structures/arena/arena.ts';
 import { byteOffset, NULL, type Pointer } from '../../../structures/arena/pointer.ts';
 import { forEachAllocation, Kind, kindOf, linksIn, linksOf, ROOT_BYTES, USED_EIGHTS } from './allocations.ts';
 import { emptyScratch } from './scratch.ts';
@@ -41,6 +42,9 @@ export class Journal {
       const result = write();
       isDone = true;
       return result;
+    } catch (error) {
+      // As an ordinary error, it tells the executor that nothing is left half done.
+      throw error instanceof OutOfMemoryError ? MEMORY_REFUSED : error;
     } finally {
       this.#isWriting = false;
       this.#settle(isDone);

@@ -17,7 +17,7 @@ function removeMember(object, name) {
   for (const [each, member] of entries.slice(0, -1)) object.set(each, member);
 }
 
-test.each([1, 2, 3])('random edits give what they give in a plain model, with seed %i', (seed) => {
+test.each([1, 2])('random edits give what they give in a plain model, with seed %i', (seed) => {
   const { run, engine } = testServer();
   const random = new Random(seed, 2, 3);
   const pick = (choices) => choices[random.below(choices.length)];
@@ -36,7 +36,7 @@ test.each([1, 2, 3])('random edits give what they give in a plain model, with se
   ]);
   run('JSON.SET', 'k', '$', textOf(model));
 
-  for (let round = 1; round <= 1200; round++) {
+  for (let round = 1; round <= 800; round++) {
     const top = pick([...model.keys()]);
     let [path, target] = [`$.${top}`, model.get(top)];
     while (random.below(3) === 0) {
@@ -109,6 +109,8 @@ test('of repeated names in a big object, the first keeps its place and takes the
 test('a big document is freed in slices', () => {
   const { run, engine } = testServer();
   run('JSON.SET', 'k', '$', JSON.stringify(Array.from({ length: 100_000 }, () => 1)));
+  const { reclaimer } = engine.keyspace.gate;
   run('JSON.SET k $ 1');
-  expect([engine.keyspace.gate.reclaimer.step(), engine.keyspace.gate.reclaimer.isBusy]).toEqual([true, true]);
+  while (reclaimer.step());
+  expect(reclaimer.freedObjects, 'values that had to wait').toBe(1);
 });

@@ -16,6 +16,7 @@ import {
   isBig,
   JSON_NULL,
   linkAt,
+  MAX_TEXT_BYTES,
   MAX_TEXT_PER_BYTE,
   OBJECT,
   SIZED_HEAD_BYTES,
@@ -30,8 +31,6 @@ import { arePlain, BACKSLASH, ESCAPE_LETTERS, ESCAPED_CHARACTERS, needsEscape, Q
 import { floatText } from './floats.ts';
 import { CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET } from './punctuation.ts';
 
-/** The most that a client may send as one argument by default, so that any document can be restored from its text. */
-export const MAX_TEXT_BYTES = 512 * 1024 * 1024;
 /** For the brackets around a path's matches. */
 const SPARE_BYTES = 1024;
 const TOO_LONG = new CommandError('ERR the JSON text of the reply would be longer than 512 MB');
