@@ -23,6 +23,9 @@ export function splitProgram(programName) {
     outputOptions: (options) => ({
       ...options,
       chunkFileNames: `${programName}.[name].cjs`,
+      // Short names change places between builds and leave a part's length the same, and Deno's code cache has then
+      // run the old part against the new program.
+      minifyInternalExports: false,
       generatedCode: { symbols: false },
       codeSplitting: {
         includeDependenciesRecursively: false,

@@ -7,7 +7,7 @@ import { scratchDirectory } from '../support/scratch-directory.ts';
 import { EXPECTED } from './expected.ts';
 
 const MAIN = fileURLToPath(new URL('main.js', import.meta.url));
-const RUNTIMES = { Node: [process.execPath], Bun: ['bun'], Deno: ['deno', 'run', '--allow-all'] };
+const RUNTIMES = { Node: [process.execPath], Bun: ['bun'], Deno: ['deno', 'run', '--allow-all', '--no-code-cache'] };
 const env = { ...process.env, DENO_NO_UPDATE_CHECK: '1', DO_NOT_TRACK: '1' };
 
 for (const [name, [program, ...args]] of Object.entries(RUNTIMES)) {
