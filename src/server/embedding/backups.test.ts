@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { scratchDirectory } from '../../../test/support/scratch-directory.ts';
 import { createServer } from '../../index.ts';
@@ -18,6 +19,8 @@ test('a backup holds one moment, with TTLs, functions and every database, while 
   await server.call('COPY', 'k0', 'elsewhere', 'DB', 3);
   void server.call('PEXPIREAT', 'k1', 4e12);
   const backup = server.backup(join(dir, 'dump.rdb'));
+  // Its moment is when its temporary file appears.
+  while (readdirSync(dir).length === 0) await setImmediate();
   await server.call('SET', 'k199', 'new');
   await server.call('FLUSHALL');
   expect(readdirSync(dir)).not.toContain('dump.rdb');
