@@ -6,7 +6,7 @@
  * a fresh server has loaded no part.
  */
 const PARTS = {
-  cluster: /^cluster\/(member|deferred|setup\/\w+)\.ts$/,
+  cluster: /^cluster\/(member|deferred|statistics\/compatibility|setup\/\w+)\.ts$/,
   sentinel: /^server\/sentinel-features\.ts$/,
   scripting: /^scripting\/(deferred|runner|script-cache|library-loader)\.ts$/,
   storage: /^persistence\/(storage|start-up|aof\/aof-loader)\.ts$/,

@@ -17,7 +17,7 @@ async function tlsServer(config: ServerOptions['config'] = {}) {
   const [dir, port] = [scratchDirectory(), await freePort()];
   for (const name of ['server', 'client', 'stranger']) {
     const key = `-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout ${name}.key`;
-    const request = `req -x509 ${key} -out ${name}.crt -subj /CN=${name} -addext subjectAltName=IP:127.0.0.1`;
+    const request = `req -x509 ${key} -out ${name}.crt -subj /CN=${name} -addext subjectAltName=IP:127.0.0.1,URI:app://${name}`;
     execFileSync('openssl', request.split(' '), { cwd: dir, stdio: 'ignore' });
   }
   const files = { 'tls-cert-file': 'server.crt', 'tls-key-file': 'server.key', 'tls-ca-cert-file': 'client.crt' };
@@ -57,6 +57,19 @@ describe.skipIf(spawnSync('openssl', ['version']).status !== 0)('TLS (needs open
     await expect(echo('stranger')).rejects.toThrow();
     await server.call('CONFIG', 'SET', 'tls-auth-clients', 'no');
     expect(await echo('stranger')).toBe('hi');
+  });
+
+  test('a certificate logs its client in as the user that it names, if that user is on', async () => {
+    const { echo, server } = await tlsServer({ 'tls-auth-clients-user': 'cn', requirepass: 'secret' });
+    await server.call('ACL', 'SETUSER', 'client', 'off', '+echo');
+    await expect(echo('client')).rejects.toThrow('NOAUTH');
+    expect(await server.call('INFO', 'stats')).toContain('acl_access_denied_tls_cert:1');
+    await server.call('ACL', 'SETUSER', 'client', 'on');
+    expect(await echo('client')).toBe('hi');
+    await server.call('CONFIG', 'SET', 'tls-auth-clients-user', 'URI');
+    await expect(echo('client')).rejects.toThrow('NOAUTH');
+    await server.call('ACL', 'SETUSER', 'app://client', 'on', '+echo');
+    expect(await echo('client')).toBe('hi');
   });
 
   test('a key and its certificate change together, and a mismatch changes nothing', async () => {

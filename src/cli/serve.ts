@@ -9,7 +9,7 @@ import { createConfig } from '../server/assemble.ts';
 import { ConfigLoader } from '../server/config-loader.ts';
 import { createFeatures } from '../server/features.ts';
 import { createHost } from '../server/node/host.ts';
-import { daemonize, logfile } from '../server/process-settings.ts';
+import { daemonize, logfile, syslogEnabled } from '../server/process-settings.ts';
 import { createSentinelFeatures } from '../server/sentinel-features.ts';
 import { Server } from '../server/server.ts';
 import { CollectedPages } from './collected-pages.ts';
@@ -20,6 +20,7 @@ import { followTitle, writePidFile } from './process-identity.ts';
 import { parseServerArguments, type ServerArguments } from './server-arguments.ts';
 import { USAGE } from './server-usage.ts';
 import { announceReady, findSupervisor } from './supervisor.ts';
+import { openSyslog } from './syslog.ts';
 import { describeData, describeListening } from './whereabouts.ts';
 
 /** Tools that start redis-server look for its version after "v=". */
@@ -62,11 +63,14 @@ async function run(args: ServerArguments): Promise<number> {
 
   // Whoever reads the log may go away, and the server stays.
   process.stdout.on('error', () => {});
-  const server = new Server({
+  const server: Server = new Server({
     features,
     host,
     config,
     isSentinel: args.isSentinel,
+    syslog: config.of(syslogEnabled).value
+      ? openSyslog(config, (cause) => log('warning', `Cannot log to syslog without the logger program: ${cause}`))
+      : undefined,
     logSink: (line) => process.stdout.write(`${line}\n`),
   });
   const { info, lifecycle, log } = server.engine;

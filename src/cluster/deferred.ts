@@ -1,4 +1,5 @@
 import type { Engine } from '../engine/engine.ts';
+import { ATOMIC_MIGRATION_COMMANDS, trimslots } from './commands/atomic-migration.ts';
 import { bindCommand } from './commands/cluster-command.ts';
 import { CONNECTION_COMMANDS } from './commands/connection.ts';
 import { debugCommands } from './commands/debug.ts';
@@ -9,6 +10,7 @@ import { NODE_REPORT_COMMANDS } from './commands/node-reports.ts';
 import { setslot } from './commands/setslot.ts';
 import { ASSIGNMENT_COMMANDS } from './commands/slot-assignment.ts';
 import { SLOT_REPORT_COMMANDS } from './commands/slot-reports.ts';
+import { slotStats } from './commands/slot-stats.ts';
 import type { Member } from './member.ts';
 
 const COMMANDS = [
@@ -20,6 +22,8 @@ const COMMANDS = [
   ...EPOCH_COMMANDS,
   ...NODE_REPORT_COMMANDS,
   ...SLOT_REPORT_COMMANDS,
+  slotStats,
+  ...ATOMIC_MIGRATION_COMMANDS,
 ];
 
 /** Without a member, the commands only refuse. */
@@ -36,5 +40,6 @@ export function installCommands({ commands, debug }: Engine, member: Member | un
     },
     ...COMMANDS.map((spec) => bindCommand(spec, member)),
   ]);
+  commands.add('server', [bindCommand(trimslots, member)]);
   debug.add(...debugCommands(member));
 }

@@ -8,17 +8,19 @@ import type { Slotting } from '../keyspace/key-table.ts';
 import type { Persistence } from '../persistence/feature.ts';
 import type { Replication } from '../replication/feature.ts';
 import { replicaof } from '../replication/settings.ts';
+import type { Scripting } from '../scripting/feature.ts';
 import { installCommands } from './deferred.ts';
 import { Member } from './member.ts';
 import { busPortOf } from './own-settings.ts';
 import { KeySlots } from './routing/key-slots.ts';
-import { CLUSTER_SETTINGS, clusterEnabled } from './settings.ts';
+import { CLUSTER_SETTINGS, clusterEnabled, compatibilitySampleRatio } from './settings.ts';
+import { CompatibilityCheck } from './statistics/compatibility.ts';
 
 /** Redis Cluster. A server that is in none gets only the commands' refusals, and pays nothing for it. */
 export class Cluster implements Feature {
   readonly settings = CLUSTER_SETTINGS;
   readonly deferred: Feature['deferred'] = {
-    prefixes: ['cluster', 'asking', 'readonly', 'readwrite'],
+    prefixes: ['cluster', 'asking', 'readonly', 'readwrite', 'trimslots'],
     load: () => ({ install: (engine) => installCommands(engine, this.member) }),
   };
   /** Set by the installation, in cluster mode. */
@@ -26,9 +28,11 @@ export class Cluster implements Feature {
   readonly #services: Services;
   readonly #persistence: Persistence;
   readonly #replication: Replication;
+  readonly #scripting: Scripting;
   #keySlots: KeySlots | undefined;
 
-  constructor(services: Services, persistence: Persistence, replication: Replication) {
+  constructor(services: Services, persistence: Persistence, replication: Replication, scripting: Scripting) {
+    this.#scripting = scripting;
     this.#services = services;
     this.#persistence = persistence;
     this.#replication = replication;
@@ -55,11 +59,21 @@ export class Cluster implements Feature {
     const parts = { services: this.#services, replication: this.#replication, disk: this.#persistence.storage?.disk };
     const member = keySlots && new Member(engine, { ...parts, keySlots });
     this.member = member;
+    if (!member) this.#checkCompatibilityOnceAsked(engine);
     const sockets = member?.network.sockets ?? new Set();
     info.add('Clients', () => ({ cluster_connections: sockets.size }));
     info.add('Memory', () => ({
       mem_cluster_links: [...sockets].reduce((sum, { unsentBytes, framer }) => sum + unsentBytes + framer.heldBytes, 0),
     }));
     info.add('Cluster', () => ({ cluster_enabled: member ? 1 : 0 }));
+  }
+
+  #checkCompatibilityOnceAsked(engine: Engine): void {
+    let isInstalled = false;
+    engine.config.of(compatibilitySampleRatio).follow((percent) => {
+      if (percent === 0 || isInstalled) return;
+      isInstalled = true;
+      new CompatibilityCheck(engine, this.#scripting).install();
+    });
   }
 }

@@ -4,6 +4,7 @@ import type { Services } from '../engine/host.ts';
 import type { Keyspace } from '../keyspace/keyspace.ts';
 import type { Disk } from '../persistence/disk.ts';
 import { toHex } from '../protocol/bytes.ts';
+import { SLOT_COUNT, slotsIn } from '../protocol/slots.ts';
 import type { Replication } from '../replication/feature.ts';
 import { Bus, TICK_MS } from './bus/bus.ts';
 import type { BusHost } from './bus/host.ts';
@@ -18,7 +19,7 @@ import { Router } from './routing/router.ts';
 import { dropShardSubscribers, redirectBlockedClients } from './routing/stranded-clients.ts';
 import { ServedDataset } from './served-dataset.ts';
 import { busPort } from './settings.ts';
-import { SLOT_COUNT } from './slots.ts';
+import { SlotStats } from './statistics/slot-stats.ts';
 import { BusNetwork } from './wire/bus-network.ts';
 import { ID_BYTES } from './wire/layout.ts';
 
@@ -39,6 +40,7 @@ export class Member {
   readonly clientModes = new ClientModes();
   readonly endpoints: Endpoints;
   readonly keyspace: Keyspace;
+  readonly slotStats: SlotStats;
 
   constructor(engine: Engine, parts: MemberParts) {
     const { config, lifecycle, log } = engine;
@@ -49,6 +51,7 @@ export class Member {
     const host = this.#createHost(engine, parts, file);
     const saved = file.read(host.nowMs());
     this.bus = new Bus(host, saved ?? newTopology(host));
+    this.slotStats = new SlotStats(engine, this.bus, parts.replication);
     const { myself } = this.bus.topology;
     log('notice', `${saved ? 'Node configuration loaded' : 'No cluster configuration found'}, I'm ${myself.id}`);
     // Loading must know the role: a replica keeps its expired keys.
@@ -63,6 +66,12 @@ export class Member {
     this.#route(engine, parts.keySlots);
     lifecycle.startUpSteps.unshift(() => this.#start(engine, file, parts.replication));
     lifecycle.startUpSteps.push(async () => this.#accountForLoadedKeys());
+  }
+
+  /** This node's slots, or its master's. */
+  get servedSlots(): number[] {
+    const { myself, slots } = this.bus.topology;
+    return slotsIn(slots.rangesOf(myself.master ?? myself));
   }
 
   #createHost(engine: Engine, { services, replication }: MemberParts, file: NodesFile): BusHost {

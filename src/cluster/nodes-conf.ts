@@ -1,9 +1,8 @@
-import { asIpAddress } from '../protocol/ip-address.ts';
-import { isHostname, isHumanName, isNodeId } from './bus/names.ts';
+import { SLOT_COUNT } from '../protocol/slots.ts';
+import { asNodeHost, isHostname, isHumanName, isNodeId } from './bus/names.ts';
 import { ClusterNode } from './bus/node.ts';
 import { NodeFlag } from './bus/packet.ts';
 import { Topology } from './bus/topology.ts';
-import { SLOT_COUNT } from './slots.ts';
 
 // CLUSTER NODES and nodes.conf have a line for each node:
 //
@@ -108,7 +107,7 @@ function readNode(fields: readonly string[], isTlsBus: boolean): ClusterNode {
       flags.every((flag) => FLAG_NAMES.has(flag) || flag === 'noflags'),
     fields,
   );
-  const node = new ClusterNode(fields[0], { ip: asIpAddress(ip) ?? '', ...ports });
+  const node = new ClusterNode(fields[0], { ip: asNodeHost(ip) ?? '', ...ports });
   node.hostname = hostname;
   node.humanName = extras.get('nodename') ?? '';
   node.shardId = extras.get('shard-id') ?? node.id;

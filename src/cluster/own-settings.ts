@@ -1,11 +1,11 @@
 import type { Config } from '../engine/config/config.ts';
 import { port, tlsCluster, tlsPort } from '../engine/config/peer-settings.ts';
 import type { SettingSpec } from '../engine/config/setting.ts';
-import { asIpAddress } from '../protocol/ip-address.ts';
 import type { Role } from '../replication/role.ts';
 import { replPingReplicaPeriod } from '../replication/settings.ts';
 import type { Bus } from './bus/bus.ts';
 import { BusSettings } from './bus/host.ts';
+import { asNodeHost } from './bus/names.ts';
 import { BUS_PORT_OFFSET } from './nodes-conf.ts';
 import * as settings from './settings.ts';
 
@@ -42,6 +42,8 @@ export function busSettingsOf(config: Config): BusSettings {
   followSize(settings.pingInterval, 'pingIntervalMs');
   followSize(settings.linkSendbufLimit, 'maxUnsentBytes');
   config.of(settings.electionDelay).bind(own, 'electionDelayMs');
+  config.of(settings.manualFailoverTimeout).bind(own, 'manualFailoverTimeoutMs');
+  config.of(settings.blacklistTtl).bind(own, 'banSeconds');
   config.of(settings.requireFullCoverage).bind(own, 'requiresFullCoverage');
   config.of(settings.allowReplicaMigration).bind(own, 'allowsReplicaMigration');
   config.of(settings.migrationBarrier).bind(own, 'migrationBarrier');
@@ -56,7 +58,7 @@ export function describeMyself(config: Config, { host, topology, heartbeats }: B
   const value = <T>(spec: SettingSpec<T>): T => config.of(spec).value;
   const neverFailsOver = (): boolean => value(settings.replicaNoFailover) || role.divergence !== undefined;
   const update = (): void => {
-    const announcedIp = asIpAddress(value(settings.announceIp)) ?? '';
+    const announcedIp = asNodeHost(value(settings.announceIp)) ?? '';
     myself.address = {
       // Without one to announce, the address is learned from the next ping.
       ip: announcedIp === host.settings.announcedIp ? myself.address.ip : announcedIp,

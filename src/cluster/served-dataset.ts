@@ -1,5 +1,7 @@
 import { tlsReplication } from '../engine/config/peer-settings.ts';
+import type { Effects } from '../engine/effects/effects.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { Database } from '../keyspace/database.ts';
 import { Slice } from '../protocol/slice.ts';
 import type { Replication } from '../replication/feature.ts';
 import type { Dataset } from './bus/host.ts';
@@ -11,6 +13,12 @@ export type DatasetParts = Pick<
 >;
 
 const DROPPED_KEYS_PER_BATCH = 1024;
+
+/** Deletes a batch of a slot's keys. They live on elsewhere, so subscribers to keyspace events hear of no deletion. */
+export function deleteSlotKeys(db: Database, effects: Effects, slot: number): void {
+  for (const key of db.keys.keysInSlot(slot, DROPPED_KEYS_PER_BATCH))
+    if (db.deleteWithoutEvent(key)) effects.also(db.index, ['DEL', key]);
+}
 
 /** The engine's data and replication, as the bus sees them. */
 export class ServedDataset implements Dataset {
@@ -58,16 +66,13 @@ export class ServedDataset implements Dataset {
     this.#parts.pauses.end('failover');
   }
 
-  /** The keys live on elsewhere, so subscribers to keyspace events hear of no deletion. */
   dropSlot(slot: number): void {
     const { dispatcher, effects, keyspace, lifecycle } = this.#parts;
     const [db] = keyspace.databases;
     // Half-loaded data is left alone. What it has of the slot is accounted for when the load ends.
     if (lifecycle.isLoading) return;
     while (db.keys.sizeOfSlot(slot) > 0) {
-      for (const key of db.keys.keysInSlot(slot, DROPPED_KEYS_PER_BATCH)) {
-        if (db.deleteWithoutEvent(key)) effects.also(db.index, ['DEL', key]);
-      }
+      deleteSlotKeys(db, effects, slot);
       dispatcher.settle(false);
     }
   }

@@ -1,9 +1,18 @@
 import { INT32_MAX } from '../engine/config/core-settings.ts';
 import { type SettingSpec, setting } from '../engine/config/setting.ts';
-import { integer, memory, oneOf, path, restricted, text, yesNo } from '../engine/config/setting-types.ts';
+import {
+  ConfigError,
+  integer,
+  memory,
+  oneOf,
+  path,
+  restricted,
+  type SettingType,
+  text,
+  yesNo,
+} from '../engine/config/setting-types.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
-import { asIpAddress } from '../protocol/ip-address.ts';
-import { isHostname, isHumanName, MAX_HOSTNAME_CHARS } from './bus/names.ts';
+import { asNodeHost, isHostname, isHumanName, MAX_HOSTNAME_CHARS } from './bus/names.ts';
 
 const hostname = restricted(
   restricted(text, (name) => name.length <= MAX_HOSTNAME_CHARS, 'Hostnames must be less than 256 characters'),
@@ -125,11 +134,11 @@ export const preferredEndpointType = setting({
 
 export const announceIp = setting({
   name: 'cluster-announce-ip',
-  summary: 'The IP address that a node gives to others.',
+  summary: 'The IP address or short host name that a node gives to others.',
   type: restricted(
     text,
-    (ip) => ip === '' || asIpAddress(ip) !== undefined,
-    'It must be an IP address. A name belongs in cluster-announce-hostname',
+    (ip) => ip === '' || asNodeHost(ip) !== undefined,
+    'Cluster announce IP must be a valid IPv4 or IPv6 address, or a host name of up to 45 characters',
   ),
   default: '',
 });
@@ -169,6 +178,50 @@ export const announceBusPort = setting({
   default: 0,
 });
 
+export const manualFailoverTimeout = setting({
+  name: 'cluster-manual-failover-timeout',
+  summary: 'The milliseconds after which CLUSTER FAILOVER gives up.',
+  type: integer(1, INT32_MAX),
+  default: 5000,
+});
+
+export const blacklistTtl = setting({
+  name: 'cluster-blacklist-ttl',
+  summary: 'The seconds for which gossip cannot bring back a node after CLUSTER FORGET.',
+  type: integer(0, INT32_MAX),
+  default: 60,
+});
+
+const SLOT_METRIC_GROUPS = ['cpu', 'net', 'mem'] as const;
+
+export type SlotMetricGroup = (typeof SLOT_METRIC_GROUPS)[number];
+
+const slotMetricGroups: SettingType<readonly SlotMetricGroup[]> = {
+  description: 'yes, no, or any of cpu, net and mem',
+  isMultiWord: true,
+  parse(words) {
+    if (words.length === 0) throw new ConfigError('wrong number of arguments');
+    const choice = oneOf('no', 'yes', ...SLOT_METRIC_GROUPS);
+    const chosen = words.map((word) => choice.parse([word], 'no'));
+    return SLOT_METRIC_GROUPS.filter((group) => chosen.includes(group) || chosen.includes('yes'));
+  },
+  format: (groups) => (groups.length === SLOT_METRIC_GROUPS.length ? 'yes' : groups.join(' ') || 'no'),
+};
+
+export const slotStatsEnabled = setting({
+  name: 'cluster-slot-stats-enabled',
+  summary: 'What CLUSTER SLOT-STATS measures besides keys. mem can be switched on only at start.',
+  type: slotMetricGroups,
+  default: [],
+});
+
+export const compatibilitySampleRatio = setting({
+  name: 'cluster-compatibility-sample-ratio',
+  summary: "The percentage of requests checked for what a cluster would refuse: see INFO's cluster_incompatible_ops.",
+  type: integer(0, 100),
+  default: 0,
+});
+
 export const CLUSTER_SETTINGS: readonly SettingSpec[] = [
   clusterEnabled,
   configFile,
@@ -191,4 +244,8 @@ export const CLUSTER_SETTINGS: readonly SettingSpec[] = [
   announcePort,
   announceTlsPort,
   announceBusPort,
+  manualFailoverTimeout,
+  blacklistTtl,
+  slotStatsEnabled,
+  compatibilitySampleRatio,
 ];

@@ -29,6 +29,7 @@ import type { Clock, HeapGauge, Log, PeerPort, Timer } from './host.ts';
 import type { Identity } from './identity.ts';
 import { Lifecycle } from './lifecycle.ts';
 import { HeapBudget, unmeasuredHeap } from './memory/heap-budget.ts';
+import { KeyMemory } from './memory/key-memory.ts';
 import { MemoryUsage } from './memory/memory-usage.ts';
 import { PubSub } from './pubsub/pubsub.ts';
 import { Info } from './reporting/info.ts';
@@ -109,6 +110,7 @@ export class Engine {
   readonly lifecycle: Lifecycle;
   readonly latency: LatencyMonitor;
   readonly memory: MemoryUsage;
+  readonly keyMemory: KeyMemory;
   readonly heap: HeapBudget;
   readonly #time: RunTime;
   readonly #limits = new ClientLimits();
@@ -173,6 +175,7 @@ export class Engine {
     this.lifecycle = new Lifecycle(this.pauses, timer, log);
     this.latency = new LatencyMonitor(clock);
     this.memory = new MemoryUsage(store.arena, this.connections);
+    this.keyMemory = new KeyMemory(gate.sizes);
     this.#followSettings();
     this.#joinParts();
   }

@@ -32,6 +32,10 @@ export interface Transport {
   readonly fd: number;
   /** Whether the peer is on this machine. */
   readonly isLocal: boolean;
+  /** The number of the I/O thread that serves it, from 1. */
+  readonly ioThread?: number;
+  /** The names in the peer's certificate, if it showed one that is trusted. */
+  readonly certificate?: Readonly<Record<'CN' | 'URI', readonly string[]>> | undefined;
   /** Whether it is a request in Upstash's REST protocol. */
   readonly isRest?: boolean;
   /** Bytes written that the system has not taken yet. */
@@ -109,12 +113,19 @@ export interface HeapGauge {
   collect?: (() => void) | undefined;
 }
 
+export interface CpuTime {
+  readonly system: number;
+  readonly user: number;
+}
+
 /** What the whole process has taken of the machine. */
 export interface ProcessUsage {
   residentBytes(): number;
   /** JavaScript's objects, with those that await the collector. */
   heapBytes(): number;
-  cpuUs(): { readonly system: number; readonly user: number };
+  cpuUs(): CpuTime;
+  /** That of the server's own thread, on a system that tells it. */
+  threadCpuUs?(): CpuTime | undefined;
 }
 
 /** What features use of the machine, besides the engine's own clock, timer and log. */

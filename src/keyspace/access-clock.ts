@@ -24,8 +24,10 @@ export class AccessClock {
   isTouching = true;
   /** On under an LFU policy. */
   countsFrequency = false;
-  /** On under an LRU policy. */
+  /** On under an LRU or LRM policy. */
   evictsByIdleTime = false;
+  /** On under an LRM policy, where a key's idle time runs from its last change. */
+  marksChangesOnly = false;
   /** `lfu-log-factor` and `lfu-decay-time`. */
   logFactor = 0;
   decayMinutes = 0;
@@ -61,7 +63,7 @@ export class AccessClock {
   }
 
   touch(entry: Pointer): void {
-    if (!this.isTouching) return;
+    if (!this.isTouching || this.marksChangesOnly) return;
     if (!this.countsFrequency) return keyEntry.setAccess(this.#arena, entry, this.#seconds);
     const frequency = this.frequency(entry);
     const odds = Math.max(0, frequency - FIRST_FREQUENCY) * this.logFactor + 1;

@@ -3,7 +3,7 @@ import type { Walk } from '../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import * as keyEntry from '../structures/entries/key-entry.ts';
 import { Cell } from '../values/cell.ts';
-import type { ValueStore } from '../values/value-store.ts';
+import type { Gate } from './gate.ts';
 import type { KeyTable } from './key-table.ts';
 import type { Keyspace } from './keyspace.ts';
 
@@ -19,25 +19,31 @@ export function* compactKeyspace({ databases, gate }: Keyspace): Walk {
   // SWAPDB hands a table to another database, and a flush to the reclaimer.
   for (const keys of databases.map((db) => db.keys)) {
     let owner = databases.find((db) => db.keys === keys);
-    for (const walk = compactTable(keys, gate.store); owner && !walk.next().done; ) {
+    for (const walk = compactTable(keys, gate); owner && !walk.next().done; ) {
       yield;
       if (owner.keys !== keys) owner = databases.find((db) => db.keys === keys);
     }
   }
 }
 
-function* compactTable(keys: KeyTable, store: ValueStore): Walk {
+function* compactTable(keys: KeyTable, gate: Gate): Walk {
+  const { store } = gate;
   const { arena, hasher } = store;
   const cell = new Cell(store);
   const name = new Slice();
   const bigValues: BigValue[] = [];
+  let movesSeen = 0;
   const compactValue = (entry: Pointer): void => {
     cell.entry = entry;
     const walk = cell.value.compact();
+    if (arena.relocations.moves > movesSeen) gate.stats.compactedKeys++;
+    else gate.stats.uncompactedKeys++;
+    movesSeen = arena.relocations.moves;
     if (walk) bigValues.push({ key: keyEntry.key(arena, entry, name).copy(), typeId: cell.typeId, walk });
   };
   let cursor = 0;
   do {
+    movesSeen = arena.relocations.moves;
     cursor = keys.compact(cursor, compactValue);
     yield;
     for (let big = bigValues.pop(); big; big = bigValues.pop()) {

@@ -16,6 +16,7 @@ import type { Gate } from './gate.ts';
 import type { KeyTable } from './key-table.ts';
 import { KeyUsage } from './key-usage.ts';
 import { KeyWalk } from './key-walk.ts';
+import type { Subkeys } from './subkeys.ts';
 
 const NO_KEY = new Slice();
 
@@ -39,6 +40,7 @@ export class Database {
   readonly fieldExpiry: FieldExpiry;
   readonly walk: KeyWalk;
   readonly usage: KeyUsage;
+  readonly subkeys: Subkeys;
   readonly #gate: Gate;
   readonly #arena: Arena;
   readonly #hasher: Hasher;
@@ -50,6 +52,7 @@ export class Database {
     this.fieldExpiry = new FieldExpiry(this, gate);
     this.walk = new KeyWalk(this, gate);
     this.usage = new KeyUsage(this, gate);
+    this.subkeys = gate.subkeys;
     this.#gate = gate;
     this.#arena = gate.store.arena;
     this.#hasher = gate.store.hasher;
@@ -147,13 +150,16 @@ export class Database {
   setString(key: Slice, bytes: Slice, keepTtl = false): StringValue {
     const hash = this.#hasher.hash(key);
     const old = this.#findForWrite(key, hash);
-    const embeddedBytes = embeddedBytesFor(bytes);
-    const fits = old?.typeId === StringType.id && keyEntry.suits(this.#arena, old.entry, key, embeddedBytes);
-    const value = old && fits ? old.view(StringType) : this.#newDraft(key, hash, StringType, embeddedBytes);
-    value.assign(bytes);
-    if (!fits) this.#install(cellOf(value), old);
+    const value = this.#assignString(key, hash, old, bytes);
     if (old && !keepTtl) this.keys.ttls.delete(cellOf(value).entry);
+    if (old && this.#gate.keyEvent.isHeard) this.notifyOverwritten(value, old.type);
     return value;
+  }
+
+  /** Like `setString`, for a change that keeps the TTL and that subscribers do not hear of as an overwrite. */
+  updateString(key: Slice, bytes: Slice): StringValue {
+    const hash = this.#hasher.hash(key);
+    return this.#assignString(key, hash, this.#findForWrite(key, hash), bytes);
   }
 
   /**
@@ -165,12 +171,12 @@ export class Database {
       this.delete(key);
       return;
     }
-    this.place(key, draft);
+    this.notifyOverwritten(draft, this.place(key, draft));
     this.changed(draft, event, 1, eventClass);
   }
 
-  /** The first half of `store`, for a command that sets a TTL before it calls `changed`. */
-  place(key: Slice, draft: Value): void {
+  /** The first half of `store`, for a command that sets a TTL before it calls `changed`. Returns the type that it replaces. */
+  place(key: Slice, draft: Value): ValueType | undefined {
     // Building the draft may have used up the write's reservation.
     this.#arena.demand(key.length);
     const cell = cellOf(draft);
@@ -182,10 +188,12 @@ export class Database {
     cell.keyHash = hash;
     this.#install(cell, old);
     this.keys.ttls.delete(named);
+    return old?.type;
   }
 
   /** Takes an edited value out of its key, which ceases to exist, and makes it a draft. Call `vacated` next. */
   detach(value: Value): void {
+    this.#gate.sizes.remove(this.keys, cellOf(value));
     this.keys.remove(cellOf(value).entry, cellOf(value).keyHash);
     this.#gate.openValues.addDraft(cellOf(value));
   }
@@ -204,7 +212,7 @@ export class Database {
     const cell = cellOf(value);
     if (cell.isDraft) this.#install(cell, undefined);
     else this.keys.noteChange(cell.entry);
-    this.#gate.dirty += count;
+    this.#countChange(cell, count);
     this.#announce(cell, eventClass, event);
     if (value.isSpent) this.#remove(cell, 'g', 'del');
   }
@@ -214,19 +222,26 @@ export class Database {
     const cell = cellOf(value);
     if (cell.isDraft) this.#install(cell, undefined);
     else this.keys.noteChange(cell.entry);
-    this.#gate.dirty += count;
+    this.#countChange(cell, count);
   }
 
   /** Like `changed`, for a change in place that has no keyspace event. */
   changedWithoutEvent(value: Value): void {
     const cell = cellOf(value);
-    this.#gate.dirty++;
+    this.#countChange(cell, 1);
     this.#gate.keyChanged.emit(this.index, keyEntry.key(this.#arena, cell.entry, this.#key), cell.keyHash);
   }
 
   /** Raises a further keyspace event for a value's key. */
   notify(value: Value, event: string, eventClass?: EventClass): void {
     this.#raise(cellOf(value), eventClass, event);
+  }
+
+  /** Raises the events for a value that has replaced one of `oldType`, if there was one. */
+  notifyOverwritten(value: Value, oldType: ValueType | undefined): void {
+    if (!oldType) return;
+    this.notify(value, 'overwritten', 'o');
+    if (oldType !== value.type) this.notify(value, 'type_changed', 'c');
   }
 
   /** Returns whether the key existed. */
@@ -290,6 +305,7 @@ export class Database {
     this.keys.keeper?.beforeWrite(entry);
     const key = keyEntry.key(this.#arena, entry, this.#key);
     const cell = this.#gate.openValues.open(entry, keyHash ?? this.#hasher.hash(key));
+    this.#gate.sizes.note(cell);
     if (reason === 'expired') this.#gate.stats.expiredKeys++;
     this.#gate.keyDropped.emit(this.index, key, reason);
     this.#remove(cell, reason === 'expired' ? 'x' : 'e', reason);
@@ -321,6 +337,23 @@ export class Database {
   #beforeWrite(cell: Cell): void {
     this.lastEdit = ++this.#gate.editCount;
     this.keys.keeper?.beforeWrite(cell.entry);
+    this.#gate.sizes.note(cell);
+  }
+
+  #countChange(cell: Cell, count: number): void {
+    const gate = this.#gate;
+    gate.dirty += count;
+    gate.sizes.update(this.keys, cell);
+    if (gate.access.marksChangesOnly) gate.access.start(cell.entry);
+  }
+
+  #assignString(key: Slice, hash: number, old: Cell | undefined, bytes: Slice): StringValue {
+    const embeddedBytes = embeddedBytesFor(bytes);
+    const fits = old?.typeId === StringType.id && keyEntry.suits(this.#arena, old.entry, key, embeddedBytes);
+    const value = old && fits ? old.view(StringType) : this.#newDraft(key, hash, StringType, embeddedBytes);
+    value.assign(bytes);
+    if (!fits) this.#install(cellOf(value), old);
+    return value;
   }
 
   #touch(cell: Cell | undefined): Cell | undefined {
@@ -345,6 +378,7 @@ export class Database {
   /** Puts a draft that has its key into the table, in the place of `old` if there is one. */
   #install(cell: Cell, old: Cell | undefined): void {
     if (old) {
+      this.#gate.sizes.remove(this.keys, old);
       this.keys.replace(old.entry, cell.entry, cell.keyHash);
       keyEntry.setAccess(this.#arena, cell.entry, keyEntry.access(this.#arena, old.entry));
       this.#gate.openValues.discard(old.entry);
@@ -353,10 +387,12 @@ export class Database {
       this.lastEdit = ++this.#gate.editCount;
       this.#raise(cell, 'n', 'new');
     }
+    this.#gate.sizes.add(this.keys, cell);
     cell.isDraft = false;
   }
 
   #remove(cell: Cell, eventClass: EventClass, event: string): void {
+    this.#gate.sizes.remove(this.keys, cell);
     this.keys.remove(cell.entry, cell.keyHash);
     this.#gate.openValues.discard(cell.entry);
     this.#announce(cell, eventClass, event);

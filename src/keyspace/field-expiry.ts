@@ -79,6 +79,7 @@ export class FieldExpiry {
   #drop(hash: Hash, field: Slice): void {
     this.#gate.stats.expiredFields++;
     this.#gate.fieldDropped.emit(this.#db.index, this.#db.keyOf(hash), field);
+    this.#gate.subkeys.add(field);
     hash.delete(field);
   }
 }

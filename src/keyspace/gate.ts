@@ -2,9 +2,11 @@ import type { Slice } from '../protocol/slice.ts';
 import type { ValueStore } from '../values/value-store.ts';
 import type { EventClass } from '../values/value-type.ts';
 import { AccessClock } from './access-clock.ts';
+import { KeySizes } from './key-sizes.ts';
 import { OpenValues } from './open-values.ts';
 import { Reclaimer } from './reclaimer.ts';
 import { Signal } from './signal.ts';
+import { Subkeys } from './subkeys.ts';
 
 /** Data time, which stands still for the length of a command, script or transaction. */
 export interface DataTime {
@@ -29,6 +31,12 @@ export class KeyspaceStats {
   misses = 0;
   expiredKeys = 0;
   expiredFields = 0;
+  /** Those of them that no command had asked for. */
+  activelyExpiredKeys = 0;
+  activelyExpiredFields = 0;
+  /** The keys of which compaction has moved something, or nothing. */
+  compactedKeys = 0;
+  uncompactedKeys = 0;
 }
 
 /** What the databases of one server share: the account of every change, and who is told of it. */
@@ -44,6 +52,8 @@ export class Gate {
   readonly access: AccessClock;
   readonly reclaimer: Reclaimer;
   readonly openValues: OpenValues;
+  readonly sizes: KeySizes;
+  readonly subkeys = new Subkeys();
   readonly expiryRules: ExpiryRule[] = [];
 
   /** A key was written, deleted or expired: database, key, and the key's hash. */
@@ -65,6 +75,7 @@ export class Gate {
     this.access = new AccessClock(store.arena, store.random);
     this.reclaimer = new Reclaimer(store);
     this.openValues = new OpenValues(store, this.reclaimer);
+    this.sizes = new KeySizes(this.openValues);
   }
 
   /** Takes memory for a write that has not begun, and enough more that the steps' own reservations are granted. */

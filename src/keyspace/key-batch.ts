@@ -2,7 +2,7 @@ import type { Int64 } from '../protocol/integer.ts';
 import { Slice } from '../protocol/slice.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import * as keyEntry from '../structures/entries/key-entry.ts';
-import type { Cell } from '../values/cell.ts';
+import { Cell } from '../values/cell.ts';
 import type { Gate } from './gate.ts';
 import type { KeyTable } from './key-table.ts';
 
@@ -26,11 +26,13 @@ export class KeyBatch {
   readonly #arrivals = Array.from({ length: BATCH_KEYS }, () => new Arrival());
   readonly #buckets = new Int32Array(BATCH_KEYS);
   readonly #key = new Slice();
+  readonly #cell: Cell;
   #count = 0;
 
   /** `beforeReplacing` is told of a name that the table has already, and may throw. */
   constructor(gate: Gate, beforeReplacing: (key: Slice, offset: number) => void) {
     this.#gate = gate;
+    this.#cell = new Cell(gate.store);
     this.#beforeReplacing = beforeReplacing;
   }
 
@@ -62,6 +64,8 @@ export class KeyBatch {
         this.#clearName(table, arrival);
         table.add(arrival.entry, arrival.hash);
         added++;
+        this.#cell.entry = arrival.entry;
+        this.#gate.sizes.add(table, this.#cell);
         if (arrival.expiresAtMs !== undefined) table.ttls.set(arrival.entry, arrival.expiresAtMs);
       }
     } finally {
@@ -76,6 +80,9 @@ export class KeyBatch {
     if (old === NULL) return;
     this.#beforeReplacing(key, offset);
     table.keeper?.beforeWrite(old);
+    this.#cell.entry = old;
+    this.#gate.sizes.note(this.#cell);
+    this.#gate.sizes.remove(table, this.#cell);
     table.remove(old, hash);
     this.#gate.reclaimer.reclaimEntry(old);
   }

@@ -10,6 +10,7 @@ import type { Hasher } from '../structures/hash-table/hasher.ts';
 import type { Random } from '../structures/random.ts';
 import type { KeyCensus } from '../values/value-type.ts';
 import { FieldTtlIndex } from './field-ttl-index.ts';
+import { SizeCounts } from './key-sizes.ts';
 import { StreamIndex } from './stream-index.ts';
 
 /** How a database divides its keys among tables: one for each slot in a cluster. */
@@ -40,6 +41,8 @@ export class KeyTable implements KeyCensus {
   readonly slotting: Slotting | undefined;
   readonly ttls: TtlIndex;
   readonly fieldTtls: FieldTtlIndex;
+  /** Whoever adds, changes or removes a key keeps these current, through the gate's `sizes`. */
+  readonly sizes = new SizeCounts();
   readonly streams: StreamIndex;
   /** For the first table that a file is loaded into: what puts the file's auxiliary records into effect. */
   readonly afterLoad: (() => void)[] = [];

@@ -1,6 +1,6 @@
 import { NumberList } from '../protocol/number-list.ts';
 import type { Pointer } from '../structures/arena/pointer.ts';
-import { Cell } from '../values/cell.ts';
+import { Cell, UNCOUNTED } from '../values/cell.ts';
 import type { ValueStore } from '../values/value-store.ts';
 import type { Reclaimer } from './reclaimer.ts';
 
@@ -30,6 +30,7 @@ export class OpenValues {
     const cell = this.#cellsInUse < this.#cells.length ? this.#cells[this.#cellsInUse++] : this.#newCell();
     cell.entry = entry;
     cell.keyHash = keyHash;
+    cell.lengthBin = UNCOUNTED;
     return cell;
   }
 
@@ -44,6 +45,21 @@ export class OpenValues {
   /** Takes charge of an entry that has left its database. */
   discard(entry: Pointer): void {
     this.#discarded.push(entry);
+  }
+
+  /** The keys that the command has opened for writing, as far as their cells are reused. */
+  get written(): Cell[] {
+    return this.#cells.slice(0, this.#cellsInUse).filter((cell) => !cell.isDraft && cell.lengthBin !== UNCOUNTED);
+  }
+
+  /** A command may have opened one key twice, as LMOVE does, and each cell must know how the key is counted now. */
+  shareSizes({ entry, lengthBin, countedBytes }: Cell): void {
+    for (let i = 0; i < this.#cellsInUse; i++) {
+      const cell = this.#cells[i];
+      if (cell.entry !== entry) continue;
+      cell.lengthBin = lengthBin;
+      cell.countedBytes = countedBytes;
+    }
   }
 
   clear(): void {

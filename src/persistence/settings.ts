@@ -154,6 +154,13 @@ export const autoAofRewriteMinSize = setting({
   default: 64 * 1024 * 1024,
 });
 
+export const aofLoadCorruptTailMaxSize = setting({
+  name: 'aof-load-corrupt-tail-max-size',
+  summary: 'How many bytes may be cut from the end of an AOF that is damaged there. They are kept in a file beside it.',
+  type: memory(0, INT64_MAX),
+  default: 0,
+});
+
 export const aofLoadTruncated = setting({
   name: 'aof-load-truncated',
   summary: 'Whether an AOF that ends in the middle of a command is loaded up to there.',
@@ -230,6 +237,7 @@ export const PERSISTENCE_SETTINGS = [
   autoAofRewritePercentage,
   autoAofRewriteMinSize,
   aofLoadTruncated,
+  aofLoadCorruptTailMaxSize,
   aofUseRdbPreamble,
   aofTimestampEnabled,
   aofRewriteIncrementalFsync,

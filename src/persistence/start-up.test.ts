@@ -60,6 +60,14 @@ test('a torn tail stops the start-up if it is not allowed, or more data follows'
   await expectRefusal(disk, /not the last file/);
 });
 
+test('a damaged tail within aof-load-corrupt-tail-max-size is cut off and kept', async () => {
+  const tail = `${commands('MULTI', 'SET a 2')}!!!`;
+  const contents = commands('SET a 1') + tail;
+  await expectRefusal(diskWithAof(contents), /Bad file format/, [`aof-load-corrupt-tail-max-size ${tail.length - 1}`]);
+  const { disk, run } = await startedServer([`aof-load-corrupt-tail-max-size ${tail.length}`], diskWithAof(contents));
+  expect([run('GET a'), disk.readText(`${FIRST_INCREMENT}.cut-at-27`)]).toEqual(['1', tail]);
+});
+
 test('the commands that a damaged length swallows are kept in a file', async () => {
   const damaged = `*3\r\n$3\r\nSET\r\n$1\r\na\r\n$900\r\nv\r\n${commands('SET b 2')}`;
   const { disk } = await startedServer([], diskWithAof(damaged));

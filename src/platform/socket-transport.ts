@@ -6,7 +6,7 @@ import { descriptorOf, hasLostHandle } from './socket-handle.ts';
 /** A remainder up to this size is copied, which costs less than giving up the buffer. */
 export const COPIED_REMAINDER_BYTES = 64 * 1024;
 
-export type Addresses = Pick<Transport, 'kind' | 'remoteAddress' | 'localAddress' | 'isLocal'>;
+export type Addresses = Pick<Transport, 'kind' | 'remoteAddress' | 'localAddress' | 'isLocal' | 'certificate'>;
 
 export function addressesOf(socket: Socket, kind: 'tcp' | 'tls'): Addresses {
   const { remoteAddress = '', remotePort, localAddress = '', localPort } = socket;
@@ -26,6 +26,7 @@ export class SocketTransport implements Transport {
   readonly remoteAddress: string;
   readonly localAddress: string;
   readonly isLocal: boolean;
+  readonly certificate: Transport['certificate'];
   readonly fd: number;
   unsentBytes = 0;
   readonly #socket: Socket;
@@ -37,6 +38,7 @@ export class SocketTransport implements Transport {
     this.remoteAddress = addresses.remoteAddress;
     this.localAddress = addresses.localAddress;
     this.isLocal = addresses.isLocal;
+    this.certificate = addresses.certificate;
     this.fd = descriptorOf(socket);
     this.#socket = socket;
     this.#writesDirectly = this.fd >= 0 && addresses.kind !== 'tls';

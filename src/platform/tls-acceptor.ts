@@ -3,6 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { TlsOptions as NodeTlsOptions, TLSSocket } from 'node:tls';
+import type { Transport } from '../engine/host.ts';
+import { toByteString } from '../protocol/bytes.ts';
 import { describeSystemError } from './system-error.ts';
 
 /** An empty string leaves an option unset. */
@@ -59,6 +61,18 @@ export async function createTlsAcceptor(options: TlsOptions, listener: Handshake
     socket.destroy();
   });
   return (socket) => server.emit('connection', socket);
+}
+
+/** The names in a client's certificate, as bytes, if an authority vouches for them. */
+export function certifiedNames(socket: TLSSocket): Transport['certificate'] {
+  if (!socket.authorized) return undefined;
+  const { subject, subjectaltname = '' } = socket.getPeerCertificate();
+  const uris = subjectaltname.split(', ').flatMap((name) => (name.startsWith('URI:') ? name.slice('URI:'.length) : []));
+  return {
+    CN: [subject?.CN ?? []].flat().slice(0, 1).map(toByteString),
+    // Node writes a name with special characters as a JSON string.
+    URI: uris.map((uri) => toByteString(uri.startsWith('"') ? JSON.parse(uri) : uri)),
+  };
 }
 
 /** As in Redis, a peer's certificate must come from a trusted authority, and may bear any name. */

@@ -2,7 +2,7 @@ import { Block, EMPTY_BLOCK } from './block.ts';
 import { copyBytes, decodeLatin1, MAX_STRING_LENGTH, pooledBytes } from './bytes.ts';
 import { CommandError, NOT_A_FLOAT, NOT_AN_INTEGER } from './command-error.ts';
 import { parseDouble } from './double.ts';
-import { type Int64, parseInt64 } from './integer.ts';
+import { decimalLength, type Int64, parseInt64 } from './integer.ts';
 import { Slice } from './slice.ts';
 
 /** An argument to be: bytes, a latin1 string, or an integer. */
@@ -14,7 +14,7 @@ export const ARG_FIELDS = 3;
 const REUSED_SLICES = 64;
 const INITIAL_ARGS = 4;
 const KEPT_ARGS = 4096;
-const CRLF_BYTES = 2;
+export const CRLF_BYTES = 2;
 /** Past these sizes, `range` and `text` ask the heap for room. */
 const UNASKED_ARGS = 256;
 const UNASKED_TEXT_BYTES = 4096;
@@ -72,6 +72,15 @@ export class Args {
   /** About the bytes of all arguments together. */
   get byteLength(): number {
     return this.count === 0 ? 0 : this.#fields[this.#firstField + (this.count - 1) * ARG_FIELDS + 1];
+  }
+
+  /** The bytes of the whole command in RESP. */
+  get respLength(): number {
+    if (this.#isFrame) return this.byteLength + CRLF_BYTES;
+    const headerBytes = (count: number): number => 1 + decimalLength(count) + CRLF_BYTES;
+    let bytes = headerBytes(this.count);
+    for (let i = 0; i < this.count; i++) bytes += headerBytes(this.lengthAt(i)) + this.lengthAt(i) + CRLF_BYTES;
+    return bytes;
   }
 
   /** The whole command as RESP, if that is how it lies in memory. */

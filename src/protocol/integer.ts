@@ -62,6 +62,11 @@ export function writeDecimal(block: Block, at: number, value: Int64): number {
   return writeDigits(bytes, middle, (value - high * 1e9) | 0, 9);
 }
 
+/** How many characters a whole number takes, with its sign. */
+export function decimalLength(value: number): number {
+  return value < 0 ? 1 + digitCount(-value) : digitCount(value);
+}
+
 function digitCount(value: number): number {
   let count = 1;
   for (let bound = 10; value >= bound; bound *= 10) count++;

@@ -111,7 +111,7 @@ export class Replication implements Feature {
     const { lifecycle, log, pauses, timer } = engine;
     const { history, role, upstream } = this;
     const { loading, snapshots, storage } = this.#persistence;
-    restrictReplica({ config, executor, guards, keyspace, role });
+    restrictReplica({ identity: engine.identity, config, executor, guards, keyspace, role });
     resumeAfterRestarts({
       effects,
       history,

@@ -41,6 +41,7 @@ export const replicaof = setting({
 
 export const masteruser = setting({
   name: 'masteruser',
+  aliases: ['primaryuser'],
   summary: 'The user that a replica logs in as.',
   type: text,
   default: '',
@@ -49,6 +50,7 @@ export const masteruser = setting({
 
 export const masterauth = setting({
   name: 'masterauth',
+  aliases: ['primaryauth'],
   summary: 'The password that a replica logs in with.',
   type: text,
   default: '',
@@ -202,7 +204,7 @@ export const replDisklessSyncMaxReplicas = setting({
 export const replDisklessLoad = setting({
   name: 'repl-diskless-load',
   summary: 'What clients see during a full sync. The snapshot is always loaded from the socket.',
-  type: oneOf('disabled', 'on-empty-db', 'swapdb'),
+  type: oneOf('disabled', 'on-empty-db', 'swapdb', 'flushdb', 'flush-before-load'),
   default: 'disabled',
 });
 

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
 import { sha1Hex } from '#runtime/hashes';
+import { testRecording } from '../../test/support/recordings.ts';
 import { testServer } from '../../test/support/test-server.ts';
 import { command } from '../engine/dispatch/command.ts';
 import type { Feature } from '../engine/engine.ts';
 
 function scriptServer(features: Feature[] = []) {
-  const server = testServer({ features });
+  const server = testServer({ features, config: ['lua-enable-deprecated-api yes'] });
   return { ...server, evaluate: (source: string, ...args: string[]) => server.run('EVAL', source, 0, ...args) };
 }
 
@@ -251,4 +252,26 @@ test('a command gets the key that it was passed, wherever that came from', () =>
   expect(run('EVAL', source, 3, 'a', 'b', 'c', 'other')).toEqual([...'2442213']);
   expect(run('EVAL', source, 2, 'c', 'a', 'b')).toEqual([...'1421131']);
   expect(run('EVAL', source, 40, ...Array(39).fill('b'), 'c', 'a')).toEqual([...'2412223']);
+});
+
+testRecording('valkey', { only: /^(server-alias|script-show|random-mixed)/ });
+
+test("Valkey's name for the library works in scripts and in libraries, and SCRIPT SHOW gives a source", () => {
+  const { run } = testServer();
+  const source = 'return server == redis and server.call("ping")';
+  const sha = run('SCRIPT', 'LOAD', source);
+  expect([run('EVALSHA', sha, 0), run('SCRIPT', 'SHOW', sha)]).toEqual(['PONG', source]);
+  run('FUNCTION', 'LOAD', '#!lua name=l\nserver.register_function("f", function() return server.call("ping") end)');
+  expect(run('FCALL f 0')).toBe('PONG');
+});
+
+test.each(['getfenv', 'setfenv', 'newproxy'])('%s is absent by default', (name) => {
+  expect(String(testServer().run('EVAL', `return ${name}`, 0))).toContain(`nonexistent global variable '${name}'`);
+});
+
+test('cjson can keep an empty array from turning into an object', () => {
+  const source = `local json = cjson.new() json.decode_array_with_array_mt(ARGV[1] == "on")
+    local value = json.decode('[[], {}, [1]]') value[3][1] = nil return json.encode(value)`;
+  const { run } = testServer();
+  expect(['off', 'on'].map((mode) => run('EVAL', source, 0, mode))).toEqual(['[{},{},{}]', '[[],{},[]]']);
 });

@@ -1,8 +1,9 @@
 import { humanBytes } from '../commands/server/memory-figures.ts';
 import { setting } from '../engine/config/setting.ts';
-import { integer } from '../engine/config/setting-types.ts';
+import { integer, yesNo } from '../engine/config/setting-types.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
 import type { InfoFields } from '../engine/reporting/info.ts';
+import { Signal } from '../keyspace/signal.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 import { installCommands } from './deferred.ts';
 import { Libraries } from './libraries.ts';
@@ -18,9 +19,21 @@ const busyReplyThreshold = setting({
   default: 5000,
 });
 
+const deprecatedApi = setting({
+  name: 'lua-enable-deprecated-api',
+  aliases: ['lua-enable-insecure-api'],
+  summary: 'Whether scripts have getfenv, setfenv and newproxy.',
+  type: yesNo,
+  default: false,
+  changes: 'never',
+  isHidden: true,
+});
+
 /** EVAL, functions and the `redis` library. Lua is not even loaded until a script arrives. */
 export class Scripting implements Feature {
-  readonly settings = [busyReplyThreshold];
+  readonly settings = [busyReplyThreshold, deprecatedApi];
+  /** A script with the flag `no-cluster` has started. */
+  readonly standaloneScriptRan = new Signal();
   readonly deferred: Feature['deferred'] = {
     prefixes: ['eval', 'script', 'fcall', 'function'],
     load: () => ({
@@ -49,7 +62,9 @@ export class Scripting implements Feature {
   #runnerFor(engine: Engine): Runner {
     if (!this.#runner) {
       const { commands, config, createClient, dispatcher, effects, executor, guards, heap, log, timer } = engine;
-      this.#runner = new Runner({ commands, createClient, dispatcher, effects, executor, guards, heap, log, timer });
+      const parts = { commands, createClient, dispatcher, effects, executor, guards, heap, log, timer };
+      this.#runner = new Runner({ ...parts, standaloneScriptRan: this.standaloneScriptRan });
+      config.of(deprecatedApi).bind(this.#runner, 'hasDeprecatedApi');
       config.of(busyReplyThreshold).bind(this.#runner, 'busyThresholdMs');
     }
     return this.#runner;

@@ -68,7 +68,7 @@ export class LibraryLoader {
     this.#runner = runner;
     this.#state = runner.createState();
     const redis = library({ register_function: (...args) => this.#register(args) }, loggingLibrary(this.#state, log));
-    this.#whileLoading = Table.of({ __index: seal(Table.of({ redis: seal(redis) })) });
+    this.#whileLoading = Table.of({ __index: seal(Table.of({ redis: seal(redis), server: redis })) });
     this.#whileRunning = Table.of({ __index: this.#state.globals });
     for (const table of [this.#environment, this.#whileLoading, this.#whileRunning]) table.freeze();
   }

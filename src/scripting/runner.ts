@@ -2,6 +2,7 @@ import type { Call } from '../engine/dispatch/call.ts';
 import type { Hold } from '../engine/dispatch/command.ts';
 import { TO_ALL } from '../engine/effects/effects.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { Signal } from '../keyspace/signal.ts';
 import { LuaError } from '../lua/errors.ts';
 import { library, type Native } from '../lua/library/arguments.ts';
 import type { LuaHost, LuaState } from '../lua/runtime/state.ts';
@@ -17,7 +18,8 @@ import { keysAndArguments, type ScriptArguments } from './script-arguments.ts';
 import { ScriptClient, type ScriptClientParts } from './script-client.ts';
 import type { ScriptFlags } from './script-flags.ts';
 
-export type RunnerParts = ScriptClientParts & Pick<Engine, 'dispatcher' | 'heap' | 'timer' | 'log'>;
+export type RunnerParts = ScriptClientParts &
+  Pick<Engine, 'dispatcher' | 'heap' | 'timer' | 'log'> & { readonly standaloneScriptRan: Signal };
 
 /** The command that can kill a script: one sent with EVAL, or a function. */
 export type ScriptKind = 'SCRIPT' | 'FUNCTION';
@@ -54,6 +56,8 @@ function busyError(kind: ScriptKind): string {
 export class Runner implements LuaHost {
   /** Zero means never. */
   busyThresholdMs = 0;
+  /** `lua-enable-deprecated-api`. */
+  hasDeprecatedApi = false;
   running: Run | undefined = undefined;
   readonly heap: Engine['heap'];
   readonly #parts: RunnerParts;
@@ -84,8 +88,14 @@ export class Runner implements LuaHost {
     const waitFor = (hold: Hold): void => {
       (this.running as Run).waitsFor = hold;
     };
-    return createSandbox(this, (state) =>
-      library(extras, redisLibrary(state, log, effects, new CommandCalls(state, this.scriptClient, waitFor).functions)),
+    return createSandbox(
+      this,
+      (state) =>
+        library(
+          extras,
+          redisLibrary(state, log, effects, new CommandCalls(state, this.scriptClient, waitFor).functions),
+        ),
+      this.hasDeprecatedApi,
     );
   }
 
@@ -100,8 +110,10 @@ export class Runner implements LuaHost {
 
   /** Runs a script and replies. Returns a Hold if it has not ended yet. */
   run(call: Call, script: Script, isReadOnly: boolean, keyCount: number): Hold | undefined {
-    if (call.db.keys.slotting && script.flags?.has('no-cluster') && !call.client.mustBeObeyed)
-      throw new CommandError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
+    if (script.flags?.has('no-cluster') && !call.client.mustBeObeyed) {
+      if (call.db.keys.slotting) throw new CommandError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
+      this.#parts.standaloneScriptRan.emit();
+    }
     if (isReadOnly && script.flags && !script.flags.has('no-writes')) {
       throw new CommandError('ERR Can not execute a script with write flag using *_ro command.');
     }

@@ -9,15 +9,24 @@ import { Table } from '../lua/table.ts';
 import { first, type Outcome, type Results, SUSPENDED, type Value } from '../lua/values.ts';
 import { TAGS } from './reply-tables.ts';
 
+const DEPRECATED_API = ['getfenv', 'setfenv', 'newproxy'];
+
 /** A Lua state with Redis's libraries, all read-only, so that no script leaves anything for the next. */
-export function createSandbox(host: LuaHost, redisLibrary: (state: LuaState) => Table): LuaState {
+export function createSandbox(
+  host: LuaHost,
+  redisLibrary: (state: LuaState) => Table,
+  hasDeprecatedApi: boolean,
+): LuaState {
   const state = new LuaState(host);
   openLibraries(state);
   library(
     { pcall: (...args) => protectedCall(state, args.length > 0 ? args : [true], (error) => caught(state, error)) },
     state.globals,
   );
-  state.globals.set('redis', redisLibrary(state));
+  const redis = redisLibrary(state);
+  // The second is Valkey's name for it.
+  for (const name of ['redis', 'server']) state.globals.set(name, redis);
+  if (!hasDeprecatedApi) for (const name of DEPRECATED_API) state.globals.set(name, undefined);
   seal(state.globals);
   return state;
 }

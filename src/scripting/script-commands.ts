@@ -64,6 +64,19 @@ export function scriptCommands(runner: Runner, cache: ScriptCache): CommandSpec[
       },
     }),
     command({
+      name: 'script|show',
+      summary: 'Get the source of a cached script, as in Valkey.',
+      syntax: 'sha1',
+      since: '8.0.0',
+      arity: 3,
+      flags: ['noscript', 'stale'],
+      run({ args, reply }) {
+        const script = cache.find(args.at(2));
+        if (!script) throw new CommandError('NOSCRIPT No matching script.');
+        reply.text(script.source);
+      },
+    }),
+    command({
       name: 'script|flush',
       summary: 'Empty the cache of scripts.',
       syntax: '[ASYNC | SYNC]',

@@ -38,7 +38,7 @@ test.each([
   ['dir main.conf', 'Not a directory'],
   ['include missing.conf', "can't open config file"],
   ['include main.conf', 'nested more than 16 deep'],
-  ['syslog-enabled yes', 'does not support syslog'],
+  ['mptcp yes', 'does not support Multipath TCP'],
 ])('the mistake in "%s" is reported with its file, line and cause', (line, cause) => {
   expect(() => load({ 'main.conf': 'include inner.conf', 'inner.conf': `# first\n${line}` })).toThrow(
     new RegExp(`at line [12] of .*(inner|main).conf\n>>> '.*'\n.*${cause}`),

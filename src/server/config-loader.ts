@@ -1,7 +1,7 @@
 import { hostFiles } from '#host/files';
 import { resolve } from '#runtime/paths';
 import type { Config } from '../engine/config/config.ts';
-import { splitConfig } from '../engine/config/config-text.ts';
+import { hintFor, splitConfig } from '../engine/config/config-text.ts';
 import { dir } from '../engine/config/core-settings.ts';
 import { atPlace, ConfigFileError, directive, type Place } from '../engine/config/directive.ts';
 import { ConfigError, path } from '../engine/config/setting-types.ts';
@@ -36,7 +36,13 @@ export class ConfigLoader {
     const isIncluded = this.#depth > 0;
     for (const [index, { text, words }] of splitConfig(content).entries()) {
       if (words?.length === 0) continue;
-      const place = { source, lineNumber: index + 1, text: this.#withoutSecrets(text.trim()), isIncluded };
+      const place = {
+        source,
+        lineNumber: index + 1,
+        text: this.#withoutSecrets(text.trim()),
+        hint: hintFor(text),
+        isIncluded,
+      };
       if (!words) throw new ConfigFileError(place, 'Unbalanced quotes in configuration line');
       atPlace(place, () => this.load(words, place));
     }

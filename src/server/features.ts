@@ -12,11 +12,13 @@ import { clientCommands } from '../commands/connection/feature.ts';
 import { dumpCommands } from '../commands/dump/feature.ts';
 import { geoCommands } from '../commands/geo/feature.ts';
 import { hashCommands } from '../commands/hashes/feature.ts';
+import { hotKeys } from '../commands/hot-keys/feature.ts';
 import { hyperLogLogCommands } from '../commands/hyperloglog/feature.ts';
 import { expiry } from '../commands/keys/expiry-feature.ts';
 import { keyCommands } from '../commands/keys/feature.ts';
 import { listCommands } from '../commands/lists/feature.ts';
 import { pubsubCommands } from '../commands/pubsub/feature.ts';
+import { CommandLogging } from '../commands/server/command-log/feature.ts';
 import { debugCommands } from '../commands/server/debug.ts';
 import { operationCommands } from '../commands/server/feature.ts';
 import { memoryLimits } from '../commands/server/memory-limits.ts';
@@ -40,16 +42,20 @@ import { Scripting } from '../scripting/feature.ts';
 import { notASentinel } from '../sentinel/config/directive.ts';
 import { inertSettings } from './inert-settings.ts';
 import { processInfo } from './process-info.ts';
+import { valkeySettings } from './valkey-settings.ts';
 
 /** Everything that a server is made of besides its engine, in the order of installation. Without a disk it saves nothing. */
 export function createFeatures(services: Services = createHost(), disk?: Disk): Feature[] {
   const scripting = new Scripting();
   const persistence = new Persistence(scripting, disk);
   const replication = new Replication(services, persistence, scripting);
+  const cluster = new Cluster(services, persistence, replication, scripting);
   return [
     connectionCommands,
     clientCommands,
     operationCommands,
+    new CommandLogging(),
+    hotKeys(services.usage, () => cluster.member?.servedSlots),
     transactions,
     pubsubCommands,
     clientSideCaching,
@@ -78,11 +84,12 @@ export function createFeatures(services: Services = createHost(), disk?: Disk): 
     processInfo(services),
     moduleCommands,
     inertSettings,
+    valkeySettings,
     memoryLimits,
     persistence,
     replication,
     notASentinel,
-    new Cluster(services, persistence, replication),
+    cluster,
     // These two look up the commands of all the others.
     protection,
     renamedCommands,

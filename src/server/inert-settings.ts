@@ -1,19 +1,22 @@
 import { INT32_MAX } from '../engine/config/core-settings.ts';
 import { directive } from '../engine/config/directive.ts';
 import type { SettingSpec } from '../engine/config/setting.ts';
-import { integer, memory, oneOf, type SettingType, text, yesNo } from '../engine/config/setting-types.ts';
+import { integer, memory, type SettingType, text, yesNo } from '../engine/config/setting-types.ts';
 import type { Feature } from '../engine/engine.ts';
 import { INT64_MAX } from '../protocol/integer.ts';
 
 const JEMALLOC = "Tunes jemalloc, which respite's arena replaces.";
-const COMPACTION = 'The arena is always compacted, at the pace that writes demand.';
+export const COMPACTION = 'The arena is always compacted, at the pace that writes demand.';
 const ARRAYS = 'An array is a trie whose leaves have 32 indexes, and store only those in use.';
 const ACCEPTING = 'Node decides how many connections are accepted in one turn.';
 const FREEING = 'Big values are always freed in the background.';
 const CRASH = "Concerns Redis's crash report; a fatal error here logs its stack.";
-const SYSLOG = 'Concerns syslog, which is always off.';
+const LOOKING_AHEAD = 'Up to 64 commands of a pipeline are always parsed and prefetched together.';
+export const FULL_SYNC = 'A full sync always uses one connection.';
+export const ATOMIC_MIGRATION = 'Concerns atomic slot migration, which respite does not do.';
+const HIDDEN = { isHidden: true };
 
-function inert<T>(
+export function inert<T>(
   name: string,
   type: SettingType<T>,
   value: T,
@@ -50,10 +53,14 @@ export const inertSettings: Feature = {
     inert('hide-user-data-from-log', yesNo, false, CRASH),
     inert('max-new-connections-per-cycle', integer(1, 1000), 10, ACCEPTING),
     inert('max-new-tls-connections-per-cycle', integer(1, 1000), 1, ACCEPTING),
-    inert('syslog-ident', text, 'redis', SYSLOG, { changes: 'never' }),
-    inert('syslog-facility', oneOf('user', ...Array.from({ length: 8 }, (_, n) => `local${n}`)), 'local0', SYSLOG, {
-      changes: 'never',
-    }),
+    inert('lookahead', integer(1, INT32_MAX), 16, LOOKING_AHEAD),
+    inert('prefetch-batch-max-size', integer(0, 128), 16, LOOKING_AHEAD, HIDDEN),
+    inert('repl-rdb-channel', yesNo, true, FULL_SYNC, HIDDEN),
+    inert('replica-full-sync-buffer-limit', memory(0, INT64_MAX), 0, FULL_SYNC),
+    inert('cluster-slot-migration-handoff-max-lag-bytes', memory(0, INT64_MAX), 1024 * 1024, ATOMIC_MIGRATION),
+    inert('cluster-slot-migration-write-pause-timeout', integer(0, INT64_MAX), 10_000, ATOMIC_MIGRATION),
+    inert('cluster-slot-migration-sync-buffer-drain-timeout', integer(0, INT64_MAX), 60_000, ATOMIC_MIGRATION, HIDDEN),
+    inert('cluster-slot-migration-max-archived-tasks', integer(1, INT32_MAX), 32, ATOMIC_MIGRATION, HIDDEN),
     ...['bio', 'aof-rewrite', 'bgsave'].map((task) =>
       inert(`${task}-cpulist`, text, '', 'Pins a thread or a child process that respite does not have.', {
         aliases: [`${task.replace('-', '_')}_cpulist`],

@@ -12,7 +12,7 @@ import { ThreadPool } from '../platform/io-threads/thread-pool.ts';
 import { Listener, type ListenerOptions, type PortListener } from '../platform/listener.ts';
 import { addressesOf } from '../platform/socket-transport.ts';
 import { describeSystemError, errorCode } from '../platform/system-error.ts';
-import { createTlsAcceptor, type TlsAcceptor } from '../platform/tls-acceptor.ts';
+import { certifiedNames, createTlsAcceptor, type TlsAcceptor } from '../platform/tls-acceptor.ts';
 import { apiError, withCode } from './api-error.ts';
 import { inDirectory } from './directory.ts';
 import { EncryptedSockets } from './encrypted-sockets.ts';
@@ -154,7 +154,7 @@ export class Network {
       this.#acceptTls = await createTlsAcceptor(readTlsOptions(this.#config), {
         onSecured: (socket) => {
           this.#encrypted.secured(socket);
-          this.#sockets.adopt(socket, addressesOf(socket, 'tls'));
+          this.#sockets.adopt(socket, { ...addressesOf(socket, 'tls'), certificate: certifiedNames(socket) });
         },
         onFailure: (cause) => this.#log('verbose', `Error accepting a client connection: ${cause}`),
       });

@@ -71,12 +71,15 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
     info.add('Memory', () => {
       const residentBytes = usage.residentBytes();
       const { usedBytes } = memory.read();
+      const { touchedBytes } = keyspace.gate.store.arena;
       return {
         used_memory_rss: residentBytes,
         used_memory_rss_human: humanBytes(residentBytes),
         used_memory_heap: usage.heapBytes(),
         total_system_memory: PROCESS.systemMemoryBytes,
         total_system_memory_human: humanBytes(PROCESS.systemMemoryBytes),
+        rss_overhead_ratio: (residentBytes / Math.max(1, startUpBytes + touchedBytes)).toFixed(2),
+        rss_overhead_bytes: residentBytes - startUpBytes - touchedBytes,
         mem_fragmentation_ratio: (residentBytes / Math.max(1, startUpBytes + usedBytes)).toFixed(2),
         mem_fragmentation_bytes: residentBytes - startUpBytes - usedBytes,
       };
@@ -84,6 +87,7 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
 
     info.add('CPU', () => {
       const { system, user } = usage.cpuUs();
+      const thread = usage.threadCpuUs?.();
       const seconds = (microseconds: number): string => (microseconds / 1e6).toFixed(6);
       return {
         used_cpu_sys: seconds(system),
@@ -91,6 +95,10 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
         // The server never forks.
         used_cpu_sys_children: seconds(0),
         used_cpu_user_children: seconds(0),
+        ...(thread && {
+          used_cpu_sys_main_thread: seconds(thread.system),
+          used_cpu_user_main_thread: seconds(thread.user),
+        }),
       };
     });
   },

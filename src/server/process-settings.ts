@@ -3,7 +3,6 @@ import {
   ConfigError,
   integer,
   oneOf,
-  onlyNo,
   path,
   restricted,
   type SettingType,
@@ -23,6 +22,44 @@ export const logfile = setting({
   summary: 'The file that the log is appended to. If empty, the executable logs to standard output.',
   type: path,
   default: '',
+  changes: 'never',
+});
+
+export const logFormat = setting({
+  name: 'log-format',
+  summary: "How a line of the log is laid out. legacy is Redis's way.",
+  type: oneOf('legacy', 'logfmt', 'json'),
+  default: 'legacy',
+});
+
+export const logTimestampFormat = setting({
+  name: 'log-timestamp-format',
+  summary: 'How the log writes a time.',
+  type: oneOf('legacy', 'iso8601', 'milliseconds'),
+  default: 'legacy',
+});
+
+export const syslogEnabled = setting({
+  name: 'syslog-enabled',
+  summary: "Whether the executable also logs to syslog. It needs the system's `logger` program, and warns without it.",
+  type: yesNo,
+  default: false,
+  changes: 'never',
+});
+
+export const syslogIdent = setting({
+  name: 'syslog-ident',
+  summary: "The server's name in syslog.",
+  type: text,
+  default: 'redis',
+  changes: 'never',
+});
+
+export const syslogFacility = setting({
+  name: 'syslog-facility',
+  summary: 'Its facility there.',
+  type: oneOf('user', ...Array.from({ length: 8 }, (_, n) => `local${n}`)),
+  default: 'local0',
   changes: 'never',
 });
 
@@ -108,13 +145,11 @@ export const PROCESS_SETTINGS = [
   procTitleTemplate,
   oomScoreAdj,
   oomScoreAdjValues,
-  setting({
-    name: 'syslog-enabled',
-    summary: 'Node cannot reach syslog: use logfile or standard output.',
-    type: onlyNo('syslog'),
-    default: false,
-    changes: 'never',
-  }),
+  syslogEnabled,
+  syslogIdent,
+  syslogFacility,
+  logFormat,
+  logTimestampFormat,
   setting({
     name: 'server-cpulist',
     aliases: ['server_cpulist'],

@@ -1,7 +1,8 @@
+import { sha1Hex } from '#runtime/hashes';
 import { PROCESS } from '#runtime/process';
 import type { Config } from '../engine/config/config.ts';
 import type { Engine, Feature } from '../engine/engine.ts';
-import type { Clock } from '../engine/host.ts';
+import type { Clock, Log } from '../engine/host.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
 import { EventLoop } from '../platform/event-loop.ts';
 import { SystemClock } from '../platform/system-clock.ts';
@@ -11,6 +12,8 @@ import { followDirectory } from './directory.ts';
 import type { Host, HostNetwork } from './host.ts';
 import { createLog, type LogSink } from './logger.ts';
 import type { OpenPort } from './network.ts';
+import { syslogEnabled } from './process-settings.ts';
+import { hashSeed } from './valkey-settings.ts';
 
 export interface ServerParts {
   readonly features: readonly Feature[];
@@ -20,6 +23,8 @@ export interface ServerParts {
   readonly config: Config;
   /** Where the log goes without a `logfile`. */
   readonly logSink: LogSink | undefined;
+  /** Where it goes as well, under `syslog-enabled`. */
+  readonly syslog?: Log | undefined;
   /** 'on-free-port' takes a `port` of 0 to mean a free one. */
   readonly listens?: 'as-configured' | 'on-free-port' | 'nowhere';
   /** Takes a `rest-port` of 0 to mean a free one. */
@@ -32,6 +37,14 @@ export interface ServerParts {
 }
 
 const SEED_BYTES = 20;
+
+/** The two words that key the hash function follow from `hash-seed`, if that is set. */
+function seedOf(config: Config, host: Host): Int32Array {
+  const seed = new Int32Array(Uint8Array.from(host.randomBytes(SEED_BYTES)).buffer);
+  const { value } = config.of(hashSeed);
+  if (value !== '') seed.set([0, 8].map((at) => Number.parseInt(sha1Hex(value).slice(at, at + 8), 16)));
+  return seed;
+}
 
 /** An engine joined to its host: what both the executable and `createServer` run. */
 export class Server {
@@ -50,11 +63,12 @@ export class Server {
   /** Throws if a feature finds a mistake in the configuration. */
   constructor({ features, host, config, logSink, listens, isSentinel, ...parts }: ServerParts) {
     followDirectory(config);
-    const log = createLog(config, logSink, isSentinel);
+    const log = createLog(config, logSink, isSentinel, parts.syslog);
     const loop = new EventLoop((error) => this.#crash(error));
-    const { clock = new SystemClock(), seed = new Int32Array(Uint8Array.from(host.randomBytes(SEED_BYTES)).buffer) } =
-      parts;
+    const { clock = new SystemClock(), seed = seedOf(config, host) } = parts;
     log('notice', `respite ${RESPITE_VERSION} (Redis ${REDIS_VERSION}) is starting, PID: ${PROCESS.id}`);
+    if (config.of(syslogEnabled).value && !parts.syslog)
+      log('warning', 'Only the executable can log to syslog, so syslog-enabled has no effect');
     this.loop = loop;
     this.#listens = listens;
     this.#picksRestPort = parts.picksRestPort;

@@ -1,9 +1,9 @@
 import type { Candidate } from '../cluster/setup/candidate.ts';
 import { joinCluster } from '../cluster/setup/join.ts';
 import { planCluster } from '../cluster/setup/plan.ts';
-import { slotOf } from '../cluster/slots.ts';
 import { encodeUtf8 } from '../protocol/bytes.ts';
 import { Slice } from '../protocol/slice.ts';
+import { slotOf } from '../protocol/slots.ts';
 import { apiError } from '../server/api-error.ts';
 import { requireKnownOptions } from '../server/embedding/options.ts';
 import type { Address, ClusterOptions, TestCluster } from './api.ts';

@@ -6,6 +6,9 @@ import { Value } from './value.ts';
 import type { ValueStore } from './value-store.ts';
 import type { ValueType } from './value-type.ts';
 
+/** The `lengthBin` of a cell that was opened only for reading. */
+export const UNCOUNTED = -1;
+
 /** The cell behind a value. Only the keyspace and a type's own code may ask, which the linter sees to. */
 export const cellOf: (value: ReadOnly<Value>) => Cell = Value.cellOf;
 
@@ -20,6 +23,9 @@ export class Cell {
   /** For the keyspace: the hash of the entry's key, and whether the entry has yet to join a database. */
   keyHash = 0;
   isDraft = false;
+  /** Also for the keyspace: how the key was counted among the key sizes when a write opened it. */
+  lengthBin = UNCOUNTED;
+  countedBytes = 0;
   #entry = NULL;
   #typeId = 0;
   #encoding = 0;

@@ -16,7 +16,7 @@ export const TypeId = { string: 0, list: 1, set: 2, zset: 3, hash: 4, stream: 6,
 export const FIRST_MODULE_TYPE_ID = 8;
 
 /** The kinds of keyspace event, by their letters in `notify-keyspace-events`. */
-export type EventClass = 'g' | '$' | 'l' | 's' | 'h' | 'z' | 't' | 'a' | 'd' | 'x' | 'e' | 'm' | 'n';
+export type EventClass = 'g' | '$' | 'l' | 's' | 'h' | 'z' | 't' | 'a' | 'd' | 'x' | 'e' | 'm' | 'n' | 'o' | 'c';
 
 /** Data that a test can compare or snapshot. */
 export type Plain = string | number | bigint | boolean | null | readonly Plain[] | { readonly [name: string]: Plain };

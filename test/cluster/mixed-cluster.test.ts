@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { slotOf } from '../../src/cluster/slots.ts';
 import type { CommandPart } from '../../src/protocol/encode-command.ts';
 import { Slice } from '../../src/protocol/slice.ts';
+import { slotOf } from '../../src/protocol/slots.ts';
 import { describeWithRedis } from '../support/interop.ts';
 import { plain, readInfo } from '../support/replies.ts';
 import { scratchDirectory } from '../support/scratch-directory.ts';

@@ -6,8 +6,11 @@ import { testServer } from '../support/test-server.ts';
 const tables = import.meta.glob(['./write-cases.ts', '../../src/**/write-cases.ts'], { eager: true });
 const cases = Object.values(tables).flatMap(({ writeCases }) => writeCases.map((each) => [nameOf(each), each]));
 
-/** Functions are not kept in the arena, and MIGRATE deletes as DEL does. */
-const WITHOUT_CASE = ['function|load', 'function|delete', 'function|flush', 'function|restore', 'migrate'];
+/** Functions are not kept in the arena, and the others delete as DEL does. */
+const WITHOUT_CASE = [
+  ...['function|load', 'function|delete', 'function|flush', 'function|restore'],
+  ...['migrate', 'trimslots', 'cluster|flushslot'],
+];
 
 test('every write command has a case', () => {
   const covered = new Set([...WITHOUT_CASE, ...cases.flatMap(([name]) => [name, name.split('|')[0]])]);

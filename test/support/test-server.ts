@@ -3,6 +3,7 @@ import { EffectLog } from '../../src/engine/effects/effect-log.ts';
 import { TO_AOF } from '../../src/engine/effects/effects.ts';
 import type { Engine, Feature } from '../../src/engine/engine.ts';
 import type { Dialer, HeapGauge, Transport } from '../../src/engine/host.ts';
+import { hasTrueSizes } from '../../src/keyspace/size-check.ts';
 import { systemHeap } from '../../src/platform/system-heap.ts';
 import { systemServices } from '../../src/platform/system-services.ts';
 import { ReplyParser } from '../../src/protocol/reply-parser.ts';
@@ -51,6 +52,7 @@ export function testServer(options: TestServerOptions = {}) {
     if (task.result?.state === 'fail') return;
     expect(log.filter((line) => line.startsWith('Internal error'))).toEqual([]);
     expect(gateFaults, 'handlers that went around the write gate').toEqual([]);
+    expect(hasTrueSizes(engine.keyspace), 'INFO keysizes agrees with a count of the keys').toBe(true);
     if (options.replays !== false) expectSameAfterReplay(engine, effectLog, options);
     engine.keyspace.flush();
     while (engine.keyspace.gate.reclaimer.step());

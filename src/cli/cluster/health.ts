@@ -1,5 +1,5 @@
 import type { NodeLine } from '../../cluster/setup/candidate.ts';
-import { SLOT_COUNT } from '../../cluster/slots.ts';
+import { SLOT_COUNT } from '../../protocol/slots.ts';
 import { countText } from '../inspect/wording.ts';
 
 /** What a node says of itself and of its cluster. */

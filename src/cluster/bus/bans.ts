@@ -1,8 +1,6 @@
 import type { BusHost } from './host.ts';
 import type { Extensions } from './packet.ts';
 
-const BAN_SECONDS = 60;
-
 /** The nodes that were forgotten a moment ago, which gossip must not bring back before everyone has heard. */
 export class Bans {
   readonly #host: BusHost;
@@ -12,8 +10,9 @@ export class Bans {
     this.#host = host;
   }
 
-  add(id: string, ttlSeconds = BAN_SECONDS): void {
-    this.#endsAtMs.set(id, this.#host.nowMs() + Math.min(ttlSeconds, BAN_SECONDS) * 1000);
+  add(id: string, ttlSeconds = Number.POSITIVE_INFINITY): void {
+    const { banSeconds } = this.#host.settings;
+    this.#endsAtMs.set(id, this.#host.nowMs() + Math.min(ttlSeconds, banSeconds) * 1000);
   }
 
   has(id: string): boolean {

@@ -12,6 +12,8 @@ export class BusSettings {
   pingIntervalMs = 0;
   /** Time for the news of a failure to reach the voters, and as much again at random to keep replicas apart. */
   electionDelayMs = 500;
+  manualFailoverTimeoutMs = 5000;
+  banSeconds = 60;
   requiresFullCoverage = true;
   allowsReplicaMigration = true;
   migrationBarrier = 1;

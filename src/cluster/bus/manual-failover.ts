@@ -2,9 +2,8 @@ import type { BusCore } from './core.ts';
 import type { ClusterNode } from './node.ts';
 import type { Header } from './packet.ts';
 
-const TIMEOUT_MS = 5000;
 /** The pause ends with the attempt. This is its limit, should the ticks stop. */
-const PAUSE_MS = 2 * TIMEOUT_MS;
+const TIMEOUTS_PER_PAUSE = 2;
 
 type Attempt =
   /** On the master, which takes no writes and keeps telling the replica its offset. */
@@ -36,7 +35,7 @@ export class ManualFailover {
     this.end();
     this.#attempt = {
       side: 'replica',
-      endsAtMs: host.nowMs() + TIMEOUT_MS,
+      endsAtMs: host.nowMs() + host.settings.manualFailoverTimeoutMs,
       masterOffset: undefined,
       isReady: isForced,
     };
@@ -47,8 +46,8 @@ export class ManualFailover {
   requested(replica: ClusterNode): void {
     const { host, topology, heartbeats } = this.#core;
     if (replica.master !== topology.myself) return;
-    this.#attempt = { side: 'master', endsAtMs: host.nowMs() + TIMEOUT_MS, replica };
-    host.dataset.pauseWrites(PAUSE_MS);
+    this.#attempt = { side: 'master', endsAtMs: host.nowMs() + host.settings.manualFailoverTimeoutMs, replica };
+    host.dataset.pauseWrites(TIMEOUTS_PER_PAUSE * host.settings.manualFailoverTimeoutMs);
     host.log('notice', `Manual failover requested by replica ${replica}.`);
     heartbeats.ping(replica);
   }

@@ -1,6 +1,6 @@
-import { asIpAddress } from '../../protocol/ip-address.ts';
 import type { BusCore } from './core.ts';
 import type { Link } from './links.ts';
+import { asNodeHost } from './names.ts';
 import { ClusterNode, isSameAddress, NO_ADDRESS } from './node.ts';
 import { type Address, type Extensions, type Header, NodeFlag, type Rumor } from './packet.ts';
 
@@ -69,7 +69,7 @@ export class Membership {
 
   relocate(node: ClusterNode, address: Address): void {
     const { host, topology, links } = this.#core;
-    if (isSameAddress(node.address, address) || !asIpAddress(address.ip)) return;
+    if (isSameAddress(node.address, address) || !asNodeHost(address.ip)) return;
     node.address = address;
     node.isLost = false;
     node.redialAtMs = 0;
@@ -82,7 +82,7 @@ export class Membership {
   /** Adds a node that a member has told of. */
   adopt({ id, address, flags }: Rumor): void {
     const { topology, links, heartbeats, bans } = this.#core;
-    if (flags & (NodeFlag.NO_ADDRESS | NodeFlag.HANDSHAKE) || bans.has(id) || !asIpAddress(address.ip)) return;
+    if (flags & (NodeFlag.NO_ADDRESS | NodeFlag.HANDSHAKE) || bans.has(id) || !asNodeHost(address.ip)) return;
     const node = new ClusterNode(id, address);
     node.isReplica = (flags & NodeFlag.REPLICA) !== 0;
     topology.add(node);
@@ -130,5 +130,5 @@ export class Membership {
 }
 
 export function senderAddress(link: Link, { address }: Header): Address {
-  return { ...address, ip: (address.ip && asIpAddress(address.ip)) || link.wire.remoteIp };
+  return { ...address, ip: asNodeHost(address.ip) ?? link.wire.remoteIp };
 }

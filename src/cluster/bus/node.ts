@@ -1,4 +1,4 @@
-import type { SlotRange } from '../slots.ts';
+import type { SlotRange } from '../../protocol/slots.ts';
 import type { Link } from './links.ts';
 import { type Address, NodeFlag } from './packet.ts';
 

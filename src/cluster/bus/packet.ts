@@ -1,4 +1,4 @@
-import type { SlotRange } from '../slots.ts';
+import type { SlotRange } from '../../protocol/slots.ts';
 
 /** By their number on the wire, and named as CLUSTER INFO names them. */
 export const PACKET_TYPES = [

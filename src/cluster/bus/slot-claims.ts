@@ -1,4 +1,4 @@
-import { countSlots, SLOT_COUNT, type SlotRange, slotsIn, toRanges } from '../slots.ts';
+import { countSlots, SLOT_COUNT, type SlotRange, slotsIn, toRanges } from '../../protocol/slots.ts';
 import type { BusCore } from './core.ts';
 import type { Link } from './links.ts';
 import type { ClusterNode } from './node.ts';

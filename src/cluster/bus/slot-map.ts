@@ -1,4 +1,4 @@
-import { countSlots, SLOT_COUNT, type SlotRange, slotsIn } from '../slots.ts';
+import { countSlots, SLOT_COUNT, type SlotRange, slotsIn } from '../../protocol/slots.ts';
 import type { ClusterNode } from './node.ts';
 
 export interface SlotRun {

@@ -1,4 +1,4 @@
-import { slotsIn } from '../slots.ts';
+import { slotsIn } from '../../protocol/slots.ts';
 import type { BusCore } from './core.ts';
 import type { ClusterNode } from './node.ts';
 import type { Header } from './packet.ts';

@@ -6,26 +6,29 @@ import { CommandError, subcommandSyntaxError } from '../../protocol/command-erro
 import type { Bus } from '../bus/bus.ts';
 import type { ClusterNode } from '../bus/node.ts';
 import type { RoutingParts } from '../routing/router.ts';
-import { SLOT_COUNT } from '../slots.ts';
+import type { SlotStats } from '../statistics/slot-stats.ts';
 
 export const ADMIN: readonly CommandFlag[] = ['admin', 'stale', 'no_async_loading'];
 export const VARYING_OUTPUT = ['nondeterministic_output'];
 const DISABLED = new CommandError('ERR This instance has cluster support disabled');
 
-const INVALID_SLOT = new CommandError('ERR Invalid or out of range slot');
-
 /** What the commands work on. */
-export interface ClusterParts extends Pick<Engine, 'keyspace'>, RoutingParts {}
+export interface ClusterParts extends Pick<Engine, 'keyspace'>, RoutingParts {
+  readonly slotStats: SlotStats;
+}
 
 /** A command that every server knows, and only a node of a cluster runs. */
 export interface ClusterCommand extends Omit<CommandSpec, 'run'> {
   run(call: Call, cluster: ClusterParts): void;
+  /** For the few that may also work outside a cluster. Returns whether it has replied. */
+  runAlone?(call: Call): boolean;
 }
 
 export function bindCommand(spec: ClusterCommand, cluster: ClusterParts | undefined): CommandSpec {
   return {
     ...spec,
     run(call) {
+      if (!cluster && spec.runAlone?.(call)) return;
       if (!cluster) throw DISABLED;
       spec.run(call, cluster);
       if (!spec.flags.includes('admin')) return;
@@ -34,10 +37,6 @@ export function bindCommand(spec: ClusterCommand, cluster: ClusterParts | undefi
       cluster.bus.settle();
     },
   };
-}
-
-export function slotAt(args: Args, index: number): number {
-  return args.integerIn(index, 0, SLOT_COUNT - 1, INVALID_SLOT);
 }
 
 export function nodeAt({ topology }: Bus, args: Args, index: number, complaint = 'Unknown node'): ClusterNode {

@@ -1,4 +1,13 @@
+import type { Call } from '../../engine/dispatch/call.ts';
 import type { ClusterCommand } from './cluster-command.ts';
+
+/** A client that has sent CLIENT CAPA REDIRECT may choose outside a cluster too. */
+function chooseRedirects({ client, reply }: Call, redirects: 'writes' | 'all'): boolean {
+  if (client.redirects === 'none') return false;
+  client.redirects = redirects;
+  reply.ok();
+  return true;
+}
 
 const asking: ClusterCommand = {
   name: 'asking',
@@ -24,6 +33,7 @@ const readonly: ClusterCommand = {
     clientModes.replicaReaders.add(client);
     reply.ok();
   },
+  runAlone: (call) => chooseRedirects(call, 'writes'),
 };
 
 const readwrite: ClusterCommand = {
@@ -34,6 +44,7 @@ const readwrite: ClusterCommand = {
     clientModes.replicaReaders.delete(client);
     reply.ok();
   },
+  runAlone: (call) => chooseRedirects(call, 'all'),
 };
 
 export const CONNECTION_COMMANDS = [asking, readonly, readwrite];

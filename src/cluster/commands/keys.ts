@@ -1,5 +1,5 @@
 import { CommandError } from '../../protocol/command-error.ts';
-import { SLOT_COUNT, slotOf } from '../slots.ts';
+import { SLOT_COUNT, slotOf } from '../../protocol/slots.ts';
 import { type ClusterCommand, VARYING_OUTPUT } from './cluster-command.ts';
 
 const keyslot: ClusterCommand = {

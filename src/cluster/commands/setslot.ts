@@ -1,8 +1,9 @@
+import { slotAt } from '../../commands/slot-argument.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import type { Bus } from '../bus/bus.ts';
 import type { ClusterNode } from '../bus/node.ts';
-import { ADMIN, type ClusterCommand, nodeAt, slotAt } from './cluster-command.ts';
+import { ADMIN, type ClusterCommand, nodeAt } from './cluster-command.ts';
 
 const UNKNOWN_PEER = "I don't know about node";
 

@@ -1,9 +1,10 @@
+import { slotAt } from '../../commands/slot-argument.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, wrongArity } from '../../protocol/command-error.ts';
+import { type SlotRange, slotsIn } from '../../protocol/slots.ts';
 import type { Bus } from '../bus/bus.ts';
 import type { ClusterNode } from '../bus/node.ts';
-import { type SlotRange, slotsIn } from '../slots.ts';
-import { ADMIN, type ClusterCommand, slotAt } from './cluster-command.ts';
+import { ADMIN, type ClusterCommand } from './cluster-command.ts';
 
 function singleSlots(args: Args): SlotRange[] {
   return Array.from({ length: args.count - 2 }, (_, i) => [slotAt(args, i + 2), slotAt(args, i + 2)]);

@@ -1,7 +1,7 @@
 import type { Slotting } from '../../keyspace/key-table.ts';
 import type { Block } from '../../protocol/block.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import { SLOT_COUNT, slotOf } from '../slots.ts';
+import { SLOT_COUNT, slotOf } from '../../protocol/slots.ts';
 
 /** Gives keys their slots, and knows the argument that was routed last, so that a command hashes its key once. */
 export class KeySlots implements Slotting {

@@ -1,7 +1,7 @@
 import type { Client } from '../../engine/clients/client.ts';
 import type { Engine } from '../../engine/engine.ts';
+import { slotOf } from '../../protocol/slots.ts';
 import type { Bus } from '../bus/bus.ts';
-import { slotOf } from '../slots.ts';
 import { CLUSTER_DOWN, type RoutingParts, UNSERVED } from './router.ts';
 
 /** Answers the clients that wait for a key which this node will never see change. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SLOT_COUNT, slotsIn } from '../slots.ts';
+import { SLOT_COUNT, slotsIn } from '../../protocol/slots.ts';
 import { planCluster } from './plan.ts';
 
 test('six nodes give the usual three shares, each with a replica', () => {

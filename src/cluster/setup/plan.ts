@@ -1,4 +1,4 @@
-import { SLOT_COUNT, type SlotRange } from '../slots.ts';
+import { SLOT_COUNT, type SlotRange } from '../../protocol/slots.ts';
 
 /** What one node is to be. A replica names its master by its place in the list of nodes. */
 export type Role = { readonly slots: SlotRange } | { readonly master: number };

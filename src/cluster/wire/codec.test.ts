@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { SLOT_COUNT, toRanges } from '../../protocol/slots.ts';
 import { Random } from '../../structures/random.ts';
 import type { Body, Packet } from '../bus/packet.ts';
-import { SLOT_COUNT, toRanges } from '../slots.ts';
 import { decodePacket, MalformedPacket } from './decode.ts';
 import { encodePacket, packetBytes } from './encode.ts';
 import { Framer } from './framer.ts';

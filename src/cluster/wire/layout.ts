@@ -1,4 +1,4 @@
-import { SLOT_COUNT, type SlotRange } from '../slots.ts';
+import { SLOT_COUNT, type SlotRange } from '../../protocol/slots.ts';
 
 // Redis's bus packet. Numbers are big-endian, and text is padded with zeros.
 //

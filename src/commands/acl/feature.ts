@@ -11,7 +11,7 @@ import { authCommand, authenticator } from './auth.ts';
 import { helloCommand } from './hello.ts';
 import { logCommand } from './log.ts';
 import { categoriesCommand, genpass, whoami } from './queries.ts';
-import { aclfile, acllogMaxLen, aclPubsubDefault, requirepass, userDirective } from './settings.ts';
+import { aclfile, acllogMaxLen, aclPubsubDefault, requirepass, tlsAuthClientsUser, userDirective } from './settings.ts';
 import { StoredUsers } from './stored-users.ts';
 import { userCommands } from './users.ts';
 
@@ -33,6 +33,17 @@ function followSettings({ config, connections }: Engine, users: Users, denials: 
   refuseRemoteClients(connections, () => config.of(protectedMode).value && users.default.profile.acceptsAnyPassword);
 }
 
+/** A client whose certificate names no user that is on stays as it was, and may still use AUTH. */
+function logInByCertificate({ config, connections }: Engine, users: Users, logins: Logins, enforcer: Enforcer): void {
+  connections.opened.listen((client) => {
+    const field = config.of(tlsAuthClientsUser).value;
+    const names = field === 'off' ? [] : (client.connection?.transport.certificate?.[field] ?? []);
+    const user = names.map((name) => users.named(name)).find((named) => named?.profile.isEnabled);
+    if (user) logins.logIn(client, user);
+    else if (names.length > 0) enforcer.record(client, 'tls-cert', names[0], names[0]);
+  });
+}
+
 function report({ clientList, info, stats }: Engine, users: Users, { totals, resetTotals }: DenialLog): void {
   clientList.hasUser = (name) => users.named(name) !== undefined;
   clientList.addFields(({ user, mustBeObeyed }) => ({ user: user && !mustBeObeyed ? user.name : '(superuser)' }));
@@ -42,13 +53,14 @@ function report({ clientList, info, stats }: Engine, users: Users, { totals, res
     acl_access_denied_cmd: totals.command,
     acl_access_denied_key: totals.key,
     acl_access_denied_channel: totals.channel,
+    acl_access_denied_tls_cert: totals['tls-cert'],
   }));
 }
 
 /** Logins, users and their permissions. */
 export function accessControl(files: TextFiles): Feature {
   return {
-    settings: [requirepass, protectedMode, aclfile, aclPubsubDefault, acllogMaxLen],
+    settings: [requirepass, protectedMode, aclfile, aclPubsubDefault, acllogMaxLen, tlsAuthClientsUser],
     directives: [userDirective],
     install(engine) {
       const { clientList, clock, commands, config, connections, dispatcher, executor, guards, pubsub } = engine;
@@ -63,6 +75,7 @@ export function accessControl(files: TextFiles): Feature {
 
       users.changed.listen(() => guards.toggle('acl', enforcer.guard, users.areRestricted));
       followSettings(engine, users, denials);
+      logInByCertificate(engine, users, logins, enforcer);
       report(engine, users, denials);
       engine.assembled.listen(() => stored.loadAtStart(engine.log));
       commands.add('connection', [

@@ -3,6 +3,14 @@ import { setting } from '../../engine/config/setting.ts';
 import { integer, oneOf, path, text } from '../../engine/config/setting-types.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
 
+export const tlsAuthClientsUser = setting<'CN' | 'URI' | 'off'>({
+  name: 'tls-auth-clients-user',
+  summary:
+    'Logs a client in as the user that its certificate names: by its common name, or by a URI among its other names.',
+  type: oneOf('CN', 'URI', 'off'),
+  default: 'off',
+});
+
 export const requirepass = setting({
   name: 'requirepass',
   summary: "The default user's password. Without one, clients need not log in.",

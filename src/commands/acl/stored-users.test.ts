@@ -91,3 +91,8 @@ test('a mistake in the users stops the start-up', () => {
   expect(() => serverWithFile('user a nonsense')).toThrow(/link.acl:1: Syntax error/);
   expect(() => serverWithFile(CLEAN, ['user a'])).toThrow(/not both/);
 });
+
+test.each(['user\u00a0bob on', 'user default\u00a0off', 'user bob on\u00a0nopass'])(
+  'a no-break space is named as the cause in %j',
+  (line) => expect(() => serverWithFile(line)).toThrow('no-break space'),
+);

@@ -1,27 +1,24 @@
-import type { ClientList } from '../../engine/clients/client-list.ts';
 import type { Connection } from '../../engine/clients/connection.ts';
-import type { Connections } from '../../engine/clients/connections.ts';
 import type { Call } from '../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../engine/dispatch/command.ts';
-import type { Args } from '../../protocol/args.ts';
-import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
+import { CommandError } from '../../protocol/command-error.ts';
+import { endOfIds, FILTER_SYNTAX, type FilterParts, filteredConnections } from './client-filters.ts';
 import { CLIENT_ADMIN_FLAGS, CLIENT_FLAGS } from './client-options.ts';
-import { typeFilter } from './client-type.ts';
 
 const LINE_HEAP_BYTES = 512;
 const INVALID_ID = new CommandError('ERR Invalid client ID');
 
-function chosenConnections({ byId }: Connections, args: Args): Connection[] {
-  if (args.count === 2) return [...byId.values()];
-  if (args.count === 4 && args.is(2, 'type')) {
-    const hasType = typeFilter(args, 3);
-    return [...byId.values()].filter(({ client }) => hasType(client));
-  }
-  if (args.count === 3 || !args.is(2, 'id')) throw SYNTAX_ERROR;
-  return args.range(3).flatMap((_, offset) => byId.get(args.integer(3 + offset, INVALID_ID)) ?? []);
+function chosenConnections(call: Call, parts: FilterParts): Connection[] {
+  const { args } = call;
+  const namesOnlyIds = args.count > 3 && args.is(2, 'id') && endOfIds(args, 3) === args.count;
+  if (args.count > 3 && args.is(2, 'id')) args.integer(3, INVALID_ID);
+  if (!namesOnlyIds) return filteredConnections(call, parts, false);
+  // Redis lists these in the order asked for, and passes over an ID that cannot exist.
+  return args.range(3).flatMap((_, offset) => parts.connections.byId.get(args.integer(3 + offset)) ?? []);
 }
 
-export function clientListingCommands(connections: Connections, clientList: ClientList): CommandSpec[] {
+export function clientListingCommands(parts: FilterParts): CommandSpec[] {
+  const { clientList } = parts;
   const replyWithLines = ({ heap, reply, time }: Call, chosen: readonly Connection[]): void => {
     const lines = chosen.map((connection) => {
       heap.borrow(LINE_HEAP_BYTES + connection.client.labels.length);
@@ -34,13 +31,13 @@ export function clientListingCommands(connections: Connections, clientList: Clie
 
   const list = command({
     name: 'client|list',
-    summary: 'Describe the connected clients.',
-    syntax: '[TYPE <NORMAL | MASTER | REPLICA | PUBSUB>] [ID client-id [client-id ...]]',
+    summary: 'Describe the clients that pass the filters. NOT- before a filter, as in NOT-NAME, reverses it.',
+    syntax: FILTER_SYNTAX,
     since: '2.4.0',
     arity: -2,
     flags: CLIENT_ADMIN_FLAGS,
     tips: ['nondeterministic_output'],
-    run: (call) => replyWithLines(call, chosenConnections(connections, call.args)),
+    run: (call) => replyWithLines(call, chosenConnections(call, parts)),
   });
 
   const info = command({

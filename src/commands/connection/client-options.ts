@@ -115,4 +115,18 @@ const noTouch = command({
   },
 });
 
-export const clientOptionCommands = [id, getName, setName, setInfo, replyMode, noEvict, noTouch];
+const capa = command({
+  name: 'client|capa',
+  summary: 'As in Valkey: with REDIRECT, a standalone replica sends this connection to its master.',
+  syntax: 'capability [capability ...]',
+  since: '8.0.0',
+  arity: -3,
+  flags: ['noscript', 'loading', 'stale', 'allow_busy'],
+  run({ args, client, reply }) {
+    for (let i = 2; i < args.count; i++)
+      if (args.is(i, 'redirect') && client.redirects === 'none') client.redirects = 'all';
+    reply.ok();
+  },
+});
+
+export const clientOptionCommands = [capa, id, getName, setName, setInfo, replyMode, noEvict, noTouch];

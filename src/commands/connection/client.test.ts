@@ -11,9 +11,9 @@ const fieldsOf = (line: unknown) =>
 const idsIn = (list: unknown) => Array.from(String(list).matchAll(/^id=(\d+)/gm), ([, id]) => Number(id));
 
 describe('CLIENT LIST', () => {
-  test("has Redis 7.4's fields in its order", () => {
+  test("has Redis's fields in its order", () => {
     expect(Object.keys(fieldsOf(testServer().run('CLIENT INFO'))).join(' ')).toBe(
-      'id addr laddr fd name age idle flags db sub psub ssub multi watch qbuf qbuf-free argv-mem multi-mem rbs rbp obl oll omem tot-mem events cmd user redir resp lib-name lib-ver',
+      'id addr laddr fd name age idle flags db sub psub ssub multi watch qbuf qbuf-free argv-mem multi-mem rbs rbp obl oll omem tot-mem events cmd user redir resp lib-name lib-ver io-thread tot-net-in tot-net-out tot-cmds read-events',
     );
   });
 
@@ -179,4 +179,38 @@ test('after a stall longer than timeout, a request that was waiting is answered'
   expect(client.run('PING')).toBe('PONG');
   time.advance(1000);
   expect([client.isClosed, idle.isClosed]).toEqual([false, true]);
+});
+
+test("CLIENT LIST and KILL take Valkey's filters, each also with NOT-", () => {
+  const { run, connect, client, time } = testServer();
+  const [worker, reader] = [connect({ remoteAddress: '127.0.0.2:5' }), connect()];
+  for (const line of ['CLIENT SETNAME worker', 'SELECT 3', 'CLIENT NO-TOUCH ON']) worker.run(line);
+  time.advance(3000);
+  for (const line of ['CLIENT SETINFO LIB-NAME glide', 'CLIENT CAPA redirect']) reader.run(line);
+  const listed = (filters: string) => idsIn(run(`CLIENT LIST ${filters}`));
+  for (const filters of ['NAME worker', 'DB 3', 'FLAGS T', 'IP 127.0.0.2', 'IDLE 2', 'SKIPME yes NOT-CAPA r'])
+    expect(listed(filters), filters).toEqual([worker.id]);
+  expect(listed(`ID ${client.id} ${reader.id} LIB-NAME glide`)).toEqual([reader.id]);
+  expect(listed('TYPE primary')).toEqual([]);
+  expect(run('CLIENT LIST NOT-IDLE 1')).toEqual(new Error('ERR syntax error'));
+  expect(run(`CLIENT KILL NOT-ID ${reader.id}`)).toBe(1);
+  expect(listed('')).toEqual([client.id, reader.id]);
+});
+
+test("a client's totals count its traffic, and the commands of its scripts", () => {
+  const { run } = testServer();
+  run('EVAL', "redis.call('ping')", 0);
+  expect(fieldsOf(run('CLIENT INFO'))).toMatchObject({ 'tot-net-in': '72', 'tot-net-out': '5', 'tot-cmds': '2' });
+});
+
+test('a replica sends a client with CAPA REDIRECT to its master, and after READONLY only for writes', () => {
+  const { run } = testServer({ config: ['replicaof 127.0.0.1 1'] });
+  const redirect = new Error('REDIRECT 127.0.0.1:1');
+  expect([run('GET k'), run('CLIENT CAPA redirect'), run('GET k'), run('PING')]).toEqual([
+    null,
+    'OK',
+    redirect,
+    'PONG',
+  ]);
+  expect([run('READONLY'), run('GET k'), run('SET k v')]).toEqual(['OK', null, redirect]);
 });

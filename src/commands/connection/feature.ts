@@ -19,16 +19,20 @@ const container = command({
 
 export const clientCommands: Feature = {
   settings: [timeout],
-  install({ background, clientList, commands, config, connections, pauses, timer, watches }) {
+  install(engine) {
+    const { background, clientList, commands, config, connections, pauses, timer, watches } = engine;
     commands.add('connection', [
       container,
       ...clientOptionCommands,
-      ...clientListingCommands(connections, clientList),
+      ...clientListingCommands(engine),
       ...clientWaitingCommands(connections, pauses),
-      clientKillCommand(connections, clientList),
+      clientKillCommand(engine),
     ]);
     clientList.addFields((client) => ({ watch: watches.keyCountOf(client) }));
     clientList.addFlags((client) => (watches.isBroken(client) ? 'd' : ''));
+    connections.clientReset.listen((client) => {
+      if (client.redirects === 'writes') client.redirects = 'all';
+    });
     closeIdleClients({ background, config, connections, timer });
   },
 };

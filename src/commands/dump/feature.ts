@@ -18,7 +18,8 @@ const PRUNE_PERIOD_MS = 1000;
 
 /** The commands that serialize values, and move them to other servers. */
 export const dumpCommands = (dialer: Dialer): Feature => ({
-  install({ background, commands, config, debug, effects, executor, info, keyspace: { databases, gate }, timer }) {
+  install({ background, commands, config, debug, effects, executor, info, keyspace, stats, timer }) {
+    const { gate } = keyspace;
     const isOn = (settingName: string): boolean => config.byName.get(settingName)?.value === true;
     let loaders: ValueLoaders | undefined;
     let compressor: Compressor | undefined;
@@ -42,6 +43,7 @@ export const dumpCommands = (dialer: Dialer): Feature => ({
       },
     });
     const restore = restoreCommand({
+      payloadChecked: () => void stats.counters.checkedPayloads++,
       loaders() {
         loaders ??= new ValueLoaders(gate.store.types);
         return loaders;
@@ -49,7 +51,7 @@ export const dumpCommands = (dialer: Dialer): Feature => ({
       dump: serialize,
       deleteCommand: () => (isOn('lazyfree-lazy-server-del') ? 'UNLINK' : 'DEL'),
     });
-    executor.interrupted.listen((write) => propagateInterrupted(write, databases, effects, serialize));
+    executor.interrupted.listen((write) => propagateInterrupted(write, keyspace, effects, serialize));
     const links = new TargetLinks(dialer, timer);
     const migrate = migrateCommand({
       links,
@@ -58,7 +60,10 @@ export const dumpCommands = (dialer: Dialer): Feature => ({
       isCluster: () => isOn('cluster-enabled'),
     });
     background.every(PRUNE_PERIOD_MS, () => links.prune());
-    info.add('Stats', () => ({ migrate_cached_sockets: links.openCount }));
+    info.add('Stats', () => ({
+      migrate_cached_sockets: links.openCount,
+      dump_payload_sanitizations: stats.counters.checkedPayloads,
+    }));
     commands.add('generic', [dump, restore, migrate]);
     commands.add('server', [
       command({

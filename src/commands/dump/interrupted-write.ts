@@ -1,6 +1,6 @@
 import type { InterruptedWrite } from '../../engine/dispatch/executor.ts';
 import type { Effects } from '../../engine/effects/effects.ts';
-import type { Database } from '../../keyspace/database.ts';
+import type { Keyspace } from '../../keyspace/keyspace.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
@@ -11,12 +11,13 @@ import type { Value } from '../../values/value.ts';
  */
 export function propagateInterrupted(
   { command, args, editCountBefore }: InterruptedWrite,
-  databases: readonly Database[],
+  { databases, gate }: Keyspace,
   effects: Effects,
   dump: (value: ReadOnly<Value>) => Slice,
 ): void {
   const written = [...(command.keysIn(args) ?? [])].filter(({ flags }) => !flags.includes('RO'));
   for (const db of databases.filter(({ lastEdit }) => lastEdit > editCountBefore)) {
+    gate.sizes.updateWritten(db.keys);
     for (const { index } of written) {
       const value = db.edit(args.at(index));
       if (value) db.changed(value, 'restore', 1, 'g');

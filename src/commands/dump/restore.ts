@@ -23,6 +23,7 @@ const BAD_FREQUENCY = new CommandError('ERR Invalid FREQ value, must be >= 0 and
 const FIRST_OPTION = 4;
 
 export interface RestoreServices {
+  payloadChecked(): void;
   loaders(): ValueLoaders;
   dump(value: ReadOnly<Value>): Slice;
   /** What a deletion is propagated as. */
@@ -66,7 +67,11 @@ function contentsOf(db: Database, payload: Payload, services: RestoreServices): 
 }
 
 function install(db: Database, key: Slice, contents: Slice | Value): Value {
-  if (contents instanceof Slice) return db.setString(key, contents);
+  if (contents instanceof Slice) {
+    const string = db.updateString(key, contents);
+    db.clearExpiry(string);
+    return string;
+  }
   db.place(key, contents);
   return contents;
 }
@@ -75,11 +80,12 @@ function restoreKey(call: Call, services: RestoreServices): void {
   const { args, db, effects, time } = call;
   const key = args.at(1);
   const { replaces, isAbsolute, idleSeconds, frequency } = optionsOf(args);
-  const exists = (replaces ? db.peek(key) : db.edit(key)) !== undefined;
-  if (exists && !replaces) throw BUSY_KEY;
+  const oldType = (replaces ? db.peek(key) : db.edit(key))?.type;
+  if (oldType && !replaces) throw BUSY_KEY;
   const ttlMs = boundedAt(args, 2, INT64_MAX, BAD_TTL);
   const payload = openPayload(args.at(3));
   if (!payload) throw BAD_PAYLOAD;
+  services.payloadChecked();
   const contents = contentsOf(db, payload, services);
   const expiresAtMs = ttlMs === 0 || isAbsolute ? ttlMs : addInt64(ttlMs, time.nowMs);
   if (expiresAtMs === undefined) throw invalidExpireTime(call);
@@ -89,10 +95,11 @@ function restoreKey(call: Call, services: RestoreServices): void {
   }
   const value = install(db, key, contents);
   // To Redis's subscribers, a replaced key is deleted and made anew.
-  if (exists) db.notify(value, 'new', 'n');
+  if (oldType) db.notify(value, 'new', 'n');
   if (expiresAtMs !== 0) db.setExpiry(value, expiresAtMs);
-  db.usage.restore(value, idleSeconds, frequency);
   db.changed(value, 'restore', 1, 'g');
+  db.notifyOverwritten(value, oldType);
+  db.usage.restore(value, idleSeconds, frequency);
   if (!effects.isHeard) return;
   // A Redis 7.0 replica refuses a payload of a later version.
   const portable = payload.version > PORTABLE_VERSION ? services.dump(value) : args.at(3);

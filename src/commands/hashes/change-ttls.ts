@@ -10,6 +10,12 @@ export function expireField({ args, db }: Call, hash: Hash, index: number, expir
   else hash.setExpiry(args.at(index), expiresAtMs);
 }
 
+/** Reports a change to the fields at these places among the arguments. */
+export function reportFields({ args, db }: Call, hash: Hash, event: string, fields: readonly number[]): void {
+  db.subkeys.addArguments(args, fields);
+  db.changed(hash, event, fields.length);
+}
+
 export function reportExpiry(
   call: Call,
   hash: Hash,
@@ -19,18 +25,18 @@ export function reportExpiry(
 ): void {
   if (fields.length === 0) return;
   if (call.db.isPast(expiresAtMs)) return reportDeletion(call, hash, fields);
-  call.db.changed(hash, 'hexpire', fields.length);
+  reportFields(call, hash, 'hexpire', fields);
   propagateExpiry(call, fields, expiresAtMs, condition);
 }
 
 function reportDeletion(call: Call, hash: Hash, fields: readonly number[]): void {
   if (fields.length === 0) return;
-  call.db.changed(hash, 'hdel', fields.length);
+  reportFields(call, hash, 'hdel', fields);
   propagateDeletion(call, fields);
 }
 
 export function reportPersistence(call: Call, hash: Hash, fields: readonly number[]): void {
   if (fields.length === 0) return;
-  call.db.changed(hash, 'hpersist', fields.length);
+  reportFields(call, hash, 'hpersist', fields);
   propagatePersistence(call, fields);
 }

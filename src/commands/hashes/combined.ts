@@ -4,7 +4,7 @@ import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { FieldRange } from '../../keyspace/field-expiry.ts';
 import { type Hash, HashType } from '../../values/hash/hash.ts';
 import { EXPIRY_SYNTAX } from '../expiry-time.ts';
-import { expireField, reportExpiry, reportPersistence } from './change-ttls.ts';
+import { expireField, reportExpiry, reportFields, reportPersistence } from './change-ttls.ts';
 import { combinedOptionsOf } from './combined-options.ts';
 import { FIELDS_SYNTAX, fieldsAfterKey, indexesOf } from './field-arguments.ts';
 import { propagateKeptTtl } from './field-effects.ts';
@@ -44,7 +44,7 @@ export const hgetdel = command({
     const hash = withoutExpired(call, found, fields);
     const deleted = getAndChange(call, hash, fields, (edited, i) => edited.delete(args.at(i)));
     if (!hash || deleted.length === 0) return;
-    db.changed(hash, 'hdel', deleted.length);
+    reportFields(call, hash, 'hdel', deleted);
     effects.instead('HDEL', args.at(1));
     for (let i = fields.first; i < fields.end; i++) effects.add(args.at(i));
   },
@@ -92,7 +92,7 @@ export const hsetex = command({
 
     if (expiresAtMs !== undefined) hash.allowTtls(indexes.length);
     hash.setAll(args, fields.first, fields.end, keepTtl);
-    db.changed(hash, 'hset', indexes.length);
+    reportFields(call, hash, 'hset', indexes);
     effects.instead('HSET', args.at(1));
     for (let i = fields.first; i < fields.end; i++) effects.add(args.at(i));
     if (keepTtl) for (const i of indexes) propagateKeptTtl(call, hash, i);

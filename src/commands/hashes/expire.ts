@@ -176,6 +176,7 @@ export const hpersist = command({
     for (let i = fields.first; i < fields.end; i++) {
       const hadTtl = hash?.clearExpiry(args.at(i)) ?? false;
       hasChanged ||= hadTtl;
+      if (hadTtl) db.subkeys.add(args.at(i));
       if (hadTtl) reply.integer(CHANGED);
       else reply.integer(hash?.get(args.at(i)) ? NO_TTL : NO_FIELD);
     }

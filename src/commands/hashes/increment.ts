@@ -27,6 +27,7 @@ export const hincrby = command({
     const sum = addInt64(old, increment);
     if (sum === undefined) throw new CommandError('ERR increment or decrement would overflow');
     hash.setInteger(args.at(2), sum);
+    db.subkeys.add(args.at(2));
     db.changed(hash, 'hincrby');
     reply.integer(sum);
   },
@@ -49,6 +50,7 @@ export const hincrbyfloat = command({
     if (!isFiniteLongDouble(sum)) throw new CommandError('ERR increment would produce NaN or Infinity');
     const text = Slice.of(formatLongDouble(sum));
     hash.set(args.at(2), text, true);
+    db.subkeys.add(args.at(2));
     db.changed(hash, 'hincrbyfloat');
     // Another machine might round the sum differently.
     effects.instead('HSET', args.at(1), args.at(2), text);

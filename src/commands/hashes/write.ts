@@ -10,6 +10,7 @@ function setPairs({ args, db }: Call, commandName: string): number {
   if (args.count % 2 !== 0) throw wrongArity(commandName);
   const hash = db.editOrCreate(args.at(1), HashType);
   const added = hash.setAll(args, 2);
+  if (db.subkeys.isWanted) for (let i = 2; i < args.count; i += 2) db.subkeys.add(args.at(i));
   db.changed(hash, 'hset', (args.count - 2) >> 1);
   return added;
 }
@@ -49,6 +50,7 @@ export const hsetnx = command({
     const hash = editField(call);
     if (hash.get(args.at(2))) return reply.integer(0);
     hash.set(args.at(2), args.at(3));
+    db.subkeys.add(args.at(2));
     db.changed(hash, 'hset');
     reply.integer(1);
   },
@@ -67,7 +69,11 @@ export const hdel = command({
     const hash = db.edit(args.at(1), HashType);
     if (!hash) return reply.integer(0);
     let removed = 0;
-    for (let i = 2; i < args.count; i++) if (hash.delete(args.at(i))) removed++;
+    for (let i = 2; i < args.count; i++) {
+      if (!hash.delete(args.at(i))) continue;
+      db.subkeys.add(args.at(i));
+      removed++;
+    }
     if (removed > 0) db.changed(hash, 'hdel', removed);
     reply.integer(removed);
   },

@@ -4,6 +4,7 @@ import type { Feature } from '../../engine/engine.ts';
 import type { Timer } from '../../engine/host.ts';
 import { ActiveExpiry } from '../../keyspace/active-expiry.ts';
 import { Signal } from '../../keyspace/signal.ts';
+import { installExpiryExceptions, lazyexpireNestedArbitraryKeys } from './expiry-exceptions.ts';
 
 const activeExpireEffort = setting({
   name: 'active-expire-effort',
@@ -61,8 +62,10 @@ class ExpiryCycle {
 }
 
 export const expiry: Feature = {
-  settings: [activeExpireEffort, lazyfreeLazyExpire],
-  install({ background, config, debug, dispatcher, effects, info, keyspace, latency, stats, timer }) {
+  settings: [activeExpireEffort, lazyfreeLazyExpire, lazyexpireNestedArbitraryKeys],
+  install(engine) {
+    const { background, config, debug, dispatcher, effects, info, keyspace, latency, stats, timer } = engine;
+    installExpiryExceptions(engine);
     const { databases, gate } = keyspace;
     const active = new ActiveExpiry(keyspace, () => dispatcher.settle(false));
     const cycle = new ExpiryCycle(active, timer, (delayMs, work) => background.after(delayMs, work));
@@ -76,7 +79,12 @@ export const expiry: Feature = {
       effects.expiryCommand = isLazy ? 'UNLINK' : 'DEL';
     });
     gate.keyDropped.listen((dbIndex, key, reason) => {
-      if (reason === 'expired' && effects.isHeard) effects.also(dbIndex, [effects.expiryCommand, key]);
+      if (reason !== 'expired') return;
+      if (engine.executor.depth === 0) gate.stats.activelyExpiredKeys++;
+      if (effects.isHeard) effects.also(dbIndex, [effects.expiryCommand, key]);
+    });
+    gate.fieldDropped.listen(() => {
+      if (engine.executor.depth === 0) gate.stats.activelyExpiredFields++;
     });
 
     debug.add({
@@ -98,7 +106,9 @@ export const expiry: Feature = {
     });
     info.add('Stats', () => ({
       expired_subkeys: gate.stats.expiredFields,
+      expired_subkeys_active: gate.stats.activelyExpiredFields,
       expired_keys: gate.stats.expiredKeys,
+      expired_keys_active: gate.stats.activelyExpiredKeys,
       expired_stale_perc: active.stalePercent.toFixed(2),
       expired_time_cap_reached_count: cycle.cappedCount,
       expire_cycle_cpu_milliseconds: Math.floor(cycle.cpuMs),

@@ -6,22 +6,26 @@ import { CommandError, NO_SUCH_KEY, SYNTAX_ERROR } from '../../protocol/command-
 import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Value } from '../../values/value.ts';
+import type { ValueType } from '../../values/value-type.ts';
 import { databaseAt, refuseInCluster } from './database-argument.ts';
 
 const SAME_OBJECT = new CommandError('ERR source and destination objects are the same');
 
-function settle(db: Database, key: Slice, draft: Value, expiresAtMs: Int64 | undefined): void {
-  db.place(key, draft);
+/** Returns the type of what the key held before. */
+function settle(db: Database, key: Slice, draft: Value, expiresAtMs: Int64 | undefined): ValueType | undefined {
+  const oldType = db.place(key, draft);
   if (expiresAtMs !== undefined) db.setExpiry(draft, expiresAtMs);
+  return oldType;
 }
 
 /** Moves the value of the command's first key, with its TTL. Subscribers hear of its arrival last. */
 function transfer({ args, db }: Call, value: Value, target: Database, key: Slice, verb: 'rename' | 'move'): void {
   const expiresAtMs = db.expiryOf(value);
   db.detach(value);
-  settle(target, key, value, expiresAtMs);
+  const oldType = settle(target, key, value, expiresAtMs);
   db.vacated(args.at(1), `${verb}_from`);
   target.changed(value, `${verb}_to`, 1, 'g');
+  target.notifyOverwritten(value, oldType);
 }
 
 /** Returns whether the key was renamed. */
@@ -99,8 +103,9 @@ export function movingCommands(databases: readonly Database[]): CommandSpec[] {
       const value = db.read(args.at(1));
       if (!value || (!replaces && target.edit(args.at(2)))) return reply.integer(0);
       const twin = db.draftCopy(value);
-      settle(target, args.at(2), twin, db.expiryOf(value));
+      const oldType = settle(target, args.at(2), twin, db.expiryOf(value));
       target.changed(twin, 'copy_to', 1, 'g');
+      target.notifyOverwritten(twin, oldType);
       reply.integer(1);
     },
   });

@@ -1,8 +1,9 @@
 import type { Connections } from '../../engine/clients/connections.ts';
 import type { Hold } from '../../engine/dispatch/command.ts';
 import type { DebugSpec } from '../../engine/dispatch/debug-table.ts';
-import type { Feature } from '../../engine/engine.ts';
+import type { Engine, Feature } from '../../engine/engine.ts';
 import type { Timer } from '../../engine/host.ts';
+import { hasTrueSizes } from '../../keyspace/size-check.ts';
 import { subcommandSyntaxError } from '../../protocol/command-error.ts';
 import { matchesGlob } from '../../protocol/glob.ts';
 import { Slice } from '../../protocol/slice.ts';
@@ -56,13 +57,40 @@ function replyBuffer(connections: Connections): DebugSpec {
   };
 }
 
+const replyCopyAvoidance: DebugSpec = {
+  name: 'reply-copy-avoidance',
+  summary: "Accepted for Redis's tests. A reply is always copied to its client's buffer, as with 0.",
+  syntax: '<0 | 1>',
+  arity: 3,
+  run: ({ reply }) => reply.ok(),
+};
+
+/** One check serves both names, since the histograms and the slots' memory are kept together. */
+function sizeAssertions({ dispatcher, keyspace }: Pick<Engine, 'dispatcher' | 'keyspace'>): DebugSpec[] {
+  const check = (): void => {
+    if (!hasTrueSizes(keyspace)) throw new Error('the key sizes differ from a count of all keys');
+  };
+  return ['keysizes-hist-assert', 'allocsize-slots-assert'].map((name) => ({
+    name,
+    summary: 'With 1, count all keys after every command, and stop the server if the kept sizes differ.',
+    syntax: '<0 | 1>',
+    arity: 3,
+    run({ args, reply }) {
+      dispatcher.settled.toggle(check, args.integer(2) !== 0);
+      reply.ok();
+    },
+  }));
+}
+
 /** The DEBUG subcommands that concern the server as a whole. */
 export const serverDebugging: Feature = {
-  install({ background, connections, debug, log, timer }) {
+  install({ background, connections, debug, dispatcher, keyspace, log, timer }) {
     debug.add(
       error,
       debugProtocol,
       stringMatchTest,
+      replyCopyAvoidance,
+      ...sizeAssertions({ dispatcher, keyspace }),
       replyBuffer(connections),
       {
         name: 'sleep',

@@ -4,6 +4,7 @@ import { serverDebugging } from './debug-server.ts';
 import { clientsSection } from './info/clients.ts';
 import { infoCommand } from './info/command.ts';
 import { commandStatsSection } from './info/command-stats.ts';
+import { keySizesSection } from './info/key-sizes.ts';
 import { memorySection } from './info/memory.ts';
 import { statsSections } from './info/stats.ts';
 import { latencyHistograms } from './latency/histograms.ts';
@@ -11,7 +12,6 @@ import { latencySpikes } from './latency/spikes.ts';
 import { lolwut } from './lolwut.ts';
 import { memoryCommands } from './memory.ts';
 import { monitoring } from './monitor.ts';
-import { slowlog } from './slowlog.ts';
 import { time } from './time.ts';
 
 const PARTS: readonly Feature[] = [
@@ -19,10 +19,10 @@ const PARTS: readonly Feature[] = [
   clientsSection,
   memorySection,
   statsSections,
+  keySizesSection,
   commandStatsSection,
   latencySpikes,
   latencyHistograms,
-  slowlog,
   monitoring,
   memoryCommands,
   commandIntrospection,

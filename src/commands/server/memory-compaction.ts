@@ -17,6 +17,8 @@ export function installCompactor(engine: Engine): Compactor {
     return {
       active_defrag_hits: hits,
       active_defrag_misses: relocations.visits - atReset.visits - hits,
+      active_defrag_key_hits: keyspace.gate.stats.compactedKeys,
+      active_defrag_key_misses: keyspace.gate.stats.uncompactedKeys,
       total_active_defrag_time: compactor.running.totalMs,
       current_active_defrag_time: compactor.running.currentMs,
     };

@@ -18,7 +18,7 @@ export function readMemoryFigures(memory: MemoryUsage, { databases, gate }: Keys
   const reading = memory.read();
   const { usedBytes, peakBytes } = reading;
   const { arena } = gate.store;
-  const tableBytes = databases.reduce((sum, db) => sum + db.keys.overheadBytes, 0);
+  const tableBytes = databases.reduce((sum, db) => sum + db.keys.overheadBytes + db.keys.ttls.overheadBytes, 0);
   const overheadBytes = usedBytes - arena.usedBytes + tableBytes;
   const datasetBytes = usedBytes - overheadBytes;
   return {

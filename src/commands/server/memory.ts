@@ -57,7 +57,7 @@ export const memoryCommands: Feature = {
         ...REPORT,
         name: 'memory|stats',
         summary: 'Break down the memory in use.',
-        run: ({ reply }) => writeTree(reply, memoryStats(readMemoryFigures(memory, keyspace), keyspace)),
+        run: ({ reply }) => writeTree(reply, memoryStats(readMemoryFigures(memory, keyspace), keyspace, engine.info)),
       }),
       command({
         ...REPORT,

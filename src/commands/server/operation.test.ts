@@ -238,3 +238,14 @@ test('INFO counts the turns of the loop, and shows its Debug section only when a
   expect(run('INFO debug')).toContain('eventloop_cmd_per_cycle_max:5\r\n');
   expect(run('INFO everything')).not.toContain('# Debug');
 });
+
+test('MEMORY STATS has a number for each field that typed clients read', () => {
+  const { run } = testServer();
+  run('HELLO 3');
+  run('SCRIPT', 'LOAD', 'return 1');
+  const stats = run('MEMORY STATS');
+  const fields = `replication.backlog aof.buffer allocator-rss.bytes allocator-rss.ratio rss-overhead.bytes
+    rss-overhead.ratio fragmentation fragmentation.bytes cluster.links allocator.muzzy db.dict.rehashing.count`;
+  for (const field of fields.split(/\s+/)) expect(stats[field], field).toSatisfy(Number.isFinite);
+  expect(stats['lua.caches']).toBe('return 1'.length);
+});

@@ -2,6 +2,7 @@ import type { Call } from '../../engine/dispatch/call.ts';
 import type { KeyReference } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, SYNTAX_ERROR } from '../../protocol/command-error.ts';
+import { slotOf } from '../../protocol/slots.ts';
 import { Pattern } from './pattern.ts';
 
 /** A hash tag that ends before any wildcard, so that all the pattern's keys share it. */
@@ -63,13 +64,23 @@ export function sortKeysIn(args: Args): KeyReference[] {
   return keys;
 }
 
+function isInSourceSlot(args: Args, patternIndex: number): boolean {
+  return FIXED_HASH_TAG.test(args.text(patternIndex)) && slotOf(args.at(patternIndex)) === slotOf(args.at(1));
+}
+
+/** Whether a BY or GET may read keys outside the slot of the source. */
+export function hasForeignPattern(args: Args): boolean {
+  for (let i = 2; i < args.count - 1; i++) {
+    if (args.is(i, 'store')) i++;
+    else if ((args.is(i, 'by') || args.is(i, 'get')) && args.text(++i).includes('*') && !isInSourceSlot(args, i))
+      return true;
+  }
+  return false;
+}
+
 /** The keys that a pattern reads are not among the arguments, where routing and the ACL would have checked them. */
 function requireAccess({ args, client, db }: Call, option: string, patternIndex: number): void {
-  const { slotting } = db.keys;
-  const isInSlot = (): boolean =>
-    FIXED_HASH_TAG.test(args.text(patternIndex)) &&
-    slotting?.slotOf(args.at(patternIndex)) === slotting?.slotOf(args.at(1));
-  if (slotting && !isInSlot())
+  if (db.keys.slotting && !isInSourceSlot(args, patternIndex))
     throw new CommandError(
       `ERR ${option} option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.`,
     );

@@ -116,7 +116,7 @@ function addFloat(call: Call, options: Options): void {
   if (!isFiniteLongDouble(applied)) throw new CommandError('ERR applied increment would be Infinity');
   const text = formatLongDouble(applies ? bounded : old);
   if (applies && !deletesAtOnce(call, options, string))
-    report(call, options, db.setString(args.at(1), Slice.of(text), true), 'incrbyfloat');
+    report(call, options, db.updateString(args.at(1), Slice.of(text)), 'incrbyfloat');
   reply.array(2);
   reply.doubleText(text);
   reply.doubleText(formatLongDouble(applied));

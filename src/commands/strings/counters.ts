@@ -82,7 +82,7 @@ export const incrbyfloat = command({
     const sum = addLongDoubles(old, increment);
     if (!isFiniteLongDouble(sum)) throw new CommandError('ERR increment would produce NaN or Infinity');
     const text = Slice.of(formatLongDouble(sum));
-    db.changed(db.setString(args.at(1), text, true), 'incrbyfloat');
+    db.changed(db.updateString(args.at(1), text), 'incrbyfloat');
     // Another machine's long double may round differently.
     effects.instead('SET', args.at(1), text, 'KEEPTTL');
     reply.bulk(text);

@@ -1,4 +1,4 @@
-import { splitConfig } from '../config/config-text.ts';
+import { hintFor, splitConfig } from '../config/config-text.ts';
 import { Profile, type RuleContext } from './profile.ts';
 import { RuleError, redacted, SEPARATORS, UNKNOWN_NAME } from './rule-error.ts';
 
@@ -16,17 +16,21 @@ export function parseAclFile(fileName: string, contents: string, context: RuleCo
     const [keyword, name, ...rules] = text.split(/[\t ]+/).filter(Boolean);
     if (keyword === undefined || keyword.startsWith('#')) continue;
     const place = `${fileName}:${index + 1}`;
+    const refuse = (error: string): void => void errors.push(error + hintFor(text));
     if (keyword.toLowerCase() !== 'user' || name === undefined) {
-      errors.push(`${place} should start with user keyword followed by the username.`);
+      refuse(`${place} should start with user keyword followed by the username.`);
     } else if (SEPARATORS.test(name)) {
-      errors.push(`${place}: username '${name}' contains invalid characters.`);
+      refuse(`${place}: username '${name}' contains invalid characters.`);
+    } else if (hintFor(name)) {
+      // It would declare a user with rules in its name, and leave the user that was meant as it is.
+      refuse(`${place}: invalid username.`);
     } else if (profiles.has(name)) {
       errors.push(`WARNING: Duplicate user '${name}' found on line ${index + 1}.`);
     } else {
       try {
         profiles.set(name, new Profile(context).with(rules, context));
       } catch (error) {
-        errors.push(`${place}: ${describeFault(error)}.`);
+        refuse(`${place}: ${describeFault(error)}.`);
       }
     }
   }

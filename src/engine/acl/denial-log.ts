@@ -2,7 +2,7 @@ import type { HeapBudget } from '../memory/heap-budget.ts';
 import { LOG_HEAP_SHARE } from '../reporting/excerpt.ts';
 import type { Denial } from './selector.ts';
 
-export type DenialReason = Denial['reason'] | 'auth';
+export type DenialReason = Denial['reason'] | 'auth' | 'tls-cert';
 
 /** What makes two denials the same. */
 export interface Incident {
@@ -25,11 +25,12 @@ export interface LogEntry extends Incident {
 const GROUPED_ENTRIES = 10;
 const GROUPING_MS = 60_000;
 const ENTRY_HEAP_BYTES = 256;
+const NO_DENIALS = { auth: 0, command: 0, key: 0, channel: 0, 'tls-cert': 0 };
 
 /** Recent refusals, for ACL LOG, and their totals, for INFO. */
 export class DenialLog {
   maxLength = 0;
-  readonly totals: Record<DenialReason, number> = { auth: 0, command: 0, key: 0, channel: 0 };
+  readonly totals: Record<DenialReason, number> = { ...NO_DENIALS };
   /** Oldest first. */
   readonly entries: LogEntry[] = [];
   readonly #heap: HeapBudget;
@@ -59,7 +60,7 @@ export class DenialLog {
   }
 
   readonly resetTotals = (): void => {
-    Object.assign(this.totals, { auth: 0, command: 0, key: 0, channel: 0 });
+    Object.assign(this.totals, NO_DENIALS);
   };
 
   #remove(index: number): void {

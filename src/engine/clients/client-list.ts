@@ -51,7 +51,7 @@ export class ClientList {
       name: client.name,
       age: secondsBetween(client.createdAtMs, nowMs),
       idle: client.isRunning ? 0 : secondsBetween(connection.lastActiveMs, nowMs),
-      flags: this.#flagsOf(client),
+      flags: this.flagsOf(client),
       db: client.db.index,
       sub,
       psub,
@@ -77,13 +77,18 @@ export class ClientList {
       resp: client.reply.protocol,
       'lib-name': client.labels.get('lib-name'),
       'lib-ver': client.labels.get('lib-ver'),
+      'io-thread': transport.ioThread ?? 0,
+      'tot-net-in': connection.inputBytes,
+      'tot-net-out': connection.outputBytes,
+      'tot-cmds': client.commandCount,
+      'read-events': connection.readCount,
     };
     return Object.entries(fields)
       .map(([name, value]) => `${name}=${value}`)
       .join(' ');
   }
 
-  #flagsOf(client: Client): string {
+  flagsOf(client: Client): string {
     const letters = this.#flagSources.map((source) => source(client)).join('');
     return FLAGS.filter((flag) => letters.includes(flag)).join('') || 'N';
   }

@@ -46,6 +46,10 @@ export class Client {
   slot = NO_SLOT;
   /** How many of its requests have had their reply, a whole transaction counting as one. */
   requestsEnded = 0;
+  /** The commands that it has run, with those of its transactions and scripts. */
+  commandCount = 0;
+  /** Which of its commands a standalone replica answers with REDIRECT, as CLIENT CAPA and READONLY have chosen. */
+  redirects: 'none' | 'writes' | 'all' = 'none';
   /** Channels, patterns and shard channels together. */
   subscriptionCount = 0;
   /** About what its subscriptions, watched keys and tracking prefixes take. */

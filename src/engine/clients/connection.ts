@@ -33,6 +33,10 @@ export class Connection {
   lastActiveMs: number;
   /** The most that was waiting to be sent since the buffers were last trimmed. */
   peakReplyBytes = 0;
+  /** For CLIENT LIST. */
+  readCount = 0;
+  inputBytes = 0;
+  outputBytes = 0;
   /** For the send queue. */
   isQueued = false;
   /** Set if the other end is a master or a replica. */
@@ -48,6 +52,7 @@ export class Connection {
   #countedBytes = 0;
   #countedClaimBytes = 0;
   #peakReplySinceMs = 0;
+  #trimmedReplyCapacity = 0;
   #isInputOver = false;
   #isPeerGone = false;
   #wasPushedTo = false;
@@ -92,6 +97,8 @@ export class Connection {
     const { counters } = this.#hub.stats;
     counters.reads++;
     counters.inputBytes += end - start;
+    this.readCount++;
+    this.inputBytes += end - start;
     this.lastActiveMs = this.#hub.tickMs;
     if (end - start <= MAX_GATHERED_READ_BYTES && this.#isGathered) {
       this.#gatheredReads++;
@@ -189,6 +196,7 @@ export class Connection {
     const { counters } = this.#hub.stats;
     counters.writes++;
     counters.outputBytes += length;
+    this.outputBytes += length;
     this.lastActiveMs = this.#hub.tickMs;
     return this.transport.write(bytes, length);
   }
@@ -225,7 +233,13 @@ export class Connection {
     if (this.client.isRunning) return;
     const { trimsReplyBuffers, replyPeakLifeMs, tickMs } = this.#hub;
     const isOversized = buffer.capacity > Math.max(KEPT_BUFFER_BYTES, this.peakReplyBytes * 4);
-    if (trimsReplyBuffers && buffer.length === 0 && isOversized) buffer.release();
+    const { counters } = this.#hub.stats;
+    if (buffer.capacity > this.#trimmedReplyCapacity) counters.replyBufferExpands++;
+    if (trimsReplyBuffers && buffer.length === 0 && isOversized) {
+      buffer.release();
+      counters.replyBufferShrinks++;
+    }
+    this.#trimmedReplyCapacity = buffer.capacity;
     this.requests.trim();
     if (Math.abs(tickMs - this.#peakReplySinceMs) < replyPeakLifeMs) return;
     this.peakReplyBytes = 0;

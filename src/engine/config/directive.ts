@@ -21,14 +21,16 @@ export interface Place {
   readonly lineNumber: number;
   /** The line as it may be shown. */
   readonly text: string;
+  /** What else an error should say of it, with a space in front. */
+  readonly hint?: string;
   /** Whether an `include` led here. */
   readonly isIncluded?: boolean;
 }
 
 /** A mistake in the configuration that a server starts with. The message is the whole report. */
 export class ConfigFileError extends Error {
-  constructor({ source, lineNumber, text }: Place, cause: string) {
-    const shown = fromByteString(`>>> '${text}'\n${cause}`);
+  constructor({ source, lineNumber, text, hint }: Place, cause: string) {
+    const shown = fromByteString(`>>> '${text}'\n${cause}${hint ? `\n${hint.trim()}` : ''}`);
     super(`Reading the configuration file, at line ${lineNumber} of ${source}\n${shown}`);
   }
 }

@@ -85,7 +85,7 @@ export function oneOf<const Choice extends string>(...choices: Choice[]): Settin
   return {
     description: choices.join(', '),
     parse([word]) {
-      const choice = choices.find((candidate) => candidate === word.toLowerCase());
+      const choice = choices.find((candidate) => candidate.toLowerCase() === word.toLowerCase());
       if (choice === undefined)
         throw new ConfigError(`argument(s) must be one of the following: ${choices.join(', ')}`);
       return choice;
@@ -109,11 +109,6 @@ export function restricted<T>(type: SettingType<T>, accepts: (value: T) => boole
       return value;
     },
   };
-}
-
-/** A switch for something that respite does not do. */
-export function onlyNo(what: string): SettingType<boolean> {
-  return { ...restricted(yesNo, (isOn) => !isOn, `respite does not support ${what}`), description: 'no' };
 }
 
 export function parseMemory(word: string): bigint | undefined {

@@ -89,7 +89,7 @@ export class CommandTable {
     }
     let shown = '';
     for (let i = 1; i < args.count && shown.length < 128; i++) shown += `'${excerpt(i, 128 - shown.length)}' `;
-    return `ERR unknown command '${excerpt(0, 128)}', with args beginning with: ${shown}`;
+    return `ERR unknown command '${excerpt(0, 128)}'${shown && `, with args beginning with: ${shown}`}`;
   }
 
   #findDeferred(name: Slice): Command | undefined {

@@ -38,7 +38,7 @@ interface Holding {
 
 const NOT_MUTED = -1;
 /** A client acts on these, so EXEC gives them as they are. */
-const REDIRECTION = /^(MOVED|ASK|TRYAGAIN|CROSSSLOT|CLUSTERDOWN) /;
+const REDIRECTION = /^(MOVED|ASK|REDIRECT|TRYAGAIN|CROSSSLOT|CLUSTERDOWN) /;
 
 /**
  * The pipeline that every request passes: lookup, arity, guards, the MULTI queue, execution, and then

@@ -1,6 +1,6 @@
 import type { Gate } from '../../keyspace/gate.ts';
 import { Signal } from '../../keyspace/signal.ts';
-import type { Args } from '../../protocol/args.ts';
+import { type Args, CRLF_BYTES } from '../../protocol/args.ts';
 import { CommandError, MEMORY_REFUSED } from '../../protocol/command-error.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import type { Blocking } from '../blocking/blocking.ts';
@@ -40,13 +40,20 @@ export interface ExecutorParts {
 export class Executor {
   /** A command is about to run. */
   readonly starting = new Signal<Client, Command, Args>();
-  /** A command has run to its end, in so many microseconds. One that blocked is reported once it is served. */
-  readonly finished = new Signal<Client, Command, Args, number>();
-  /** The same, only for a command that took at least `slowUs`. */
+  /** A command has run to its end. One that blocked is reported once it is served. */
+  readonly finished = new Signal<Client, Command, Args>();
+  /** The same, only for a command that took at least `slowUs`, and with its microseconds. */
   readonly finishedSlowly = new Signal<Client, Command, Args, number>();
+  /** A command's request or reply may be as large as the two limits below. With the reply's bytes. */
+  readonly finishedLarge = new Signal<Client, Command, Args, number>();
   /** A write ran out of memory halfway. The listener must report and propagate its keys as they are now. */
   readonly interrupted = new Signal<InterruptedWrite>();
   slowUs = Number.POSITIVE_INFINITY;
+  largeRequestBytes = Number.POSITIVE_INFINITY;
+  largeReplyBytes = Number.POSITIVE_INFINITY;
+  /** For the listeners of `finished`: what the command has taken in all, unrounded, and what it has replied. */
+  lastDurationUs = 0;
+  lastReplyBytes = 0;
   /** Commands in progress: more than one inside EXEC or a script. */
   depth = 0;
   /** The client of the outermost command in progress, or else of the last. */
@@ -75,8 +82,10 @@ export class Executor {
     this.#stats = stats;
     this.#timer = timer;
     this.#log = log;
-    blocking.abandoned.listen(({ command, blockedCallUs }, failed) => {
+    blocking.abandoned.listen((client, failed) => {
+      const { command, blockedCallUs } = client;
       if (!command) return;
+      client.commandCount++;
       command.stats.calls++;
       command.stats.durationUs += blockedCallUs;
       if (failed) command.stats.failedCalls++;
@@ -116,7 +125,7 @@ export class Executor {
     } catch (error) {
       this.#fail(error, client, command, args, replyStart, dirtyBefore);
     }
-    this.#finish(client, command, args, startMs, dirtyBefore);
+    this.#finish(client, command, args, startMs, replyStart, dirtyBefore);
     return undefined;
   }
 
@@ -142,7 +151,7 @@ export class Executor {
       this.#fail(error, client, command, args, replyStart, dirtyBefore);
     }
     client.command = command;
-    this.#finish(client, command, args, startMs, dirtyBefore);
+    this.#finish(client, command, args, startMs, replyStart, dirtyBefore);
   }
 
   /** A write takes its memory before it changes anything, so that a refusal is an ordinary error. */
@@ -191,7 +200,14 @@ export class Executor {
     }
   }
 
-  #finish(client: Client, command: Command, args: Args, startMs: number, dirtyBefore: number): void {
+  #finish(
+    client: Client,
+    command: Command,
+    args: Args,
+    startMs: number,
+    replyStart: number,
+    dirtyBefore: number,
+  ): void {
     if (command.hasEffects && this.#gate.dirty !== dirtyBefore) this.#effects.endWrite(args);
     this.#gate.openValues.clear();
     this.depth--;
@@ -206,7 +222,9 @@ export class Executor {
       client.blockedCallUs = durationUs;
       return;
     }
-    command.stats.durationUs += client.wait ? client.blockedCallUs + durationUs : durationUs;
+    const totalUs = client.wait ? client.blockedCallUs + durationUs : durationUs;
+    command.stats.durationUs += totalUs;
+    (this.caller as Client).commandCount++;
     command.stats.calls++;
     counters.commandsProcessed++;
     if (this.tracksLatency) {
@@ -214,6 +232,12 @@ export class Executor {
       command.stats.latencies.record(durationUs);
     }
     if (durationUs >= this.slowUs) this.finishedSlowly.emit(client, command, args, Math.round(durationUs));
-    if (this.finished.isHeard) this.finished.emit(client, command, args, Math.round(durationUs));
+    const replyBytes = client.reply.position - replyStart;
+    if (replyBytes >= this.largeReplyBytes || args.byteLength + CRLF_BYTES >= this.largeRequestBytes)
+      this.finishedLarge.emit(client, command, args, replyBytes);
+    if (!this.finished.isHeard) return;
+    this.lastDurationUs = totalUs;
+    this.lastReplyBytes = replyBytes;
+    this.finished.emit(client, command, args);
   }
 }

@@ -215,3 +215,15 @@ test('a write is allowed once memory is within the limit, though nothing more ca
   engine.memory.countedBuffers.push(() => (bufferBytes ??= roomBytes() + 100));
   expect([run('SET a b'), run('EXISTS timed')]).toEqual(['OK', 0]);
 });
+
+test('under LRM, reading a key does not save it, and writing does', () => {
+  const { run, time } = testServer({ config: ['maxmemory-policy allkeys-lrm', 'maxmemory-samples 64'] });
+  for (const key of ['written', 'read']) run('SET', key, 'x'.repeat(100_000));
+  time.advance(5000);
+  run('SETRANGE written 0 y');
+  time.advance(2000);
+  for (const line of ['STRLEN read', 'SET read y NX']) run(line);
+  expect([run('OBJECT IDLETIME read'), run('OBJECT IDLETIME written')]).toEqual([7, 2]);
+  run('CONFIG', 'SET', 'maxmemory', Number(infoField(run, 'used_memory')) - 50_000);
+  expect(run('KEYS *')).toEqual(['written']);
+});

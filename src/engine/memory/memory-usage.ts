@@ -6,6 +6,8 @@ export interface MemoryReading {
   /** The data and all buffers. */
   readonly usedBytes: number;
   readonly peakBytes: number;
+  /** When that was reached, in Unix milliseconds. */
+  readonly peakAtMs: number;
   readonly normalClientBytes: number;
   readonly replicaBytes: number;
   /** The part that `maxmemory` leaves out. */
@@ -31,6 +33,7 @@ export class MemoryUsage {
   readonly #arena: Arena;
   readonly #connections: Connections;
   #peakBytes = 0;
+  #peakAtMs = 0;
   #uncountedBytes = 0;
   #searchedClientBytes = 0;
   #searchedAtMs = 0;
@@ -59,6 +62,7 @@ export class MemoryUsage {
     return {
       usedBytes: this.countedBytes + uncountedBytes,
       peakBytes: this.#peakBytes,
+      peakAtMs: this.#peakAtMs,
       normalClientBytes: this.#connections.clientBytes,
       replicaBytes,
       uncountedBytes,
@@ -66,7 +70,10 @@ export class MemoryUsage {
   }
 
   readonly notePeak = (): void => {
-    this.#peakBytes = Math.max(this.#peakBytes, this.countedBytes + this.#uncountedBytes);
+    const usedBytes = this.countedBytes + this.#uncountedBytes;
+    if (usedBytes <= this.#peakBytes) return;
+    this.#peakBytes = usedBytes;
+    this.#peakAtMs = this.#connections.tickMs;
   };
 
   /** Frees the buffers that evictions' own notifications leave, lest they cause more. It looks only a few times a tick. */

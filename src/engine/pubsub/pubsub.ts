@@ -25,6 +25,8 @@ export class PubSub {
   readonly subscribers = new Set<Client>();
   /** The first subscriber has come, or the last has gone. */
   readonly audienceChanged = new Signal();
+  /** A shard channel's subscribers were sent so many bytes in all. */
+  readonly shardDelivered = new Signal<Slice, number>();
   /** Carries clients' messages to other servers, in place of replication. */
   relay: ((kind: 'channel' | 'shard', channel: Slice, message: Slice) => void) | undefined = undefined;
   /** A message is encoded here once, and copied to each subscriber. */
@@ -86,6 +88,7 @@ export class PubSub {
       reply.encodedPush(frame);
       if (reply.position > UNCHECKED_BYTES && !client.isRunning) client.connection?.enforceOutputLimit();
     }
+    if (type === SHARD_MESSAGE) this.shardDelivered.emit(channel, receivers * frame.length);
     encoded.rewind(0);
     if (encoded.buffer.capacity > KEPT_BUFFER_BYTES) encoded.buffer.release();
     return receivers;

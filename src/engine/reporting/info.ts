@@ -1,9 +1,10 @@
-export type InfoFields = Record<string, string | number | bigint>;
+/** A list gives a line for each of its texts, all under the one name. */
+export type InfoFields = Record<string, string | number | bigint | readonly string[]>;
 
 /** In Redis's order. */
 const SECTIONS = [
-  ...['Server', 'Clients', 'Memory', 'Persistence', 'Stats', 'Replication', 'CPU', 'Modules', 'Commandstats'],
-  ...['Errorstats', 'Latencystats', 'Cluster', 'Keyspace', 'Sentinel', 'Debug'],
+  ...['Server', 'Clients', 'Memory', 'Persistence', 'Stats', 'Replication', 'CPU', 'Hotkeys', 'Modules'],
+  ...['Commandstats', 'Errorstats', 'Latencystats', 'Cluster', 'Keyspace', 'Keysizes', 'Sentinel', 'Debug'],
 ] as const;
 
 export type InfoSection = (typeof SECTIONS)[number];
@@ -41,15 +42,20 @@ export class Info {
       .join('\r\n');
   }
 
-  #renderSection(section: InfoSection): string {
+  fields(section: InfoSection): Map<string, InfoFields[string]> {
     const values = new Map<string, InfoFields[string]>();
     for (const source of this.#sources.get(section) ?? []) {
       const fields = source();
       for (const name in fields) values.set(name, fields[name]);
     }
+    return values;
+  }
+
+  #renderSection(section: InfoSection): string {
     let text = `# ${section}\r\n`;
-    for (const [name, value] of values)
-      text += `${oneLine(name)}:${typeof value === 'string' ? oneLine(value) : value}\r\n`;
+    for (const [name, value] of this.fields(section))
+      for (const each of typeof value === 'object' ? value : [value])
+        text += `${oneLine(name)}:${typeof each === 'string' ? oneLine(each) : each}\r\n`;
     return text;
   }
 }

@@ -19,6 +19,10 @@ class Counters {
   threadedWrites = 0;
   queryLimitDisconnections = 0;
   outputLimitDisconnections = 0;
+  replyBufferShrinks = 0;
+  replyBufferExpands = 0;
+  /** Those of RESTORE. */
+  checkedPayloads = 0;
   /** Error replies by their code. */
   readonly errors = new Map<string, number>();
 }

@@ -9,8 +9,8 @@ import { CandidatePool, POOL_SIZE } from './candidate-pool.ts';
 
 /** In the order that Redis names them. */
 export const EVICTION_POLICIES = [
-  ...['volatile-lru', 'volatile-lfu', 'volatile-random', 'volatile-ttl'],
-  ...['allkeys-lru', 'allkeys-lfu', 'allkeys-random', 'noeviction'],
+  ...['volatile-lru', 'volatile-lfu', 'volatile-random', 'volatile-ttl', 'volatile-lrm'],
+  ...['allkeys-lru', 'allkeys-lfu', 'allkeys-random', 'allkeys-lrm', 'noeviction'],
 ] as const;
 
 export type EvictionPolicy = (typeof EVICTION_POLICIES)[number];
@@ -53,9 +53,11 @@ export class Victims {
   set policy(policy: EvictionPolicy) {
     const [scope, criterion = 'none'] = policy.split('-');
     this.#isVolatileOnly = scope === 'volatile';
-    this.#criterion = criterion as Criterion;
+    // LRM differs from LRU only in what marks a key as used.
+    this.#criterion = criterion === 'lrm' ? 'lru' : (criterion as Criterion);
     this.#gate.access.countsFrequency = criterion === 'lfu';
-    this.#gate.access.evictsByIdleTime = criterion === 'lru';
+    this.#gate.access.evictsByIdleTime = this.#criterion === 'lru';
+    this.#gate.access.marksChangesOnly = criterion === 'lrm';
     this.#pool.clear();
     this.#credits.fill(0);
   }

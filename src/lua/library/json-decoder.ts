@@ -6,7 +6,7 @@ import { Table } from '../table.ts';
 import { TableBuilder } from '../table-builder.ts';
 import type { NullPointer, Value } from '../values.ts';
 import { MAX_NATIVE_VALUES } from './arguments.ts';
-import type { JsonSettings } from './json-settings.ts';
+import { ARRAY_MARK, type JsonSettings } from './json-settings.ts';
 import { TextBuilder } from './text-builder.ts';
 
 /** What a decoded value takes on the heap, roughly. */
@@ -45,6 +45,7 @@ export class JsonDecoder {
   #token = '';
   #tokenAt = 0;
   #value: Value;
+  #arrayMetatable: Table | undefined;
 
   constructor(state: LuaState, settings: JsonSettings, text: string, jsonNull: NullPointer) {
     this.#state = state;
@@ -66,7 +67,9 @@ export class JsonDecoder {
       for (let parent = open.at(-1); value !== undefined; parent = open.at(-1)) {
         if (!parent) return this.#next() === 'T_END' ? value : this.#fail('the end');
         parent.table.set(parent.key, value);
-        value = this.#afterMember(parent) ? undefined : open.pop()?.table.finish();
+        const isArray = typeof parent.key === 'number';
+        value = this.#afterMember(parent) ? undefined : this.#marked(parent.table.finish(), isArray);
+        if (value) open.pop();
       }
     }
   }
@@ -79,9 +82,19 @@ export class JsonDecoder {
     if (open.length >= Math.min(this.#settings.decodeMaxDepth, MAX_NATIVE_VALUES - 2)) {
       throw new LibraryFault(`Found too many nested data structures (${open.length + 1}) at character ${this.#at}`);
     }
-    if (this.#next() === (isArray ? 'T_ARR_END' : 'T_OBJ_END')) return new Table();
+    if (this.#next() === (isArray ? 'T_ARR_END' : 'T_OBJ_END')) return this.#marked(new Table(), isArray);
     open.push({ table: new TableBuilder(this.#state.layouts), key: isArray ? 1 : this.#key() });
     return undefined;
+  }
+
+  #marked(table: Table, isArray: boolean): Table {
+    if (!isArray || !this.#settings.marksArrays) return table;
+    if (!this.#arrayMetatable) {
+      this.#arrayMetatable = new Table().assign({ [ARRAY_MARK]: true });
+      this.#arrayMetatable.freeze();
+    }
+    table.metatable = this.#arrayMetatable;
+    return table;
   }
 
   /** Whether the container has another value, which is then current. */

@@ -4,7 +4,7 @@ import type { LuaState } from '../runtime/state.ts';
 import { Table } from '../table.ts';
 import { NullPointer, typeName, type Value } from '../values.ts';
 import { MAX_NATIVE_VALUES } from './arguments.ts';
-import type { JsonSettings } from './json-settings.ts';
+import { ARRAY_MARK, type JsonSettings } from './json-settings.ts';
 import { measureArray, type OpenTable, Serializer } from './serialize.ts';
 
 const SPECIAL = /[^ !#-.0-[\]-~\x80-\xff]/g;
@@ -66,10 +66,11 @@ export class JsonEncoder extends Serializer {
     if (this.depth >= Math.min(encodeMaxDepth, MAX_NATIVE_VALUES)) {
       throw new LibraryFault(`Cannot serialise, excessive nesting (${this.depth + 1})`);
     }
-    const { highest = 0, count = 0 } = measureArray(this.state, table) ?? {};
+    const measure = measureArray(this.state, table);
+    const { highest = 0, count = 0 } = measure ?? {};
     const sparse = sparseRatio > 0 && highest > count * sparseRatio && highest > sparseSafe;
     if (sparse && !convertsSparse) throw refuse(table, 'excessively sparse array');
-    const isArray = highest > 0 && !sparse;
+    const isArray = (highest > 0 || (measure !== undefined && Boolean(table.metatable?.get(ARRAY_MARK)))) && !sparse;
     this.out.add(isArray ? '[' : '{');
     this.open(table, isArray ? highest : undefined);
   }

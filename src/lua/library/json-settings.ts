@@ -4,6 +4,9 @@ import { type Args, intArg, isGiven, type Native, optionArg } from './arguments.
 
 const MAX_INT = 2 ** 31 - 1;
 
+/** A table whose metatable has this field is encoded as an array, even if it is empty. */
+export const ARRAY_MARK = '__is_cjson_array';
+
 /** The settings of one cjson module. They last from script to script, as in Redis. */
 export class JsonSettings {
   convertsSparse: boolean | string = false;
@@ -16,6 +19,8 @@ export class JsonSettings {
   keepsBuffer: boolean | string = true;
   encodesInvalid: boolean | string = false;
   decodesInvalid: boolean | string = true;
+  /** Whether a decoded array gets a metatable that keeps it an array once it is empty. */
+  marksArrays: boolean | string = false;
 }
 
 type Setting<T> = { [K in keyof JsonSettings]: JsonSettings[K] extends T ? K : never }[keyof JsonSettings];
@@ -54,6 +59,7 @@ export function settingFunctions(settings: JsonSettings): Record<string, Native>
     encode_number_precision: accessing(integer('precision', 1, 14)),
     encode_keep_buffer: accessing(toggle('keepsBuffer')),
     encode_invalid_numbers: accessing(toggle('encodesInvalid', 'null')),
+    decode_array_with_array_mt: accessing(toggle('marksArrays')),
     decode_invalid_numbers: accessing(toggle('decodesInvalid')),
   };
 }

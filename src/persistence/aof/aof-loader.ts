@@ -3,10 +3,10 @@ import { CommandStats } from '../../engine/dispatch/command.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { decodeLatin1, zeroBytes } from '../../protocol/bytes.ts';
 import type { Disk, DiskFile } from '../disk.ts';
-import { aofLoadTruncated } from '../settings.ts';
+import { aofLoadCorruptTailMaxSize, aofLoadTruncated } from '../settings.ts';
 import { replaceFile } from '../small-files.ts';
 import type { AofFiles } from './aof-files.ts';
-import { Replay, type ReplayParts } from './replay.ts';
+import { BadFormatError, Replay, type ReplayParts } from './replay.ts';
 
 export interface AofLoaderParts extends ReplayParts, Pick<Engine, 'config' | 'effects' | 'stats'> {
   readonly disk: Disk;
@@ -70,8 +70,14 @@ async function loadPart(parts: AofLoaderParts, part: OpenPart, isLast: boolean, 
     start = await loading.readRdb(file, path, { dropsExpired: false });
   }
   const replay = new Replay(parts, path);
-  await replay.run(file, start, isLast ? await endOfData(part, start) : size);
-  if (replay.validBytes < size) await cutTail(parts, part, replay, isLast);
+  try {
+    await replay.run(file, start, isLast ? await endOfData(part, start) : size);
+    if (replay.validBytes < size) await cutTail(parts, part, replay, isLast);
+  } catch (error) {
+    const mayBeCut = isLast && size - replay.validBytes <= parts.config.of(aofLoadCorruptTailMaxSize).value;
+    if (!(error instanceof BadFormatError && mayBeCut)) throw error;
+    await cutCorruptTail(parts, part, replay.validBytes);
+  }
   const seconds = ((timer.nowMs() - startMs) / 1000).toFixed(3);
   log('notice', `DB loaded from ${isBase ? 'base' : 'incr'} file ${basename(path)}: ${seconds} seconds`);
 }
@@ -85,6 +91,17 @@ async function endOfData({ file, size }: OpenPart, start: number): Promise<numbe
     if (last >= 0) return end - piece.length + last + 1;
   }
   return start;
+}
+
+async function cutCorruptTail({ disk, log }: AofLoaderParts, part: OpenPart, validBytes: number): Promise<void> {
+  const tail = zeroBytes(part.size - validBytes);
+  await part.file.read(tail, validBytes);
+  const keptPath = `${part.path}.cut-at-${validBytes}`;
+  await replaceFile(disk, keptPath, tail);
+  log('warning', `!!! Warning: corrupt AOF file tail!!! Its ${tail.length} bytes are kept in ${keptPath}`);
+  log('warning', `!!! Truncating the AOF ${part.path} at offset ${validBytes} !!!`);
+  disk.truncate(part.path, validBytes);
+  log('warning', `AOF ${part.path} loaded anyway because aof-load-corrupt-tail-max-size is enabled`);
 }
 
 function holdsCommands(bytes: Uint8Array): boolean {

@@ -23,6 +23,9 @@ const MAX_LOGGED_ERRORS = 10;
 const FATAL_ERROR =
   /^(OOM|EXECABORT|ERR (wrong number of arguments|syntax error|unsupported|invalid stream ID|Error compiling))\b/i;
 
+/** The file holds something that is no command. */
+export class BadFormatError extends Error {}
+
 /** Runs the commands of one file through the dispatcher, as a client that must be obeyed. */
 export class Replay {
   /** Where the last whole command or transaction ends. */
@@ -149,8 +152,8 @@ export class Replay {
   }
 
   #refuse(cause: string): never {
-    throw new Error(
-      `Bad file format reading the append only file ${this.#place()}: ${cause}. Make a backup of the AOF, then use redis-check-aof --fix on its manifest.`,
+    throw new BadFormatError(
+      `Bad file format reading the append only file ${this.#place()}: ${cause}. Make a backup of the AOF, then use redis-check-aof --fix on its manifest, or set aof-load-corrupt-tail-max-size.`,
     );
   }
 }

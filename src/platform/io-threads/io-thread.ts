@@ -34,7 +34,7 @@ export class IoThread {
   readonly #askers: Asker[] = [];
   #failure: Error | undefined;
 
-  constructor(source: string, keepAliveSeconds: Int32Array, parts: ThreadParts) {
+  constructor(threadNumber: number, source: string, keepAliveSeconds: Int32Array, parts: ThreadParts) {
     const { loop, stats } = parts;
     const [toThread, fromThread] = [Ring.allocate(RING_BYTES), Ring.allocate(RING_BYTES)];
     const workerData: ThreadData = { toThread, fromThread, keepAliveSeconds };
@@ -58,7 +58,7 @@ export class IoThread {
     });
     this.#parts = parts;
     this.#worker = worker;
-    this.#outlet = { link, waiting: new Set(), countWrite: () => stats.counters.threadedWrites++ };
+    this.#outlet = { threadNumber, link, waiting: new Set(), countWrite: () => stats.counters.threadedWrites++ };
     worker.on('message', (report: Report | null) => (report ? this.#hear(report) : link.poll()));
     worker.on('error', (cause) => this.#fail(new Error('An I/O thread failed', { cause })));
     worker.on('exit', () => this.#fail(new Error('An I/O thread has ended')));

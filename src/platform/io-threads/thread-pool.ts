@@ -22,7 +22,8 @@ export class ThreadPool {
   async listen(host: string, port: number, backlog: number): Promise<PortListener> {
     const { default: source } = await import('./worker.ts?bundle');
     const threads = this.#threads;
-    while (threads.length < this.#size) threads.push(new IoThread(source, this.#keepAliveSeconds, this.#parts));
+    while (threads.length < this.#size)
+      threads.push(new IoThread(threads.length + 1, source, this.#keepAliveSeconds, this.#parts));
     const listener = ++this.#lastListener;
     // The last thread goes first: the others may still be copying the first one's descriptor.
     const close = async (): Promise<void> => {

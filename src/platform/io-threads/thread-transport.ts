@@ -7,6 +7,8 @@ import { BYTES, CLOSE, END, type SocketIdentity } from './messages.ts';
 
 /** What the transports of one thread share. */
 export interface Outlet {
+  /** From 1. */
+  readonly threadNumber: number;
   readonly link: Link;
   /** Those that wait for room in the link, in the order of their turns. */
   readonly waiting: Set<ThreadTransport>;
@@ -23,6 +25,7 @@ export class ThreadTransport implements Transport {
   readonly localAddress: string;
   readonly isLocal: boolean;
   readonly fd: number;
+  readonly ioThread: number;
   unsentBytes = 0;
   readonly receiver: Receiver;
   readonly #socket: number;
@@ -43,6 +46,7 @@ export class ThreadTransport implements Transport {
     this.localAddress = identity.localAddress;
     this.isLocal = identity.isLocal;
     this.fd = identity.fd;
+    this.ioThread = outlet.threadNumber;
     this.#socket = socket;
     this.#outlet = outlet;
     this.receiver = accept(this);

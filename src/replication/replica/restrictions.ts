@@ -4,7 +4,7 @@ import type { ExpiryMode } from '../../keyspace/gate.ts';
 import type { Role } from '../role.ts';
 import { replicaReadOnly, replicaServeStaleData } from '../settings.ts';
 
-export interface RestrictionParts extends Pick<Engine, 'config' | 'executor' | 'guards' | 'keyspace'> {
+export interface RestrictionParts extends Pick<Engine, 'config' | 'executor' | 'guards' | 'identity' | 'keyspace'> {
   readonly role: Role;
 }
 
@@ -19,9 +19,19 @@ const refuseStaleReads: Guard = (client, command) =>
     : undefined;
 
 /** What a replica does not do: take its clients' writes, serve stale data if told not to, or expire keys. */
-export function restrictReplica({ config, executor, guards, keyspace, role }: RestrictionParts): void {
+export function restrictReplica({ config, executor, guards, identity, keyspace, role }: RestrictionParts): void {
   const [isReadOnly, servesStaleData] = [config.of(replicaReadOnly), config.of(replicaServeStaleData)];
+  const redirect: Guard = (client, command) => {
+    const { redirects } = client;
+    if (redirects === 'none' || client.mustBeObeyed) return undefined;
+    const needsMaster = client.wouldRun(
+      command,
+      (called) => called.isWrite || (redirects === 'all' && called.isReadOnly),
+    );
+    return needsMaster ? `REDIRECT ${role.master?.host}:${role.master?.port}` : undefined;
+  };
   const update = (): void => {
+    guards.toggle('role', redirect, role.master !== undefined && identity.mode === 'standalone');
     guards.toggle('role', refuseWrites, role.master !== undefined && isReadOnly.value);
     guards.toggle('role', refuseStaleReads, role.isStale && !servesStaleData.value);
   };

@@ -19,6 +19,13 @@ const container = command({
   helpSince: '6.2.0',
 });
 
+/** Valkey also says "primary" wherever a subcommand's name has "master". */
+function underValkeysName(spec: CommandSpec): CommandSpec[] {
+  const name = spec.name.replace('masters', 'primaries').replace('master', 'primary');
+  const summary = `Valkey's name for ${spec.name.replace(/.*\|/, '').toUpperCase()}.`;
+  return name === spec.name ? [] : [{ ...spec, name, summary, since: '8.0.0' }];
+}
+
 /** SENTINEL, and the commands that mean something else on a sentinel. */
 export function sentinelCommands(directory: Directory, config: Config): CommandSpec[] {
   const role = command({
@@ -50,13 +57,11 @@ export function sentinelCommands(directory: Directory, config: Config): CommandS
     },
   });
 
-  return [
-    container,
+  const subcommands = [
     ...queryCommands(directory),
     ...monitoringCommands(directory),
     ...failoverCommands(directory),
     ...tuningCommands(directory, config),
-    role,
-    publish,
   ];
+  return [container, ...subcommands, ...subcommands.flatMap(underValkeysName), role, publish];
 }

@@ -5,6 +5,7 @@ import { matchesGlob } from '../../protocol/glob.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { isIpAddress } from '../config/names.ts';
 import { assignOption, isOptionOf, MAX_PORT, SCRIPT_REFUSALS } from '../config/options.ts';
+import { optionOf } from '../config/topics.ts';
 import type { Directory } from '../monitoring/directory.ts';
 import type { Group } from '../monitoring/group.ts';
 import { namedGroup, saveAndReply, subcommand, wordsFrom } from './subcommand.ts';
@@ -33,7 +34,7 @@ function* monitor(directory: Directory, { args, reply }: Call): Hold {
 /** Applies the option at the start of the words, and returns how many of them it took. */
 function setOption(group: Group, [word, ...values]: readonly string[]): number {
   const { self, options, master } = group;
-  const option = word.toLowerCase();
+  const option = optionOf([word]);
   const [value, newName] = values;
   const invalid = (bad: string): CommandError =>
     new CommandError(`ERR Invalid argument '${bad}' for SENTINEL SET '${word}'`);

@@ -1,4 +1,4 @@
-import { type Int64, parseInt64 } from '../../protocol/integer.ts';
+import { decimalLength, type Int64, parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
@@ -58,7 +58,9 @@ export class StringValue extends Value {
   }
 
   get length(): number {
-    return this.bytes().length;
+    const { encoding, word } = this.cell;
+    if (encoding === EMBEDDED) return word;
+    return encoding === INT32 ? decimalLength(word) : this.bytes().length;
   }
 
   /** How much of the string lives in the key's own entry. */

@@ -1,7 +1,7 @@
 import type { ClusterNode } from '../../../src/cluster/bus/node.ts';
 import type { Packet } from '../../../src/cluster/bus/packet.ts';
-import { SLOT_COUNT } from '../../../src/cluster/slots.ts';
 import { Signal } from '../../../src/keyspace/signal.ts';
+import { SLOT_COUNT } from '../../../src/protocol/slots.ts';
 import type { Simulation } from '../simulation.ts';
 import { disagreement } from './agreement.ts';
 import { BareNode } from './bare-node.ts';

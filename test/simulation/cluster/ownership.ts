@@ -1,5 +1,5 @@
 import type { Topology } from '../../../src/cluster/bus/topology.ts';
-import type { SlotRange } from '../../../src/cluster/slots.ts';
+import type { SlotRange } from '../../../src/protocol/slots.ts';
 import type { Simulation } from '../simulation.ts';
 
 /** Returns a check, to be called whenever a node may have changed: no two nodes ever claim a slot in one epoch. */

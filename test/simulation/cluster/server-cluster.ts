@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { Cluster } from '../../../src/cluster/feature.ts';
 import type { Member } from '../../../src/cluster/member.ts';
-import { SLOT_COUNT } from '../../../src/cluster/slots.ts';
 import type { CommandPart } from '../../../src/protocol/encode-command.ts';
+import { SLOT_COUNT } from '../../../src/protocol/slots.ts';
 import { createFeatures } from '../../../src/server/features.ts';
 import type { Plain } from '../../support/replies.ts';
 import { SimulatedDisk } from '../../support/simulated-disk.ts';

@@ -31,6 +31,8 @@ export const statsSections: Feature = {
         io_threaded_writes_processed: counters.threadedWrites,
         client_query_buffer_limit_disconnections: counters.queryLimitDisconnections,
         client_output_buffer_limit_disconnections: counters.outputLimitDisconnections,
+        reply_buffer_shrinks: counters.replyBufferShrinks,
+        reply_buffer_expands: counters.replyBufferExpands,
       };
     });
 

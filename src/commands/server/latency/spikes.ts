@@ -4,7 +4,6 @@ import { integer } from '../../../engine/config/setting-types.ts';
 import { type Command, type CommandSpec, command } from '../../../engine/dispatch/command.ts';
 import type { Feature } from '../../../engine/engine.ts';
 import type { LatencyMonitor } from '../../../engine/reporting/latency-monitor.ts';
-import type { Args } from '../../../protocol/args.ts';
 import { CommandError } from '../../../protocol/command-error.ts';
 import { INT64_MAX } from '../../../protocol/integer.ts';
 import { writeTree } from '../../reply-tree.ts';
@@ -99,7 +98,8 @@ export const latencySpikes: Feature = {
   settings: [latencyMonitorThreshold],
   install({ commands, config, executor, latency }) {
     commands.add('server', [container, ...spikeCommands(latency)]);
-    const reportCommand = (_client: Client, command: Command, _args: Args, durationUs: number): void => {
+    const reportCommand = (_client: Client, command: Command): void => {
+      const durationUs = Math.round(executor.lastDurationUs);
       if (durationUs >= latency.thresholdMs * 1000)
         latency.report(command.has('fast') ? 'fast-command' : 'command', durationUs / 1000);
     };

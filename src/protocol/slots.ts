@@ -1,4 +1,4 @@
-import type { Slice } from '../protocol/slice.ts';
+import type { Slice } from './slice.ts';
 
 export const SLOT_COUNT = 16_384;
 

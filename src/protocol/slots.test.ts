@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Slice } from '../protocol/slice.ts';
+import { Slice } from './slice.ts';
 import { slotOf, slotsIn, toRanges } from './slots.ts';
 
 const slot = (key: string) => slotOf(Slice.of(key));
