@@ -9,8 +9,8 @@ export function hasTrueSizes(keyspace: Keyspace): boolean {
   return keyspace.databases.every((db) => {
     const recount = keyspace.newTable();
     db.walk.forEach((_, value) => {
- sizes.add(recount, cellOf(value));
-});
+      sizes.add(recount, cellOf(value));
+    });
     const [kept, counted] = [db.keys.sizes, recount.sizes];
     if (!agree(kept.byLength, counted.byLength)) return false;
     return !sizes.tracksMemory || (agree(kept.byMemory, counted.byMemory) && agree(kept.slotBytes, counted.slotBytes));
