@@ -1,5 +1,5 @@
 import type { Command } from '../../src/engine/dispatch/command.ts';
-import { CALLS, PLACEHOLDERS, UNTYPED_GROUPS } from './samples.ts';
+import { CALLS, PLACEHOLDERS, REPEATS_FOR_EACH_ELEMENT, UNTYPED_GROUPS } from './samples.ts';
 import { type Request, words } from './small-server.ts';
 import { type Form, formsOf, isKeyword } from './syntax.ts';
 
@@ -11,15 +11,17 @@ export function valueGroupOf({ group }: Command): string {
 /** The calls of a command on one key, with `count` for every count and every repeat. */
 export function requestsOf(command: Command, key: string, count: number): Request[] {
   const forms = formsOf(command.spec.syntax ?? '').map((form) => withSamples(command, form));
-  const spell = (word: string) =>
-    word
-      .replace('@:small', `${valueGroupOf(command)}:small`)
-      .replace('@', key)
-      .replace(/^(-?)N$/, `$1${count}`);
-  return [...worthTrying(forms), ...(CALLS[command.name] ?? []).map(words)].map((form) => [
-    ...command.name.split('|'),
-    ...form.map((part) => (typeof part === 'string' ? spell(part) : { words: part.map(spell), count })),
-  ]);
+  const smallKey = `${valueGroupOf(command)}:small`;
+  return [...worthTrying(forms), ...(CALLS[command.name] ?? []).map(words)].map((form: Form) => {
+    const isQuadratic = REPEATS_FOR_EACH_ELEMENT.test(command.name) && form.some(Array.isArray);
+    const spell = (word: string) =>
+      word
+        .replace('@:small', smallKey)
+        .replace('@', isQuadratic ? smallKey : key)
+        .replace(/^(-?)N$/, `$1${count}`);
+    const parts = form.map((part) => (typeof part === 'string' ? spell(part) : { words: part.map(spell), count }));
+    return [...command.name.split('|'), ...parts];
+  });
 }
 
 export function describeRequest(request: Request): string {

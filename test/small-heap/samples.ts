@@ -1,10 +1,10 @@
 // What every-command.test.ts needs to know beyond a command's syntax. A `#` is a number that counts up in a repeat,
 // and `N` is the huge count.
 
-/** For each group of commands, how to make its value at the key `@`. The first line is repeated. */
+/** For each group of commands, how to make its value at the key `@`. A line with a `#` is repeated. */
 export const VALUES: Record<string, string[]> = {
-  string: ['APPEND @ abcdefgh'],
-  bitmap: ['APPEND @ abcdefgh'],
+  string: ['APPEND @ ab#'],
+  bitmap: ['APPEND @ ab#'],
   list: ['RPUSH @ #'],
   set: ['SADD @ #'],
   'sorted-set': ['ZADD @ # m#'],
@@ -78,6 +78,9 @@ export const CALLS: Record<string, string[]> = {
   'bf.reserve': ['result 0.01 N'],
   'config|set': ['hz 10'],
 };
+
+/** These go through a repeat for each element of the value, so a call with a repeat gets the small value. */
+export const REPEATS_FOR_EACH_ELEMENT = /^(sort|geosearch|argrep)/;
 
 /** The commands that may answer every call with an error, by the reason. */
 export const TURNED_AWAY: Record<string, RegExp> = {

@@ -47,10 +47,11 @@ export class StockedServer {
   }
 
   async #fill(key: string, lines: string[], count: number): Promise<void> {
-    const [first, ...rest] = lines.map((line) => words(line.replace('@', key)));
-    const { end } = await exchange(this.process, encode(['SELECT', '1']), pipeline(first, count));
-    if (/^-/m.test(end)) throw new Error(`${first.join(' ')} failed: ${end}`);
-    for (const line of rest) await this.send(1, line);
+    for (const line of lines) {
+      const requests = pipeline(words(line.replace('@', key)), line.includes('#') ? count : 1);
+      const { end } = await exchange(this.process, encode(['SELECT', '1']), requests);
+      if (/^-/m.test(end)) throw new Error(`${line} failed: ${end}`);
+    }
     this.#sizes.set(key, await this.#sizeOf(1, key));
   }
 

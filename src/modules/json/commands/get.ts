@@ -11,6 +11,7 @@ import { JsonType } from '../type.ts';
 import { NO_PATH, pathAt, readDocument } from './arguments.ts';
 
 const LAYOUT_OPTIONS = ['indent', 'newline', 'space'] as const;
+const HEAP_BYTES_PER_INDEX = 32;
 const HEAP_BYTES_PER_PATH = 256;
 
 export const get = command({
@@ -71,7 +72,7 @@ function readOptions({ args, heap }: Call): { pathIndexes: number[]; layout: Lay
       layout ??= { indent: '', newline: '', space: '' };
       layout[option] = args.text(i);
     } else if (!args.is(i, 'noescape')) {
-      heap.borrow(HEAP_BYTES_PER_PATH + args.lengthAt(i));
+      heap.borrow(HEAP_BYTES_PER_INDEX);
       pathIndexes.push(i);
     }
   }
@@ -110,7 +111,8 @@ function printMatches(out: Formatter, json: ReadOnly<Json>, path: JsonPath, isLe
 
 /** An object with a member for each path. It has the legacy form only if all of them do. */
 function printByPath(call: Call, out: Formatter, json: ReadOnly<Json>, pathIndexes: readonly number[]): void {
-  const { args } = call;
+  const { args, heap } = call;
+  heap.borrow(pathIndexes.length * HEAP_BYTES_PER_PATH + args.byteLength);
   const isLegacy = pathIndexes.every((index) => pathAt(call, json, index).isLegacy);
   out.open('{');
   for (const index of new Map(pathIndexes.map((each) => [args.text(each), each])).values()) {
