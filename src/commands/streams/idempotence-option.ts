@@ -42,7 +42,8 @@ export class IdempotenceOption {
 
   /** Remembers the stream's newest entry as the message. */
   remember({ args, effects }: Call, stream: StreamValue, firstField: number): void {
-    const [name, id] = [this.#nameIn(args, stream, firstField), stream.lastId];
+    const name = this.#nameIn(args, stream, firstField);
+    const id = stream.lastId;
     stream.rememberMessage(this.#producer, { name, id });
     // Apart from the XADD, so that a replica keeps the entry whatever it remembers, and whatever its version.
     if (effects.isHeard) effects.instead('XIDMPRECORD', args.at(1), this.#producer, name, stream.spell(id));

@@ -107,16 +107,16 @@ export class TrimOptions {
   }
 }
 
-function trimWithReferences(call: Call, stream: StreamValue, trim: Trim): number {
+function trimWithReferences(call: Call, stream: StreamValue, { threshold, isApproximate, limit }: Trim): number {
   const references = new References(call, stream);
   const judge = (id: StreamId): TrimVerdict => {
     references.acknowledgeEverywhere([id]);
     return 'remove';
   };
-  return stream.trim({ ...trim, judge });
+  return stream.trim({ threshold, isApproximate, limit, judge });
 }
 
-function trimAcknowledged(call: Call, stream: StreamValue, trim: Trim): number {
+function trimAcknowledged(call: Call, stream: StreamValue, { threshold, isApproximate, limit }: Trim): number {
   const references = new References(call, stream);
   let lastRemoved = StreamId.MIN;
   const judge = (id: StreamId): TrimVerdict => {
@@ -124,7 +124,7 @@ function trimAcknowledged(call: Call, stream: StreamValue, trim: Trim): number {
     lastRemoved = id;
     return 'remove';
   };
-  const removed = stream.trim({ ...trim, judge });
+  const removed = stream.trim({ threshold, isApproximate, limit, judge });
   const { args, effects } = call;
   if (removed === 0 || !effects.isHeard) return removed;
   // No older command can leave holes without counting them as deletions.

@@ -83,9 +83,10 @@ export class TimeOrder extends Chain {
   }
 
   add(owner: Pointer, record: Pointer): void {
-    const [first, last] = [this.first(owner), this.last(owner)];
+    const last = this.last(owner);
     const time = this.timeOf(record);
     if (last === NULL || time >= this.timeOf(last)) return this.append(owner, record);
+    const first = this.first(owner);
     if (this.isSorted(owner) && time < this.timeOf(first)) {
       this.join(owner, NULL, record);
       this.join(owner, record, first);

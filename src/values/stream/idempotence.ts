@@ -100,7 +100,7 @@ export class Idempotence implements IdempotenceLimits {
     arrivals.append(producer, message);
     layout.messageAges.add(this.header, message);
     arena.setInt(this.header, IDEMPOTENCE.messageCount, this.messageCount + 1);
-    if (messages.size(producer) > this.maxMessages) this.#forget(arrivals.first(producer));
+    if (messages.size(producer) > this.maxMessages) this.#forget(producer, arrivals.first(producer));
   }
 
   /** When `expire` next has something to do, if ever. */
@@ -112,10 +112,13 @@ export class Idempotence implements IdempotenceLimits {
 
   /** Forgets up to `limit` messages whose time is up. */
   expire(nowMs: number, limit: number): void {
+    const { arena, producers, messageAges } = this.#layout;
     for (let left = limit; left > 0; left--) {
-      const oldest = this.#layout.messageAges.oldest(this.header);
+      const oldest = messageAges.oldest(this.header);
       if (oldest === NULL || this.#expiryOf(oldest) > nowMs) return;
-      this.#forget(oldest);
+      // Going through the tree lets a snapshot save the producer first.
+      const producerName = producers.keyOf(arena.getPointer(oldest, MESSAGE.producer));
+      this.#forget(producers.find(this.header, producerName), oldest);
     }
   }
 
@@ -126,7 +129,7 @@ export class Idempotence implements IdempotenceLimits {
     if (producer === NULL) return false;
     // Only a refused allocation leaves a producer without messages.
     if (arrivals.first(producer) === NULL) this.#removeProducer(producer);
-    else this.#forget(arrivals.first(producer));
+    else this.#forget(producer, arrivals.first(producer));
     return true;
   }
 
@@ -170,10 +173,8 @@ export class Idempotence implements IdempotenceLimits {
     return Number(this.#layout.messageAges.timeOf(message)) + this.durationSeconds * 1000;
   }
 
-  #forget(message: Pointer): void {
-    const { arena, producers, messages } = this.#layout;
-    // Going through the tree lets a snapshot save the producer first.
-    const producer = producers.find(this.header, producers.keyOf(arena.getPointer(message, MESSAGE.producer)));
+  #forget(producer: Pointer, message: Pointer): void {
+    const { arena, messages } = this.#layout;
     this.#unlink(producer, message);
     messages.remove(producer, message);
     arena.free(message);

@@ -149,7 +149,7 @@ export abstract class StreamEntries extends Value {
     else node.saveCounts();
     this.length--;
     if (id.compare(this.maxDeletedId) > 0) this.maxDeletedId = id;
-    if (id.compare(this.firstId) === 0) this.recordFirstId();
+    if (id.compare(this.firstId) === 0) this.recordFirstId(id);
     return true;
   }
 
@@ -176,13 +176,13 @@ export abstract class StreamEntries extends Value {
       this.length -= node.liveCount;
       this.freeNode(node.record);
     }
-    if (this.length < lengthBefore) this.recordFirstId();
+    if (this.length < lengthBefore) this.recordFirstId(this.firstId);
     return lengthBefore - this.length;
   }
 
-  /** Brings `firstId` up to date. */
-  recordFirstId(): void {
-    const cursor = this.range();
+  /** Brings `firstId` up to date. Searching `from` the old one spares a pass over the tombstones before it. */
+  recordFirstId(from = StreamId.MIN): void {
+    const cursor = this.range(from);
     this.firstId = cursor.next() ? cursor.id : StreamId.MIN;
   }
 
@@ -227,7 +227,7 @@ export abstract class StreamEntries extends Value {
   /** Returns false if the judge has stopped it. */
   #trimWithin(node: StreamNode, threshold: number | StreamId, judge: Trim['judge']): boolean {
     let verdict: TrimVerdict = 'remove';
-    for (let isOnEntry = node.toFirst(); isOnEntry && verdict !== 'stop'; isOnEntry = node.toNext()) {
+    for (let isOnEntry = node.toFirstFrom(this.firstId); isOnEntry && verdict !== 'stop'; isOnEntry = node.toNext()) {
       if (node.isDeleted) continue;
       if (typeof threshold === 'number' ? this.length <= threshold : node.id.compare(threshold) >= 0) break;
       if (judge) verdict = judge(node.id);
