@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -181,4 +181,15 @@ test('an embedded server is silent, and leaves nothing that keeps the process al
     timeout: 30_000,
   });
   expect(result).toMatchObject({ status: 0, stdout: '0 false\n', stderr: '' });
+});
+
+test('under syslog-enabled the log also goes through the logger program', async () => {
+  const dir = scratchDirectory();
+  writeFileSync(join(dir, 'logger'), '#!/bin/sh\n{ echo "$@"; cat; } >> "$0.out"\n', { mode: 0o755 });
+  vi.stubEnv('PATH', `${dir}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await start({ args: ['--syslog-enabled', 'yes', '--syslog-ident', 'cache'] });
+  await vi.waitFor(() =>
+    expect(readIfAllowed(join(dir, 'logger.out'))).toMatch(/-t cache -p local0.notice\n(.*\n)*Ready to accept/),
+  );
 });

@@ -1,11 +1,15 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import type { CommandPart } from '../../src/protocol/encode-command.ts';
 import { Slice } from '../../src/protocol/slice.ts';
 import { slotOf } from '../../src/protocol/slots.ts';
 import { describeWithRedis } from '../support/interop.ts';
 import { plain, readInfo } from '../support/replies.ts';
 import { scratchDirectory } from '../support/scratch-directory.ts';
-import { freePort, startRedis, startRespite } from '../support/server-process.ts';
+import { freePort, ServerProcess, startRedis, startRespite } from '../support/server-process.ts';
+
+// REDIS_8_SERVER  a redis-server of 8.6 or later
+// VALKEY_SERVER   a valkey-server of 9.0 or later
+const { REDIS_8_SERVER, VALKEY_SERVER } = process.env;
 
 const SHARES = [
   [0, 5460],
@@ -51,10 +55,12 @@ async function untilAgreed(nodes: readonly Node[]) {
   await expect.poll(isAgreed, PATIENCE).toBe(true);
 }
 
-/** Masters of respite, Redis and respite, each with a replica of the other kind. */
-async function formMixedCluster() {
+/** Three masters and a replica of each. By default they are respite, Redis and respite, with the other kind as replicas. */
+async function formMixedCluster(
+  starts = [startRespite, startRedis, startRespite, startRedis, startRespite, startRedis],
+) {
   const nodes: Node[] = [];
-  for (let i = 0; i < 6; i++) nodes.push(await startNode(i % 2 === 0 ? startRespite : startRedis));
+  for (const start of starts) nodes.push(await startNode(start));
   for (const [i, { run }] of nodes.entries()) {
     if (i < 3) await run('CLUSTER', 'ADDSLOTSRANGE', ...SHARES[i]);
     await run('CLUSTER', 'SET-CONFIG-EPOCH', i + 1);
@@ -120,5 +126,49 @@ describeWithRedis('three respite and three Redis nodes', () => {
       await untilAgreed(nodes);
       expect(await viewOf(nodes[2])).toContain(`${crashed.id} slave ${nodes[shard].id}`);
     }
+  });
+});
+
+describe.each([
+  {
+    name: 'Redis 8 (needs REDIS_8_SERVER)',
+    program: REDIS_8_SERVER,
+    migrate: (slot: number, _source: Node, target: Node) => target.run('CLUSTER', 'MIGRATION', 'IMPORT', slot, slot),
+  },
+  {
+    name: 'Valkey 9 (needs VALKEY_SERVER)',
+    program: VALKEY_SERVER,
+    migrate: (slot: number, source: Node, target: Node) =>
+      source.run('CLUSTER', 'MIGRATESLOTS', 'SLOTSRANGE', slot, slot, 'NODE', target.id),
+  },
+])('in a cluster with $name', ({ program, migrate }) => {
+  test.skipIf(!program)('respite follows masters that move slots atomically', { timeout: 300_000 }, async () => {
+    const startPeer: typeof startRedis = (options) => ServerProcess.start([program as string], options);
+    const nodes = await formMixedCluster([startPeer, startPeer, startRespite, startRespite, startRespite, startPeer]);
+    const [source, target, ownMaster, sourceReplica, targetReplica] = nodes;
+    const untilSize = (node: Node, size: number) => expect.poll(() => node.run('DBSIZE'), PATIENCE).toBe(size);
+    await expectMessagesEverywhere(nodes);
+
+    expect(await migrate(slotOf(Slice.of('b')), source, target)).not.toBeInstanceOf(Error);
+    await untilServed(target, 'b');
+    await untilSize(sourceReplica, 0);
+    await untilSize(targetReplica, 2);
+    await untilAgreed(nodes);
+
+    // A move that involves respite fails, and leaves the slot where it was.
+    await migrate(slotOf(Slice.of('a')), ownMaster, target);
+    await migrate(slotOf(Slice.of('c')), target, ownMaster);
+    await moveSlotOf('b', target, source);
+    await untilSize(sourceReplica, 1);
+    expect(await ownMaster.run('CONFIG', 'SET', 'cluster-announce-ip', 'localhost')).toBe('OK');
+    for (const node of [source, sourceReplica])
+      await expect.poll(async () => String(await node.run('GET', 'a')), PATIENCE).toContain(' localhost:');
+    await untilAgreed(nodes);
+    expect([await ownMaster.run('GET', 'a'), await target.run('GET', 'c')]).toEqual(['a', 'c']);
+
+    for (const replica of [sourceReplica, targetReplica])
+      expect(await readInfo(replica.connection, 'replication')).not.toHaveProperty('master_stream_error');
+    expect(await sourceReplica.run('CLUSTER', 'FAILOVER')).toBe('OK');
+    await untilServed(sourceReplica, 'b');
   });
 });

@@ -20,8 +20,10 @@ export const setslot: ClusterCommand = {
   since: '3.0.0',
   arity: -4,
   flags: ADMIN,
-  run({ args, db, reply }, { bus }) {
+  run({ args, client, db, reply }, { bus }) {
     const { myself, slots } = bus.topology;
+    // A Valkey master passes the command on to its replicas. This one learns the outcome from the bus.
+    if (myself.isReplica && client.mustBeObeyed) return reply.ok();
     if (myself.isReplica) throw new CommandError('ERR Please use SETSLOT only with masters.');
     const slot = slotAt(args, 2);
     const action = args.count === (args.is(3, 'stable') ? 4 : 5) ? args.keyword(3) : undefined;
