@@ -71,6 +71,11 @@ export const CALLS: Record<string, string[]> = {
   argrep: ['@ 0 N MATCH m WITHVALUES'],
   xcfgset: ['@ IDMP-MAXSIZE 10'],
   xreadgroup: ['GROUP g c2 COUNT N CLAIM 0 STREAMS @ >', 'GROUP unread c STREAMS @ >', 'GROUP g c STREAMS @ 0'],
+  'hotkeys|start': ['METRICS 1 CPU'],
+  'json.strlen': ['@ $..*'],
+  'json.arrlen': ['@ $..*'],
+  'json.arrpop': ['@ $..*'],
+  'json.strappend': ['@ $..* "s"'],
   zrange: ['@ 0 -1 WITHSCORES'],
   geosearch: ['@ FROMMEMBER m1 BYRADIUS N M ASC WITHCOORD WITHDIST'],
   sort: ['@ ALPHA STORE result'],
@@ -88,7 +93,7 @@ export const TURNED_AWAY: Record<string, RegExp> = {
   'its table for two huge strings is past proto-max-bulk-len': /^lcs$/,
   'it needs a payload': /^restore/,
   'it needs a script to be loaded, and then takes its arguments as EVAL does': /^(evalsha|fcall)/,
-  'it needs another configuration': /^(object\|freq$|module\||cluster\|)/,
+  'it needs another configuration': /^(object\|freq$|module\||cluster\||trimslots$)/,
 };
 
 /** The commands that are not called, by the reason. */

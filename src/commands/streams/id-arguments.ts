@@ -43,7 +43,7 @@ export function idAt(args: Args, index: number): StreamId {
 }
 
 /** What an ID in a list takes of the JavaScript heap. */
-export const ID_HEAP_BYTES = 80;
+export const ID_HEAP_BYTES = 160;
 
 /** The arguments from `first` up to `end`. */
 export function idsFrom(args: Args, first: number, end = args.count): StreamId[] {
