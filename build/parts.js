@@ -9,10 +9,12 @@ const PARTS = {
   cluster: /^cluster\/(member|deferred|statistics\/compatibility|setup\/\w+)\.ts$/,
   sentinel: /^server\/sentinel-features\.ts$/,
   scripting: /^scripting\/(deferred|runner|script-cache|library-loader)\.ts$/,
-  storage: /^persistence\/(storage|start-up|aof\/aof-loader)\.ts$/,
+  storage: /^(persistence\/(storage|start-up|aof\/aof-loader)|platform\/system-disk)\.ts$/,
   loading: /^rdb\/rdb-loader\.ts$/,
   replica: /^replication\/replica\/master-link\.ts$/,
   threads: /^(platform\/io-threads\/thread-pool|server\/thread\/server-thread)\.ts$/,
+  http: /^server\/(rest|metrics)\/endpoint\.ts$/,
+  testing: /^testing\/start-\w+\.ts$/,
   tools: /^cli\/\w+\/run-\w+\.ts$/,
 };
 

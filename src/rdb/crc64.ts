@@ -9,7 +9,6 @@ export const CHECKSUM_BYTES = 8;
 const LOW = new Int32Array(8 * 256);
 const HIGH = new Int32Array(8 * 256);
 
-// In a function, or V8 would compile a whole bundle's top level in order to speed up this loop.
 function fillTables(): void {
   for (let entry = 0; entry < LOW.length; entry++) {
     let low = entry < 256 ? entry : LOW[entry - 256];
@@ -23,12 +22,15 @@ function fillTables(): void {
     HIGH[entry] = high;
   }
 }
-fillTables();
 
 /** Redis's CRC-64, eight bytes at a step and in 32-bit halves, since a bigint would allocate. */
 export class Crc64 {
   #low = 0;
   #high = 0;
+
+  constructor() {
+    if (LOW[1] === 0) fillTables();
+  }
 
   get value(): bigint {
     return (BigInt(this.#high >>> 0) << 32n) | BigInt(this.#low >>> 0);

@@ -52,7 +52,8 @@ export class Network {
   /** If there are I/O threads, they have the plain TCP listeners and their clients. */
   readonly #threads: ThreadPool | undefined;
   readonly #peers: readonly PeerSockets[];
-  readonly #http: Readonly<Record<'metrics' | 'rest', HttpSockets>>;
+  readonly #http: Partial<Record<'metrics' | 'rest', HttpSockets>> = {};
+  readonly #createHttp: (kind: 'metrics' | 'rest') => HttpSockets;
   readonly #log: Log;
   readonly #listeners = new Map<string, OpenPort & { readonly listener: PortListener }>();
   readonly #encrypted: EncryptedSockets;
@@ -72,7 +73,7 @@ export class Network {
     this.#sockets = new ClientSockets(loop, accept);
     this.#encrypted = new EncryptedSockets(connections);
     this.#peers = peerPorts.map((peerPort) => new PeerSockets(peerPort, loop));
-    this.#http = { metrics: new MetricsEndpoint(parts, loop).sockets, rest: new RestEndpoint(parts, loop).sockets };
+    this.#createHttp = (kind) => new (kind === 'rest' ? RestEndpoint : MetricsEndpoint)(parts, loop).sockets;
     this.#log = log;
     if (threadCount > 0) {
       const { stats } = connections;
@@ -191,7 +192,10 @@ export class Network {
   async #open(endpoint: Endpoint): Promise<PortListener | undefined> {
     const { kind, address, port } = endpoint;
     try {
-      if (kind === 'metrics' || kind === 'rest') await this.#http[kind].prepare();
+      if (kind === 'metrics' || kind === 'rest') {
+ this.#http[kind] ??= this.#createHttp(kind);
+ await this.#http[kind].prepare();
+}
       const options = this.#options((socket) => this.#accept(socket, endpoint));
       const listener = await (kind === 'tcp' && this.#threads
         ? this.#threads.listen(hostOf(address), port, options.backlog)
@@ -219,7 +223,7 @@ export class Network {
     const idleSeconds = this.#config.of(tcpKeepalive).value;
     if (idleSeconds > 0) socket.setKeepAlive(true, idleSeconds * 1000);
     if (peers) return peers.accept(socket);
-    if (kind === 'metrics' || kind === 'rest') return this.#http[kind].accept(socket);
+    if (kind === 'metrics' || kind === 'rest') return this.#http[kind]?.accept(socket);
     if (kind === 'tcp') return this.#sockets.adopt(socket, addressesOf(socket, kind));
     if (!this.#acceptTls) return void socket.destroy();
     if (this.#encrypted.admit(socket)) this.#acceptTls(socket);

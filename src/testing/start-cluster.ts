@@ -19,8 +19,7 @@ const QUICK_SETTINGS = {
   'cluster-replica-validity-factor': 0,
 };
 
-/** Starts a Redis Cluster in this process, on loopback ports, and resolves once it serves every slot. */
-export async function startCluster(options: ClusterOptions = {}): Promise<TestCluster> {
+export async function createCluster(options: ClusterOptions): Promise<TestCluster> {
   requireKnownOptions(options, ['masters', 'replicas', 'config', 'log']);
   const { masters = 3, replicas = 0 } = options;
   requireCount('masters', masters, 1);

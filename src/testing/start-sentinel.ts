@@ -17,8 +17,7 @@ const QUICK_TIMINGS = {
   'tilt-period': 500,
 };
 
-/** Starts a master, its replicas and their sentinels in this process, and resolves once they could fail over. */
-export async function startSentinel(options: SentinelOptions = {}): Promise<TestSentinel> {
+export async function createSentinelGroup(options: SentinelOptions): Promise<TestSentinel> {
   requireKnownOptions(options, ['name', 'replicas', 'sentinels', 'quorum', 'downAfterMs', 'config', 'log']);
   const { name = 'mymaster', replicas = 2, sentinels = 3, downAfterMs = 500 } = options;
   const { quorum = Math.floor(sentinels / 2) + 1 } = options;
