@@ -193,9 +193,9 @@ export class Network {
     const { kind, address, port } = endpoint;
     try {
       if (kind === 'metrics' || kind === 'rest') {
- this.#http[kind] ??= this.#createHttp(kind);
- await this.#http[kind].prepare();
-}
+        this.#http[kind] ??= this.#createHttp(kind);
+        await this.#http[kind].prepare();
+      }
       const options = this.#options((socket) => this.#accept(socket, endpoint));
       const listener = await (kind === 'tcp' && this.#threads
         ? this.#threads.listen(hostOf(address), port, options.backlog)

@@ -14,8 +14,10 @@ const LISTENING_SETTINGS = ['port', 'tls-port', 'unixsocket', 'metrics-port', 'r
 export function checkOptions(options: ServerOptions): void {
   requireKnownOptions(options, ['port', 'listen', 'rest', 'dir', 'config', 'log', 'clock', 'seed', 'thread']);
   const { clock, config, dir, listen, log, port, rest, seed, thread } = options;
-  if (!CLOCKS.includes(clock)) throw invalidArgument(`clock must be 'real', 'frozen' or 'fake-timers': got ${clock}`);
-  if (seed !== undefined && !Number.isSafeInteger(seed)) throw invalidArgument(`seed must be an integer: got ${seed}`);
+  if (!CLOCKS.includes(clock))
+    throw invalidArgument(`clock must be 'real', 'frozen' or 'fake-timers': got ${String(clock)}`);
+  if (seed !== undefined && !Number.isSafeInteger(seed))
+    throw invalidArgument(`seed must be an integer: got ${String(seed)}`);
   if (listen !== undefined && typeof listen !== 'boolean') throw invalidArgument('listen must be true or false');
   if (rest !== undefined && typeof rest !== 'boolean') throw invalidArgument('rest must be true or false');
   if (thread !== undefined && typeof thread !== 'boolean') throw invalidArgument('thread must be true or false');

@@ -154,6 +154,7 @@ test('/monitor streams commands until its client is killed, and a refused subscr
   const { server, send, ask } = await start();
   const response = await send('/monitor');
   await server.call('GET', 'k');
+  await ask('/ping');
   await server.call('CLIENT', 'KILL', 'TYPE', 'normal');
   expect(await response.text()).toMatch(/^data: "OK"\n\ndata: [\d.]+ \[0 .*\] "GET" "k"\n\n/);
   await server.call('ACL', 'SETUSER', 'default', 'resetchannels');
