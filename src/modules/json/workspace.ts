@@ -11,9 +11,9 @@ import { Journal } from './storage/journal.ts';
 import { Parser } from './text/parser.ts';
 import { Printer } from './text/printer.ts';
 
-const CACHED_PATHS = 512;
-const MAX_CACHED_PATH_BYTES = 256;
-const CACHED_REGEXES = 16;
+const CACHED_PATHS = 128;
+const MAX_CACHED_PATH_BYTES = 160;
+const CACHED_REGEXES = 8;
 
 /** The buffers and caches that all documents of one server share. */
 export class Workspace {

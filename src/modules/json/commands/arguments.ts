@@ -4,6 +4,7 @@ import { CommandError } from '../../../protocol/command-error.ts';
 import { hasType, type ReadOnly } from '../../../values/read-only.ts';
 import type { Json } from '../document.ts';
 import { type JsonPath, LEGACY_ROOT } from '../path/path.ts';
+import { MAX_PATH_BYTES } from '../path/syntax.ts';
 import { MAX_DEPTH } from '../storage/encoding.ts';
 import type { FloatPrecision } from '../text/floats.ts';
 import { JsonType } from '../type.ts';
@@ -13,6 +14,9 @@ export const NO_PATH = new CommandError('ERR Path does not exist');
 export const NOT_AN_INDEX = new CommandError("Couldn't parse as integer");
 const NOT_JSON = new CommandError('Existing key has wrong Redis type');
 const TOO_DEEP = new CommandError('ERR recursion limit exceeded');
+
+/** Two bytes can make a step, with a name in a buffer of its own. */
+const HEAP_BYTES_PER_PATH_BYTE = 200;
 
 export function noPathTo(what: string): CommandError {
   return new CommandError(`ERR Path does not exist or ${what}`);
@@ -41,8 +45,10 @@ export function requireDocument(call: Call): Json {
 }
 
 /** The root, if the command ends before that argument. */
-export function pathAt({ args }: Call, json: ReadOnly<Json>, index = 2): JsonPath {
-  return index < args.count ? json.workspace.paths.get(args.at(index)) : LEGACY_ROOT;
+export function pathAt({ args, heap }: Call, json: ReadOnly<Json>, index = 2): JsonPath {
+  if (index >= args.count) return LEGACY_ROOT;
+  heap.borrow(HEAP_BYTES_PER_PATH_BYTE * Math.min(args.lengthAt(index), MAX_PATH_BYTES));
+  return json.workspace.paths.get(args.at(index));
 }
 
 /** A parsed argument. It is a document without a key, which ends with the command unless it is given one. */

@@ -9,17 +9,19 @@ import type { Workspace } from '../workspace.ts';
 /** Where a match is: see `JsonNode.trail`. */
 export type Trail = readonly number[];
 
-/** A trail without its positions, its result, and their places in a few lists. */
-const HEAP_BYTES_PER_MATCH = 160;
+/** A match's result, and its places in a few lists. */
+const HEAP_BYTES_PER_RESULT = 160;
+const HEAP_BYTES_PER_TRAIL = 64;
 const HEAP_BYTES_PER_POSITION = 16;
 
 export function findTrails({ heap, client }: Call, json: Json, path: JsonPath): Trail[] {
   const trails: Trail[] = [];
   const note = ({ trail }: JsonNode): void => {
-    heap.borrow(HEAP_BYTES_PER_MATCH + HEAP_BYTES_PER_POSITION * trail.length);
+    heap.borrow(HEAP_BYTES_PER_TRAIL + HEAP_BYTES_PER_POSITION * trail.length);
     trails.push(trail);
   };
   json.select(path, note, client.mustBeObeyed);
+  heap.borrow(HEAP_BYTES_PER_RESULT * trails.length);
   return trails;
 }
 

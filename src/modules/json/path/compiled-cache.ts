@@ -1,7 +1,10 @@
 import type { Slice } from '../../../protocol/slice.ts';
 import type { Hasher } from '../../../structures/hash-table/hasher.ts';
 
-/** Remembers what was compiled from short texts. Each text has one slot, so a hit makes no string and no object. */
+/** How many slots a text may be in. A cache has a multiple of this. */
+const WAYS = 8;
+
+/** Remembers what was compiled from short texts. A hit makes no string and no object. */
 export class CompiledCache<Compiled> {
   /** How often it has had to compile a text that it keeps. */
   misses = 0;
@@ -19,12 +22,15 @@ export class CompiledCache<Compiled> {
 
   get(source: Slice): Compiled {
     if (source.length > this.#maxSourceBytes) return this.#compile(source);
-    const index = (this.#hasher.hash(source) >>> 1) % this.#slots.length;
-    const slot = this.#slots[index];
-    if (slot?.source.equals(source)) return slot.compiled;
-    this.misses++;
+    const slots = this.#slots;
+    const first = ((this.#hasher.hash(source) >>> 1) % (slots.length / WAYS)) * WAYS;
+    for (let index = first; index < first + WAYS; index++) {
+      const slot = slots[index];
+      if (slot?.source.equals(source)) return slot.compiled;
+    }
     const compiled = this.#compile(source);
-    this.#slots[index] = { source: source.copy(), compiled };
+    // The slots take turns, so that texts which are used together do not keep evicting each other.
+    slots[first + (this.misses++ % WAYS)] = { source: source.copy(), compiled };
     return compiled;
   }
 }

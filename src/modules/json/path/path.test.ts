@@ -55,3 +55,9 @@ test('any text is a path or gets an error reply', () => {
   }
   expect(answered).toBeGreaterThan(100);
 });
+
+test('a filter with eight regular expressions does not run out of steps by compiling them again and again', () => {
+  const { run } = testServer();
+  run('JSON.SET', 'k', '$', JSON.stringify([...Array.from({ length: 3000 }, () => 'z'), 'h']));
+  expect(run('JSON.GET', 'k', `$[?(${[...'abcdefgh'].map((letter) => `@=~"${letter}"`).join('||')})]`)).toBe('["h"]');
+});

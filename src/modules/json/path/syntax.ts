@@ -4,7 +4,7 @@ import { isUtf8 } from '../../../protocol/utf8.ts';
 import { NOT_UTF8 } from '../text/scanner.ts';
 import { type Filter, type JsonPath, LEGACY_ROOT, type Operand, type Operator, type Step } from './path.ts';
 
-const MAX_PATH_BYTES = 64 * 1024;
+export const MAX_PATH_BYTES = 64 * 1024;
 /** Evaluation recurses through the whole depth of a document for each filter, so fewer of those may nest. */
 const MAX_NESTED_FILTERS = 8;
 const MAX_NESTED_PARENTHESES = 64;
