@@ -1,0 +1,29 @@
+import { COMPONENTS, type Component } from '../components.ts';
+import type { Kernel, KernelName, Kernels } from './kernel.ts';
+
+function bitCount(byte: number): number {
+  let count = 0;
+  for (let bits = byte; bits !== 0; bits &= bits - 1) count++;
+  return count;
+}
+
+/** The same kernels as loops, for where WebAssembly is forbidden. */
+export function plainKernels(memoryBytes: number): Kernels {
+  const memory = new ArrayBuffer(memoryBytes);
+  const view = new DataView(memory);
+  const kernel =
+    ({ bytes, read }: Component, term: (x: number, y: number) => number): Kernel =>
+    (target, first, stride, length, count) => {
+      for (let i = 0, other = first; i < count; i++, other += stride) {
+        let sum = 0;
+        for (let at = 0; at < length; at += bytes) sum += term(read(view, target + at), read(view, other + at));
+        view.setFloat64(8 * i, sum, true);
+      }
+    };
+  const byName: Record<string, Kernel> = { 'differences BIT': kernel(COMPONENTS.UINT8, (x, y) => bitCount(x ^ y)) };
+  for (const [type, component] of Object.entries(COMPONENTS)) {
+    byName[`products ${type}`] = kernel(component, (x, y) => x * y);
+    byName[`squares ${type}`] = kernel(component, (x, y) => (x - y) ** 2);
+  }
+  return { memory, byName: byName as Record<KernelName, Kernel> };
+}

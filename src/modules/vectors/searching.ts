@@ -1,0 +1,110 @@
+import { wordOffset } from '../../structures/arena/pointer.ts';
+import { COUNT, type Graph, layerIn, NEIGHBOURS } from './graph.ts';
+import type { Ranking } from './node-heap.ts';
+
+/** Which nodes near the space's target are wanted. */
+export interface Search {
+  /** How many of the nearest are kept while the search goes on. More find the true ones more often. */
+  readonly ef: number;
+  /** All within this distance are kept as well. */
+  readonly reach: number;
+  /** Whether the node with this label may be a result. It must not use any graph. */
+  readonly accepts: ((label: number) => boolean) | undefined;
+  /** The search ends once it has followed the links of so many nodes. */
+  readonly maxSteps: number;
+}
+
+export function searchFor(ef: number, accepts?: Search['accepts'], maxSteps = Infinity, reach = -Infinity): Search {
+  return { ef, reach, accepts, maxSteps };
+}
+
+/** The exact answer, from a look at every node. */
+export function scan(graph: Graph, search: Search, limit: number): Ranking {
+  const { space, size } = graph;
+  const { batch, found } = graph.workspace;
+  found.clear();
+  for (let node = 0; node < size; ) {
+    let count = 0;
+    for (; node < size && count < space.batchSize; node++)
+      if (!search.accepts || search.accepts(graph.labelOf(node))) batch[count++] = node;
+    graph.measureBatch(count);
+    for (let i = 0; i < count; i++) {
+      const distance = space.distances[i];
+      if (found.size < search.ef || distance < found.topKey || distance <= search.reach)
+        keep(graph, search, batch[i], distance);
+    }
+  }
+  return found.drain(limit);
+}
+
+/** An approximate answer from a graph that is not empty. */
+export function traverse(graph: Graph, search: Search, limit: number): Ranking & { readonly isCutShort: boolean } {
+  const isCutShort = !searchLayer(graph, 0, descend(graph, 0), search);
+  const { nodes, distances } = graph.workspace.found.drain(limit);
+  return { nodes, distances, isCutShort };
+}
+
+/** On the layers above the lowest, a few nodes are kept so that a search does not settle in the wrong cluster. */
+const DESCENT: Search = { ef: 4, reach: -Infinity, accepts: undefined, maxSteps: Infinity };
+
+/** Goes down from the top layer, and returns a node near the target from which to search this one. */
+export function descend(graph: Graph, layer: number): number {
+  const { found } = graph.workspace;
+  let nearest = 0;
+  for (let above = graph.levelOf(0); above > layer; above--) {
+    searchLayer(graph, above, nearest, DESCENT);
+    while (found.size > 1) found.pop();
+    nearest = found.topNode;
+  }
+  return nearest;
+}
+
+/** Leaves the nearest nodes of a layer in the workspace's `found`. Returns false if it ran out of steps. */
+export function searchLayer(graph: Graph, layer: number, start: number, search: Search): boolean {
+  const { arena, space } = graph;
+  const { seen, frontier, found, batch } = graph.workspace;
+  seen.clear(graph.size);
+  frontier.clear();
+  found.clear();
+  const { stamps, stamp } = seen;
+  seen.add(start);
+  batch[0] = start;
+  visitBatch(graph, search, 1);
+  for (let steps = 0; frontier.size > 0; steps++) {
+    if (found.size >= search.ef && -frontier.topKey > found.topKey && -frontier.topKey > search.reach) break;
+    if (steps >= search.maxSteps) return false;
+    const links = graph.linksOf(frontier.topNode);
+    frontier.pop();
+    const words = arena.words(links);
+    const at = layerIn(words, wordOffset(links), layer);
+    let count = 0;
+    for (let i = at + NEIGHBOURS, end = i + words[at + COUNT]; i < end; i++) {
+      const neighbour = words[i];
+      if (stamps[neighbour] === stamp) continue;
+      stamps[neighbour] = stamp;
+      batch[count++] = neighbour;
+      if (count < space.batchSize) continue;
+      visitBatch(graph, search, count);
+      count = 0;
+    }
+    if (count > 0) visitBatch(graph, search, count);
+  }
+  return true;
+}
+
+function visitBatch(graph: Graph, search: Search, count: number): void {
+  const { frontier, found, batch } = graph.workspace;
+  const { distances } = graph.space;
+  graph.measureBatch(count);
+  for (let i = 0; i < count; i++) {
+    const distance = distances[i];
+    if (found.size >= search.ef && distance >= found.topKey && distance > search.reach) continue;
+    frontier.push(-distance, batch[i]);
+    if (!search.accepts || search.accepts(graph.labelOf(batch[i]))) keep(graph, search, batch[i], distance);
+  }
+}
+
+function keep({ workspace: { found } }: Graph, search: Search, node: number, distance: number): void {
+  found.push(distance, node);
+  if (found.size > search.ef && found.topKey > search.reach) found.pop();
+}
