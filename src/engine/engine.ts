@@ -174,7 +174,7 @@ export class Engine {
     this.pauses = new Pauses(gate, guards, blocking, timer);
     this.lifecycle = new Lifecycle(this.pauses, timer, log);
     this.latency = new LatencyMonitor(clock);
-    this.memory = new MemoryUsage(store.arena, this.connections);
+    this.memory = new MemoryUsage(store.arena, this.connections, clock);
     this.keyMemory = new KeyMemory(gate.sizes);
     this.#followSettings();
     this.#joinParts();

@@ -46,14 +46,18 @@ export class FieldExpiry {
   }
 
   /** A write must find its fields free, so it deletes even those that reads only hide. */
-  beforeWrite(hash: ReadOnly<Hash>, args: Args, { first, end, step }: FieldRange): void {
-    let edited: Hash | undefined;
-    for (let i = first; i < end; i += step) {
-      if (!this.hides(hash.expiryOf(args.at(i)))) continue;
-      edited ??= this.#db.writable(hash, HashType);
-      this.#drop(edited, args.at(i));
-    }
+  beforeWrite(hash: ReadOnly<Hash>, args: Args, fields: FieldRange): void {
+    const edited = this.#dropNamed(hash, args, fields);
     if (edited) this.#db.changed(edited, 'hexpired', 0);
+  }
+
+  /** The same for a write that sets those fields next, unless one exists. Subscribers hear of no deleted key between. */
+  beforeRefill(hash: Hash, args: Args, fields: FieldRange): void {
+    if (!this.#dropNamed(hash, args, fields)) return;
+    if (!hash.isSpent) return this.#db.changed(hash, 'hexpired', 0);
+    // On a replica the key does end with its last field, and its TTL with it.
+    this.#db.clearExpiry(hash);
+    this.#db.notify(hash, 'hexpired');
   }
 
   /** Deletes up to `maxFields` that are past their time, unless they may only be hidden. */
@@ -74,6 +78,17 @@ export class FieldExpiry {
     const hash = this.#db.peek(keyEntry.key(this.#gate.store.arena, entry, this.#key));
     if (hasType(hash, HashType)) this.purge(hash, maxFields);
     return true;
+  }
+
+  /** Returns the hash if it has lost a field. */
+  #dropNamed(hash: ReadOnly<Hash>, args: Args, { first, end, step }: FieldRange): Hash | undefined {
+    let edited: Hash | undefined;
+    for (let i = first; i < end; i += step) {
+      if (!this.hides(hash.expiryOf(args.at(i)))) continue;
+      edited ??= this.#db.writable(hash, HashType);
+      this.#drop(edited, args.at(i));
+    }
+    return edited;
   }
 
   #drop(hash: Hash, field: Slice): void {

@@ -1,6 +1,5 @@
 import type { Cell } from '../values/cell.ts';
-import { HashType } from '../values/hash/hash.ts';
-import { StringType } from '../values/string/string-value.ts';
+import { quickLength } from '../values/quick-length.ts';
 import { TypeId } from '../values/value-type.ts';
 import type { KeyTable } from './key-table.ts';
 import type { OpenValues } from './open-values.ts';
@@ -29,12 +28,12 @@ function binOf(size: number): number {
   return size < 2 ** 32 ? 32 - Math.clz32(size) : 32 + binOf(size / 2 ** 32);
 }
 
-/** Where a key is counted in `byLength`. The commonest types have a line of their own, so that V8 can inline them. */
+/** Where a key is counted in `byLength`. No length reaches 2^32. */
 function lengthBinOf(cell: Cell): number {
   const { typeId } = cell;
-  if (typeId === TypeId.string) return binOf(cell.view(StringType).length);
-  if (typeId === TypeId.hash) return typeId * BIN_COUNT + binOf(cell.view(HashType).length);
-  return typeId < HISTOGRAM_TYPES ? typeId * BIN_COUNT + binOf(cell.value.length) : SPARE_BIN;
+  if (typeId >= HISTOGRAM_TYPES) return SPARE_BIN;
+  const length = quickLength(cell.arena, cell.entry, typeId) ?? cell.value.length;
+  return typeId * BIN_COUNT + 32 - Math.clz32(length);
 }
 
 function memoryOf(cell: Cell): number {
@@ -71,16 +70,19 @@ export class KeySizes {
 
   /** Call after a key has changed. */
   update(table: KeyTable, cell: Cell): void {
-    if (lengthBinOf(cell) === cell.lengthBin && !this.tracksMemory) return;
-    this.remove(table, cell);
-    this.add(table, cell);
-    this.#openValues.shareSizes(cell);
+    if (lengthBinOf(cell) !== cell.lengthBin || this.tracksMemory) this.#recount(table, cell);
   }
 
   /** For a write that was interrupted before it could report what it had changed. */
   updateWritten(table: KeyTable): void {
     for (const cell of this.#openValues.written)
       if (table.holds(cell.entry, cell.keyHash, table.slotOf(cell.entry))) this.update(table, cell);
+  }
+
+  #recount(table: KeyTable, cell: Cell): void {
+    this.remove(table, cell);
+    this.add(table, cell);
+    this.#openValues.shareSizes(cell);
   }
 
   #count(table: KeyTable, cell: Cell, change: 1 | -1): void {

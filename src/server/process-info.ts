@@ -4,7 +4,7 @@ import type { Config } from '../engine/config/config.ts';
 import { hz } from '../engine/config/core-settings.ts';
 import { port, tlsPort } from '../engine/config/peer-settings.ts';
 import { path } from '../engine/config/setting-types.ts';
-import type { Feature } from '../engine/engine.ts';
+import type { Engine, Feature } from '../engine/engine.ts';
 import type { Services } from '../engine/host.ts';
 import type { InfoFields } from '../engine/reporting/info.ts';
 import { REDIS_VERSION, RESPITE_VERSION } from '../engine/version.ts';
@@ -30,9 +30,24 @@ function listenerFields(config: Config): InfoFields {
   return Object.fromEntries(listeners.flatMap((text, index) => (text ? [[`listener${index}`, text]] : [])));
 }
 
+/** Thread 0 runs the commands, and serves the clients that no I/O thread has. */
+function threadFields({ config, connections, stats }: Engine): InfoFields {
+  const clientCounts = new Array(config.of(ioThreads).value).fill(0);
+  for (const { transport } of connections.byId.values()) clientCounts[transport.ioThread ?? 0]++;
+  const { counters } = stats;
+  const own = { reads: counters.reads - stats.threaded('reads'), writes: counters.writes - stats.threaded('writes') };
+  return Object.fromEntries(
+    clientCounts.map((clients, number) => {
+      const { reads, writes } = number === 0 ? own : stats.ofThread(number);
+      return [`io_thread_${number}`, `clients=${clients},reads=${reads},writes=${writes}`];
+    }),
+  );
+}
+
 /** What INFO says of the process. For an embedded server, memory and CPU time are the whole application's. */
 export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
-  install({ clock, config, identity, info, keyspace, memory, timer }) {
+  install(engine) {
+    const { clock, config, identity, info, keyspace, memory, timer } = engine;
     const runId = toHex(randomBytes(RUN_ID_BYTES));
     const startedAtMs = timer.nowMs();
 
@@ -84,6 +99,8 @@ export const processInfo = ({ randomBytes, usage }: Services): Feature => ({
         mem_fragmentation_bytes: residentBytes - startUpBytes - usedBytes,
       };
     });
+
+    info.add('Threads', () => threadFields(engine));
 
     info.add('CPU', () => {
       const { system, user } = usage.cpuUs();

@@ -10,7 +10,8 @@ type Row = [string, number, string[], number, number, number, string[], string[]
 /** What Redis changed between 7.0 and 7.4. Against 7.4, nothing is excused. */
 const CHANGED_AFTER_7_0: Record<string, string> = {
   arity: 'command|getkeys command|getkeysandflags zrank zrevrank',
-  flags: 'blmove blpop brpop brpoplpush bzpopmax bzpopmin cluster|shards cluster|slots wait',
+  flags:
+    'blmove blpop brpop brpoplpush bzpopmax bzpopmin cluster|shards cluster|slots psubscribe ssubscribe subscribe wait',
   categories: 'wait',
   tips: 'acl|deluser acl|save acl|setuser client|setname config|resetstat config|rewrite latency|reset msetnx randomkey scan',
   keySpecs: 'sinterstore',

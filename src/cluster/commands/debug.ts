@@ -37,5 +37,12 @@ export function debugCommands(cluster: { readonly bus: Bus; readonly network: Bu
     },
   };
 
-  return [dropPackets, killLinks];
+  const internalSecret: DebugSpec = {
+    name: 'internal_secret',
+    summary: "Give the checksum of the secret with which Redis's nodes log in to each other. Without one, it is 0.",
+    arity: 2,
+    run: ({ reply }) => reply.integer(0),
+  };
+
+  return [dropPackets, killLinks, internalSecret];
 }

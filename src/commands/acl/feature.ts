@@ -44,6 +44,17 @@ function logInByCertificate({ config, connections }: Engine, users: Users, login
   });
 }
 
+/** As Redis does at start. That local programs need no password is the default here, and no cause for a warning. */
+function warnWithoutLogin({ config, log }: Engine, users: Users): void {
+  if (users.requireLogin) return;
+  const addresses = config.byName.get('bind')?.format().split(' ') ?? [];
+  const lead = 'WARNING: Redis does not require authentication';
+  if (config.of(protectedMode).value) log('verbose', `${lead}, and accepts any local client.`);
+  else if (addresses.some((address) => /^-?(\*|0\.0\.0\.0|::\*?)$/.test(address)))
+    log('warning', `${lead} and is not protected by network restrictions: anyone who can reach it may connect.`);
+  else log('warning', `${lead}, and accepts anyone who can reach its configured network interface.`);
+}
+
 function report({ clientList, info, stats }: Engine, users: Users, { totals, resetTotals }: DenialLog): void {
   clientList.hasUser = (name) => users.named(name) !== undefined;
   clientList.addFields(({ user, mustBeObeyed }) => ({ user: user && !mustBeObeyed ? user.name : '(superuser)' }));
@@ -78,6 +89,7 @@ export function accessControl(files: TextFiles): Feature {
       logInByCertificate(engine, users, logins, enforcer);
       report(engine, users, denials);
       engine.assembled.listen(() => stored.loadAtStart(engine.log));
+      engine.lifecycle.startUpSteps.push(async () => warnWithoutLogin(engine, users));
       commands.add('connection', [
         authCommand(users, authenticate),
         helloCommand(engine.identity, engine.modules, authenticate),

@@ -40,7 +40,7 @@ test('a user is described by rules that make it again', () => {
   expect(run('ACL LIST').slice(0, 2)).toEqual([`user app ${rules}`, `user copy ${rules}`]);
 });
 
-test.each(['%', '%R', '%~a', '+get|', '"+select|a\\nuser b"', '"~a b"', '"(~a) +get)"', '(on)'])(
+test.each(['%', '%Ra', '%~a', '+get|', '"+select|a\\nuser b"', '"~a b"', '"(~a) +get)"', '(on)'])(
   'the rule %s is refused, and the rules before it are not applied',
   (rule) => {
     const { run } = serverWithUser('+get');

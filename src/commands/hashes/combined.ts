@@ -84,7 +84,10 @@ export const hsetex = command({
   run(call) {
     const { args, db, effects, reply } = call;
     const { mustExist, keyMustExist, expiresAtMs, hasTtlKeyword: keepTtl, fields } = combinedOptionsOf(call, 'keepttl');
-    const hash = withoutExpired(call, db.edit(args.at(1), HashType), fields) ?? db.editOrCreate(args.at(1), HashType);
+    const found = db.edit(args.at(1), HashType);
+    const refills = found && !mustExist && keyMustExist === undefined && db.fieldExpiry.affects(found);
+    if (refills) db.fieldExpiry.beforeRefill(found, args, fields);
+    const hash = (refills ? found : withoutExpired(call, found, fields)) ?? db.editOrCreate(args.at(1), HashType);
     if (keyMustExist === db.isNew(hash)) return reply.integer(0);
     const indexes = indexesOf(fields);
     if (mustExist !== undefined && indexes.some((i) => (hash.get(args.at(i)) !== undefined) !== mustExist))

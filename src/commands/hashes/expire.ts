@@ -136,6 +136,7 @@ export const httl = command({
   arity: -5,
   flags: ['readonly', 'fast'],
   keys: firstKey('RO', 'access'),
+  tips: ['nondeterministic_output'],
   run: reporting(EX),
 });
 
@@ -150,6 +151,7 @@ export const hexpiretime = command({
   ...httl,
   name: 'hexpiretime',
   summary: 'Get the Unix times, in seconds, at which fields expire.',
+  tips: [],
   run: reporting(EXAT),
 });
 
@@ -157,6 +159,7 @@ export const hpexpiretime = command({
   ...httl,
   name: 'hpexpiretime',
   summary: 'Get the Unix times, in milliseconds, at which fields expire.',
+  tips: [],
   run: reporting(PXAT),
 });
 
@@ -164,6 +167,7 @@ export const hpersist = command({
   ...httl,
   name: 'hpersist',
   summary: 'Remove the TTLs of fields.',
+  tips: [],
   flags: ['write', 'fast'],
   keys: firstKey('RW', 'update'),
   run(call) {

@@ -112,3 +112,12 @@ test("a turn's replies leave before its pushes", () => {
   publisher.send('PUBLISH a x');
   expect(order).toEqual(['publisher', 'subscriber']);
 });
+
+test('past maxmemory a client can leave a channel, but join none', () => {
+  const { run, connect } = testServer();
+  const subscriber = connect();
+  subscriber.run('SUBSCRIBE a');
+  run('CONFIG SET maxmemory 1');
+  expect(String(subscriber.run('SUBSCRIBE b'))).toContain('OOM');
+  expect(subscriber.run('UNSUBSCRIBE a')).toEqual(['unsubscribe', 'a', 0]);
+});

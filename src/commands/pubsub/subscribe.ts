@@ -59,7 +59,7 @@ export function subscriptionCommands(pubsub: PubSub, kind: TopicKind): CommandSp
     syntax: `${argument} [${argument} ...]`,
     since,
     arity: -2,
-    flags,
+    flags: ['denyoom', ...flags],
     keys,
     run({ args, client, heap }) {
       if (kind === 'shard' && client.transaction)

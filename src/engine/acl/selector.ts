@@ -132,9 +132,10 @@ export class Selector {
 
   #addKeyPattern(rule: string): void {
     if (this.#keys === 'all') throw patternAfterStar('allkeys', 'resetkeys', 'patterns');
-    const match = /^(?:%([rw]+))?~(.*)$/is.exec(rule);
+    // As in Redis, `%R` alone has the empty pattern.
+    const match = /^(?:%([rw]+))?(?:~(.*))?$/is.exec(rule);
     if (!match || SEPARATORS.test(rule)) throw new RuleError(BAD_SYNTAX);
-    const [, letters = 'rw', text] = match;
+    const [, letters = 'rw', text = ''] = match;
     const access = (/r/i.test(letters) ? READ : 0) | (/w/i.test(letters) ? WRITE : 0);
     this.#keys.set(text, { pattern: Slice.of(text), access: access | (this.#keys.get(text)?.access ?? 0) });
   }

@@ -222,9 +222,8 @@ export class Executor {
       client.blockedCallUs = durationUs;
       return;
     }
-    const totalUs = client.wait ? client.blockedCallUs + durationUs : durationUs;
-    command.stats.durationUs += totalUs;
-    (this.caller as Client).commandCount++;
+    this.lastDurationUs = client.wait ? client.blockedCallUs + durationUs : durationUs;
+    command.stats.durationUs += this.lastDurationUs;
     command.stats.calls++;
     counters.commandsProcessed++;
     if (this.tracksLatency) {
@@ -232,11 +231,16 @@ export class Executor {
       command.stats.latencies.record(durationUs);
     }
     if (durationUs >= this.slowUs) this.finishedSlowly.emit(client, command, args, Math.round(durationUs));
+    this.#announce(client, command, args, replyStart);
+  }
+
+  /** Apart, so that `#finish` stays small enough to be inlined. Otherwise its fractional times would be boxed. */
+  #announce(client: Client, command: Command, args: Args, replyStart: number): void {
+    (this.caller as Client).commandCount++;
     const replyBytes = client.reply.position - replyStart;
     if (replyBytes >= this.largeReplyBytes || args.byteLength + CRLF_BYTES >= this.largeRequestBytes)
       this.finishedLarge.emit(client, command, args, replyBytes);
     if (!this.finished.isHeard) return;
-    this.lastDurationUs = totalUs;
     this.lastReplyBytes = replyBytes;
     this.finished.emit(client, command, args);
   }

@@ -1,5 +1,6 @@
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Connections } from '../clients/connections.ts';
+import type { Clock } from '../host.ts';
 import { Vetoes } from './vetoes.ts';
 
 export interface MemoryReading {
@@ -32,6 +33,7 @@ export class MemoryUsage {
   readonly compactionVetoes = new Vetoes();
   readonly #arena: Arena;
   readonly #connections: Connections;
+  readonly #clock: Clock;
   #peakBytes = 0;
   #peakAtMs = 0;
   #uncountedBytes = 0;
@@ -39,7 +41,8 @@ export class MemoryUsage {
   #searchedAtMs = 0;
   #searchesLeft = 0;
 
-  constructor(arena: Arena, connections: Connections) {
+  constructor(arena: Arena, connections: Connections, clock: Clock) {
+    this.#clock = clock;
     this.#arena = arena;
     this.#connections = connections;
   }
@@ -73,7 +76,7 @@ export class MemoryUsage {
     const usedBytes = this.countedBytes + this.#uncountedBytes;
     if (usedBytes <= this.#peakBytes) return;
     this.#peakBytes = usedBytes;
-    this.#peakAtMs = this.#connections.tickMs;
+    this.#peakAtMs = this.#clock.nowMs();
   };
 
   /** Frees the buffers that evictions' own notifications leave, lest they cause more. It looks only a few times a tick. */

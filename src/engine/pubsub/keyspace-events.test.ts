@@ -66,3 +66,11 @@ test('fields that expire together are in one message', () => {
   time.advance(10);
   expect(eventsOf('HMGET h a b')).toEqual(['__subkeyspace@0__:h hexpired|1:a,1:b']);
 });
+
+test('HSETEX that replaces the last, expired field tells of no deleted key', () => {
+  const { run, eventsOf, time } = notifyingServer('KA');
+  for (const line of ['HSETEX h PX 5 FIELDS 1 a 1', 'EXPIRE h 100', 'DEBUG SET-ACTIVE-EXPIRE 0']) run(line);
+  time.advance(10);
+  expect(eventsOf('HSETEX h FNX FIELDS 1 a 2').map((line) => line.split(' ')[1])).toEqual(['hexpired', 'hset']);
+  expect([run('HGET h a'), run('TTL h')]).toEqual(['2', -1]);
+});

@@ -3,8 +3,8 @@ export type InfoFields = Record<string, string | number | bigint | readonly stri
 
 /** In Redis's order. */
 const SECTIONS = [
-  ...['Server', 'Clients', 'Memory', 'Persistence', 'Stats', 'Replication', 'CPU', 'Hotkeys', 'Modules'],
-  ...['Commandstats', 'Errorstats', 'Latencystats', 'Cluster', 'Keyspace', 'Keysizes', 'Sentinel', 'Debug'],
+  ...['Server', 'Clients', 'Memory', 'Persistence', 'Threads', 'Stats', 'Replication', 'CPU', 'Hotkeys'],
+  ...['Modules', 'Commandstats', 'Errorstats', 'Latencystats', 'Cluster', 'Keyspace', 'Keysizes', 'Sentinel', 'Debug'],
 ] as const;
 
 export type InfoSection = (typeof SECTIONS)[number];

@@ -15,8 +15,8 @@ class Counters {
   outputBytes = 0;
   reads = 0;
   writes = 0;
-  threadedReads = 0;
-  threadedWrites = 0;
+  /** Those of them that went through I/O threads, by the thread's number. */
+  readonly threads = new Map<number, { reads: number; writes: number }>();
   queryLimitDisconnections = 0;
   outputLimitDisconnections = 0;
   replyBufferShrinks = 0;
@@ -34,6 +34,21 @@ export class Stats {
   readonly wasReset = new Signal();
   /** There were too many error codes to go on counting each, and these are dropped. */
   readonly errorCodesDropped = new Signal<string[]>();
+
+  ofThread(number: number): { reads: number; writes: number } {
+    const { threads } = this.counters;
+    let counts = threads.get(number);
+    if (!counts) {
+      counts = { reads: 0, writes: 0 };
+      threads.set(number, counts);
+    }
+    return counts;
+  }
+
+  /** The sum over all I/O threads. */
+  threaded(kind: 'reads' | 'writes'): number {
+    return [...this.counters.threads.values()].reduce((sum, counts) => sum + counts[kind], 0);
+  }
 
   countError(message: string): void {
     const { errors } = this.counters;

@@ -58,7 +58,7 @@ export class IoThread {
     });
     this.#parts = parts;
     this.#worker = worker;
-    this.#outlet = { threadNumber, link, waiting: new Set(), countWrite: () => stats.counters.threadedWrites++ };
+    this.#outlet = { threadNumber, link, waiting: new Set(), countWrite: () => stats.ofThread(threadNumber).writes++ };
     worker.on('message', (report: Report | null) => (report ? this.#hear(report) : link.poll()));
     worker.on('error', (cause) => this.#fail(new Error('An I/O thread failed', { cause })));
     worker.on('exit', () => this.#fail(new Error('An I/O thread has ended')));
@@ -89,7 +89,7 @@ export class IoThread {
     const transport = this.#transports.get(socket);
     if (!transport) return;
     if (kind === BYTES) {
-      this.#parts.stats.counters.threadedReads++;
+      this.#parts.stats.ofThread(this.#outlet.threadNumber).reads++;
       transport.receiver.receive(block, start, end);
     } else if (kind === BACKLOG) {
       transport.setBacklog(Number(decodeUtf8(block.bytes, start, end)));

@@ -17,5 +17,6 @@ export const IO_THREAD_SETTINGS = [
     type: yesNo,
     default: false,
     changes: 'never',
+    isHidden: true,
   }),
 ];

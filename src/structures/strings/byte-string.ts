@@ -26,7 +26,7 @@ export function assign(arena: Arena, string: Pointer, bytes: Slice): Pointer {
   return fitted;
 }
 
-function length(arena: Arena, string: Pointer): number {
+export function length(arena: Arena, string: Pointer): number {
   return arena.getInt(string, 0);
 }
 

@@ -1,6 +1,9 @@
 import type { Slice } from '../../protocol/slice.ts';
+import type { Arena } from '../../structures/arena/arena.ts';
 import type { Pointer } from '../../structures/arena/pointer.ts';
 import * as timedHash from '../../structures/entries/timed-hash.ts';
+import * as hashTable from '../../structures/hash-table/hash-table.ts';
+import * as leanPack from '../../structures/packs/lean-pack.ts';
 import type { Cell } from '../cell.ts';
 
 // The bits of a hash's encoding. With neither, the value word points at a lean pack of pairs.
@@ -29,6 +32,12 @@ export interface HashEncoding {
   valueAt(place: number): Slice;
   memoryBytes(samples: number): number;
   dispose(steps: number): boolean;
+}
+
+/** For `quickLength`. Undefined once a field has had a TTL. */
+export function hashLength(arena: Arena, encoding: number, fields: Pointer): number | undefined {
+  if (encoding & TIMED) return undefined;
+  return encoding === TABLE ? hashTable.size(arena, fields) : leanPack.count(arena, fields) >> 1;
 }
 
 export function isTimed(cell: Cell): boolean {

@@ -25,6 +25,10 @@ export { HEAD, opposite, type Side, TAIL };
 const LISTPACK = 0;
 const QUICKLIST = 1;
 
+export function listLength(arena: Arena, encoding: number, list: Pointer): number {
+  return encoding === LISTPACK ? listpack.count(arena, list) : nodes.length(arena, list);
+}
+
 /** A list. Indexes count from 0 and must exist. An element that is written must not be borrowed from the same list. */
 export class ListValue extends Value {
   declare readonly reads: 'isPacked' | 'summarizeNodes' | 'seek' | 'seekEnd' | 'forEach' | 'findEach';
@@ -44,8 +48,7 @@ export class ListValue extends Value {
   }
 
   get length(): number {
-    const { pointer } = this.cell;
-    return this.isPacked ? listpack.count(this.#arena, pointer) : nodes.length(this.#arena, pointer);
+    return listLength(this.#arena, this.cell.encoding, this.cell.pointer);
   }
 
   get isSpent(): boolean {

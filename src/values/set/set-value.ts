@@ -1,5 +1,6 @@
 import { parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
+import type { Arena } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as hashTable from '../../structures/hash-table/hash-table.ts';
@@ -25,6 +26,11 @@ const TABLE = 2;
 
 /** Whatever the settings say, a compact set stays well below the 2 GiB that an allocation can have. */
 const MAX_COMPACT_BYTES = 2 ** 30;
+
+export function setLength(arena: Arena, encoding: number, set: Pointer): number {
+  if (encoding === TABLE) return hashTable.size(arena, set);
+  return encoding === INTSET ? intset.count(arena, set) : leanPack.count(arena, set);
+}
 
 /** A set. A member that it hands out is borrowed until it is next asked for one, or changes. */
 export class SetValue extends Value {

@@ -1,5 +1,6 @@
 import { DoubleText } from '../../protocol/double-text.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import type { Arena } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as leanPack from '../../structures/packs/lean-pack.ts';
@@ -13,7 +14,7 @@ import { TypeId } from '../value-type.ts';
 import { ListpackMembers } from './listpack-members.ts';
 import type { Cursor, Members } from './members.ts';
 import { rdb, rewrite } from './serialization.ts';
-import { TreeMembers } from './tree-members.ts';
+import { TreeMembers, treeLength } from './tree-members.ts';
 
 const LISTPACK = 0;
 /** Clients know this encoding by the name of Redis's structure, the skiplist. */
@@ -23,6 +24,10 @@ const TREE = 1;
 const MAX_LISTPACK_BYTES = 2 ** 30;
 /** More than either encoding spends on a member beyond its bytes. */
 const MEMBER_OVERHEAD_BYTES = 96;
+
+export function sortedSetLength(arena: Arena, encoding: number, members: Pointer): number {
+  return encoding === TREE ? treeLength(arena, members) : leanPack.count(arena, members) >> 1;
+}
 
 /** Members in order of score, then of their bytes. Ranks count from 0. */
 export class SortedSetValue extends Value {

@@ -16,6 +16,10 @@ import type { Members } from './members.ts';
 /** About how many members there are for each node of a tree. */
 const MEMBERS_PER_NODE = (CAPACITY * 2) / 3;
 
+export function treeLength(arena: Arena, tree: Pointer): number {
+  return arena.getInt(tree, TREE.length);
+}
+
 /** A large sorted set: a rank tree for the order, and a hash table that finds the same entries by member. */
 export class TreeMembers implements Members {
   readonly #cell: Cell;
@@ -34,7 +38,7 @@ export class TreeMembers implements Members {
   }
 
   get length(): number {
-    return this.#arena.getInt(this.#cell.pointer, TREE.length);
+    return treeLength(this.#arena, this.#cell.pointer);
   }
 
   get place(): Pointer {

@@ -42,6 +42,13 @@ export function isEmbedded(arena: Arena, entry: Pointer): boolean {
   return keyEntry.encoding(arena, entry) === EMBEDDED;
 }
 
+/** For `quickLength`. Undefined for a wide integer. */
+export function stringLength(arena: Arena, encoding: number, word: number): number | undefined {
+  if (encoding === EMBEDDED) return word;
+  if (encoding === INT32) return decimalLength(word);
+  return encoding === RAW ? byteString.length(arena, word as Pointer) : undefined;
+}
+
 export class StringValue extends Value {
   declare readonly reads: 'bytes' | 'range' | 'toInteger' | 'embeddedBytes';
   readonly isSpent = false;
@@ -58,9 +65,7 @@ export class StringValue extends Value {
   }
 
   get length(): number {
-    const { encoding, word } = this.cell;
-    if (encoding === EMBEDDED) return word;
-    return encoding === INT32 ? decimalLength(word) : this.bytes().length;
+    return this.bytes().length;
   }
 
   /** How much of the string lives in the key's own entry. */
