@@ -41,7 +41,7 @@ export const connection: Family = {
       ),
     ],
     probe: onNewConnection([], [['CLIENT', 'GETNAME']]),
-    view: at(0, fields({ version: typeOnly, id: typeOnly })),
+    view: at(0, fields({ modules: typeOnly, version: typeOnly, id: typeOnly })),
   },
   reset: { args: none, probe: onNewConnection([['CLIENT', 'SETNAME', 'ann']], [['CLIENT', 'GETNAME']]) },
   quit: { args: none, probe: onNewConnection([], []) },

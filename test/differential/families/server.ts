@@ -72,6 +72,6 @@ export const server: Family = {
   'memory|doctor': ownAnswer,
   'memory|malloc-stats': ownAnswer,
   'memory|help': ownAnswer,
-  'module|list': none,
+  'module|list': ownAnswer,
   'module|help': ownAnswer,
 };
