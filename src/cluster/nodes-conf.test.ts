@@ -27,8 +27,10 @@ test('in a file from before Redis 7.2, the port is of the kind that the bus uses
   expect(parse(old, true).myself.address).toMatchObject({ tcpPort: 0, tlsPort: 7000 });
 });
 
-test('a node whose address is a name has none to dial', () => {
-  expect(parse(FILE.replace('127.0.0.1:7001', 'localhost:7001')).find(B)?.isLost).toBe(true);
+test('a node may have a host name for its address, and anything else leaves it without one', () => {
+  const nodeAt = (host: string) => parse(FILE.replace('127.0.0.1:7001', `${host}:7001`)).find(B);
+  expect(nodeAt('localhost')).toMatchObject({ isLost: false, address: { ip: 'localhost' } });
+  expect(nodeAt('no/name')).toMatchObject({ isLost: true });
 });
 
 test.each([

@@ -37,8 +37,11 @@ export class CommandCalls {
     },
     acl_check_cmd: (...args) => {
       const command = this.#scriptClient.arguments.read(args, undefined);
-      if (typeof command === 'object') return this.#scriptClient.isPermitted(command);
-      throw misuse(this.#state, command ?? 'Invalid command passed to redis.acl_check_cmd()');
+      if (typeof command !== 'object')
+        throw misuse(this.#state, command ?? 'Invalid command passed to redis.acl_check_cmd()');
+      if (!command.accepts(this.#scriptClient.arguments.args.count))
+        throw misuse(this.#state, 'Wrong number of args for redis.acl_check_cmd()');
+      return this.#scriptClient.isPermitted(command);
     },
   };
 

@@ -55,6 +55,7 @@ test.each([
   ['error({})', 'ERR unknown error'],
   ['redis.call("nope")', 'ERR Unknown Redis command called from script'],
   ['redis.call("get")', 'ERR Wrong number of args calling Redis command from script'],
+  ['redis.acl_check_cmd("eval", "x")', 'ERR Wrong number of args for redis.acl_check_cmd()'],
   ['redis.call("multi")', 'ERR This Redis command is not allowed from script'],
   ['redis.call("get", {})', 'ERR Lua redis lib command arguments must be strings or integers'],
   ['redis.call("select", 99)', 'ERR DB index is out of range'],

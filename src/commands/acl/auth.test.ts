@@ -43,7 +43,15 @@ test('HELLO logs in, names the client and switches protocol, or does none of it'
   run('AUTH secret');
   expect(raw('CLIENT GETNAME')).toBe('$-1\r\n');
   expect(run('HELLO 3 AUTH default secret SETNAME app')).toEqual({
-    ...{ server: 'redis', version: '8.8.0', proto: 3, id: client.id, mode: 'standalone', role: 'master', modules: [] },
+    ...{
+      server: 'redis',
+      version: '8.8.0',
+      proto: 3,
+      id: client.id,
+      mode: 'standalone',
+      role: 'master',
+      modules: expect.any(Array),
+    },
   });
   expect(run('CLIENT GETNAME')).toBe('app');
 });

@@ -14,8 +14,9 @@ const BACK_PRESSURE_BYTES = 64 * 1024 * 1024;
 const KEPT_BUFFER_BYTES = 1024;
 /** About what the objects of one connection and its socket take. */
 const CONNECTION_BYTES = 8 * 1024;
-/** When memory is short, an empty buffer over this size is given up at once. */
+/** When memory is short, an empty buffer over these sizes is given up at once: one that pushes have grown, and any. */
 const SPARE_BUFFER_BYTES = 16 * 1024;
+const HUGE_BUFFER_BYTES = 1024 * 1024;
 
 /** Whoever can reach the port must not be able to fill the memory with errors that it never reads. */
 const LIMIT_BEFORE_LOGIN: OutputLimit = { hardBytes: 64 * 1024, softBytes: 0, softSeconds: 0 };
@@ -246,12 +247,15 @@ export class Connection {
     this.#peakReplySinceMs = tickMs;
   }
 
-  /** Gives up a large, empty buffer that pushes have grown. One that replies use would only be needed again. */
-  releaseSpareBuffer(): void {
+  /** Gives up empty buffers that are huge, or that pushes have grown. Any other would only be needed again. */
+  releaseSpareBuffers(): void {
     const { buffer } = this.client.reply;
-    if (!this.#wasPushedTo || buffer.length > 0 || buffer.capacity <= SPARE_BUFFER_BYTES) return;
-    this.#wasPushedTo = false;
-    buffer.release();
+    if (buffer.length === 0 && buffer.capacity > (this.#wasPushedTo ? SPARE_BUFFER_BYTES : HUGE_BUFFER_BYTES)) {
+      this.#wasPushedTo = false;
+      buffer.release();
+    }
+    const input = this.requests.query?.bytes;
+    if (input?.length === 0 && input.capacity > HUGE_BUFFER_BYTES) this.requests.query = undefined;
     this.countMemory();
   }
 

@@ -37,7 +37,7 @@ export class ClientEviction {
     const { clientList, clock, connections, log } = this.#parts;
     if (connections.claimedBytes <= this.#limitBytes) return;
     const candidates = [...connections.byId.values()].filter(isEvictable);
-    for (const connection of candidates) connection.countMemory();
+    for (const connection of connections.byId.values()) connection.releaseSpareBuffers();
     for (const connection of candidates.sort((a, b) => b.claimedBytes - a.claimedBytes)) {
       if (connections.claimedBytes <= this.#limitBytes) return;
       log('notice', `Evicting client: ${clientList.describe(connection, clock.nowMs())}`);

@@ -227,3 +227,14 @@ test('under LRM, reading a key does not save it, and writing does', () => {
   run('CONFIG', 'SET', 'maxmemory', Number(infoField(run, 'used_memory')) - 50_000);
   expect(run('KEYS *')).toEqual(['written']);
 });
+
+test.each(['maxmemory 3mb maxmemory-policy allkeys-lru', 'maxmemory-clients 3mb'])(
+  'under %s, the empty buffers that a huge value has left cost no key and no client',
+  (settings) => {
+    const { run, connect } = testServer();
+    const other = connect();
+    other.run('ECHO', 'x'.repeat(4_000_000));
+    for (const line of ['SET k v', `CONFIG SET ${settings}`, 'PING']) run(line);
+    expect(other.run('GET k')).toBe('v');
+  },
+);

@@ -79,7 +79,7 @@ export class MemoryUsage {
     this.#peakAtMs = this.#clock.nowMs();
   };
 
-  /** Frees the buffers that evictions' own notifications leave, lest they cause more. It looks only a few times a tick. */
+  /** Frees the buffers that a huge value or evictions' own notifications leave, lest they cause more. It looks only a few times a tick. */
   releaseSpareBuffers(): void {
     const connections = this.#connections;
     this.#searchedClientBytes = Math.min(this.#searchedClientBytes, connections.clientBytes);
@@ -87,7 +87,7 @@ export class MemoryUsage {
     if (connections.tickMs !== this.#searchedAtMs) this.#searchesLeft = SEARCHES_PER_TICK;
     if (!hasGrown || this.#searchesLeft === 0) return;
     this.#searchesLeft--;
-    for (const connection of connections.byId.values()) connection.releaseSpareBuffer();
+    for (const connection of connections.byId.values()) connection.releaseSpareBuffers();
     this.#searchedClientBytes = connections.clientBytes;
     this.#searchedAtMs = connections.tickMs;
   }
