@@ -33,6 +33,8 @@ export class Args {
   count = 0;
   /** The heap budget, which throws an OOM error if it has no room for many slices or a long text. */
   heap: { borrow(bytes: number): void } | undefined = undefined;
+  /** For a command that came inline, the bytes of its line. Otherwise 0. */
+  lineLength = 0;
   #block = EMPTY_BLOCK;
   /** Offsets count from here, so that a frame can move to another buffer while it is still arriving. */
   #base = 0;
@@ -74,8 +76,9 @@ export class Args {
     return this.count === 0 ? 0 : this.#fields[this.#firstField + (this.count - 1) * ARG_FIELDS + 1];
   }
 
-  /** The bytes of the whole command in RESP. */
-  get respLength(): number {
+  /** The bytes of the whole command as it was sent, or as RESP would have it. */
+  get wireLength(): number {
+    if (this.lineLength > 0) return this.lineLength;
     if (this.#isFrame) return this.byteLength + CRLF_BYTES;
     const headerBytes = (count: number): number => 1 + decimalLength(count) + CRLF_BYTES;
     let bytes = headerBytes(this.count);
@@ -166,6 +169,7 @@ export class Args {
   clear(): void {
     if (this.count > KEPT_ARGS) this.#fields = new Int32Array(INITIAL_ARGS * ARG_FIELDS);
     this.count = 0;
+    this.lineLength = 0;
   }
 
   add(start: number, end: number, hash = 0): void {

@@ -145,6 +145,7 @@ export class RequestParser {
     const words = splitWords(decodeLatin1(block.bytes, start, textEnd));
     if (!words) throw new ProtocolError('unbalanced quotes in request');
     this.args = Args.of(words);
+    this.args.lineLength = lineEnd + 1 - start;
     return lineEnd + 1;
   }
 

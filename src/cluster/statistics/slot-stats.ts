@@ -41,7 +41,9 @@ export class SlotStats {
     this.#groups.follow(this.#enable);
     parts.stats.wasReset.listen(() => this.#clear(() => true));
     bus.rerouted.listen(() => this.#clear((slot) => !this.serves(slot)));
-    parts.blocking.abandoned.listen(({ slot, blockedCallUs }) => this.#add('cpu-usec', slot, blockedCallUs));
+    parts.blocking.abandoned.listen(({ slot, command, blockedCallUs }) => {
+      if (command) this.#add('cpu-usec', slot, wholeMicroseconds(command, blockedCallUs));
+    });
   }
 
   /** Whether the slot is this node's, or its master's. */
@@ -56,8 +58,7 @@ export class SlotStats {
     const metrics = new Map([['key-count', (slot: number): number => keys.sizeOfSlot(slot)]]);
     if (this.#groups.value.includes('mem'))
       metrics.set('memory-bytes', (slot) => (keys.sizeOfSlot(slot) > 0 ? (keys.sizes.slotBytes?.[slot] ?? 0) : 0));
-    for (const [name, counts] of Object.entries(this.#counters))
-      if (counts) metrics.set(name, (slot) => Math.round(counts[slot]));
+    for (const [name, counts] of Object.entries(this.#counters)) if (counts) metrics.set(name, (slot) => counts[slot]);
     return metrics;
   }
 
@@ -91,14 +92,14 @@ export class SlotStats {
     const isOutermost = executor.depth === 0;
     this.#noteSlot(isOutermost && !client.mustBeObeyed ? client.slot : slotOfFirstKey(command, args));
     if (!isOutermost) {
-      if (client.kind !== 'script') this.#queuedBytes += args.respLength;
+      if (client.kind !== 'script') this.#queuedBytes += args.wireLength;
       return;
     }
     const slot = this.#isCrossSlot || client.kind === 'loader' ? NO_SLOT : this.#slot;
     const transactionBytes = command.name === 'exec' ? MULTI_BYTES + this.#queuedBytes : 0;
     const replyBytes = client.kind === 'master' ? 0 : executor.lastReplyBytes;
-    this.#add('cpu-usec', slot, executor.lastDurationUs);
-    this.#add('network-bytes-in', slot, args.respLength + transactionBytes);
+    this.#add('cpu-usec', slot, wholeMicroseconds(command, executor.lastDurationUs));
+    this.#add('network-bytes-in', slot, args.wireLength + transactionBytes);
     this.#add('network-bytes-out', slot, replyBytes + effects.pendingBytes * this.#replication.replicas.all.length);
     this.#slot = NO_SLOT;
     this.#isCrossSlot = false;
@@ -114,6 +115,11 @@ export class SlotStats {
   readonly #onDelivered = (channel: Slice, bytes: number): void => {
     this.#add('network-bytes-out', slotOf(channel), bytes);
   };
+}
+
+/** What a call has just added to its command's rounded total. So the slots add up to INFO commandstats exactly. */
+function wholeMicroseconds({ stats }: Command, durationUs: number): number {
+  return Math.round(stats.durationUs) - Math.round(stats.durationUs - durationUs);
 }
 
 function slotOfFirstKey(command: Command, args: Args): number {

@@ -48,3 +48,12 @@ test('a key that turns hot late is found among very many others', () => {
   }
   expect(keys.top(1)).toEqual([['late', 250]]);
 });
+
+test('an inline command counts with the length of its line', () => {
+  const { run, client } = testServer();
+  run('HOTKEYS START METRICS 1 NET');
+  client.write('SET a 1\r\n');
+  client.read();
+  run('SET b 1');
+  expect(run('HOTKEYS GET')[0].slice(-1)).toEqual([['b', 32, 'a', 14]]);
+});

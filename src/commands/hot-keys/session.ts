@@ -107,7 +107,7 @@ export class Session {
     const { executor, keyspace } = this.#parts;
     const { sampleRatio, slots } = this.#options;
     const { lastDurationUs: durationUs } = executor;
-    const bytes = args.respLength + executor.lastReplyBytes;
+    const bytes = args.wireLength + executor.lastReplyBytes;
     this.#all.add(durationUs, bytes);
     const isSampled = keyspace.gate.store.random.fraction() * sampleRatio < 1;
     if (!isSampled && !slots) return;

@@ -33,8 +33,8 @@ export class CommandLogging implements Feature {
     executor.finishedLarge.listen((client, command, args, replyBytes) => {
       // What a script sends and receives never crosses the network.
       if (client.kind === 'script') return;
-      const { respLength } = args;
-      if (respLength >= executor.largeRequestBytes) logs['large-request'].add(client, command, args, respLength);
+      const { wireLength } = args;
+      if (wireLength >= executor.largeRequestBytes) logs['large-request'].add(client, command, args, wireLength);
       if (replyBytes >= executor.largeReplyBytes) logs['large-reply'].add(client, command, args, replyBytes);
     });
   }
