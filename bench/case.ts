@@ -21,6 +21,10 @@ export interface Figures {
   residentMb?: number;
   longestPauseMs?: number;
   hitPercent?: number;
+  /** How many of the true nearest neighbours a search finds. */
+  recallPercent?: number;
+  /** By MEMORY USAGE. */
+  bytesPerElement?: number;
   durationMs?: number;
   /** The peak, over the resident memory before. */
   addedMemoryPercent?: number;

@@ -10,6 +10,8 @@ export const FIGURES: Record<keyof Figures, { title: string; decimals: number }>
   residentMb: { title: 'resident MB', decimals: 0 },
   longestPauseMs: { title: 'longest pause ms', decimals: 1 },
   hitPercent: { title: 'hits %', decimals: 1 },
+  recallPercent: { title: 'recall %', decimals: 1 },
+  bytesPerElement: { title: 'bytes/element', decimals: 0 },
   durationMs: { title: 'duration ms', decimals: 0 },
   addedMemoryPercent: { title: 'added memory %', decimals: 1 },
 };

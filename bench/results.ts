@@ -16,7 +16,7 @@ export type Results = Record<string, Result>;
 /** The groups whose CPU ratios are summed up in one figure. */
 export const AVERAGED_GROUPS = ['@pipelined', '@pipelined-10k', '@pipelined-1m', '@fresh', '@unpipelined'] as const;
 
-const BETTER_WHEN_HIGHER: readonly (keyof Figures)[] = ['opsPerSecond', 'hitPercent'];
+const BETTER_WHEN_HIGHER: readonly (keyof Figures)[] = ['opsPerSecond', 'hitPercent', 'recallPercent'];
 
 export function readResults(path: string): Results {
   return JSON.parse(readFileSync(path, 'utf8'));

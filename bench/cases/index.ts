@@ -18,6 +18,7 @@ import { sizeCases } from './sizes.ts';
 import { specialTypeCases } from './special-types.ts';
 import { streamCases } from './streams.ts';
 import { stringCases } from './strings.ts';
+import { vectorSetCases } from './vector-sets.ts';
 
 export const CASES: readonly Case[] = [
   ...everydayCases,
@@ -29,6 +30,7 @@ export const CASES: readonly Case[] = [
   ...specialTypeCases,
   ...streamCases,
   ...redis8Cases,
+  ...vectorSetCases,
   publishCase,
   ...scriptCases,
   ...memoryCases,

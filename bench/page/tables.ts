@@ -12,6 +12,8 @@ const TABLES: [figure: keyof Figures, isWanted: (result: Result) => boolean][] =
   ['residentMb', ({ subject }) => subject.cpuNsPerOp === undefined],
   ['addedMemoryPercent', always],
   ['hitPercent', always],
+  ['recallPercent', always],
+  ['bytesPerElement', always],
   ['longestPauseMs', always],
   ['durationMs', always],
 ];

@@ -45,6 +45,7 @@ export class Traffic {
     () => [['LMOVE', this.name('list'), this.name('list'), 'LEFT', 'RIGHT']],
     () => [['SORT', this.name('list'), 'ALPHA', 'LIMIT', 0, 5]],
     () => this.#documentWork(this.name('document')),
+    () => this.#vectorWork(this.name('vectors')),
     () => this.#streamWork(this.name('stream')),
     () => [['PEXPIRE', this.name(this.#pick(['hash', 'set', 'zset', 'list', 'stream'])), this.#ttlMs()]],
     () => [['UNLINK', this.name(this.#pick(['string', 'hash', 'zset']))]],
@@ -110,6 +111,15 @@ export class Traffic {
       ['JSON.MERGE', key, '$.members', JSON.stringify({ [this.#member()]: this.#draws, [this.#member()]: null })],
       ['JSON.GET', key, `$.log[?(@=~"^v{${this.#random.below(40)}}$")]`, `$.members.${this.#member()}`],
       ['EXEC'],
+    ];
+  }
+
+  #vectorWork(key: string): Command[] {
+    const vector = ['VALUES', 4, ...Array.from({ length: 4 }, () => this.#random.below(100) - 50)];
+    return [
+      ['VADD', key, ...vector, this.#member(), 'EF', 20, 'SETATTR', JSON.stringify({ draw: this.#draws })],
+      ['VSIM', key, ...vector, 'FILTER', `.draw % ${1 + this.#random.below(9)} == 0`],
+      ['VREM', key, this.#member()],
     ];
   }
 

@@ -225,10 +225,11 @@ export class Database {
     this.#countChange(cell, count);
   }
 
-  /** Like `changed`, for a change in place that has no keyspace event. */
+  /** Like `changed`, for a change that has no keyspace event. */
   changedWithoutEvent(value: Value): void {
     const cell = cellOf(value);
-    this.#countChange(cell, 1);
+    this.changedUnwatched(value);
+    if (value.isSpent) this.detach(value);
     this.#gate.keyChanged.emit(this.index, keyEntry.key(this.#arena, cell.entry, this.#key), cell.keyHash);
   }
 

@@ -56,6 +56,7 @@ const GROUP_CATEGORIES = {
   geo: ['geo'],
   bloom: ['bloom'],
   json: ['json'],
+  'vector-set': [],
   pubsub: [],
   transactions: ['transaction'],
   connection: ['connection'],

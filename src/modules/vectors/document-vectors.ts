@@ -5,6 +5,7 @@ import type { Walk } from '../../structures/arena/evacuation.ts';
 import { byteOffset, NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import * as hashTable from '../../structures/hash-table/hash-table.ts';
 import { writePacked } from '../../structures/strings/packed-string.ts';
+import { mixed } from './mixed.ts';
 
 // A hash table of entries:
 //
@@ -12,13 +13,6 @@ import { writePacked } from '../../structures/strings/packed-string.ts';
 
 const COUNT = 2;
 const VECTORS = 3;
-
-/** Spreads the bits of a number that no client chooses. */
-export function mixed(number: number): number {
-  const first = Math.imul(number ^ (number >>> 16), 0x85ebca6b);
-  const second = Math.imul(first ^ (first >>> 13), 0xc2b2ae35);
-  return second ^ (second >>> 16);
-}
 
 /** Finds the vectors of a document by its number. */
 export class DocumentVectors {

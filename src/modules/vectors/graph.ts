@@ -21,11 +21,12 @@ export const ROW_WORDS = 2;
 export const VECTOR = 0;
 export const LINKS = 1;
 export const LABEL = 1;
+export const LEVEL = 0;
 export const CAPACITY = 0;
 export const COUNT = 1;
 export const NEIGHBOURS = 2;
 const NUMBER = 0;
-const LEVEL = 0;
+const ROW_BYTES = 4 * ROW_WORDS;
 
 const CACHE_LINE_WORDS = 16;
 /** The processor fetches the rest of a longer vector by itself. */
@@ -36,6 +37,10 @@ export function layerIn(words: Int32Array, start: number, layer: number): number
   let at = start + LEVEL + 1;
   for (let i = 0; i < layer; i++) at += NEIGHBOURS + 2 * words[at + CAPACITY];
   return at;
+}
+
+function linkBytesFor(capacities: readonly number[]): number {
+  return 4 * capacities.reduce((words, capacity) => words + NEIGHBOURS + 2 * capacity, LEVEL + 1);
 }
 
 /** A view of the graph at `root`. It tells a snapshot of each change, as one structure under that root. */
@@ -82,10 +87,24 @@ export class Graph {
     return links === NULL ? -1 : this.arena.getInt(links, LEVEL);
   }
 
+  capacitiesOf(node: number): number[] {
+    const links = this.linksOf(node);
+    const words = this.arena.words(links);
+    return Array.from(
+      { length: this.levelOf(node) + 1 },
+      (_, i) => words[layerIn(words, wordOffset(links), i) + CAPACITY],
+    );
+  }
+
+  /** Gives a node the links of its twin, in the graph that this one is becoming a copy of. */
+  copyLinks(source: Graph, node: number): void {
+    this.arena.copy(source.linksOf(node), this.linksOf(node), linkBytesFor(this.capacitiesOf(node)));
+  }
+
   /** What a node takes in the arena. */
   bytesOf(node: number): number {
     const links = this.linksOf(node);
-    return 4 * ROW_WORDS + this.arena.sizeOf(this.vectorOf(node)) + (links === NULL ? 0 : this.arena.sizeOf(links));
+    return ROW_BYTES + this.arena.sizeOf(this.vectorOf(node)) + (links === NULL ? 0 : this.arena.sizeOf(links));
   }
 
   /** Makes a node the space's target. */
@@ -113,20 +132,19 @@ export class Graph {
     return this.space.distances[0];
   }
 
-  /**
-   * Adds the target as the last node, without links but with room for so many on each layer, and returns its vector.
-   * If the memory for it and for the owner's `extraBytes` is refused, nothing has changed.
-   */
-  append(label: number, capacities: readonly number[], extraBytes = 0): Pointer {
+  /** Takes the memory for a node and for the owner's `extraBytes`, or throws before anything has changed. */
+  reserve(capacities: readonly number[], extraBytes: number): void {
+    this.arena.demand(ROW_BYTES * this.#rowsToGrowTo + linkBytesFor(capacities) + this.space.vectorBytes + extraBytes);
+  }
+
+  /** Adds the target as the last node, without links but with room for so many on each layer. Returns its vector. */
+  append(label: number, capacities: readonly number[]): Pointer {
     const { arena, size: node } = this;
-    const linkBytes = 4 * capacities.reduce((words, capacity) => words + NEIGHBOURS + 2 * capacity, 1);
-    const isFull = node === 0 || arena.sizeOf(this.table) < 4 * ROW_WORDS * (node + 1);
-    const rowCount = isFull ? Math.ceil(1.5 * node) + 1 : 0;
-    arena.demand(4 * ROW_WORDS * rowCount + linkBytes + this.space.vectorBytes + extraBytes);
-    if (isFull) this.#fitTable(rowCount);
+    this.reserve(capacities, 0);
+    if (this.#rowsToGrowTo > 0) this.#fitTable(this.#rowsToGrowTo);
     const vector = this.space.storeTarget(arena);
     arena.setInt(vector, LABEL, label);
-    const links = capacities.length === 0 ? NULL : arena.allocateZeroed(linkBytes);
+    const links = capacities.length === 0 ? NULL : arena.allocateZeroed(linkBytesFor(capacities));
     for (let layer = 0; layer < capacities.length; layer++) {
       const words = arena.words(links);
       words[wordOffset(links) + LEVEL] = layer;
@@ -144,7 +162,7 @@ export class Graph {
     if (this.linksOf(node) !== NULL) this.#free(this.linksOf(node));
     this.#setRoot(NODE_COUNT, node);
     if (node === 0) this.#free(this.table);
-    else if (this.arena.sizeOf(this.table) > 3 * 4 * ROW_WORDS * node) this.#fitTable(Math.ceil(1.5 * node));
+    else if (this.arena.sizeOf(this.table) > 3 * ROW_BYTES * node) this.#fitTable(Math.ceil(1.5 * node));
   }
 
   /** Exchanges the rows of two nodes. The links to them are the caller's to change. */
@@ -172,11 +190,17 @@ export class Graph {
     this.arena.watcher?.beforeChangeIn(this.root, allocation);
   }
 
+  /** 0 while the table has room for another node. */
+  get #rowsToGrowTo(): number {
+    const { size } = this;
+    return size === 0 || this.arena.sizeOf(this.table) < ROW_BYTES * (size + 1) ? Math.ceil(1.5 * size) + 1 : 0;
+  }
+
   #fitTable(rowCount: number): void {
     const { arena, size, table } = this;
-    const bytes = 4 * ROW_WORDS * rowCount;
+    const bytes = ROW_BYTES * rowCount;
     if (size > 0) this.beforeChange(table);
-    this.#setRoot(TABLE, size === 0 ? arena.allocate(bytes) : arena.resize(table, bytes, 4 * ROW_WORDS * size));
+    this.#setRoot(TABLE, size === 0 ? arena.allocate(bytes) : arena.resize(table, bytes, ROW_BYTES * size));
   }
 
   #setRow(node: number, vector: Pointer, links: Pointer): void {

@@ -102,10 +102,10 @@ export class Layer {
     this.#removeHalf(b, a);
   }
 
-  /** One direction of a link, for whoever copies or loads a whole graph. */
+  /** One direction of a link, for whoever loads a whole graph. */
   addHalf(node: number, neighbour: number, length: number): void {
     const degree = this.degreeOf(node);
-    this.#setLink(node, degree, neighbour, length);
+    this.setLink(node, degree, neighbour, length);
     this.#setField(node, COUNT, degree + 1);
   }
 
@@ -115,11 +115,11 @@ export class Layer {
 
   #removeHalf(node: number, neighbour: number): void {
     const last = this.degreeOf(node) - 1;
-    this.#setLink(node, this.positionOf(node, neighbour), this.neighbourAt(node, last), this.lengthAt(node, last));
+    this.setLink(node, this.positionOf(node, neighbour), this.neighbourAt(node, last), this.lengthAt(node, last));
     this.#setField(node, COUNT, last);
   }
 
-  #setLink(node: number, position: number, neighbour: number, length: number): void {
+  setLink(node: number, position: number, neighbour: number, length: number): void {
     this.setNeighbourAt(node, position, neighbour);
     const { view } = this.graph.arena.block(this.graph.linksOf(node));
     view.setFloat32(this.#lengthsOffset(node) + 4 * position, length, true);

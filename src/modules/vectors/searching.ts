@@ -2,6 +2,11 @@ import { wordOffset } from '../../structures/arena/pointer.ts';
 import { COUNT, type Graph, layerIn, NEIGHBOURS } from './graph.ts';
 import type { Ranking } from './node-heap.ts';
 
+/** Following one node's links costs about as much as scanning so many nodes. */
+export const NODES_PER_STEP = 16;
+/** A graph this small is scanned, which is exact and takes microseconds. */
+export const MAX_SCANNED_SIZE = 256;
+
 /** Which nodes near the space's target are wanted. */
 export interface Search {
   /** How many of the nearest are kept while the search goes on. More find the true ones more often. */

@@ -4,11 +4,12 @@ import type { Arena } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { COMPONENTS, type ComponentType } from './components.ts';
 import { remove } from './deletion.ts';
-import { DocumentVectors, mixed } from './document-vectors.ts';
+import { DocumentVectors } from './document-vectors.ts';
 import { Graph, ROOT_WORDS } from './graph.ts';
 import { capacitiesFor, connect, type GraphShape } from './insertion.ts';
+import { mixed } from './mixed.ts';
 import type { Ranking } from './node-heap.ts';
-import { type Search, scan, searchFor, traverse } from './searching.ts';
+import { MAX_SCANNED_SIZE, NODES_PER_STEP, type Search, scan, searchFor, traverse } from './searching.ts';
 import { type Metric, Space } from './space.ts';
 
 export const MAX_DIMENSIONS = 32_768;
@@ -18,10 +19,6 @@ const DEFAULT_EPSILON = 0.01;
 /** With fewer links than this a graph falls apart, and more only waste memory. */
 const MIN_M = 4;
 const MAX_M = 4096;
-/** Following one node's links costs about as much as scanning so many nodes. */
-const NODES_PER_STEP = 16;
-/** An index this small is scanned, which is exact and takes microseconds. */
-const MAX_SCANNED_SIZE = 256;
 
 export interface VectorIndexShape {
   readonly type: ComponentType;
@@ -91,8 +88,9 @@ export class VectorIndex {
   add(doc: number, blob: Slice): void {
     const graph = this.#graph;
     const capacities = this.#hnsw ? capacitiesFor(this.#hnsw.m, mixed(mixed(doc) + graph.size)) : [];
+    graph.reserve(capacities, this.#documents.bytesToAdd(doc));
     this.#aim(blob);
-    const vector = graph.append(doc, capacities, this.#documents.bytesToAdd(doc));
+    const vector = graph.append(doc, capacities);
     this.#documents.add(doc, vector);
     this.#nodeBytes += graph.bytesOf(graph.nodeOf(vector));
     if (this.#hnsw) connect(graph, vector, this.#hnsw);
