@@ -2,14 +2,14 @@ import { licences } from './licences.js';
 import { plainFields } from './plain-fields.js';
 import { PROGRAM_OUTPUT } from './program-output.js';
 
-/** `respite` and `respite/testing` for a page: ES modules, with every `#…` import resolved by its `browser` condition. */
+/** The libraries for a page: ES modules, with every `#…` import resolved by its `browser` condition. */
 export const browserBuild = {
-  input: { index: 'src/index.ts', testing: 'src/testing/index.ts' },
+  input: { index: 'src/index.ts', testing: 'src/testing/index.ts', toolkit: 'src/toolkit/index.ts' },
   platform: 'browser',
   plugins: [plainFields(), licences()],
   output: {
     dir: 'dist/browser',
-    chunkFileNames: 'shared.js',
+    chunkFileNames: 'shared-[name].js',
     topLevelVar: true,
     comments: false,
     minify: PROGRAM_OUTPUT.minify,

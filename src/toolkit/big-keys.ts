@@ -1,5 +1,5 @@
-import { isUtf8 } from 'node:buffer';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { utf8Length } from '#runtime/bytes';
+import { isBuffer, sleep, textOrBytes } from '#runtime/toolkit';
 import { check, checkOptions, integer, type Rule, text, timerMs } from './options.ts';
 import type { RedisClient } from './redis/clients.ts';
 import { inTime } from './redis/late-steps.ts';
@@ -97,7 +97,7 @@ const SHRINK = essentialScript(
 
 const keyName: Rule = {
   expected: 'a string or a Buffer',
-  accepts: (value) => text.accepts(value) || Buffer.isBuffer(value),
+  accepts: (value) => text.accepts(value) || isBuffer(value),
 };
 
 /** Scans every master, a page at a time, and resolves to the big keys, biggest first. */
@@ -122,8 +122,8 @@ export async function findBigKeys(redis: RedisClient, options: FindBigKeysOption
     do {
       const [next, rows] = (await send(['eval', MEASURE, '0', cursor, ...filter])) as [string, string[][]];
       for (const [hex, type, length, bytes] of rows) {
-        const name = Buffer.from(hex, 'hex').subarray(Buffer.byteLength(keyPrefix));
-        found.set(hex, { key: isUtf8(name) ? String(name) : name, type, length: Number(length), bytes: Number(bytes) });
+        const key = textOrBytes(hex.slice(2 * utf8Length(keyPrefix)));
+        found.set(hex, { key, type, length: Number(length), bytes: Number(bytes) });
       }
       if (found.size > 2 * limit) found = new Map(biggest());
       cursor = next;

@@ -1,3 +1,4 @@
+import { fromBase64, toBase64 } from '#runtime/toolkit';
 import { UnstorableValueError, unreadableValue } from './errors.ts';
 import { callback, check, type Rule, text } from './options.ts';
 
@@ -86,8 +87,7 @@ class Encoding {
       if (prototype === null) return this.#tag('dictionary', entries);
       return Object.hasOwn(value, '$') ? this.#tag('object', entries) : Object.fromEntries(entries);
     }
-    if (kind === 'Buffer' || kind === 'Uint8Array')
-      return this.#tag(kind, Buffer.from(value as Uint8Array).toString('base64'));
+    if (kind === 'Buffer' || kind === 'Uint8Array') return this.#tag(kind, toBase64(value as Uint8Array));
     if (!['Array', 'Date', 'Map', 'Set'].includes(kind)) this.#refuse(`an instance of ${kind || 'a class'}`);
     const keys = Object.keys(value);
     const length = Array.isArray(value) ? value.length : 0;
@@ -138,9 +138,9 @@ function reviveTagged(tag: string, content: unknown): unknown {
     case 'Date':
       return new Date(Number(content));
     case 'Buffer':
-      return Buffer.from(content as string, 'base64');
+      return fromBase64(content as string);
     case 'Uint8Array':
-      return new Uint8Array(Buffer.from(content as string, 'base64'));
+      return new Uint8Array(fromBase64(content as string));
     case 'Set':
       return new Set(revive(content) as unknown[]);
     case 'Map':

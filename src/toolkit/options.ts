@@ -1,4 +1,4 @@
-import { inspect } from 'node:util';
+import { spell } from '#runtime/toolkit';
 import { invalidArgument } from './errors.ts';
 
 export interface Rule {
@@ -27,7 +27,7 @@ export const integer = (least: number, most = Number.MAX_SAFE_INTEGER): Rule => 
 });
 
 export const oneOf = (...choices: unknown[]): Rule => ({
-  expected: choices.map((choice) => inspect(choice)).join(' or '),
+  expected: choices.map(spell).join(' or '),
   accepts: (value) => choices.includes(value),
 });
 
@@ -60,7 +60,7 @@ export const keyPart: Rule = {
 
 export function check(name: string, value: unknown, rule: Rule): void {
   if (rule.accepts(value)) return;
-  throw invalidArgument(`${name} must be ${rule.expected}, not ${inspect(value, { depth: 0, maxStringLength: 60 })}`);
+  throw invalidArgument(`${name} must be ${rule.expected}, not ${spell(value)}`);
 }
 
 /** Checks every option, and refuses unknown ones: a misspelt option would otherwise turn a protection off. */

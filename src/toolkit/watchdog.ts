@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomName } from '#runtime/toolkit';
 import { LockLostError } from './errors.ts';
 
 const RENEWALS_PER_LEASE = 4;
@@ -10,7 +10,7 @@ const WARNING_SHARE = 0.1;
 
 /** Names the holder of one lease, once. */
 export function newOwner(): string {
-  return randomBytes(12).toString('base64url');
+  return randomName(12);
 }
 
 /** Until when, by `performance.now()`, a lease can be relied on that was asked for at `askedAt`. */

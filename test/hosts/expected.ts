@@ -23,4 +23,12 @@ export const EXPECTED = {
     restartedAs: 'replica',
     afterPartition: [true, 'replicated'],
   },
+  toolkit: {
+    loads: 1,
+    keepsBytes: true,
+    filtered: true,
+    lock: [['lock:{bf}:é'], 'LockBusyError', 'TimeoutError', "not 'long'"],
+    payload: 'payload',
+    bigKeys: ['big:é', [98, 105, 103, 255]],
+  },
 };

@@ -1,6 +1,7 @@
 // One program for every host. It uses nothing but the package and the web's globals, and returns what it saw.
 import { createServer } from 'respite';
 import { startCluster, startSentinel } from 'respite/testing';
+import { createCache, createDelayQueue, createLocks, findBigKeys } from 'respite/toolkit';
 
 const ALL_BYTES = Uint8Array.from({ length: 256 }, (_, byte) => byte);
 const LIBRARY = "#!lua name=lib\nredis.register_function('twice', function(_, args) return args[1] * 2 end)";
@@ -106,6 +107,43 @@ export async function topologies() {
   return seen;
 }
 
+export async function toolkit() {
+  const server = await createServer();
+  const seen = { loads: 0 };
+  const load = () => ({ bytes: ALL_BYTES, count: ++seen.loads });
+  const cache = createCache(server, { name: 'c', ttlMs: 60_000, load, bloom: { ids: () => ['é'], expectedIds: 10 } });
+  await Promise.all([cache.get('é'), cache.get('é')]);
+  seen.keepsBytes = (await cache.get('é')).bytes.join() === ALL_BYTES.join();
+  await until(() => server.call('EXISTS', 'bloom:{c}:live'));
+  seen.filtered = (await cache.get('absent')) === undefined;
+  await cache.close();
+
+  const locks = createLocks(server);
+  seen.lock = await locks.withLock('é', {}, async () => [
+    await server.call('KEYS', 'lock:*'),
+    await locks.acquire('é', { waitMs: 20 }).catch(({ name }) => name),
+    await locks.acquire('é', { waitMs: Infinity, signal: AbortSignal.timeout(20) }).catch(({ name }) => name),
+    await locks.acquire('é', { ttlMs: 'long' }).catch(({ message }) => message.split(', ').at(-1)),
+  ]);
+
+  const queue = createDelayQueue(server, { name: 'q' });
+  await queue.add('payload', { delayMs: 5 });
+  const worker = queue.consume((payload) => Object.assign(seen, { payload }));
+  await until(() => seen.payload);
+  await worker.close();
+
+  await server.call('MSET', 'big:é', 'x'.repeat(9000), Uint8Array.of(98, 105, 103, 255), 'x'.repeat(5000));
+  const [text, bytes] = await findBigKeys(server, { match: 'big*', minBytes: 4000 });
+  seen.bigKeys = [text.key, [...bytes.key]];
+  await server.close();
+  return seen;
+}
+
 export async function everything(dir) {
-  return { commands: await commands({ dir }), controls: await controls(), topologies: await topologies() };
+  return {
+    commands: await commands({ dir }),
+    controls: await controls(),
+    topologies: await topologies(),
+    toolkit: await toolkit(),
+  };
 }

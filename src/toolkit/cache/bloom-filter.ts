@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hashText } from '#runtime/toolkit';
 import { invalidArgument } from '../errors.ts';
 import { check, text } from '../options.ts';
 import { inTime, LEASE_NAMES } from '../redis/late-steps.ts';
@@ -175,6 +175,6 @@ export class BloomFilter {
 
 /** 40 bits each, so that Lua's doubles hold the sums exactly. */
 function hashesOf(id: string): number[] {
-  const digest = createHash('sha1').update(id).digest();
-  return [digest.readUIntBE(0, 5), digest.readUIntBE(5, 5)];
+  const digest = hashText(id);
+  return [Number.parseInt(digest.slice(0, 10), 16), Number.parseInt(digest.slice(10, 20), 16)];
 }

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { nextTurn, sleep } from '#runtime/toolkit';
 import { RedisUnreachableError } from '../errors.ts';
 import { ignore, messageOf, type Report } from '../report.ts';
 import { keepRenewing } from '../watchdog.ts';

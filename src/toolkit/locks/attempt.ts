@@ -1,6 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import { EvictionPolicyError, RedisUnreachableError } from '../errors.ts';
-import { safeUntil } from '../watchdog.ts';
+import { newOwner, safeUntil } from '../watchdog.ts';
 import { type Bid, keysOfLock, type LockNode } from './lock-node.ts';
 import { tally } from './majority.ts';
 
@@ -15,7 +14,7 @@ export class Attempt {
   constructor(nodes: readonly LockNode[], name: string, ttlMs: number) {
     this.#nodes = nodes;
     // Each try has its own owner, or the late release of one could undo the next.
-    this.#bid = { keys: keysOfLock(name), owner: randomUUID(), ttlMs };
+    this.#bid = { keys: keysOfLock(name), owner: newOwner(), ttlMs };
     this.#grants = nodes.map(async (node, index) => {
       const token = await node.acquire(this.#bid);
       this.#hasGranted[index] = token > 0;

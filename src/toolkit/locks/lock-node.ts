@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hashText } from '#runtime/toolkit';
 import { EvictionGuard } from '../redis/eviction-guard.ts';
 import { inTime, RECENT_CALLS } from '../redis/late-steps.ts';
 import type { Link } from '../redis/link.ts';
@@ -43,7 +43,7 @@ const RAISE = essentialScript(
  * has its counter's hash tag so that both are in one cluster slot.
  */
 export function keysOfLock(name: string): Bid['keys'] {
-  const tag = createHash('sha1').update(name).digest('hex').slice(0, 2);
+  const tag = hashText(name).slice(0, 2);
   return [`lock:{${tag}}:${name}`, `fence:{${tag}}`, `fence:{${tag}}:calls`];
 }
 

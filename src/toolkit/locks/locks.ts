@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleep } from '#runtime/toolkit';
 import { EvictionPolicyError, invalidArgument, LockBusyError, RedisUnreachableError } from '../errors.ts';
 import { abortSignal, between, callback, check, checkOptions, flag, label, timerMs } from '../options.ts';
 import type { RedisClient } from '../redis/clients.ts';
@@ -115,7 +115,7 @@ async function waitForLock(nodes: readonly LockNode[], name: string, options: Lo
     const leftMs = giveUpAt - performance.now();
     if (leftMs <= 0) throw failure ?? new LockBusyError(`Lock ${name} is held by someone else`);
     // At random, so that rivals who split the nodes between them do not meet again.
-    await sleep(Math.min(leftMs, retryMs * (0.5 + Math.random() / 2)), undefined, { signal }).catch(ignore);
+    await sleep(Math.min(leftMs, retryMs * (0.5 + Math.random() / 2)), signal).catch(ignore);
   }
 }
 

@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomUUID } from '#runtime/toolkit';
 import { type Codec, codecRule, storageCodec } from '../codec.ts';
 import { callback, check, checkOptions, flag, integer, keyPart, label, required, spanMs, timerMs } from '../options.ts';
 import type { RedisClient } from '../redis/clients.ts';

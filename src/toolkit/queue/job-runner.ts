@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { sleep } from '#runtime/toolkit';
 import type { Codec } from '../codec.ts';
 import { invalidArgument, RedisUnreachableError } from '../errors.ts';
 import { checkOptions, type Rule, spanMs } from '../options.ts';

@@ -1,3 +1,4 @@
+import { utf8Length } from '#runtime/bytes';
 import { ignore } from '../report.ts';
 import type { EmbeddedClient } from './clients.ts';
 import type { Driver, SendToNode } from './driver.ts';
@@ -25,5 +26,5 @@ export function embeddedDriver(server: EmbeddedClient): Driver {
 }
 
 function frame(name: string, argument: string): string {
-  return `*2\r\n$${name.length}\r\n${name}\r\n$${Buffer.byteLength(argument)}\r\n${argument}\r\n`;
+  return `*2\r\n$${name.length}\r\n${name}\r\n$${utf8Length(argument)}\r\n${argument}\r\n`;
 }

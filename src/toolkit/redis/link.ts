@@ -1,5 +1,4 @@
-import { randomBytes } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { randomName, sleep } from '#runtime/toolkit';
 import { invalidArgument, RedisUnreachableError } from '../errors.ts';
 import { messageOf } from '../report.ts';
 import type { RedisClient } from './clients.ts';
@@ -27,7 +26,7 @@ export class Link {
   readonly timeoutMs: number;
   readonly #deadlines: Deadlines;
   readonly #clock = new ServerClock();
-  readonly #callerId = randomBytes(9).toString('base64url');
+  readonly #callerId = randomName(9);
   #callCount = 0;
 
   constructor(client: RedisClient, timeoutMs = DEFAULT_TIMEOUT_MS) {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hashText } from '#runtime/toolkit';
 
 export interface Script {
   readonly source: string;
@@ -22,7 +22,7 @@ end`;
 
 export function script(...parts: string[]): Script {
   const source = parts.join('\n');
-  return { source, sha: createHash('sha1').update(source).digest('hex') };
+  return { source, sha: hashText(source) };
 }
 
 /** A script that runs even when the server is full, because it adds next to nothing or leads to memory being freed. */
