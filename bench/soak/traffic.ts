@@ -45,6 +45,7 @@ export class Traffic {
     () => [['LMOVE', this.name('list'), this.name('list'), 'LEFT', 'RIGHT']],
     () => [['SORT', this.name('list'), 'ALPHA', 'LIMIT', 0, 5]],
     () => this.#documentWork(this.name('document')),
+    () => this.#seriesWork(this.name('series')),
     () => this.#vectorWork(this.name('vectors')),
     () => this.#streamWork(this.name('stream')),
     () => [['PEXPIRE', this.name(this.#pick(['hash', 'set', 'zset', 'list', 'stream'])), this.#ttlMs()]],
@@ -110,6 +111,20 @@ export class Traffic {
       ['JSON.ARRTRIM', key, '$.log', -20, -1],
       ['JSON.MERGE', key, '$.members', JSON.stringify({ [this.#member()]: this.#draws, [this.#member()]: null })],
       ['JSON.GET', key, `$.log[?(@=~"^v{${this.#random.below(40)}}$")]`, `$.members.${this.#member()}`],
+      ['EXEC'],
+    ];
+  }
+
+  #seriesWork(key: string): Command[] {
+    const options = ['RETENTION', 5000, 'CHUNK_SIZE', 128, 'DUPLICATE_POLICY', 'LAST', 'LABELS', 'sensor', key];
+    const time = 5000 + this.#draws;
+    return [
+      ['MULTI'],
+      ['TS.ADD', key, time, this.#random.fraction(), ...options],
+      ['TS.ADD', key, time - this.#random.below(100), 1, ...options],
+      ['TS.ADD', `${key}:mean`, time, 0, ...options],
+      ['TS.CREATERULE', key, `${key}:mean`, 'AGGREGATION', 'avg', 500],
+      `TS.MRANGE - + AGGREGATION twa 1000 FILTER sensor=${key} GROUPBY sensor REDUCE max`.split(' '),
       ['EXEC'],
     ];
   }

@@ -176,7 +176,7 @@ export class Database {
   }
 
   /** The first half of `store`, for a command that sets a TTL before it calls `changed`. Returns the type that it replaces. */
-  place(key: Slice, draft: Value): ValueType | undefined {
+  place(key: Slice, draft: Value, formerKey?: Slice): ValueType | undefined {
     // Building the draft may have used up the write's reservation.
     this.#arena.demand(key.length);
     const cell = cellOf(draft);
@@ -188,6 +188,7 @@ export class Database {
     cell.keyHash = hash;
     this.#install(cell, old);
     this.keys.ttls.delete(named);
+    this.#gate.valuePlaced.emit(this.index, draft, formerKey);
     return old?.type;
   }
 

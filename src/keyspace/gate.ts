@@ -1,4 +1,5 @@
 import type { Slice } from '../protocol/slice.ts';
+import type { Value } from '../values/value.ts';
 import type { ValueStore } from '../values/value-store.ts';
 import type { EventClass } from '../values/value-type.ts';
 import { AccessClock } from './access-clock.ts';
@@ -58,6 +59,8 @@ export class Gate {
 
   /** A key was written, deleted or expired: database, key, and the key's hash. */
   readonly keyChanged = new Signal<number, Slice, number>();
+  /** A value that was built or taken elsewhere has got a key: database, value, and the key that it had, if any. */
+  readonly valuePlaced = new Signal<number, Value, Slice | undefined>();
   /** A keyspace event: database, key, class and name. */
   readonly keyEvent = new Signal<number, Slice, EventClass, string>();
   /** The server deleted a key of its own accord. */

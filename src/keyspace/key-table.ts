@@ -85,6 +85,11 @@ export class KeyTable implements KeyCensus {
     return this.#typeSizes[typeId];
   }
 
+  /** Whether one command may use both keys, as any two can outside a cluster. */
+  sharesSlot(a: Slice, b: Slice): boolean {
+    return this.slotting?.slotOf(a) === this.slotting?.slotOf(b);
+  }
+
   sizeOfSlot(slot: number): number {
     return this.#tables[slot] === NULL ? 0 : hashTable.size(this.#arena, this.#tables[slot]);
   }

@@ -35,6 +35,7 @@ import type { Feature } from '../engine/engine.ts';
 import type { Services } from '../engine/host.ts';
 import { json } from '../modules/json/feature.ts';
 import { sketches } from '../modules/sketches/feature.ts';
+import { timeSeries } from '../modules/time-series/feature.ts';
 import { vectorSets } from '../modules/vector-sets/feature.ts';
 import type { Disk } from '../persistence/disk.ts';
 import { Persistence } from '../persistence/feature.ts';
@@ -69,6 +70,7 @@ export function createFeatures(services: Services = createHost(), disk?: Disk): 
     bitmapCommands,
     sketches,
     json,
+    timeSeries,
     vectorSets,
     hashCommands,
     listCommands,

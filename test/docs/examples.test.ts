@@ -17,6 +17,7 @@ const PAGES = [
   'docs/hosts.md',
   'docs/arrays.md',
   'docs/json.md',
+  'docs/time-series.md',
   'docs/vector-sets.md',
   'docs/testing.md',
   'docs/ioredis-mock.md',

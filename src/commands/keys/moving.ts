@@ -12,8 +12,8 @@ import { databaseAt, refuseInCluster } from './database-argument.ts';
 const SAME_OBJECT = new CommandError('ERR source and destination objects are the same');
 
 /** Returns the type of what the key held before. */
-function settle(db: Database, key: Slice, draft: Value, expiresAtMs: Int64 | undefined): ValueType | undefined {
-  const oldType = db.place(key, draft);
+function settle(db: Database, key: Slice, draft: Value, expiresAtMs?: Int64, formerKey?: Slice): ValueType | undefined {
+  const oldType = db.place(key, draft, formerKey);
   if (expiresAtMs !== undefined) db.setExpiry(draft, expiresAtMs);
   return oldType;
 }
@@ -22,7 +22,7 @@ function settle(db: Database, key: Slice, draft: Value, expiresAtMs: Int64 | und
 function transfer({ args, db }: Call, value: Value, target: Database, key: Slice, verb: 'rename' | 'move'): void {
   const expiresAtMs = db.expiryOf(value);
   db.detach(value);
-  const oldType = settle(target, key, value, expiresAtMs);
+  const oldType = settle(target, key, value, expiresAtMs, args.at(1));
   db.vacated(args.at(1), `${verb}_from`);
   target.changed(value, `${verb}_to`, 1, 'g');
   target.notifyOverwritten(value, oldType);

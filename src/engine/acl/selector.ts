@@ -89,7 +89,7 @@ export class Selector {
     if (this.#keys !== 'all') {
       // Where the keys cannot be told, the call is malformed and its handler refuses it.
       for (const { index, flags } of command.keysIn(args) ?? []) {
-        if (!flags.includes('not_key') && !this.#allowsKey(args.at(index), flags)) return { reason: 'key', index };
+        if (!flags.includes('not_key') && !this.allowsKey(args.at(index), flags)) return { reason: 'key', index };
       }
     }
     const channelCount = this.#channels === 'all' ? 0 : (CHANNEL_COUNTS.get(command.name) ?? 0);
@@ -121,7 +121,7 @@ export class Selector {
     return [keys, this.#channels === 'all' ? '' : 'resetchannels', channels, commands].filter(Boolean).join(' ');
   }
 
-  #allowsKey(key: Slice, flags: readonly KeyFlag[]): boolean {
+  allowsKey(key: Slice, flags: readonly KeyFlag[]): boolean {
     if (this.#keys === 'all') return true;
     const writes = flags.includes('update') || flags.includes('insert') || flags.includes('delete');
     const needed = (flags.includes('access') ? READ : 0) | (writes ? WRITE : 0);

@@ -49,6 +49,14 @@ export class User {
     return this.#profile.selectors.some((selector) => selector.readsEveryKey && !selector.denial(command, args));
   }
 
+  /** For a call that finds its own keys, as a query does: tells which it may use so, or is undefined if it may all. */
+  keyFilterFor(command: Command, args: Args, flag: 'access' | 'delete'): ((key: Slice) => boolean) | undefined {
+    if (this.#isUnrestricted || (flag === 'access' && this.readsEveryKeyIn(command, args))) return undefined;
+    const selectors = this.#profile.selectors.filter((selector) => !selector.denial(command, args));
+    const flags = [flag];
+    return (key) => selectors.some((selector) => selector.allowsKey(key, flags));
+  }
+
   allowsChannel(name: Slice, isPattern: boolean): boolean {
     return this.#profile.selectors.some((selector) => selector.allowsChannel(name, isPattern));
   }

@@ -35,6 +35,8 @@ export interface KeyWait {
   readonly wakesOnDelete?: boolean;
   /** For a command that time alone can satisfy: is asked for each key by `checkDueKeys`. */
   readonly isDue?: DueCheck;
+  /** Answers when the time is up. By default that is a null array. */
+  readonly onTimeout?: Wait['onTimeout'];
 }
 
 export interface KeyWaiter {
@@ -103,7 +105,8 @@ export class Blocking {
   }
 
   /** Blocks the running command's client until a key is ready, or answers with a null array at once if it cannot block. */
-  waitForKeys(client: Client, { keys, type, timeoutMs, args, wakesOnDelete = false, isDue }: KeyWait): void {
+  waitForKeys(client: Client, wait: KeyWait): void {
+    const { keys, type, timeoutMs, args, wakesOnDelete = false, isDue, onTimeout } = wait;
     if (!client.canBlock) return client.reply.nullArray();
     if (this.#retrying?.client === client) {
       // It keeps its deadline and its place in every queue.
@@ -119,7 +122,7 @@ export class Blocking {
     if (isDue) this.#dueChecks.set(interests, isDue);
     this.suspend(client, {
       timeoutMs,
-      onTimeout: (reply) => reply.nullArray(),
+      onTimeout: onTimeout ?? ((reply) => reply.nullArray()),
       onEnd: () => {
         if (wakesOnDelete) this.#deleteWaiterCount--;
         this.#dueChecks.delete(interests);

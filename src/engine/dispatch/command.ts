@@ -37,6 +37,7 @@ export const ACL_CATEGORIES = [
   ],
   'bloom',
   'json',
+  'timeseries',
 ] as const;
 
 export type AclCategory = (typeof ACL_CATEGORIES)[number];
@@ -56,6 +57,7 @@ const GROUP_CATEGORIES = {
   geo: ['geo'],
   bloom: ['bloom'],
   json: ['json'],
+  timeseries: ['timeseries'],
   'vector-set': [],
   pubsub: [],
   transactions: ['transaction'],

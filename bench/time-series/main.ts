@@ -1,0 +1,96 @@
+// Measures TS.ADD against respite's own SET, the memory of a series, and how fast an aggregation reads it.
+import { Random } from '../../src/structures/random.ts';
+import { plain } from '../../test/support/replies.ts';
+import { startRespite } from '../../test/support/server-process.ts';
+import type { Target } from '../case.ts';
+import { fill } from '../load.ts';
+import { markdown, type Table } from '../markdown.ts';
+import { percentile } from '../percentile.ts';
+import { cpuSeconds } from '../usage.ts';
+
+const ROUNDS = 3;
+const KEYS = 1000;
+const WRITES = 160_000;
+const PIPELINE = 16;
+const CONNECTIONS = 8;
+const SAMPLES = 300_000;
+const SAMPLES_PER_COMMAND = 100;
+const QUERIES = 10;
+const START_MS = 1_767_225_600_000;
+
+const server = await startRespite();
+const connection = await server.connect();
+const writers = await Promise.all(Array.from({ length: CONNECTIONS }, () => server.connect()));
+const target: Target = { server, connection, scaled: (count) => count, startPeer: (args) => startRespite({ args }) };
+const random = new Random(1, 2, 3);
+
+/** After a round to warm up, the works take turns. Gives the median of the server's CPU seconds for each. */
+async function medianSeconds(...works: (() => Promise<unknown>)[]): Promise<number[]> {
+  const seconds = works.map((): number[] => []);
+  for (let round = 0; round <= ROUNDS; round++) {
+    for (const [i, work] of works.entries()) {
+      const before = await cpuSeconds(target);
+      await work();
+      seconds[i].push((await cpuSeconds(target)) - before);
+    }
+  }
+  return seconds.map((each) => percentile(each.slice(1), 0.5));
+}
+
+let sent = 0;
+
+/** Each connection has keys of its own, so that a key's timestamps rise. redis-benchmark cannot send such commands. */
+function writing(commandFor: (key: number, timeMs: number, value: number) => (string | number)[]) {
+  const sendAll = async (writer: (typeof writers)[number], index: number): Promise<void> => {
+    for (let done = 0; done < WRITES / CONNECTIONS; done += PIPELINE) {
+      const batch = Array.from({ length: PIPELINE }, () => {
+        const key = random.below(KEYS / CONNECTIONS) * CONNECTIONS + index;
+        return writer.call(...commandFor(key, START_MS + sent++, random.below(1000)));
+      });
+      for (const reply of await Promise.all(batch)) if (plain(reply) instanceof Error) throw plain(reply);
+    }
+  };
+  return () => Promise.all(writers.map(sendAll));
+}
+
+let level = 500;
+
+function drift(): number {
+  level += random.below(5) - 2;
+  return level;
+}
+
+const SHAPES: [name: string, valueAt: (index: number) => number][] = [
+  ['a counter', (index) => index],
+  ['a whole-number gauge that drifts', drift],
+  ['a gauge with one decimal', () => drift() / 10],
+  ['random doubles', () => random.fraction()],
+];
+
+const times: Table = [['CPU time', 'ns', 'against SET']];
+const series: Table = [['a sample a second', 'bytes a sample', 'million samples a second in avg']];
+
+try {
+  const seconds = await medianSeconds(
+    writing((key, _timeMs, value) => ['SET', `plain:${key}`, value]),
+    writing((key, timeMs, value) => ['TS.ADD', `series:${key}`, timeMs, value]),
+  );
+  for (const [i, name] of ['SET', 'TS.ADD'].entries())
+    times.push([name, ((seconds[i] * 1e9) / WRITES).toFixed(0), (seconds[i] / seconds[0]).toFixed(2)]);
+
+  for (const [name, valueAt] of SHAPES) {
+    await connection.call('TS.CREATE', name);
+    await fill(target, SAMPLES / SAMPLES_PER_COMMAND, (command) => {
+      const indexes = Array.from({ length: SAMPLES_PER_COMMAND }, (_, i) => command * SAMPLES_PER_COMMAND + i);
+      return ['TS.MADD', ...indexes.flatMap((index) => [name, START_MS + 1000 * index, String(valueAt(index))])];
+    });
+    const bytes = Number(plain(await connection.call('MEMORY', 'USAGE', name)));
+    const [querySeconds] = await medianSeconds(() =>
+      fill(target, QUERIES, () => ['TS.RANGE', name, '-', '+', 'AGGREGATION', 'avg', 3_600_000]),
+    );
+    series.push([name, (bytes / SAMPLES).toFixed(2), ((QUERIES * SAMPLES) / querySeconds / 1e6).toFixed(0)]);
+  }
+  console.log(`${markdown(times)}\n\n${markdown(series)}`);
+} finally {
+  await server.stop('SIGKILL');
+}
