@@ -32,7 +32,7 @@ interface Stretch {
  *     while (!snapshot.isDone) await write(snapshot.take());
  *
  * Make it and call `take` between commands. A keyspace has one at a time, which is done or cancelled
- * before the next is made. docs/snapshots.md explains how it works.
+ * before the next is made. docs/internals/snapshots.md explains how it works.
  */
 export class Snapshot {
   readonly keyCount: number;
