@@ -14,6 +14,7 @@ const PARTS = {
   replica: /^replication\/replica\/master-link\.ts$/,
   threads: /^(platform\/io-threads\/thread-pool|server\/thread\/server-thread)\.ts$/,
   http: /^server\/(rest|metrics)\/endpoint\.ts$/,
+  ui: /^server\/(node\/ui|ui\/ui-server)\.ts$/,
   testing: /^testing\/start-\w+\.ts$/,
   tools: /^cli\/\w+\/run-\w+\.ts$/,
 };

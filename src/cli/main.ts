@@ -7,6 +7,7 @@ import { runClient } from './client/run-client.ts';
 import { runCluster } from './cluster/run-cluster.ts';
 import { runInspect } from './inspect/run-inspect.ts';
 import { serve } from './serve.ts';
+import { runUi } from './ui/run-ui.ts';
 
 /** Each is named inside a function, so that a server does not load it. */
 const SUBCOMMANDS = new Map<string, (argv: string[]) => Promise<number>>([
@@ -14,6 +15,7 @@ const SUBCOMMANDS = new Map<string, (argv: string[]) => Promise<number>>([
   ['cli', (argv) => runClient(argv)],
   ['cluster', (argv) => runCluster(argv)],
   ['inspect', (argv) => runInspect(argv)],
+  ['ui', (argv) => runUi(argv)],
 ]);
 
 async function run(argv: string[]): Promise<number> {

@@ -25,6 +25,7 @@ Any other setting of redis.conf is given in the same way: see docs/configuration
 
 Other commands, each with its own --help:
   respite cli [command ...]               Send commands to a server, as redis-cli does
+  respite ui [url]                        Look inside a server in the browser
   respite backup <url> <file>             Save a dump of a running server
   respite inspect <url | path>            Find big keys, and what takes the memory
   respite cluster start | create | status Run, form or check a cluster

@@ -2,10 +2,10 @@ import type { Config } from '../engine/config/config.ts';
 import { dir } from '../engine/config/core-settings.ts';
 import { pathPart } from '../persistence/disk.ts';
 import { appenddirname, appendonly, dbfilename, save } from '../persistence/settings.ts';
+import { addressOf } from '../platform/endpoint.ts';
 import { inDirectory } from '../server/directory.ts';
 import type { OpenPort } from '../server/network.ts';
 import { unixsocket } from '../server/network-settings.ts';
-import { addressOf } from './client/endpoint.ts';
 
 const SCHEMES: Record<string, string | undefined> = {
   tcp: 'redis://',

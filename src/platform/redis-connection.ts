@@ -3,14 +3,10 @@ import { connect, isIP, type Socket } from 'node:net';
 import { addAbortSignal } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
 import { type CommandPart, encodeCommand } from '../protocol/encode-command.ts';
-import { ReplyParser, type RespValue } from '../protocol/reply-parser.ts';
+import type { RespValue } from '../protocol/reply-parser.ts';
+import { ReplyQueue } from '../protocol/reply-queue.ts';
 
 export type Endpoint = ({ port: number; host?: string } | { path: string }) & { tls?: ConnectionOptions };
-
-interface Reader {
-  resolve(reply: RespValue): void;
-  reject(error: Error): void;
-}
 
 /**
  * A small client of respite or Redis. Replies and pushes alike are handed out in the order they
@@ -18,24 +14,20 @@ interface Reader {
  */
 export class RedisConnection {
   readonly #socket: Socket;
-  readonly #parser = new ReplyParser();
-  #readers: Reader[] = [];
-  #served = 0;
-  #failure: Error | undefined;
+  readonly #replies = new ReplyQueue(() => this.#socket.destroy());
 
   private constructor(socket: Socket) {
     this.#socket = socket;
     socket.on('data', (chunk: Buffer) => {
-      this.#parser.push(chunk);
       // What nobody waits for stays with the server, so a slow subscriber's memory is bounded.
-      if (this.#readers.length === 0) socket.pause();
-      this.#deliver();
+      if (!this.#replies.isAwaited) socket.pause();
+      this.#replies.push(chunk);
     });
     // OpenSSL's messages are long, and their `reason` is the part that says something.
     socket.on('error', (cause: Error & { reason?: string }) =>
-      this.#fail(new Error(`Connection lost: ${cause.reason ?? cause.message}`, { cause })),
+      this.#replies.fail(new Error(`Connection lost: ${cause.reason ?? cause.message}`, { cause })),
     );
-    socket.on('end', () => this.#fail(new Error('Server closed the connection')));
+    socket.on('end', () => this.#replies.fail(new Error('Server closed the connection')));
   }
 
   /** The signal ends the attempt, or later the connection. */
@@ -52,7 +44,7 @@ export class RedisConnection {
   }
 
   get isOpen(): boolean {
-    return this.#failure === undefined;
+    return this.#replies.isOpen;
   }
 
   /** Sends a command without asking for its reply. */
@@ -66,11 +58,8 @@ export class RedisConnection {
 
   /** The next reply or push. Rejects only if the connection is lost. */
   read(): Promise<RespValue> {
-    return new Promise((resolve, reject) => {
-      this.#readers.push({ resolve, reject });
-      this.#socket.resume();
-      this.#deliver();
-    });
+    this.#socket.resume();
+    return this.#replies.read();
   }
 
   /** Sends a command and reads what comes next, be it an error reply. */
@@ -92,35 +81,6 @@ export class RedisConnection {
   }
 
   close(): void {
-    this.#fail(new Error('The connection is closed'));
-  }
-
-  #fail(error: Error): void {
-    this.#failure ??= error;
-    this.#socket.destroy();
-    this.#deliver();
-  }
-
-  #deliver(): void {
-    while (this.#served < this.#readers.length) {
-      const reply = this.#nextReply();
-      if (reply) this.#readers[this.#served++].resolve(reply);
-      else if (this.#failure) this.#readers[this.#served++].reject(this.#failure);
-      else break;
-    }
-    if (this.#served * 2 >= this.#readers.length) {
-      this.#readers = this.#readers.slice(this.#served);
-      this.#served = 0;
-    }
-  }
-
-  #nextReply(): RespValue | undefined {
-    try {
-      return this.#parser.next();
-    } catch (error) {
-      this.#failure ??= error as Error;
-      this.#socket.destroy();
-      return undefined;
-    }
+    this.#replies.fail(new Error('The connection is closed'));
   }
 }

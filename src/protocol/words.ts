@@ -39,7 +39,8 @@ function findClosingQuote(text: string, open: number): number | undefined {
   return undefined;
 }
 
-function resolveEscapes(quoted: string): string {
+/** The bytes that the inside of a double-quoted word stands for. */
+export function resolveEscapes(quoted: string): string {
   return quoted.replace(/\\(?:x([\da-fA-F]{2})|(.))/gs, (_, hex: string | undefined, letter: string) =>
     hex ? String.fromCharCode(Number.parseInt(hex, 16)) : (ESCAPED_CONTROLS[ESCAPE_LETTERS.indexOf(letter)] ?? letter),
   );

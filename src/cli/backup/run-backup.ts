@@ -1,8 +1,8 @@
 import { parseArgs } from 'node:util';
-import { addressOf } from '../client/endpoint.ts';
-import { bytesText } from '../inspect/wording.ts';
-import type { Responder } from '../remote/ask.ts';
-import { isClusterNode, mastersAmong, membersOf } from '../remote/cluster-view.ts';
+import { addressOf } from '../../platform/endpoint.ts';
+import { bytesText } from '../../remote/analysis/wording.ts';
+import type { Responder } from '../../remote/ask.ts';
+import { isClusterNode, mastersAmong, membersOf } from '../../remote/cluster-members.ts';
 import { parseTarget, type Target, URL_OPTIONS, URL_USAGE, urlOf } from '../remote/target.ts';
 import { visit } from '../remote/visit.ts';
 import { subcommand } from '../subcommand.ts';

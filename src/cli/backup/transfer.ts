@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type { RedisConnection } from '../../platform/redis-connection.ts';
+import { refusal } from '../../remote/ask.ts';
 import { VALKEY_VERSION_OPTION } from '../../replication/replica/handshake.ts';
-import { refusal } from '../remote/ask.ts';
 
 const MARK_BYTES = 40;
 const MAX_HEADER_BYTES = 4096;

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RedisConnection } from '../../platform/redis-connection.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';
+import { CommandHelp } from '../../remote/command-help.ts';
+import { redirectionIn } from '../../remote/redirection.ts';
+import type { TypedCommand } from '../../remote/typed-command.ts';
 import { InProcessClient } from '../../server/embedding/in-process-client.ts';
 import { pipesTo } from '../../server/embedding/pipe.ts';
 import { startEmbedding } from '../../server/embedding/start-embedding.ts';
-import { CommandHelp } from './command-help.ts';
 import type { ClientOptions } from './options.ts';
 import type { Output } from './output.ts';
-import { redirectionIn } from './redirection.ts';
 import type { Session } from './session.ts';
-import type { TypedCommand } from './typed-command.ts';
 
 const SUBSCRIBES = /^[ps]?subscribe$/;
 const UNSUBSCRIBES = /^[ps]?unsubscribe$/;

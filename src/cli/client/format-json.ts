@@ -1,6 +1,6 @@
 import type { RespValue } from '../../protocol/reply-parser.ts';
 import { quote } from '../../protocol/words.ts';
-import { formatRaw } from './format-reply.ts';
+import { formatRaw } from '../../remote/format-reply.ts';
 
 /** redis-cli's JSON, as latin1. Bytes pass as they are, unless `isAscii` has them escaped as on a terminal. */
 export function formatJson(reply: RespValue, isAscii: boolean): string {

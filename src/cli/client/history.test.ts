@@ -2,7 +2,8 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { HISTORY_LINES, History, mayHoldSecret } from './history.ts';
+import { mayHoldSecret } from '../../remote/secret-lines.ts';
+import { HISTORY_LINES, History } from './history.ts';
 
 function historyPath() {
   const dir = mkdtempSync(join(tmpdir(), 'respite-'));

@@ -1,17 +1,8 @@
 import { appendFileSync, chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { toByteString } from '../../protocol/bytes.ts';
-import { parseLine } from './typed-command.ts';
+import { mayHoldSecret } from '../../remote/secret-lines.ts';
 
 export const HISTORY_LINES = 1000;
 const OWNER_ONLY = 0o600;
-/** Matched against a command's words, joined by spaces. It errs towards forgetting. */
-const SECRET = /^(auth|acl setuser|(hello|migrate) .* auth2?|(config|sentinel) .*(pass|auth)\S*)( |$)/is;
-
-/** Whether a line may hold a password. One that cannot be split may. */
-export function mayHoldSecret(line: string): boolean {
-  const command = parseLine(toByteString(line));
-  return !command || SECRET.test(command.words.join(' '));
-}
 
 /** The lines typed at earlier prompts, in a file that only its owner can read. */
 export class History {

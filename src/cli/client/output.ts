@@ -1,6 +1,6 @@
 import type { RespValue } from '../../protocol/reply-parser.ts';
+import { formatForTerminal, formatRaw } from '../../remote/format-reply.ts';
 import { formatJson } from './format-json.ts';
-import { formatForTerminal, formatRaw } from './format-reply.ts';
 
 export type OutputForm = 'terminal' | 'raw' | 'json' | 'quoted-json';
 

@@ -2,10 +2,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { toByteString } from '../../protocol/bytes.ts';
+import { INVALID_LINE, isFarewell, parseLine } from '../../remote/typed-command.ts';
 import type { CommandRunner } from './command-runner.ts';
 import { HISTORY_LINES, History } from './history.ts';
 import type { Session } from './session.ts';
-import { INVALID_LINE, isFarewell, parseLine } from './typed-command.ts';
 
 /** Takes commands at a terminal until the user leaves. Ctrl-C stops a running command, or else leaves. */
 export async function runPrompt(session: Session, runner: CommandRunner): Promise<void> {

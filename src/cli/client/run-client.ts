@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { toByteString } from '../../protocol/bytes.ts';
+import { BYTE_ORDER_MARK, INVALID_LINE, isFarewell, parseLine } from '../../remote/typed-command.ts';
 import { CommandRunner } from './command-runner.ts';
 import { findBigKeys } from './modes/big-keys.ts';
 import { evalCommand } from './modes/eval.ts';
@@ -12,7 +13,6 @@ import { type ClientOptions, parseClientOptions, USAGE } from './options.ts';
 import { Output } from './output.ts';
 import { runPrompt } from './prompt.ts';
 import { Session } from './session.ts';
-import { BYTE_ORDER_MARK, INVALID_LINE, isFarewell, parseLine } from './typed-command.ts';
 
 /** Runs `respite cli` with the arguments after those words, and returns the exit code. */
 export async function runClient(argv: string[]): Promise<number> {

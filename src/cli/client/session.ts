@@ -1,9 +1,9 @@
+import { addressOf, connectTo } from '../../platform/endpoint.ts';
 import type { Endpoint, RedisConnection } from '../../platform/redis-connection.ts';
 import type { CommandPart } from '../../protocol/encode-command.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';
-import { addressOf, connectTo } from './endpoint.ts';
+import type { Redirection } from '../../remote/redirection.ts';
 import type { ClientOptions } from './options.ts';
-import type { Redirection } from './redirection.ts';
 
 /** A connection and what has been set up on it, so that a new one can take its place. Words are latin1. */
 export class Session {

@@ -1,6 +1,6 @@
 import type { NodeLine } from '../../cluster/setup/candidate.ts';
 import { SLOT_COUNT } from '../../protocol/slots.ts';
-import { countText } from '../inspect/wording.ts';
+import { countText } from '../../remote/analysis/wording.ts';
 
 /** What a node says of itself and of its cluster. */
 export interface Answer {

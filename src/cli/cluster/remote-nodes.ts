@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Candidate, viewOf } from '../../cluster/setup/candidate.ts';
 import type { Pause } from '../../cluster/setup/join.ts';
 import { MIN_MASTERS_FOR_FAILOVER } from '../../cluster/setup/plan.ts';
-import { addressOf, connectTo } from '../client/endpoint.ts';
+import { addressOf, connectTo } from '../../platform/endpoint.ts';
 import type { Access, Address } from './options.ts';
 
 const POLL_MS = 100;

@@ -1,8 +1,9 @@
 import type { NodeLine } from '../../cluster/setup/candidate.ts';
-import { addressOf } from '../client/endpoint.ts';
-import { bytesText, countText, numberText } from '../inspect/wording.ts';
-import { ask, countKeys, fieldsIn, printable } from '../remote/ask.ts';
-import { membersOf, targetOf } from '../remote/cluster-view.ts';
+import { addressOf } from '../../platform/endpoint.ts';
+import { bytesText, countText, numberText } from '../../remote/analysis/wording.ts';
+import { ask, countKeys, fieldsIn, printable } from '../../remote/ask.ts';
+import { membersOf } from '../../remote/cluster-members.ts';
+import { targetOf } from '../remote/member-target.ts';
 import type { Target } from '../remote/target.ts';
 import { visit } from '../remote/visit.ts';
 import { type Answer, countOwnedSlots, findProblems, type NodeStatus, ownedSlots } from './health.ts';

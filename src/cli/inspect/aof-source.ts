@@ -5,14 +5,14 @@ import { loadAof } from '../../persistence/aof/aof-loader.ts';
 import type { Disk } from '../../persistence/disk.ts';
 import { Persistence } from '../../persistence/feature.ts';
 import { toByteString } from '../../protocol/bytes.ts';
+import type { KeyListener, KeySource } from '../../remote/analysis/key-source.ts';
+import { walkKeys } from '../../remote/analysis/key-walk.ts';
 import { createConfig } from '../../server/assemble.ts';
 import { InProcessClient } from '../../server/embedding/in-process-client.ts';
 import { pipesTo } from '../../server/embedding/pipe.ts';
 import { createFeatures } from '../../server/features.ts';
 import { createHost } from '../../server/node/host.ts';
 import { Server } from '../../server/server.ts';
-import type { KeyListener, KeySource } from './key-source.ts';
-import { walkKeys } from './key-walk.ts';
 import { readOnlyDisk } from './read-only-disk.ts';
 
 export const MANIFEST_SUFFIX = '.manifest';

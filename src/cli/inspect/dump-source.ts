@@ -5,13 +5,13 @@ import { LoadedKey } from '../../keyspace/loaded-key.ts';
 import { describeSystemError } from '../../platform/system-error.ts';
 import { RdbDecoder } from '../../rdb/rdb-decoder.ts';
 import type { KeyHeader, RdbSink } from '../../rdb/rdb-sink.ts';
+import type { KeyListener, KeySource } from '../../remote/analysis/key-source.ts';
 import { asBuffer } from '../../runtime/node/bytes.ts';
 import { createConfig } from '../../server/assemble.ts';
 import { createFeatures } from '../../server/features.ts';
 import { createHost } from '../../server/node/host.ts';
 import { Server } from '../../server/server.ts';
 import { FIRST_MODULE_TYPE_ID } from '../../values/value-type.ts';
-import type { KeyListener, KeySource } from './key-source.ts';
 import { keyBytes, stringBytes, valueBytes } from './value-estimate.ts';
 
 const CHUNK_BYTES = 256 * 1024;

@@ -1,10 +1,11 @@
-import { addressOf } from '../client/endpoint.ts';
-import { isClusterNode, mastersAmong, membersOf, targetOf } from '../remote/cluster-view.ts';
+import { addressOf } from '../../platform/endpoint.ts';
+import { type Inspection, ONE_NODE, wholeCluster } from '../../remote/analysis/inspection.ts';
+import type { KeyListener, KeySource } from '../../remote/analysis/key-source.ts';
+import { walkKeys } from '../../remote/analysis/key-walk.ts';
+import { isClusterNode, mastersAmong, membersOf } from '../../remote/cluster-members.ts';
+import { targetOf } from '../remote/member-target.ts';
 import { type Target, urlOf } from '../remote/target.ts';
 import { visit } from '../remote/visit.ts';
-import { type Inspection, ONE_NODE, wholeCluster } from './inspection.ts';
-import type { KeyListener, KeySource } from './key-source.ts';
-import { walkKeys } from './key-walk.ts';
 
 export type LiveTarget = Target & {
   /** Undefined stands for all of them. */

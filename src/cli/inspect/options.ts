@@ -1,7 +1,8 @@
 import { parseArgs } from 'node:util';
+import { toByteString } from '../../protocol/bytes.ts';
+import { DEFAULT_REPORT_OPTIONS as DEFAULTS, type ReportOptions } from '../../remote/analysis/report.ts';
 import { parseCount, parseTarget, URL_OPTIONS, URL_USAGE } from '../remote/target.ts';
 import type { LiveTarget } from './live-source.ts';
-import type { ReportOptions } from './report.ts';
 
 export const USAGE = `Usage: respite inspect [options] <path | redis://[[user:]password@]host[:port][/db]>
 
@@ -37,11 +38,11 @@ const SIZE_UNITS = ['b', 'kb', 'mb', 'gb'];
 const OPTIONS = {
   format: { type: 'string', short: 'f' },
   output: { type: 'string', short: 'o' },
-  'big-string': { type: 'string', default: '10kb' },
-  'big-elements': { type: 'string', default: '5000' },
-  top: { type: 'string', default: '50' },
-  separator: { type: 'string', default: ':' },
-  depth: { type: 'string', default: '1' },
+  'big-string': { type: 'string', default: String(DEFAULTS.thresholds.stringBytes) },
+  'big-elements': { type: 'string', default: String(DEFAULTS.thresholds.elements) },
+  top: { type: 'string', default: String(DEFAULTS.top) },
+  separator: { type: 'string', default: DEFAULTS.prefixRule.separator },
+  depth: { type: 'string', default: String(DEFAULTS.prefixRule.depth) },
   node: { type: 'boolean', default: false },
   ...URL_OPTIONS,
 } as const;
@@ -61,7 +62,7 @@ export function parseInspectOptions(args: string[], env: NodeJS.ProcessEnv): Ins
       stringBytes: size('--big-string', values['big-string']),
       elements: parseCount('--big-elements', values['big-elements'], 0, Number.MAX_SAFE_INTEGER),
     },
-    prefixRule: { separator: Buffer.from(values.separator), depth: parseCount('--depth', values.depth, 1, 100) },
+    prefixRule: { separator: toByteString(values.separator), depth: parseCount('--depth', values.depth, 1, 100) },
     top: parseCount('--top', values.top, 1, 1_000_000),
   };
 }

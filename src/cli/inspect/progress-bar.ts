@@ -1,5 +1,5 @@
 import type { WriteStream } from 'node:tty';
-import { countText } from './wording.ts';
+import { countText } from '../../remote/analysis/wording.ts';
 
 const REDRAW_MS = 100;
 const BAR_COLUMNS = 30;

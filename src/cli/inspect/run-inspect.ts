@@ -1,6 +1,7 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { describeSystemError } from '../../platform/system-error.ts';
 import { toByteString } from '../../protocol/bytes.ts';
+import { buildReport, type Report } from '../../remote/analysis/report.ts';
 import { subcommand } from '../subcommand.ts';
 import { formatCsv } from './formats/csv.ts';
 import { formatPage } from './formats/page.ts';
@@ -8,7 +9,6 @@ import { formatTable } from './formats/table.ts';
 import { inspectionOfServer } from './live-source.ts';
 import { type Format, type InspectOptions, parseInspectOptions, USAGE } from './options.ts';
 import { ProgressBar } from './progress-bar.ts';
-import { buildReport, type Report } from './report.ts';
 import { inspectionOfPath } from './stored-data.ts';
 
 const DATA_FILE = /(\.(rdb|aof|manifest)|nodes\.conf)$/;

@@ -1,10 +1,10 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { describeSystemError } from '../../platform/system-error.ts';
+import { type Inspection, ONE_NODE, wholeCluster } from '../../remote/analysis/inspection.ts';
+import type { KeySource } from '../../remote/analysis/key-source.ts';
 import { AofSource, MANIFEST_SUFFIX } from './aof-source.ts';
 import { DumpSource } from './dump-source.ts';
-import { type Inspection, ONE_NODE, wholeCluster } from './inspection.ts';
-import type { KeySource } from './key-source.ts';
 
 const NODES_FILE = /^nodes.*\.conf$/;
 const AOF_PART = /\.\d+\.(base|incr)\.(aof|rdb)$/;

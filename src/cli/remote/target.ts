@@ -1,4 +1,4 @@
-import { addressOf } from '../client/endpoint.ts';
+import { addressOf } from '../../platform/endpoint.ts';
 import { type ClientOptions, parseClientOptions } from '../client/options.ts';
 
 /** A running server, and how to log in to it. */

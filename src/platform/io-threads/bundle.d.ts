@@ -3,3 +3,9 @@ declare module '*?bundle' {
   const source: string;
   export default source;
 }
+
+/** A page's entry and all that it imports, as one script and one style sheet. */
+declare module '*?page' {
+  const page: { readonly script: string; readonly style: string };
+  export default page;
+}

@@ -116,6 +116,13 @@ export interface ServerFile {
   read(): Promise<Uint8Array>;
 }
 
+export interface UiOptions {
+  /** By default, or if 0, a free one. */
+  readonly port?: number;
+  /** Refuses every command that could change the server. */
+  readonly readOnly?: boolean;
+}
+
 // biome-ignore lint/suspicious/noExplicitAny: ioredis wants a class with private members, which no other type matches.
 type IoredisConnector = any;
 
@@ -155,6 +162,8 @@ export interface EmbeddedServer extends AsyncDisposable {
   contents(): KeyContents[];
   /** Writes a dump of one moment to a file, while the server goes on serving. It needs no `dir`. */
   backup(path: string): Promise<void>;
+  /** Serves the web interface on loopback until the server closes, and resolves to its secret address. */
+  openUi(options?: UiOptions): Promise<string>;
   checkpoint(): Promise<Checkpoint>;
   /** Goes back to a checkpoint of this server, and clears the faults. Clients stay connected. */
   restore(checkpoint: Checkpoint): Promise<void>;

@@ -1,3 +1,4 @@
+import { openUi } from '#host/ui';
 import type { Config } from '../../engine/config/config.ts';
 import { dir } from '../../engine/config/core-settings.ts';
 import { urlAt } from '../../engine/config/own-url.ts';
@@ -98,6 +99,7 @@ function createHandle(
     record: () => record(engine.connections),
     contents: () => contentsOf(server),
     backup: (path) => backups.write(path),
+    openUi: (options) => openUi(server, openPipe, options),
     checkpoint: () => checkpoints.take(),
     restore: (checkpoint) => checkpoints.restore(checkpoint).then(() => faults.clear()),
     reset: () => checkpoints.reset().then(() => faults.clear()),

@@ -39,6 +39,7 @@ export async function startOnThread(options: ServerOptions): Promise<EmbeddedSer
     ...commandAccess(thread.openPipe),
     files: async () => (thread.whereabouts.dir === undefined ? [] : listFiles(thread.whereabouts.dir)),
     backup: async (path) => thread.invoke('backup', [resolveBackupPath(path)]),
+    openUi: (uiOptions) => thread.invoke('openUi', [uiOptions]),
     reset: () => thread.invoke('reset', []),
     close,
     [Symbol.asyncDispose]: close,

@@ -15,7 +15,7 @@ export interface Whereabouts extends Pick<EmbeddedServer, 'port' | 'restUrl' | '
 }
 
 /** The methods of the server's handle that are run on its thread as they are. */
-export type Method = 'backup' | 'reset' | 'close';
+export type Method = 'backup' | 'openUi' | 'reset' | 'close';
 
 export type ToThread =
   | { readonly type: 'open'; readonly pipe: number; readonly kind: PipeKind }

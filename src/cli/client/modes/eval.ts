@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describeSystemError } from '../../../platform/system-error.ts';
-import { BYTE_ORDER_MARK } from '../typed-command.ts';
+import { BYTE_ORDER_MARK } from '../../../remote/typed-command.ts';
 
 /** `--eval`: the EVAL of a file. A lone comma divides the keys from the arguments. Words are latin1. */
 export function evalCommand(path: string, words: readonly string[]): string[] {

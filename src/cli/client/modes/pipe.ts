@@ -3,12 +3,12 @@ import type { Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
 import { encodeCommand } from '../../../protocol/encode-command.ts';
 import { ReplyParser } from '../../../protocol/reply-parser.ts';
-import { ask } from '../../remote/ask.ts';
-import { formatRaw } from '../format-reply.ts';
+import { ask } from '../../../remote/ask.ts';
+import { formatRaw } from '../../../remote/format-reply.ts';
+import { BYTE_ORDER_MARK } from '../../../remote/typed-command.ts';
 import type { ClientOptions } from '../options.ts';
 import type { Output } from '../output.ts';
 import type { Session } from '../session.ts';
-import { BYTE_ORDER_MARK } from '../typed-command.ts';
 
 /** `--pipe`: sends standard input as it is, without waiting for replies, and counts them. Returns the exit code. */
 export async function pipeCommands(session: Session, output: Output, options: ClientOptions): Promise<number> {

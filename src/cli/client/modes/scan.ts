@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RedisConnection } from '../../../platform/redis-connection.ts';
 import type { RespValue } from '../../../protocol/reply-parser.ts';
-import { ask } from '../../remote/ask.ts';
-import { formatForTerminal, formatRaw } from '../format-reply.ts';
+import { ask } from '../../../remote/ask.ts';
+import { formatForTerminal, formatRaw } from '../../../remote/format-reply.ts';
 import type { ClientOptions } from '../options.ts';
 import type { Output } from '../output.ts';
 import type { Session } from '../session.ts';

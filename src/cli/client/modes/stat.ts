@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RespValue } from '../../../protocol/reply-parser.ts';
-import { accepted, countKeys, fieldsIn } from '../../remote/ask.ts';
+import { accepted, countKeys, fieldsIn } from '../../../remote/ask.ts';
 import type { ClientOptions } from '../options.ts';
 import type { Output } from '../output.ts';
 import type { Session } from '../session.ts';

@@ -1,6 +1,6 @@
-import type { Period } from '../expiry-times.ts';
-import type { Report } from '../report.ts';
-import { timeAfter } from '../wording.ts';
+import type { Period } from '../../../remote/analysis/expiry-times.ts';
+import type { Report } from '../../../remote/analysis/report.ts';
+import { timeAfter } from '../../../remote/analysis/wording.ts';
 
 const COLUMNS = ['section', 'db', 'name', 'type', 'keys', 'length', 'memoryBytes', 'expiresAt', 'until'] as const;
 

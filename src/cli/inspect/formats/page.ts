@@ -1,5 +1,5 @@
-import type { Report } from '../report.ts';
-import * as say from '../wording.ts';
+import type { Report } from '../../../remote/analysis/report.ts';
+import * as say from '../../../remote/analysis/wording.ts';
 import { html, type Markup } from './markup.ts';
 import { PAGE_STYLE } from './page-style.ts';
 

@@ -1,5 +1,5 @@
-import type { Report } from '../report.ts';
-import * as say from '../wording.ts';
+import type { Report } from '../../../remote/analysis/report.ts';
+import * as say from '../../../remote/analysis/wording.ts';
 
 const BAR_COLUMNS = 20;
 const EIGHTHS = ' ▏▎▍▌▋▊▉';

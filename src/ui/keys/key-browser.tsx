@@ -1,0 +1,195 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { fromByteString } from '../../protocol/bytes.ts';
+import { countText, numberText } from '../../remote/analysis/wording.ts';
+import { useShortcuts } from '../site/shortcut.ts';
+import { keyCount, useSite } from '../site/site.tsx';
+import { useLoad } from '../site/use-load.ts';
+import { escapeGlob } from '../text.ts';
+import { Button, SearchBox } from '../widgets/controls.tsx';
+import { useDialog } from '../widgets/dialog.tsx';
+import { Empty, Problem } from '../widgets/states.tsx';
+import { DeleteKeyDialog, NewKeyDialog } from './key-dialogs.tsx';
+import { placeOfKey, TYPES } from './key-facts.ts';
+import { KeyList } from './key-list.tsx';
+import { KeyPanel } from './key-panel.tsx';
+import { KeyScan } from './key-scan.ts';
+import './keys.css';
+
+/** A database of up to this many keys is listed again whenever their number changes, and every few seconds. */
+const FOLLOWED_KEYS = 1000;
+const FOLLOW_MS = 3000;
+
+export function KeyBrowser(): VNode {
+  const site = useSite();
+  const { client, survey, place, go } = site;
+  const { search = '', type, key } = place;
+  const [revision, setRevision] = useState(0);
+  const refresh = (): void => setRevision((before) => before + 1);
+  const total = keyCount(site);
+  const listing = useListing(search, type, total, revision);
+  const [dialog, openDialog] = useDialog();
+  const searchBox = useRef<HTMLInputElement>(null);
+  const tree = useRef<HTMLDivElement>(null);
+  useShortcuts((pressed) => {
+    if (pressed === '/') searchBox.current?.select();
+    return pressed === '/';
+  });
+
+  const onGone = (name: string): void => {
+    listing.forget(name);
+    if (name === key) go(placeOfKey(undefined), 'replace');
+  };
+  const onNamed = (name: string): void => {
+    listing.remember(name);
+    go(placeOfKey(name));
+  };
+  const create = (): void => openDialog((close) => <NewKeyDialog onCreated={onNamed} onClose={close} />);
+  const remove = (name: string): void => {
+    if (!survey.isReadOnly)
+      openDialog((close) => <DeleteKeyDialog name={name} onDeleted={() => onGone(name)} onClose={close} />);
+  };
+  const isFiltered = search !== '' || type !== undefined;
+  const { keys, isComplete, isLoading, error } = listing;
+  return (
+    <div class={`key-browser ${key === undefined ? '' : 'has-key'}`}>
+      <section class="key-side" aria-label="Key list">
+        <div class="toolbar">
+          <SearchBox
+            label="Search keys"
+            value={search}
+            inputRef={searchBox}
+            onChange={(text) => go({ search: text || undefined }, 'replace')}
+            onArrowDown={() => tree.current?.focus()}
+          />
+          <select
+            aria-label="Type"
+            value={type ?? ''}
+            onChange={(event) => go({ type: event.currentTarget.value || undefined }, 'replace')}
+          >
+            <option value="">All types</option>
+            {[...TYPES].map(([name, [title]]) => (
+              <option key={name} value={name}>
+                {title}
+              </option>
+            ))}
+          </select>
+          {!survey.isReadOnly && <Button icon="plus" label="New key" kind="primary" onClick={create} />}
+        </div>
+        <Problem error={error} />
+        {keys.length > 0 ? (
+          <KeyList
+            key={client.db}
+            keys={keys}
+            isComplete={isComplete}
+            treeRef={tree}
+            revision={revision}
+            onDelete={remove}
+            onSearchFolder={(prefix) => go({ search: `${escapeGlob(fromByteString(prefix))}*` })}
+          />
+        ) : !isComplete ? (
+          <div class="spacer" />
+        ) : isFiltered ? (
+          <Empty icon="search" title="No key matches">
+            A search finds the names that contain it. With * or ? it is a pattern for the whole name.
+          </Empty>
+        ) : (
+          <Empty icon="key" title="This database is empty">
+            Keys will appear here as they are written.
+            {!survey.isReadOnly && (
+              <Button icon="plus" onClick={create}>
+                Create a key
+              </Button>
+            )}
+          </Empty>
+        )}
+        <footer>
+          <output>
+            {isComplete && !isFiltered
+              ? countText(keys.length, 'key')
+              : `${numberText(keys.length)} of ${countText(total, 'key')}`}
+            {!isComplete &&
+              isFiltered &&
+              ` · ${Math.min(99, Math.floor((100 * listing.visited) / Math.max(1, total)))}% searched`}
+          </output>
+          {!isComplete && !error && (
+            <Button disabled={isLoading} onClick={listing.loadMore}>
+              {isLoading ? 'Scanning…' : 'Load more'}
+            </Button>
+          )}
+          <Button icon="refresh" label="List the keys again" kind="quiet" onClick={refresh} />
+        </footer>
+      </section>
+      {key === undefined ? (
+        <div class="key-panel">
+          <Empty icon="key" title="Choose a key">
+            <span>
+              <kbd>/</kbd> searches · <kbd>↑</kbd> <kbd>↓</kbd> move · <kbd>Enter</kbd> opens
+            </span>
+          </Empty>
+        </div>
+      ) : (
+        <KeyPanel
+          key={`${client.db} ${client.keyHolders} ${key}`}
+          name={key}
+          onDelete={() => remove(key)}
+          onRenamed={(name) => {
+            listing.forget(key);
+            onNamed(name);
+          }}
+        />
+      )}
+      {dialog}
+    </div>
+  );
+}
+
+interface Listing {
+  readonly keys: readonly string[];
+  readonly isComplete: boolean;
+  readonly visited: number;
+  readonly isLoading: boolean;
+  readonly error: Error | undefined;
+  loadMore(): void;
+  /** These two keep the list right after the reader's own change, without losing the pages that were loaded. */
+  remember(key: string): void;
+  forget(key: string): void;
+}
+
+function useListing(search: string, type: string | undefined, total: number, revision: number): Listing {
+  const { client } = useSite();
+  const subject = [client, String(client.keyHolders), search, type];
+  const isFollowed = total <= FOLLOWED_KEYS;
+  const inputs = [...subject, revision, isFollowed && total];
+  // A holder, since a followed database gets a new scan each time round.
+  const current = useMemo(() => ({ scan: new KeyScan(client, search, type) }), inputs);
+  const [found, setFound] = useState({ keys: [] as string[], isComplete: false, visited: 0 });
+  useLayoutEffect(() => setFound({ keys: [], isComplete: false, visited: 0 }), subject);
+  const publish = ({ keys, isComplete, visited }: KeyScan): void => setFound({ keys: [...keys], isComplete, visited });
+  const { isLoading, error, reload } = useLoad(
+    async (signal) => {
+      if (isFollowed && current.scan.isComplete) current.scan = new KeyScan(client, search, type);
+      const { scan } = current;
+      const show = (): void => void (signal.aborted || publish(scan));
+      // The old list of a followed database stays until the new one is whole, so that nothing flickers.
+      await scan.fill(signal, () => isFollowed || show()).finally(() => (scan.visited > 0 ? show() : undefined));
+    },
+    [current],
+    isFollowed ? FOLLOW_MS : undefined,
+  );
+  const change = (action: (scan: KeyScan) => void): void => {
+    action(current.scan);
+    if (current.scan.visited > 0) publish(current.scan);
+  };
+  return {
+    ...found,
+    isLoading,
+    error,
+    loadMore() {
+      current.scan.wantMore();
+      reload();
+    },
+    remember: (key) => change(({ keys }) => keys.add(key)),
+    forget: (key) => change(({ keys }) => keys.delete(key)),
+  };
+}

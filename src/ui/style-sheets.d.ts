@@ -1,0 +1,2 @@
+/** `build/page-build.js` gathers the style sheets that a page imports. */
+declare module '*.css' {}
