@@ -61,7 +61,6 @@ export const DATA_GROUPS: Group[] = [
         'SET s {a}; SET t a; BITOP ONE x s <t>; DEL s t x',
         'PFADD x <e#>; PFCOUNT x; DEL x',
         'PFCOUNT <k#>; PFMERGE x <k#>; DEL x',
-        'BF.MADD x <e#>; DEL x',
       ],
     },
   },

@@ -6,6 +6,18 @@ const NAMES_IN_USE = 3000;
 /** After so many draws one name retires and a new one comes into use. */
 const DRAWS_PER_NAME = 20;
 const VALUE_BYTES = [8, 8, 8, 30, 30, 64, 64, 200, 200, 1000, 4000];
+const SKETCHES = ['cuckoo', 'counts', 'leaders', 'digest'];
+/** Creating a sketch that exists is an error, and so is adding to a filter that is full. */
+const SKETCHING = `
+  redis.pcall('CF.ADD', KEYS[1], ARGV[1])
+  if ARGV[2] % 2 == 0 then redis.call('CF.DEL', KEYS[1], ARGV[1]) end
+  redis.pcall('CMS.INITBYDIM', KEYS[2], 200, 4)
+  redis.call('CMS.INCRBY', KEYS[2], ARGV[1], 1)
+  redis.pcall('TOPK.RESERVE', KEYS[3], 10)
+  redis.call('TOPK.ADD', KEYS[3], ARGV[1])
+  redis.pcall('TDIGEST.CREATE', KEYS[4], 'COMPRESSION', 20)
+  redis.call('TDIGEST.ADD', KEYS[4], ARGV[2])
+  return redis.call('TDIGEST.QUANTILE', KEYS[4], 0.99)`;
 const RATE_LIMITER = `
   local count = redis.call('INCR', KEYS[1])
   if count == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[1]) end
@@ -30,6 +42,7 @@ export class Traffic {
     () => [['SETBIT', this.name('bitmap'), this.#random.below(20_000), 1]],
     () => [['PFADD', this.name('visitors'), ...this.#some(() => [this.#draws + this.#member()])]],
     () => [['BF.ADD', this.name('seen'), this.#member()]],
+    () => [['EVAL', SKETCHING, 4, ...SKETCHES.map((kind) => this.name(kind)), this.#member(), this.#ttlMs()]],
     () => [['GEOADD', this.name('places'), this.#random.fraction(), this.#random.fraction(), this.#member()]],
     () => [['GEOSEARCH', this.name('places'), 'FROMLONLAT', 0.5, 0.5, 'BYRADIUS', 30, 'km', 'ASC']],
     () => [['HSET', this.name('hash'), ...this.#some(() => [this.#member(), this.#member()])]],

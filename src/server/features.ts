@@ -68,7 +68,7 @@ export function createFeatures(services: Services = createHost(), disk?: Disk): 
     dumpCommands(services.dialer),
     stringCommands,
     bitmapCommands,
-    sketches,
+    sketches(() => persistence.loading.aux),
     json,
     timeSeries,
     vectorSets,

@@ -73,6 +73,8 @@ export interface ValueType<V extends Value = Value> {
   readonly rdb: RdbForm<V>;
   /** As commands, for an AOF without a preamble. A type that no commands can build says 'RESTORE'. */
   readonly rewrite: Writer<V, KeyCommands> | 'RESTORE';
+  /** For a value that Redis's COPY refuses. */
+  refusesCopy?(value: ReadOnly<V>): boolean;
   /**
    * For `server.contents()`. What has no order of its own is sorted. `text` decodes bytes, and `hides` says whether
    * a part with this expiry time is to be left out.

@@ -17,6 +17,10 @@ export const VALUES: Record<string, string[]> = {
   array: ['ARSET @ # m#'],
   json: ["EVAL redis.call('JSON.SET',KEYS[1],'$','{}','NX')redis.call('JSON.SET',KEYS[1],ARGV[1],'[1]') 1 @ $.m#"],
   bloom: ['BF.ADD @ m#'],
+  cuckoo: ['CF.RESERVE @ 1000000', 'CF.ADD @ m#'],
+  cms: ['CMS.INITBYDIM @ 10 2', 'CMS.INCRBY @ m# 1'],
+  topk: ['TOPK.RESERVE @ 100', 'TOPK.ADD @ m#'],
+  tdigest: ['TDIGEST.CREATE @', 'TDIGEST.ADD @ #'],
 };
 
 /** The groups whose commands take keys of any type. They are given a set. */
@@ -103,6 +107,13 @@ export const CALLS: Record<string, string[]> = {
   sort: ['@ ALPHA STORE result'],
   debug: ['DIGEST-VALUE @'],
   'bf.reserve': ['result 0.01 N'],
+  'cf.reserve': ['result N'],
+  'cms.initbydim': ['result N 1'],
+  'cms.initbyprob': ['result 0.0001 0.1'],
+  'cms.merge': ['@ 1 @'],
+  'topk.reserve': ['result N'],
+  'tdigest.create': ['result COMPRESSION N'],
+  'tdigest.trimmed_mean': ['@ 0 1'],
   'config|set': ['hz 10'],
 };
 
@@ -114,7 +125,7 @@ export const TURNED_AWAY: Record<string, RegExp> = {
   'it takes a number, which cannot be huge': /^(incr|decr)/,
   'its table for two huge strings is past proto-max-bulk-len': /^lcs$/,
   'it takes two series, and nothing that can be huge': /^ts\.(create|delete)rule$/,
-  'it needs a payload': /^restore/,
+  'it needs a payload': /^restore|\.loadchunk$/,
   'it needs a script to be loaded, and then takes its arguments as EVAL does': /^(evalsha|fcall)/,
   'it needs another configuration': /^(object\|freq$|module\||cluster\||trimslots$)/,
 };

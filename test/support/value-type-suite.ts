@@ -68,7 +68,9 @@ export function describeValueType({ type, write, writesToFill = 150, config, fea
       const { engine, run, random } = filled();
       const before = plainOf(engine, 'a');
       expect(run('RESTORE', 'restored', 0, run('DUMP', 'a') as string)).toBe('OK');
-      expect([run('COPY a copy'), run('RENAME copy renamed')]).toEqual([1, 'OK']);
+      if (type.refusesCopy) run('RESTORE', 'copy', 0, run('DUMP', 'a') as string);
+      else expect(run('COPY a copy')).toBe(1);
+      expect(run('RENAME copy renamed')).toBe('OK');
       const digest = run('DEBUG DIGEST-VALUE a');
       for (let i = 0; i < 40; i++) run(...write('a', random));
       run('DEL a');

@@ -102,6 +102,7 @@ export function movingCommands(databases: readonly Database[]): CommandSpec[] {
       if (target === db && args.at(1).equals(args.at(2))) throw SAME_OBJECT;
       const value = db.read(args.at(1));
       if (!value || (!replaces && target.edit(args.at(2)))) return reply.integer(0);
+      if (value.type.refusesCopy?.(value)) throw new CommandError('ERR not supported for this module key');
       const twin = db.draftCopy(value);
       const oldType = settle(target, args.at(2), twin, db.expiryOf(value));
       target.changed(twin, 'copy_to', 1, 'g');

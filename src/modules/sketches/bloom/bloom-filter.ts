@@ -1,159 +1,157 @@
 import { CommandError } from '../../../protocol/command-error.ts';
-import { Slice } from '../../../protocol/slice.ts';
-import type { Arena } from '../../../structures/arena/arena.ts';
-import type { Walk } from '../../../structures/arena/evacuation.ts';
+import type { Slice } from '../../../protocol/slice.ts';
 import type { Pointer } from '../../../structures/arena/pointer.ts';
-import type { Freezer, FrozenBytes } from '../../../structures/freezing/freezer.ts';
-import { Hasher } from '../../../structures/hash-table/hasher.ts';
+import { Word64 } from '../../../structures/word64.ts';
 import type { Cell } from '../../../values/cell.ts';
-import type { Digest } from '../../../values/digest.ts';
-import { Value } from '../../../values/value.ts';
-import type { BloomShape } from './chain.ts';
-import * as bloomChain from './chain.ts';
-import * as bloomLayer from './layer.ts';
+import { demandSize, Sketch } from '../sketch.ts';
+import { type Hashing, NARROW_HASHING, WIDE_HASHING } from './hashing.ts';
+import { type BloomLayout, type Layer, MAX_LAYERS, Option, planLayer } from './layout.ts';
+import { PRIVATE_HASHING, planPrivateLayer } from './private-format.ts';
 
-// The keys and the limit are fixed, so that a replica or a file gives the same answers as its source.
-const FIRST_HASHER = new Hasher(0x626c6f6f, 0x6d2d3031);
-const SECOND_HASHER = new Hasher(0x626c6f6f, 0x6d2d3032);
-/** For the bits of all layers together: the size of the longest string. */
-const MAX_BYTES = 512 * 1024 * 1024;
+const OPTIONS = 0;
+const EXPANSION = 1;
+const ITEM_COUNT = 2;
+const FIELD_COUNT = 3;
+
+const CAPACITY = 0;
+const ERROR_RATE = 1;
+const PROBE_COUNT = 2;
+const BITS_PER_ITEM = 3;
+const BIT_COUNT = 4;
+const BIT_COUNT_LOG = 5;
+const LAYER_ITEMS = 6;
+const LAYER_FIELD_COUNT = 7;
 
 const FULL = new CommandError('ERR non scaling filter is full');
-const TOO_BIG = new CommandError('ERR operation exceeds bloom object memory limit');
+const TOO_MANY_LAYERS = new CommandError('ERR Maximum expansions reached');
 
 /**
- * A scalable Bloom filter. When its last layer is full it adds a bigger one with half the error rate,
- * so that the rates of all layers sum to less than the one that was asked for.
- *
- * All of its state is `shape`, `length` and the bits of each layer: to rebuild one, `reserve` with the
- * first two and write into `bitsOf`.
+ * A scalable Bloom filter, with a part for each layer. When its last layer is full it adds a bigger one with half
+ * the error rate, so that the rates of all layers sum to less than the one that was asked for.
  */
-export class BloomFilter extends Value {
-  declare readonly reads: 'freezeLayers' | 'has' | 'capacity' | 'shape' | 'layerCount';
-  readonly encoding = 'raw';
-  readonly isSpent = false;
-  readonly #arena: Arena;
-  readonly #bits = new Slice();
+export class BloomFilter extends Sketch {
+  declare readonly reads: 'has' | 'layout' | 'isPrivate' | 'partCount' | 'bytesOf' | 'freeze';
+  readonly #first = new Word64();
+  readonly #second = new Word64();
 
   constructor(cell: Cell) {
-    super(cell);
-    this.#arena = cell.arena;
+    super(cell, FIELD_COUNT, LAYER_FIELD_COUNT);
   }
 
   /** The items that were new when they were added. */
   get length(): number {
-    return bloomChain.itemCount(this.#arena, this.cell.pointer);
+    return this.field(ITEM_COUNT);
   }
 
-  /** The items that fit before another layer is needed. */
-  get capacity(): number {
-    return bloomChain.totalCapacity(this.#arena, this.cell.pointer);
+  get isPrivate(): boolean {
+    return (this.field(OPTIONS) & Option.private) !== 0;
   }
 
-  get shape(): BloomShape {
-    return bloomChain.shape(this.#arena, this.cell.pointer);
+  get layout(): BloomLayout {
+    const layers = Array.from({ length: this.partCount }, (_, index) => this.#layerAt(index));
+    return { options: this.field(OPTIONS), expansion: this.field(EXPANSION), itemCount: this.length, layers };
   }
 
-  /** 0 until `reserve`. */
-  get layerCount(): number {
-    return bloomChain.layerCount(this.#arena, this.cell.pointer);
-  }
-
-  /** Gives a new filter its shape, and the layers that it has with so many items. Throws if they would be too big. */
-  reserve(shape: BloomShape, itemCount = 0): void {
-    bloomChain.setShape(this.#arena, this.cell.pointer, shape);
-    do this.#addLayer();
-    while (this.capacity < itemCount);
-    bloomChain.setItemCount(this.#arena, this.cell.pointer, itemCount);
-  }
-
-  /** A layer's bits, for reading or writing in place. */
-  bitsOf(index: number): Slice {
-    return bloomLayer.bits(this.#arena, this.#layerAt(index), this.#bits);
-  }
-
-  freezeLayers(freezer: Freezer): FrozenBytes[] {
-    return Array.from({ length: this.layerCount }, (_, index) =>
-      freezer.bytes(this.#layerAt(index), this.bitsOf(index)),
+  /** Gives a new filter its layers, with no bit set. */
+  build({ options, expansion, layers }: BloomLayout, maxBytes: number): void {
+    demandSize(
+      layers.reduce((sum, { byteCount }) => sum + byteCount, 0),
+      maxBytes,
     );
+    this.configure(options, expansion);
+    for (const layer of layers) this.addLayer(layer);
+  }
+
+  configure(options: number, expansion: number): void {
+    this.setField(OPTIONS, options);
+    this.setField(EXPANSION, expansion);
+  }
+
+  addLayer(layer: Layer, maxBytes?: number): void {
+    const part = this.addPart(layer.byteCount, maxBytes);
+    this.setPartField(part, CAPACITY, layer.capacity);
+    this.setPartField(part, ERROR_RATE, layer.errorRate);
+    this.setPartField(part, PROBE_COUNT, layer.probeCount);
+    this.setPartField(part, BITS_PER_ITEM, layer.bitsPerItem);
+    this.setPartField(part, BIT_COUNT, layer.bitCount);
+    this.setPartField(part, BIT_COUNT_LOG, layer.bitCountLog);
+    this.countItems(layer.itemCount);
+  }
+
+  /** Counts items as being in the last layer. */
+  countItems(count: number): void {
+    const part = this.partAt(this.partCount - 1);
+    this.setPartField(part, LAYER_ITEMS, this.partField(part, LAYER_ITEMS) + count);
+    this.addToField(ITEM_COUNT, count);
   }
 
   has(item: Slice): boolean {
-    return this.#has(FIRST_HASHER.hash(item), SECOND_HASHER.hash(item));
-  }
-
-  /** Returns whether the item is new. Throws, with nothing changed, if it needs a layer that cannot be had. */
-  add(item: Slice): boolean {
-    const first = FIRST_HASHER.hash(item);
-    const second = SECOND_HASHER.hash(item);
-    if (this.#has(first, second)) return false;
-    if (this.length === this.capacity) this.#addLayer();
-    bloomLayer.add(this.#arena, this.#layerAt(this.layerCount - 1), first, second);
-    bloomChain.setItemCount(this.#arena, this.cell.pointer, this.length + 1);
-    return true;
-  }
-
-  initialize(): void {
-    this.cell.pointer = bloomChain.create(this.#arena);
-  }
-
-  copyTo(target: BloomFilter): void {
-    target.reserve(this.shape, this.length);
-    for (let index = 0; index < this.layerCount; index++) {
-      const { block, start } = target.bitsOf(index);
-      this.bitsOf(index).copyTo(block, start);
-    }
-  }
-
-  addTo(digest: Digest): void {
-    const { errorRate, capacity, expansion } = this.shape;
-    digest.mix(`${errorRate} ${capacity} ${expansion} ${this.length}`);
-    for (let index = 0; index < this.layerCount; index++) digest.mix(this.bitsOf(index));
-  }
-
-  memoryBytes(): number {
-    let bytes = this.#arena.sizeOf(this.cell.pointer);
-    for (let index = 0; index < this.layerCount; index++) bytes += this.#arena.sizeOf(this.#layerAt(index));
-    return bytes;
-  }
-
-  *compact(): Walk {
-    this.cell.relocate();
-    for (let index = 0; index < this.layerCount; index++) {
-      bloomChain.relocateLayer(this.#arena, this.cell.pointer, index);
-      yield;
-    }
-  }
-
-  dispose(steps: number): boolean {
-    return bloomChain.dispose(this.#arena, this.cell.pointer, steps);
-  }
-
-  #has(first: number, second: number): boolean {
-    for (let index = this.layerCount - 1; index >= 0; index--) {
-      if (bloomLayer.has(this.#arena, this.#layerAt(index), first, second)) return true;
-    }
+    const hashing = this.#hashing;
+    hashing.hash(item, this.#first, this.#second);
+    for (let index = this.partCount - 1; index >= 0; index--) if (this.#isIn(this.partAt(index), hashing)) return true;
     return false;
   }
 
-  #addLayer(): void {
-    const { cell, layerCount } = this;
-    const { errorRate, capacity, expansion } = this.shape;
-    if (layerCount > 0 && expansion === 0) throw FULL;
-    let layerCapacity = capacity;
-    let layerRate = expansion === 0 ? errorRate : errorRate / 2;
-    let usedBytes = 0;
-    for (let index = 0; index < layerCount; index++) {
-      usedBytes += this.bitsOf(index).length;
-      layerCapacity *= expansion;
-      layerRate /= 2;
-    }
-    if (usedBytes + bloomLayer.bytesFor(layerCapacity, layerRate) > MAX_BYTES) throw TOO_BIG;
-    cell.pointer = bloomChain.widen(this.#arena, cell.pointer);
-    bloomChain.push(this.#arena, cell.pointer, bloomLayer.create(this.#arena, layerCapacity, layerRate), layerCapacity);
+  /** Returns whether the item is new. Throws, with nothing changed, if it needs a layer that cannot be had. */
+  add(item: Slice, maxBytes: number): boolean {
+    if (this.has(item)) return false;
+    const last = this.partAt(this.partCount - 1);
+    if (this.partField(last, LAYER_ITEMS) >= this.partField(last, CAPACITY)) this.#grow(maxBytes);
+    this.#putIn(this.partAt(this.partCount - 1), this.#hashing);
+    this.countItems(1);
+    return true;
   }
 
-  #layerAt(index: number): Pointer {
-    return bloomChain.layerAt(this.#arena, this.cell.pointer, index);
+  get #hashing(): Hashing {
+    const options = this.field(OPTIONS);
+    if (options & Option.wideHash) return WIDE_HASHING;
+    return options & Option.private ? PRIVATE_HASHING : NARROW_HASHING;
+  }
+
+  // These two are about the item that was hashed last.
+
+  #isIn(layer: Pointer, hashing: Hashing): boolean {
+    const { bytes } = this.arena.block(layer);
+    const start = this.startOf(layer);
+    const bitCount = this.partField(layer, BIT_COUNT);
+    for (let probe = (this.partField(layer, PROBE_COUNT) | 0) - 1; probe >= 0; probe--) {
+      const bit = hashing.bitFor(this.#first, this.#second, probe, bitCount);
+      if ((bytes[start + ((bit / 8) | 0)] & (1 << (bit & 7))) === 0) return false;
+    }
+    return true;
+  }
+
+  #putIn(layer: Pointer, hashing: Hashing): void {
+    const { bytes } = this.arena.block(layer);
+    const start = this.startOf(layer);
+    const bitCount = this.partField(layer, BIT_COUNT);
+    for (let probe = (this.partField(layer, PROBE_COUNT) | 0) - 1; probe >= 0; probe--) {
+      const bit = hashing.bitFor(this.#first, this.#second, probe, bitCount);
+      const offset = (bit / 8) | 0;
+      this.beforeChange(layer, offset, 1);
+      bytes[start + offset] |= 1 << (bit & 7);
+    }
+  }
+
+  #grow(maxBytes: number): void {
+    if (this.field(OPTIONS) & Option.nonScaling) throw FULL;
+    const { capacity, errorRate } = this.#layerAt(this.partCount - 1);
+    if (errorRate / 2 === 0 || this.partCount === MAX_LAYERS) throw TOO_MANY_LAYERS;
+    const plan = this.isPrivate ? planPrivateLayer : planLayer;
+    this.addLayer(plan(capacity * this.field(EXPANSION), errorRate / 2), maxBytes);
+  }
+
+  #layerAt(index: number): Layer {
+    const part = this.partAt(index);
+    return {
+      capacity: this.partField(part, CAPACITY),
+      errorRate: this.partField(part, ERROR_RATE),
+      probeCount: this.partField(part, PROBE_COUNT),
+      bitsPerItem: this.partField(part, BITS_PER_ITEM),
+      bitCount: this.partField(part, BIT_COUNT),
+      bitCountLog: this.partField(part, BIT_COUNT_LOG),
+      byteCount: this.bytesOf(index).length,
+      itemCount: this.partField(part, LAYER_ITEMS),
+    };
   }
 }
