@@ -8,7 +8,14 @@ import { Stage } from './stage.ts';
 import { TIME_SERIES_GROUPS } from './time-series-groups.ts';
 import { VECTOR_GROUPS } from './vector-groups.ts';
 
-const GROUPS = [...DATA_GROUPS, ...JSON_GROUPS, ...SKETCH_GROUPS, ...TIME_SERIES_GROUPS, ...VECTOR_GROUPS, ...CLIENT_GROUPS];
+const GROUPS = [
+  ...DATA_GROUPS,
+  ...JSON_GROUPS,
+  ...SKETCH_GROUPS,
+  ...TIME_SERIES_GROUPS,
+  ...VECTOR_GROUPS,
+  ...CLIENT_GROUPS,
+];
 const USAGE = `Usage: npm run bench:scaling -- [group ...]
 
 Runs commands at a size n and at ten times that, and fails if their time or memory grows faster than documented.
