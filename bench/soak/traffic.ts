@@ -5,6 +5,7 @@ export type Command = (string | number)[];
 const NAMES_IN_USE = 3000;
 /** After so many draws one name retires and a new one comes into use. */
 const DRAWS_PER_NAME = 20;
+const DRAWS_PER_INDEX = 20_000;
 const VALUE_BYTES = [8, 8, 8, 30, 30, 64, 64, 200, 200, 1000, 4000];
 const SKETCHES = ['cuckoo', 'counts', 'leaders', 'digest'];
 /** Creating a sketch that exists is an error, and so is adding to a filter that is full. */
@@ -60,6 +61,7 @@ export class Traffic {
     () => this.#documentWork(this.name('document')),
     () => this.#seriesWork(this.name('series')),
     () => this.#vectorWork(this.name('vectors')),
+    () => this.#searchWork(this.name('article')),
     () => this.#streamWork(this.name('stream')),
     () => [['PEXPIRE', this.name(this.#pick(['hash', 'set', 'zset', 'list', 'stream'])), this.#ttlMs()]],
     () => [['UNLINK', this.name(this.#pick(['string', 'hash', 'zset']))]],
@@ -148,6 +150,20 @@ export class Traffic {
       ['VADD', key, ...vector, this.#member(), 'EF', 20, 'SETATTR', JSON.stringify({ draw: this.#draws })],
       ['VSIM', key, ...vector, 'FILTER', `.draw % ${1 + this.#random.below(9)} == 0`],
       ['VREM', key, this.#member()],
+    ];
+  }
+
+  #searchWork(key: string): Command[] {
+    const index = `index:${Math.floor(this.#draws / DRAWS_PER_INDEX)}`;
+    const schema = 'text TEXT tag TAG rank NUMERIC v VECTOR HNSW 6 TYPE UINT8 DIM 2 DISTANCE_METRIC L2'.split(' ');
+    const vector = String(10 + this.#random.below(90));
+    const create = `return redis.pcall('FT.CREATE', unpack(ARGV)) and 1`;
+    return [
+      ['EVAL', create, 0, index, 'PREFIX', 1, key.slice(0, -3), 'TEMPORARY', 5, 'SCHEMA', ...schema],
+      ['HSET', key, 'text', `${this.#member()} draw${this.#draws}s`, 'tag', key, 'rank', this.#draws, 'v', vector],
+      ['FT.SEARCH', index, `${this.#random.below(400)} | @rank:[${this.#draws - 500} inf]`],
+      ['FT.AGGREGATE', index, '*=>[KNN 5 @v $v]', 'PARAMS', 2, 'v', vector, 'DIALECT', 2],
+      ['FT.SUGADD', this.name('hints'), this.#member(), 1, 'INCR'],
     ];
   }
 

@@ -94,6 +94,10 @@ export class Member {
     const { clientList, connections, dispatcher, guards, pubsub } = engine;
     const { bus, clientModes } = this;
     guards.toggle('slot', new Router(engine, this, keySlots).guard, true);
+    engine.identity.holdsAllOf = (slot) => {
+      const { myself, slots } = bus.topology;
+      return slots.isWhollyWith(myself.master ?? myself, slot);
+    };
     dispatcher.settled.listen(keySlots.forget);
     bus.rerouted.listen(() => {
       redirectBlockedClients(engine, this);

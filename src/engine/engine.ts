@@ -132,7 +132,7 @@ export class Engine {
     this.clock = clock;
     this.timer = timer;
     this.log = log;
-    this.identity = { mode: slotting ? 'cluster' : 'standalone', isReplica: () => false };
+    this.identity = { mode: slotting ? 'cluster' : 'standalone', isReplica: () => false, holdsAllOf: () => true };
     const time = new RunTime(clock);
     this.#time = time;
     this.deferred = new DeferredFeatures(deferred, (part) => {

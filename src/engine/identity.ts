@@ -2,4 +2,6 @@
 export interface Identity {
   mode: 'standalone' | 'cluster' | 'sentinel';
   isReplica: () => boolean;
+  /** Whether all keys of a slot, or of every slot, are here or nowhere. Only in a cluster are some elsewhere. */
+  holdsAllOf: (slot?: number) => boolean;
 }

@@ -15,7 +15,7 @@ interface BigValue {
 }
 
 /** Shows the arena every allocation of a keyspace, and follows those that it moves. */
-export function* compactKeyspace({ databases, gate }: Keyspace): Walk {
+export function* compactKeyspace({ databases, gate, compactions }: Keyspace): Walk {
   // SWAPDB hands a table to another database, and a flush to the reclaimer.
   for (const keys of databases.map((db) => db.keys)) {
     let owner = databases.find((db) => db.keys === keys);
@@ -24,6 +24,7 @@ export function* compactKeyspace({ databases, gate }: Keyspace): Walk {
       if (owner.keys !== keys) owner = databases.find((db) => db.keys === keys);
     }
   }
+  for (const compact of compactions) yield* compact();
 }
 
 function* compactTable(keys: KeyTable, gate: Gate): Walk {

@@ -69,8 +69,8 @@ export class Gate {
   readonly fieldDropped = new Signal<number, Slice, Slice>();
   /** A database was flushed or swapped, and has other keys now. */
   readonly databaseReplaced = new Signal<number>();
-  /** FLUSHDB or FLUSHALL ran. */
-  readonly flushed = new Signal();
+  /** FLUSHDB or FLUSHALL ran, on the databases with these numbers. */
+  readonly flushed = new Signal<readonly number[]>();
 
   constructor(store: ValueStore, time: DataTime) {
     this.store = store;

@@ -1,3 +1,4 @@
+import type { Walk } from '../structures/arena/evacuation.ts';
 import type { ValueStore } from '../values/value-store.ts';
 import type { AuxiliaryRecord } from './auxiliary-record.ts';
 import { Database } from './database.ts';
@@ -10,6 +11,8 @@ export class Keyspace {
   readonly databases: readonly Database[];
   /** What features save beside the keys. */
   readonly auxiliaryRecords: AuxiliaryRecord[] = [];
+  /** Each relocates what a feature has in the arena beside the keys. */
+  readonly compactions: (() => Walk)[] = [];
   readonly #slotting: Slotting | undefined;
 
   constructor(store: ValueStore, time: DataTime, databaseCount: number, slotting?: Slotting) {
@@ -30,7 +33,7 @@ export class Keyspace {
       this.gate.reclaimer.reclaimTable(old, isLazy);
       this.gate.databaseReplaced.emit(db.index);
     }
-    this.gate.flushed.emit();
+    this.gate.flushed.emit(databases.map(({ index }) => index));
     if (tables) this.#applyAuxiliaryRecords();
   }
 

@@ -8,6 +8,11 @@ import { Signal } from './signal.ts';
 const IMMEDIATE_STEPS = 64;
 const SLICE_STEPS = 512;
 
+/** Something beside the keys, such as an index. `dispose` is as a value's. */
+export interface Structure {
+  dispose(steps: number): boolean;
+}
+
 /** Frees what has left the keyspace: small things at once, big ones a slice at a time, so that no command waits. */
 export class Reclaimer {
   /** Values that had to wait or were flushed lazily, and are freed by now. */
@@ -20,6 +25,7 @@ export class Reclaimer {
   readonly #cell: Cell;
   readonly #entries: Pointer[] = [];
   readonly #tables: KeyTable[] = [];
+  readonly #structures: Structure[] = [];
   /** The keys that are still in those tables. */
   #tableKeys = 0;
 
@@ -32,7 +38,7 @@ export class Reclaimer {
   }
 
   get isBusy(): boolean {
-    return this.#entries.length + this.#tables.length > 0;
+    return this.#entries.length + this.#tables.length + this.#structures.length > 0;
   }
 
   get hasChores(): boolean {
@@ -66,6 +72,12 @@ export class Reclaimer {
     this.backlogged.emit();
   }
 
+  reclaimStructure(structure: Structure): void {
+    if (structure.dispose(SLICE_STEPS)) return;
+    this.#structures.push(structure);
+    this.backlogged.emit();
+  }
+
   /** Frees for some tens of microseconds. Returns false once nothing is left. */
   step(): boolean {
     this.#doChores(IMMEDIATE_STEPS);
@@ -76,8 +88,10 @@ export class Reclaimer {
         this.#entries.pop();
         this.freedObjects++;
       }
-    } else if (table?.dispose(SLICE_STEPS, this.#reclaimKey)) {
-      this.#tables.pop();
+    } else if (table) {
+      if (table.dispose(SLICE_STEPS, this.#reclaimKey)) this.#tables.pop();
+    } else if (this.#structures.at(-1)?.dispose(IMMEDIATE_STEPS)) {
+      this.#structures.pop();
     }
     return this.isBusy || this.hasChores;
   }

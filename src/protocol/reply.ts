@@ -246,6 +246,11 @@ export class Reply {
     if (this.#openGap(position, frame.length)) frame.copyTo(this.buffer.block, position);
   }
 
+  /** The same for an integer. */
+  insertInteger(value: number, position: number): void {
+    this.#aggregate(INTEGER, value, position);
+  }
+
   /** Takes back everything written since `position`. */
   rewind(position: number): void {
     this.buffer.length = Math.min(position, this.buffer.length);

@@ -34,6 +34,7 @@ import { transactions } from '../commands/transactions.ts';
 import type { Feature } from '../engine/engine.ts';
 import type { Services } from '../engine/host.ts';
 import { json } from '../modules/json/feature.ts';
+import { search } from '../modules/search/feature.ts';
 import { sketches } from '../modules/sketches/feature.ts';
 import { timeSeries } from '../modules/time-series/feature.ts';
 import { vectorSets } from '../modules/vector-sets/feature.ts';
@@ -72,6 +73,7 @@ export function createFeatures(services: Services = createHost(), disk?: Disk): 
     json,
     timeSeries,
     vectorSets,
+    search,
     hashCommands,
     listCommands,
     setCommands,

@@ -36,6 +36,12 @@ export class SlotMap {
     return isOwn && (this.migratingTo.size === 0 || !this.migratingTo.has(slot));
   }
 
+  /** Whether a node owns a slot, or every slot, and none of their keys is known to be moving. */
+  isWhollyWith(node: ClusterNode, slot?: number): boolean {
+    if (slot !== undefined) return this.ownerOf(slot) === node && !this.migratingTo.has(slot);
+    return this.isComplete && this.owners.size === 1 && this.owners.has(node) && this.migratingTo.size === 0;
+  }
+
   ownerOf(slot: number): ClusterNode | undefined {
     return this.#ownerBySlot[slot];
   }

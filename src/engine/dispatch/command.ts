@@ -42,6 +42,7 @@ export const ACL_CATEGORIES = [
   'tdigest',
   'json',
   'timeseries',
+  'search',
 ] as const;
 
 export type AclCategory = (typeof ACL_CATEGORIES)[number];
@@ -67,6 +68,8 @@ const GROUP_CATEGORIES = {
   json: ['json'],
   timeseries: ['timeseries'],
   'vector-set': [],
+  search: ['search'],
+  suggestion: ['search'],
   pubsub: [],
   transactions: ['transaction'],
   connection: ['connection'],

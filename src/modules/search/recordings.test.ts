@@ -1,0 +1,9 @@
+import { testRecording } from '../../../test/support/recordings.ts';
+
+testRecording('search');
+testRecording('search.load');
+const EXACT_COUNT = 'COUNT_DISTINCTISH is exact here, and Redis estimates 3 where there are 5 or 6';
+testRecording('aggregate', {
+  excused: { 'reduce/count_distinctish/1': EXACT_COUNT, 'reduce/count_distinctish/2': EXACT_COUNT },
+});
+testRecording('valkey-search');
