@@ -3,8 +3,8 @@ import { type Complexity, GROWTH, type Group } from './case.ts';
 import { CLIENT_GROUPS } from './client-groups.ts';
 import { DATA_GROUPS } from './data-groups.ts';
 import { JSON_GROUPS } from './json-groups.ts';
-import { SKETCH_GROUPS } from './sketch-groups.ts';
 import { SEARCH_GROUPS } from './search-groups.ts';
+import { SKETCH_GROUPS } from './sketch-groups.ts';
 import { Stage } from './stage.ts';
 import { TIME_SERIES_GROUPS } from './time-series-groups.ts';
 import { VECTOR_GROUPS } from './vector-groups.ts';
@@ -14,7 +14,8 @@ const GROUPS = [
   ...JSON_GROUPS,
   ...SKETCH_GROUPS,
   ...TIME_SERIES_GROUPS,
-  ...VECTOR_GROUPS, ...SEARCH_GROUPS,
+  ...VECTOR_GROUPS,
+  ...SEARCH_GROUPS,
   ...CLIENT_GROUPS,
 ];
 const USAGE = `Usage: npm run bench:scaling -- [group ...]
