@@ -3,20 +3,22 @@ import { Random } from '../../src/structures/random.ts';
 import { plain } from '../../test/support/replies.ts';
 import { startRespite } from '../../test/support/server-process.ts';
 import type { Target } from '../case.ts';
-import { fill } from '../load.ts';
+import { benchmark, fill, RANDOM } from '../load.ts';
 import { markdown, type Table } from '../markdown.ts';
 import { percentile } from '../percentile.ts';
 import { cpuSeconds } from '../usage.ts';
 
 const ROUNDS = 3;
 const KEYS = 1000;
-const WRITES = 160_000;
+const WRITES = 128_000;
 const PIPELINE = 16;
 const CONNECTIONS = 8;
 const SAMPLES = 300_000;
 const SAMPLES_PER_COMMAND = 100;
 const QUERIES = 10;
 const START_MS = 1_767_225_600_000;
+
+type Work = () => Promise<unknown>;
 
 const server = await startRespite();
 const connection = await server.connect();
@@ -25,7 +27,7 @@ const target: Target = { server, connection, scaled: (count) => count, startPeer
 const random = new Random(1, 2, 3);
 
 /** After a round to warm up, the works take turns. Gives the median of the server's CPU seconds for each. */
-async function medianSeconds(...works: (() => Promise<unknown>)[]): Promise<number[]> {
+async function medianSeconds(...works: Work[]): Promise<number[]> {
   const seconds = works.map((): number[] => []);
   for (let round = 0; round <= ROUNDS; round++) {
     for (const [i, work] of works.entries()) {
@@ -53,6 +55,11 @@ function writing(commandFor: (key: number, timeMs: number, value: number) => (st
   return () => Promise.all(writers.map(sendAll));
 }
 
+function flooding(...command: string[]): Work {
+  return () =>
+    benchmark(command, { requests: WRITES, pipeline: PIPELINE, connections: CONNECTIONS, keyspace: 10 * KEYS })(target);
+}
+
 let level = 500;
 
 function drift(): number {
@@ -64,19 +71,30 @@ const SHAPES: [name: string, valueAt: (index: number) => number][] = [
   ['a counter', (index) => index],
   ['a whole-number gauge that drifts', drift],
   ['a gauge with one decimal', () => drift() / 10],
-  ['random doubles', () => random.fraction()],
+  ['random fractions of 32 bits', () => random.fraction()],
 ];
 
-const times: Table = [['CPU time', 'ns', 'against SET']];
+const times: Table = [['CPU time', 'ns', 'ns for SET', 'ratio']];
 const series: Table = [['a sample a second', 'bytes a sample', 'million samples a second in avg']];
 
+async function compare(name: string, work: Work, baseline: Work): Promise<void> {
+  const [ns, baselineNs] = (await medianSeconds(work, baseline)).map((seconds) => (seconds * 1e9) / WRITES);
+  times.push([name, ns.toFixed(0), baselineNs.toFixed(0), (ns / baselineNs).toFixed(2)]);
+}
+
 try {
-  const seconds = await medianSeconds(
-    writing((key, _timeMs, value) => ['SET', `plain:${key}`, value]),
+  await compare(
+    'TS.ADD with rising timestamps',
     writing((key, timeMs, value) => ['TS.ADD', `series:${key}`, timeMs, value]),
+    writing((key, _timeMs, value) => ['SET', `plain:${key}`, value]),
   );
-  for (const [i, name] of ['SET', 'TS.ADD'].entries())
-    times.push([name, ((seconds[i] * 1e9) / WRITES).toFixed(0), (seconds[i] / seconds[0]).toFixed(2)]);
+  // A key may be drawn twice in a millisecond.
+  await connection.call('CONFIG', 'SET', 'ts-duplicate-policy', 'last');
+  await compare(
+    'TS.ADD with *, from redis-benchmark',
+    flooding('TS.ADD', `clocked:${RANDOM}`, '*', RANDOM),
+    flooding('SET', `key:${RANDOM}`, RANDOM),
+  );
 
   for (const [name, valueAt] of SHAPES) {
     await connection.call('TS.CREATE', name);
