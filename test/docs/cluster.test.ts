@@ -12,8 +12,8 @@ test('the guide in docs/cluster.md runs as it is written, on free ports', { time
     /\b700([1-6])\b/g,
     (_, place) => String(firstPort + Number(place) - 1),
   );
-  const blocks = Array.from(page.matchAll(/^```(sh)?\n(.*?)^```/gms), ([, isScript, text]) => ({ isScript, text }));
-  const script = blocks.flatMap(({ isScript, text }) => (isScript ? [text] : [])).join('');
+  const blocks = Array.from(page.matchAll(/^```(\w*)\n(.*?)^```/gms), ([, language, text]) => ({ language, text }));
+  const script = blocks.flatMap(({ language, text }) => (language === 'sh' ? [text] : [])).join('');
   const cwd = scratchDirectory({ respite: '#!/bin/sh\nexec "$NODE" "$CLI" "$@"\n' });
   chmodSync(`${cwd}/respite`, 0o755);
   const env = { ...process.env, PATH: `${cwd}:${process.env.PATH}`, NODE: RESPITE[0], CLI: RESPITE[1] };
