@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -11,21 +11,9 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
  * In these pages, each `ts` or `js` block is a whole program that must end by itself, without an error. A block that
  * opens with a file's name, as in `// vitest.config.js`, is that file, beside each program of its page.
  */
-const PAGES = [
-  'README.md',
-  'docs/embedding.md',
-  'docs/hosts.md',
-  'docs/arrays.md',
-  'docs/json.md',
-  'docs/time-series.md',
-  'docs/vector-sets.md',
-  'docs/testing.md',
-  'docs/ioredis-mock.md',
-  'docs/upstash.md',
-  'docs/sharing.md',
-  'docs/backup.md',
-  'docs/errors.md',
-].filter((page) => existsSync(join(ROOT, page)));
+const PAGES = ['README.md', 'README.zh-CN.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)]
+  // The toolkit's examples need a running server, which test/toolkit/examples.test.ts gives them.
+  .filter((page) => page.endsWith('.md') && page !== 'docs/toolkit.md');
 
 const examples = PAGES.flatMap((page) => {
   const text = readFileSync(join(ROOT, page), 'utf8');

@@ -18,10 +18,11 @@ import { checkPackage, createPackageFromTarballData } from '@arethetypeswrong/co
 import { build } from 'esbuild';
 import { publint } from 'publint';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { brokenLinks } from '../support/markdown-links.ts';
 import { ServerProcess } from '../support/server-process.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const SOURCES = /^(build|src|\.gitignore|LICENSE|README\.md|package.*\.json|rolldown\.config\.js|tsconfig.*\.json)$/;
+const SOURCES = /^(build|docs|examples|src|\.gitignore|LICENSE|.*\.md|package.*\.json|rolldown\.config\.js|tsconfig.*\.json)$/;
 const BUILD_TOOLS = ['@noble/hashes', 'pathe', '@types/node', 'rolldown', 'typescript'];
 const TEST_TOOLS = ['jest', 'jest-environment-jsdom', 'jsdom', 'vitest', 'bullmq', 'redis', '@upstash', '@vercel'];
 const TIMEOUT_MS = 400_000;
@@ -115,6 +116,13 @@ describe('the tarball', { timeout: TIMEOUT_MS }, () => {
     expect(messages).toEqual([]);
     const bytes = new Uint8Array(readFileSync(tarball));
     expect((await checkPackage(createPackageFromTarballData(bytes))).problems).toEqual([]);
+  });
+
+  test('has the docs, and every link in them works', () => {
+    const installed = join(project, 'node_modules/respite');
+    const pages = readdirSync(installed, { recursive: true }).filter((path) => path.endsWith('.md'));
+    expect(pages).toContain(join('docs', 'testing.md'));
+    expect(brokenLinks(installed, pages)).toEqual([]);
   });
 
   test('works by import, by require and as an executable', () => expectToWork(project));
