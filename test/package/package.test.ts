@@ -22,7 +22,8 @@ import { brokenLinks } from '../support/markdown-links.ts';
 import { ServerProcess } from '../support/server-process.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const SOURCES = /^(build|docs|examples|src|\.gitignore|LICENSE|.*\.md|package.*\.json|rolldown\.config\.js|tsconfig.*\.json)$/;
+const SOURCES =
+  /^(build|docs|examples|src|\.gitignore|LICENSE|.*\.md|package.*\.json|rolldown\.config\.js|tsconfig.*\.json)$/;
 const BUILD_TOOLS = ['@noble/hashes', 'pathe', '@types/node', 'rolldown', 'typescript'];
 const TEST_TOOLS = ['jest', 'jest-environment-jsdom', 'jsdom', 'vitest', 'bullmq', 'redis', '@upstash', '@vercel'];
 const TIMEOUT_MS = 400_000;
