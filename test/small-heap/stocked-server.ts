@@ -36,7 +36,7 @@ export class StockedServer {
       if (!this.#sizes.has(key)) await this.#fill(key, VALUES[group], key === group ? HUGE : 1);
       // Copying takes long, so a copy stays for as long as it has about its size.
       const isWorn = forWriting && Math.abs((await this.#sizeOf(0, key)) / this.#sizes.get(key) - 1) > 0.02;
-      if (isWorn) await this.#call(1, 'COPY', key, key, 'DB', '0', 'REPLACE');
+      if (isWorn) await this.#copy(key);
     }
   }
 
@@ -53,6 +53,16 @@ export class StockedServer {
       if (/^-/m.test(end)) throw new Error(`${line} failed: ${end}`);
     }
     this.#sizes.set(key, await this.#sizeOf(1, key));
+  }
+
+  /** COPY refuses a sketch, which goes through a dump instead. */
+  async #copy(key: string): Promise<void> {
+    const connection = this.#connection;
+    await connection.call('SELECT', '1');
+    if ((await connection.send(['COPY', key, key, 'DB', '0', 'REPLACE'])).type !== 'error') return;
+    const payload = Buffer.from(plain(await connection.call('DUMP', key)) as string, 'latin1');
+    await connection.call('SELECT', '0');
+    await connection.call('RESTORE', key, '0', payload, 'REPLACE');
   }
 
   async #sizeOf(db: number, key: string): Promise<number> {
