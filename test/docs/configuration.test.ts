@@ -8,17 +8,22 @@ const INTRODUCTION = `# Configuration
 
 <!-- Generated from the settings table by \`npm run docs\`. -->
 
-respite takes redis-server's arguments and redis.conf. It reads the file, then standard input if \`-\` is given, then the command line, and the last value of a setting counts.
+This page lists every setting. They have the same names as in Redis, which calls them _directives_, so your \`redis.conf\` works as it is. You can give a setting in four ways:
 
-\`\`\`
-respite [redis.conf] [--directive value ...] [-]
-\`\`\`
+| where | example |
+| --- | --- |
+| on the command line | \`respite --maxmemory 256mb\` |
+| in a file | the line \`maxmemory 256mb\`, and \`respite redis.conf\` |
+| in code | \`createServer({ config: { maxmemory: '256mb' } })\` |
+| on a running server | \`CONFIG SET maxmemory 256mb\` |
 
-A mistake stops the start-up with its file, line and cause. A value that asks for something that respite does not do is refused, never ignored. A size takes a unit: \`k\`, \`m\` and \`g\` count in thousands, and \`kb\`, \`mb\` and \`gb\` in 1024s.
+The server reads the file, then standard input if \`-\` is given, then the command line. The last value of a setting counts.
 
-\`CONFIG SET\` changes a setting while the server runs, unless it is fixed; a protected one needs \`enable-protected-configs\`. \`CONFIG REWRITE\` saves the changes to the file. It leaves included files alone, and puts what overrides them after the last \`include\`.
+If a setting is wrong, the server does not start, and names the file, the line and the cause. It also refuses a value that asks for something that respite does not do. A size takes a unit: \`k\`, \`m\` and \`g\` count in thousands, and \`kb\`, \`mb\` and \`gb\` in 1024s.
 
-\`createServer({ config })\` takes the same directives. Its defaults are a free port on 127.0.0.1 and no log, and it ignores what concerns the process: \`daemonize\`, \`pidfile\`, \`supervised\`, \`oom-score-adj\`, the title and signals.
+The column "CONFIG SET" says whether a setting can change while the server runs: a _fixed_ one cannot, and a _protected_ one needs \`enable-protected-configs\`. \`CONFIG REWRITE\` saves the changes to the file. It leaves included files alone, and puts what overrides them after the last \`include\`.
+
+In \`createServer()\`, the defaults are a free port on 127.0.0.1 and no log. It ignores the settings that concern the whole process: \`daemonize\`, \`pidfile\`, \`supervised\`, \`oom-score-adj\`, the title and signals.
 `;
 
 function table(title: string, head: string[], rows: string[][]): string {
