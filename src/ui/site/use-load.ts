@@ -35,7 +35,7 @@ export function useLoad<Value>(
   latestLoad.current = load;
   useEffect(() => {
     const stale = new AbortController();
-    let timer: number | undefined;
+    let timer: ReturnType<typeof setTimeout> | undefined;
     const attempt = async (): Promise<void> => {
       const outcome = await latestLoad.current(stale.signal).then(
         (value) => ({ value, error: undefined }),
