@@ -58,7 +58,8 @@ export function LessonView({ lesson, index, language, linkToStep, next, hasRun, 
           <nav class="step-links" aria-label={words.steps}>
             {text.steps.map((each, at) => (
               <a
-                key={each.title} class="step-link"
+                key={each.title}
+                class="step-link"
                 href={linkToStep(at)}
                 title={each.title}
                 aria-label={`${at + 1}. ${each.title}`}
