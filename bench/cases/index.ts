@@ -15,7 +15,6 @@ import { redis8Cases } from './redis-8.ts';
 import { replicationCases } from './replication.ts';
 import { scriptCases } from './scripts.ts';
 import { sizeCases } from './sizes.ts';
-import { sketchCases } from './sketches.ts';
 import { specialTypeCases } from './special-types.ts';
 import { streamCases } from './streams.ts';
 import { stringCases } from './strings.ts';
@@ -32,7 +31,6 @@ export const CASES: readonly Case[] = [
   ...streamCases,
   ...redis8Cases,
   ...vectorSetCases,
-  ...sketchCases,
   publishCase,
   ...scriptCases,
   ...memoryCases,

@@ -9,7 +9,7 @@ const ELEMENTS = 100_000;
 const PIPELINED = { requests: 500_000, pipeline: 16 };
 const HEAVY = { requests: 50_000, pipeline: 16 };
 
-export function pipelined(
+function pipelined(
   name: string,
   needs: string,
   line: string,

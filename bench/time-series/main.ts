@@ -5,10 +5,8 @@ import { startRespite } from '../../test/support/server-process.ts';
 import type { Target } from '../case.ts';
 import { benchmark, fill, RANDOM } from '../load.ts';
 import { markdown, type Table } from '../markdown.ts';
-import { percentile } from '../percentile.ts';
-import { cpuSeconds } from '../usage.ts';
+import { medianSeconds, type Work } from '../turns.ts';
 
-const ROUNDS = 3;
 const KEYS = 1000;
 const WRITES = 128_000;
 const PIPELINE = 16;
@@ -18,26 +16,11 @@ const SAMPLES_PER_COMMAND = 100;
 const QUERIES = 10;
 const START_MS = 1_767_225_600_000;
 
-type Work = () => Promise<unknown>;
-
 const server = await startRespite();
 const connection = await server.connect();
 const writers = await Promise.all(Array.from({ length: CONNECTIONS }, () => server.connect()));
 const target: Target = { server, connection, scaled: (count) => count, startPeer: (args) => startRespite({ args }) };
 const random = new Random(1, 2, 3);
-
-/** After a round to warm up, the works take turns. Gives the median of the server's CPU seconds for each. */
-async function medianSeconds(...works: Work[]): Promise<number[]> {
-  const seconds = works.map((): number[] => []);
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const [i, work] of works.entries()) {
-      const before = await cpuSeconds(target);
-      await work();
-      seconds[i].push((await cpuSeconds(target)) - before);
-    }
-  }
-  return seconds.map((each) => percentile(each.slice(1), 0.5));
-}
 
 let sent = 0;
 
@@ -78,7 +61,7 @@ const times: Table = [['CPU time', 'ns', 'ns for SET', 'ratio']];
 const series: Table = [['a sample a second', 'bytes a sample', 'million samples a second in avg']];
 
 async function compare(name: string, work: Work, baseline: Work): Promise<void> {
-  const [ns, baselineNs] = (await medianSeconds(work, baseline)).map((seconds) => (seconds * 1e9) / WRITES);
+  const [ns, baselineNs] = (await medianSeconds(target, work, baseline)).map((seconds) => (seconds * 1e9) / WRITES);
   times.push([name, ns.toFixed(0), baselineNs.toFixed(0), (ns / baselineNs).toFixed(2)]);
 }
 
@@ -103,7 +86,7 @@ try {
       return ['TS.MADD', ...indexes.flatMap((index) => [name, START_MS + 1000 * index, String(valueAt(index))])];
     });
     const bytes = Number(plain(await connection.call('MEMORY', 'USAGE', name)));
-    const [querySeconds] = await medianSeconds(() =>
+    const [querySeconds] = await medianSeconds(target, () =>
       fill(target, QUERIES, () => ['TS.RANGE', name, '-', '+', 'AGGREGATION', 'avg', 3_600_000]),
     );
     series.push([name, (bytes / SAMPLES).toFixed(2), ((QUERIES * SAMPLES) / querySeconds / 1e6).toFixed(0)]);
