@@ -11,8 +11,10 @@ import { refusal } from './arguments.ts';
 
 /** A string in a Set or an array, beyond its characters. */
 export const TEXT_HEAP_BYTES = 96;
-/** A filter with its Set, and the scan of its postings. */
+/** A filter with its Set. */
 const FILTER_HEAP_BYTES = 768;
+/** The rarest matcher is looked for among so many. */
+const COMPARED_MATCHERS = 16;
 
 /** Asks that a series has a label with one of some values, or with any if none are given; or that it has not. */
 export interface Filter {
@@ -68,7 +70,7 @@ export class Finder {
   matching(call: Call, filters: readonly Filter[]): string[] {
     const matchers = filters.filter(isMatcher);
     if (matchers.length === 0) throw refusal('please provide at least one matcher');
-    return this.#keysOf(call, this.#owners(prefixesOf(this.#rarest(matchers))), filters);
+    return this.#keysOf(call, this.#owners(prefixesOf(this.#rarest(matchers.slice(0, COMPARED_MATCHERS)))), filters);
   }
 
   /** The keys of all series that have a label, in order. */
