@@ -72,7 +72,7 @@ test("LangChain's vector stores find similar documents, with filters", async () 
   const contents = (found) => found.map(({ pageContent }) => pageContent);
   const store = await RedisVectorStore.fromDocuments(documents, embeddings, { redisClient, indexName: 'plain' });
   expect(contents(await store.similaritySearch('cat', 2))).toEqual(['a cat', 'a cat fish']);
-  expect(contents(await store.similaritySearch('cat', 2, ['wild']))).toEqual(['a cat fish']);
+  expect(contents(await store.similaritySearch('cat', 2, '*wild*'))).toEqual(['a cat fish']);
   await store.delete({ deleteAll: true });
   expect(await redisClient.dbSize()).toBe(0);
 

@@ -41,7 +41,8 @@ export class ArgReader {
 
   /** Passes the next argument if it is this keyword, in any letter case. */
   take(keyword: string): boolean {
-    if (this.left === 0 || !this.#args.is(this.#at, keyword.toLowerCase())) return false;
+    if (this.left === 0 || this.#args.lengthAt(this.#at) !== keyword.length) return false;
+    if (!this.#args.is(this.#at, keyword.toLowerCase())) return false;
     this.#at++;
     return true;
   }

@@ -61,6 +61,12 @@ describe('FT.SEARCH', () => {
     expect([1, 2].map((dialect) => find('(ant) (bee) | cow', 'DIALECT', dialect))).toEqual(['0', '03']);
   });
 
+  test('drops the stop words of a phrase, but in dialect 1 it cannot start with one', () => {
+    const { find } = withValues('SCHEMA t TEXT', 'cat in the hat');
+    expect([find('"the cat in a hat"'), find('"cat in a hat"', 'DIALECT', 1)]).toEqual(['0', '0']);
+    expect(find('@t:"the cat"', 'DIALECT', 1)).toEqual(new Error('Syntax error at offset 4 near the'));
+  });
+
   test("takes a parameter's value as one word, never as syntax", () => {
     const { find } = withValues('SCHEMA t TAG', 'a', 'a} | *');
     expect(find('@t:{$p}', 'PARAMS', 2, 'p', 'a} | *')).toBe('1');

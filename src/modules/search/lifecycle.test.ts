@@ -88,7 +88,7 @@ describe('definitions', () => {
     effects();
     run('FT.DROPINDEX i DD');
     expect(effects()).toEqual(['MULTI', 'DEL a:1', 'DEL b:1', 'FT.DROPINDEX i', 'EXEC']);
-    expect([engine.keyspace.gate.keyChanged.isHeard, engine.heap.claimedBytes]).toEqual([false, 0]);
+    expect([engine.keyspace.gate.keyChanged.isHeard, engine.heap.claimedBytes]).toEqual([false, testServer().engine.heap.claimedBytes]);
   });
 
   test('of a temporary index end with its keys, once it has not been used for its time', () => {
@@ -136,6 +136,15 @@ describe('a query', () => {
     expect(run('DBSIZE')).toBe(2);
     expect(run('FT.SEARCH i fox')).toEqual([1, 'b:1', ['t', 'fox']]);
     expect([run('FT.SEARCH i @g:{secret}'), run('FT.TAGVALS i g')]).toEqual([[0], []]);
+  });
+
+  test('finds a document once the field that kept it out has expired', () => {
+    const { run, time } = testServer();
+    run('FT.CREATE i SCHEMA n NUMERIC');
+    run('HSET k n bad other 1');
+    run('HPEXPIRE k 10 FIELDS 1 n');
+    time.jump(20);
+    expect(run('FT.SEARCH i *')).toEqual([1, 'k', ['other', '1']]);
   });
 
   test('leaves out evicted keys, and the index counts as used memory', () => {

@@ -131,7 +131,7 @@ test.each([
         if (compaction.next().done) compaction = compactKeyspace(engine.keyspace);
         if (random.below(50) === 0) time.advance(1);
       }
-      if (round % 13 === 12) for (const line of ['SWAPDB 0 1', 'HSET d:1 t blue', 'SWAPDB 0 1']) run(line);
+      if (round % 13 === 9) for (const line of ['SWAPDB 0 1', 'HSET d:1 t blue', 'SWAPDB 0 1']) run(line);
       time.jump(random.below(20));
       expectRightAnswers(run, random);
     }

@@ -4,6 +4,7 @@ import { NULL, type Pointer } from '../../../structures/arena/pointer.ts';
 import type { ValueStore } from '../../../values/value-store.ts';
 import type { Field } from '../schema/definition.ts';
 import type { Schema } from '../schema/schema.ts';
+import { Deadlines } from './deadlines.ts';
 import { Documents } from './documents.ts';
 import { ListTree } from './list-tree.ts';
 import { NumberBuckets } from './number-buckets.ts';
@@ -21,6 +22,7 @@ const MIN_GAPS = 64;
 /** All that an index has in the arena. */
 export class Contents {
   readonly documents: Documents;
+  readonly deadlines: Deadlines;
   readonly postings: Postings;
   readonly words: Vocabulary;
   /** By a field's name: the documents without it. */
@@ -40,6 +42,7 @@ export class Contents {
     this.#store = store;
     this.#numbering = new Numbering(store.arena);
     this.documents = new Documents(store.arena, store.hasher, this.#numbering);
+    this.deadlines = new Deadlines(store.arena);
     this.postings = new Postings(store.arena, this.#numbering);
     this.words = new Vocabulary(this.postings);
     this.missing = new ListTree(this.postings);
@@ -99,8 +102,8 @@ export class Contents {
     return [this.words, this.missing, ...this.tags.values(), ...this.numbers.values()];
   }
 
-  #parts(): (Documents | ListTree | VectorField)[] {
-    return [this.documents, ...this.#listTrees(), ...this.vectors.values()];
+  #parts(): (Documents | Deadlines | ListTree | VectorField)[] {
+    return [this.documents, this.deadlines, ...this.#listTrees(), ...this.vectors.values()];
   }
 
   /** Returns false if memory is refused. */

@@ -6,7 +6,7 @@ import { packedEnd, packedSize, readPacked, writePacked } from '../../../structu
 
 // What an index knows of one document, besides the lists that name it:
 //
-//     | number | field count, is stale, generation | when it must be read again: 8 | score: 8 | greatest frequency |
+//     | number | field count, is stale, generation | score: 8 | greatest frequency |
 //     | key, packed | for each field, where its bytes end: 4 | each field's bytes |
 //
 // A numeric or geographic field has its values as doubles, and a vector field the numbers of its vectors. A sortable
@@ -14,10 +14,9 @@ import { packedEnd, packedSize, readPacked, writePacked } from '../../../structu
 
 export const NUMBER = 0;
 export const STATE = 1;
-export const DUE_AT_MS = 2;
-export const SCORE = 4;
-export const MAX_FREQUENCY = 6;
-export const KEY_OFFSET = 28;
+export const SCORE = 2;
+export const MAX_FREQUENCY = 4;
+export const KEY_OFFSET = 20;
 export const GENERATION_BIT = 1;
 export const STALE_BIT = 2;
 const FIELD_COUNT_SHIFT = 2;

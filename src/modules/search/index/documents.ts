@@ -1,4 +1,3 @@
-import { ByteBuffer } from '../../../protocol/byte-buffer.ts';
 import { Slice } from '../../../protocol/slice.ts';
 import type { Arena } from '../../../structures/arena/arena.ts';
 import type { Walk } from '../../../structures/arena/evacuation.ts';
@@ -6,9 +5,8 @@ import { NULL, type Pointer, wordOffset } from '../../../structures/arena/pointe
 import * as hashTable from '../../../structures/hash-table/hash-table.ts';
 import type { Hasher } from '../../../structures/hash-table/hasher.ts';
 import * as layout from './document-record.ts';
-import { NameTree, RECORD_SLACK_BYTES } from './name-tree.ts';
+import { RECORD_SLACK_BYTES } from './name-tree.ts';
 import { END, type Numbering } from './numbering.ts';
-import { ORDERED_BYTES, writeOrdered } from './ordered-number.ts';
 
 // The slots are one array by number, of | record, or NULL if the document is gone | length in words |.
 const SLOT_WORDS = 2;
@@ -26,9 +24,6 @@ export class Documents {
   readonly #arena: Arena;
   readonly #hasher: Hasher;
   readonly #numbering: Numbering;
-  /** Keyed by time and then key: the documents that will lose a field or their key to a TTL. */
-  readonly #deadlines: NameTree;
-  readonly #deadlineKey = new ByteBuffer();
   readonly #key = new Slice();
   readonly #field = new Slice();
   #byKey = NULL;
@@ -38,7 +33,6 @@ export class Documents {
     this.#arena = arena;
     this.#hasher = hasher;
     this.#numbering = numbering;
-    this.#deadlines = new NameTree(arena);
   }
 
   get gapCount(): number {
@@ -47,7 +41,7 @@ export class Documents {
 
   get tableBytes(): number {
     if (this.#slots === NULL) return 0;
-    return hashTable.overheadBytes(this.#arena, this.#byKey) + this.#arena.sizeOf(this.#slots) + this.#deadlines.bytes;
+    return hashTable.overheadBytes(this.#arena, this.#byKey) + this.#arena.sizeOf(this.#slots);
   }
 
   /** The number of a key's document, or 0. */
@@ -112,34 +106,24 @@ export class Documents {
     this.#arena.setInt(record, layout.STATE, this.#arena.getInt(record, layout.STATE) | layout.STALE_BIT);
   }
 
-  /** A document for which a TTL ends before this time, or 0. */
-  firstDueBefore(timeMs: number): number {
-    const deadline = this.#deadlines.first();
-    if (deadline === NULL) return 0;
-    const { block, start, end } = this.#deadlines.keyOf(deadline);
-    const document = this.find(this.#key.point(block, start + ORDERED_BYTES, end));
-    return this.#arena.getDouble(this.#recordOf(document), layout.DUE_AT_MS) < timeMs ? document : 0;
-  }
-
   /** For a key that has no document. Returns its number. If memory is refused, nothing changes. */
-  add(key: Slice, fields: readonly layout.Kept[], score: number, dueAtMs: number): number {
+  add(key: Slice, fields: readonly layout.Kept[], score: number): number {
     const arena = this.#arena;
     this.#makeRoom();
     const record = layout.create(arena, key, fields);
     try {
-      arena.demand(key.length + 4 * RECORD_SLACK_BYTES);
+      // The table of keys may grow.
+      arena.demand(RECORD_SLACK_BYTES);
     } catch (error) {
       arena.free(record);
       throw error;
     }
     const document = this.end++;
     this.#stamp(record, document);
-    arena.setDouble(record, layout.DUE_AT_MS, dueAtMs);
     arena.setDouble(record, layout.SCORE, score);
     arena.setPointer(this.#slots, document * SLOT_WORDS, record);
     arena.setInt(this.#slots, document * SLOT_WORDS + LENGTH, 0);
     arena.setInt(record, layout.MAX_FREQUENCY, 0);
-    if (dueAtMs !== Infinity) this.#deadlines.create(this.#deadlineOf(record));
     hashTable.add(arena, this.#byKey, record, this.#hasher.hash(key));
     this.count++;
     this.recordBytes += arena.sizeOf(record);
@@ -156,8 +140,6 @@ export class Documents {
   remove(document: number): void {
     const arena = this.#arena;
     const record = this.#recordOf(document);
-    if (arena.getDouble(record, layout.DUE_AT_MS) !== Infinity)
-      this.#deadlines.delete(this.#deadlines.find(this.#deadlineOf(record)));
     hashTable.remove(arena, this.#byKey, record, this.#hasher.hash(this.keyOf(document)));
     arena.setPointer(this.#slots, document * SLOT_WORDS, NULL);
     this.count--;
@@ -206,7 +188,6 @@ export class Documents {
       cursor = hashTable.compact(arena, this.#byKey, cursor, relocate);
       yield;
     } while (cursor !== 0);
-    yield* this.#deadlines.compact();
   }
 
   dispose(steps: number): boolean {
@@ -216,7 +197,7 @@ export class Documents {
     if (this.#byKey !== NULL && !hashTable.dispose(arena, this.#byKey, steps, (record) => arena.free(record)))
       return false;
     this.#byKey = NULL;
-    return this.#deadlines.dispose(steps);
+    return true;
   }
 
   #recordOf(document: number): Pointer {
@@ -233,12 +214,6 @@ export class Documents {
     const state = this.#arena.getInt(record, layout.STATE) & ~layout.GENERATION_BIT;
     this.#arena.setInt(record, layout.STATE, state | this.#numbering.generation);
     this.#arena.setInt(record, layout.NUMBER, document);
-  }
-
-  #deadlineOf(record: Pointer): Slice {
-    writeOrdered(this.#deadlineKey, this.#arena.getDouble(record, layout.DUE_AT_MS));
-    this.#deadlineKey.append(layout.keyOf(this.#arena, record, this.#key));
-    return this.#deadlineKey.contents();
   }
 
   #makeRoom(): void {

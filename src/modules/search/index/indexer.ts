@@ -13,6 +13,8 @@ import { SOUND, SUFFIX, stemKind } from './vocabulary.ts';
 
 /** The positions between two values of one field, so that no phrase spans them. */
 const VALUE_GAP = 100;
+/** Bounds the memory that one document takes while it is indexed. */
+const MAX_WORDS = 10_000_000;
 const NOTHING: Kept = [];
 
 export function languageOf({ languageAt, definition }: Schema, source: StoredKey): Language {
@@ -96,7 +98,7 @@ export class Indexer {
     if (old !== 0) documents.remove(old);
     try {
       for (const { field, numbers, wanted } of held) field.update(numbers, wanted);
-      const document = documents.add(source.key, kept, score, source.dueAtMs);
+      const document = documents.add(source.key, kept, score);
       for (const { field, numbers } of held) field.setDocument(numbers, document);
       return document;
     } catch (error) {
@@ -141,6 +143,8 @@ export class Indexer {
 
   readonly #addWord = (word: Slice): void => {
     if (this.#schema.stopWords.hasBytes(word)) return;
+    if (this.#terms.wordCount === MAX_WORDS)
+      throw new IndexingFailure(undefined, `A document may have at most ${MAX_WORDS} words`);
     this.#terms.add(this.#contents.words.add(word, this.#linkBits), this.#textNumber, ++this.#position);
   };
 }

@@ -6,6 +6,8 @@ import { BACKWARD, FORWARD, RadixTree, TREE_BYTES } from '../../../structures/ra
 
 /** More than a record's fields and the branches that it may add or widen. */
 export const RECORD_SLACK_BYTES = 8 * 1024;
+/** What to reserve for a change that creates a few records, so that the reservation of each is granted. */
+export const SEVERAL_RECORDS_BYTES = 384 * 1024;
 const RECORDS_PER_STEP = 64;
 
 /** The least key that comes after all with a prefix, if there is one. */

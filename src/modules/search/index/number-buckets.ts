@@ -3,7 +3,7 @@ import { Slice } from '../../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../../structures/arena/pointer.ts';
 import type { Documents } from './documents.ts';
 import { ListTree } from './list-tree.ts';
-import { RECORD_SLACK_BYTES } from './name-tree.ts';
+import { SEVERAL_RECORDS_BYTES } from './name-tree.ts';
 import { END } from './numbering.ts';
 import { writeOrdered } from './ordered-number.ts';
 import { PostingReader } from './posting-reader.ts';
@@ -113,7 +113,7 @@ export class NumberBuckets extends ListTree {
       entries.filter(({ value }) => (value === median ? 0 : Math.sign(value - median)) === side),
     );
     const key = this.lists.keyOf(bucket).copy();
-    arena.demand(8 * RECORD_SLACK_BYTES, 2 * RECORD_SLACK_BYTES);
+    arena.demand(SEVERAL_RECORDS_BYTES);
     this.delete(bucket);
     this.#fill(key, below);
     if (at.length * 4 <= entries.length) {

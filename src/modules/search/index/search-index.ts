@@ -80,11 +80,10 @@ export class SearchIndex {
 
   /** Takes out the keys and fields whose time is up, whether or not they are deleted yet. `retry` gets a failed key. */
   applyExpiry(nowMs: number, retry: (key: Slice) => void): void {
-    const { documents } = this.contents;
-    for (let due = documents.firstDueBefore(nowMs); due !== 0; due = documents.firstDueBefore(nowMs)) {
-      const key = documents.keyOf(due).copy();
+    const { deadlines, documents } = this.contents;
+    for (let key = deadlines.firstBefore(nowMs); key; key = deadlines.firstBefore(nowMs)) {
       try {
-        this.#index(key, due, nowMs);
+        this.#index(key, documents.find(key), nowMs);
       } catch (error) {
         retry(key);
         throw error;
@@ -130,7 +129,9 @@ export class SearchIndex {
   }
 
   #index(key: Slice, old: number, nowMs: number): void {
-    if (!this.source.open(key, this.schema.definition.keyType, nowMs)) {
+    const exists = this.source.open(key, this.schema.definition.keyType, nowMs);
+    this.contents.deadlines.set(key, exists ? this.source.dueAtMs : Infinity);
+    if (!exists) {
       if (old !== 0) this.contents.remove(old);
       return;
     }

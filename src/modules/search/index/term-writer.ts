@@ -38,6 +38,10 @@ export class TermWriter {
     this.#postings = postings;
   }
 
+  get wordCount(): number {
+    return this.#occurrences.length / ROW;
+  }
+
   begin(): void {
     this.#terms.length = 0;
     this.#occurrences.length = 0;

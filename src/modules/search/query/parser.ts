@@ -4,6 +4,7 @@ import { unsupported } from '../arg-reader.ts';
 import type { Field, FieldType } from '../schema/definition.ts';
 import type { Schema } from '../schema/schema.ts';
 import { isAscii, lowerCase } from '../text/folding.ts';
+import type { Language } from '../text/languages.ts';
 import { segment, Tokenizer } from '../text/tokenizer.ts';
 import * as clauses from './clauses.ts';
 import type { QueryOptions } from './options.ts';
@@ -36,6 +37,7 @@ class Parser {
   readonly #options: QueryOptions;
   readonly #heap: HeapBudget;
   readonly #isFirstDialect: boolean;
+  readonly #language: Language;
   #depth = 0;
 
   constructor(scanner: Scanner, schema: Schema, options: QueryOptions, heap: HeapBudget) {
@@ -44,6 +46,7 @@ class Parser {
     this.#options = options;
     this.#heap = heap;
     this.#isFirstDialect = options.dialect === 1;
+    this.#language = options.language ?? schema.definition.language;
   }
 
   query(): QueryTree {
@@ -114,7 +117,7 @@ class Parser {
       scanner.expect(')');
       return part;
     }
-    if (next === '"' || next === "'") return this.#phrase(scanner.quoted(), scope);
+    if (next === '"' || next === "'") return this.#phrase(scope);
     if (next === '@') return this.#fieldClause(scope);
     if (next === '*' && !scanner.isWordAt(scanner.at + 1) && scanner.text[scanner.at + 1] !== '$') {
       scanner.at++;
@@ -135,7 +138,7 @@ class Parser {
     this.#countNode();
     if (written.form !== 'word') return { kind: 'text', spelling: { ...written, text }, scope };
     const words: Part[] = [];
-    if ((this.#options.language ?? this.#schema.definition.language) !== 'chinese' || isAscii(text))
+    if (this.#language !== 'chinese' || isAscii(text))
       words.push(this.#word('word', text, scope));
     else segment(text, 0, (word) => words.push(this.#word('word', word.toString(), scope)));
     return joined('and', words, scope);
@@ -147,15 +150,21 @@ class Parser {
     return isLeftOut ? undefined : { kind: 'text', spelling: { form, text }, scope };
   }
 
-  #phrase(text: string, scope: Scope): Part {
+  #phrase(scope: Scope): Part {
+    const scanner = this.#scanner;
+    const textStart = scanner.at + 1;
+    const text = scanner.quoted();
     if (text === '') {
-      if (this.#isFirstDialect) throw this.#scanner.error();
+      if (this.#isFirstDialect) throw scanner.error();
       if (scope && !scope.some(({ flags }) => flags.has('INDEXEMPTY'))) throw EMPTY_NOT_INDEXED;
       return this.#word('exact', '', scope);
     }
     const words: Part[] = [];
-    const language = this.#options.language ?? this.#schema.definition.language;
-    new Tokenizer().forEachWord(text, language, (word) => words.push(this.#word('exact', word.toString(), scope)));
+    new Tokenizer().forEachWord(text, this.#language, (word, start) => {
+      words.push(this.#word('exact', word.toString(), scope));
+      // Dialect 1 has no phrase that starts with a stop word, and redis-om explains this error to its users.
+      if (this.#isFirstDialect && !words[0]) throw scanner.error('Syntax error', textStart + start);
+    });
     return joined('phrase', words, scope);
   }
 

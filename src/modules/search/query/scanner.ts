@@ -127,7 +127,8 @@ export class Scanner {
 
   error(problem = 'Syntax error', at = this.at): CommandError {
     const offset = Math.max(0, Math.min(at, this.text.length - 1));
-    return new CommandError(`${problem} at offset ${offset} near ${this.text.slice(offset, offset + NEAR_BYTES)}`);
+    const near = this.text.slice(offset, offset + NEAR_BYTES);
+    return new CommandError(`${problem} at offset ${offset} near ${/^[\w\x80-\xff]+/.exec(near)?.[0] ?? near}`);
   }
 
   #match(pattern: RegExp): string | undefined {
