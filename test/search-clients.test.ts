@@ -65,9 +65,9 @@ test.each(['JSON', 'HASH'])('redis-om saves and searches entities as %s', async 
 test("LangChain's vector stores find similar documents, with filters", async () => {
   const redisClient = await connected();
   const documents = [
-    { pageContent: 'a cat', metadata: { kind: 'pet', age: 3 } },
-    { pageContent: 'a dog', metadata: { kind: 'pet', age: 9 } },
-    { pageContent: 'a cat fish', metadata: { kind: 'wild', age: 1 } },
+    { pageContent: 'a cat', metadata: { kind: ['pet'], age: 3 } },
+    { pageContent: 'a dog', metadata: { kind: ['pet'], age: 9 } },
+    { pageContent: 'a cat fish', metadata: { kind: ['wild'], age: 1 } },
   ];
   const contents = (found) => found.map(({ pageContent }) => pageContent);
   const store = await RedisVectorStore.fromDocuments(documents, embeddings, { redisClient, indexName: 'plain' });

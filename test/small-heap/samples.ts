@@ -132,6 +132,7 @@ export const TURNED_AWAY: Record<string, RegExp> = {
   'its table for two huge strings is past proto-max-bulk-len': /^lcs$/,
   'it takes two series, and nothing that can be huge': /^ts\.(create|delete)rule$/,
   'it needs a payload': /^restore|\.loadchunk$/,
+  'it is another name for a command that is called': /^_ft\.|^ft\._\w+ifn?x$/,
   'respite does not have it': /^ft\.(hybrid|profile)$/,
   'it needs a script to be loaded, and then takes its arguments as EVAL does': /^(evalsha|fcall)/,
   'it needs another configuration': /^(object\|freq$|module\||cluster\||trimslots$)/,

@@ -4,6 +4,7 @@ import { aggregateCommands } from './commands/aggregate.ts';
 import { configCommands } from './commands/config.ts';
 import { definitionCommands } from './commands/definitions.ts';
 import { infoCommand } from './commands/info.ts';
+import { propagatedForms } from './commands/propagated.ts';
 import { searchCommands } from './commands/search.ts';
 import { spellcheckCommand } from './commands/spellcheck.ts';
 import { wordCommands } from './commands/words.ts';
@@ -18,14 +19,16 @@ export const queryEngine: FeaturePart = {
     const catalog = new Catalog(engine);
     const parts = { catalog, config, executor, identity, timer };
     keyspace.auxiliaryRecords.push(new SavedIndexes(catalog), catalog.dictionaries);
+    const [definitions, words] = [definitionCommands(parts), wordCommands(parts)];
     commands.add('search', [
-      ...definitionCommands(parts),
+      ...definitions,
       ...searchCommands(parts),
       ...aggregateCommands(parts),
-      ...wordCommands(parts),
+      ...words,
       ...configCommands(config),
       infoCommand(parts),
       spellcheckCommand(parts),
+      ...propagatedForms(catalog, [...definitions, ...words]),
     ]);
     commands.add('suggestion', suggestionCommands);
   },

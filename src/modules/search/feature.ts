@@ -4,7 +4,7 @@ import { SEARCH_SETTINGS } from './settings.ts';
 
 export const search: Feature = {
   settings: [...new Set(Object.values(SEARCH_SETTINGS))],
-  deferred: { prefixes: ['ft.'], load: () => queryEngine },
+  deferred: { prefixes: ['ft.', '_ft.'], load: () => queryEngine },
   install({ modules }) {
     modules.push({ name: 'search', version: 80800 });
   },

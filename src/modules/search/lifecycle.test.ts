@@ -72,6 +72,15 @@ describe('definitions', () => {
       expect(definitionOf(second.run, name)).toEqual(definitionOf(first.run, name));
   });
 
+  test("follow the commands of Redis's own AOF, which may come twice", () => {
+    const { run } = indexed();
+    const twice = (line) => expect([run(line), run(line)]).toEqual(['OK', 'OK']);
+    for (const line of ['_FT._CREATEIFNX j SCHEMA t TEXT', '_FT._ALIASADDIFNX live j']) twice(line);
+    expect(run('FT.SEARCH live fox LIMIT 0 0')).toEqual([2]);
+    for (const line of ['_FT._ALIASDELIFX live', '_FT._DROPINDEXIFX j _FORCEKEEPDOCS']) twice(line);
+    expect([run('FT._LIST'), run('DBSIZE')]).toEqual([['i'], 2]);
+  });
+
   test('go with a flush of database 0 alone, and can be made only there', () => {
     const { run } = indexed();
     run('SELECT 1');

@@ -7,9 +7,10 @@ import { isAscii, lowerCase } from '../text/folding.ts';
 import type { Language } from '../text/languages.ts';
 import { segment, Tokenizer } from '../text/tokenizer.ts';
 import * as clauses from './clauses.ts';
+import { compared, joined, type Part } from './nodes.ts';
 import type { QueryOptions } from './options.ts';
 import { Scanner } from './scanner.ts';
-import type { Bound, QueryNode, QueryTree, Scope, Spelling } from './tree.ts';
+import type { QueryNode, QueryTree, Scope, Spelling } from './tree.ts';
 
 const MAX_DEPTH = 128;
 const TOO_DEEP = new CommandError(`Syntax error: a query may be nested at most ${MAX_DEPTH} deep`);
@@ -19,9 +20,6 @@ const EMPTY_NOT_INDEXED = new CommandError(
 /** A node, and what the planner makes of it. */
 const HEAP_BYTES_PER_NODE = 1024;
 const COMPARISONS = ['==', '!=', '>=', '<=', '>', '<'];
-
-/** A part that has only stop words is left out, and is undefined. */
-type Part = QueryNode | undefined;
 
 export function parseQuery(text: string, schema: Schema, options: QueryOptions, heap: HeapBudget): QueryTree {
   return new Parser(new Scanner(text, options.dialect, options.parameters), schema, options, heap).query();
@@ -255,21 +253,3 @@ class Parser {
   }
 }
 
-function joined(kind: 'and' | 'or' | 'phrase', parts: readonly Part[], scope: Scope): Part {
-  const present = parts.filter((part) => part !== undefined);
-  if (present.length <= 1) return present[0];
-  // A slop is measured over all words of a sequence, whatever their parentheses.
-  const isPlain = (part: QueryNode): boolean =>
-    (part.weight ?? part.slop ?? part.isInOrder ?? part.isPhonetic) === undefined;
-  const children = present.flatMap((part) => (part.kind === kind && isPlain(part) ? part.children : part));
-  return { kind, children, scope };
-}
-
-function compared(field: Field, operator: string, value: number): QueryNode {
-  const bound: Bound = { value, isExclusive: operator === '!=' || operator.length === 1 };
-  const below: QueryNode = { kind: 'range', field, min: { value: -Infinity, isExclusive: false }, max: bound };
-  const above: QueryNode = { kind: 'range', field, min: bound, max: { value: Infinity, isExclusive: false } };
-  if (operator === '==') return { kind: 'range', field, min: bound, max: bound };
-  if (operator === '!=') return { kind: 'or', children: [below, above], scope: undefined };
-  return operator.startsWith('<') ? below : above;
-}

@@ -42,7 +42,8 @@ export class Query {
   readonly #planner: Planner;
   readonly #tree: QueryTree;
   readonly #nearest: Int32Array | undefined;
-  readonly #root: Matcher;
+  /** Without KNN it is planned at once, since that finds the words and distances that callers ask about. */
+  readonly #root: Matcher | undefined;
   #openDocument = 0;
 
   constructor(access: Access, text: string, options: QueryOptions, gathersWords = false) {
@@ -65,7 +66,7 @@ export class Query {
     const { nearest } = this.#tree;
     const candidates = nearest && !this.#isUnfiltered ? this.#matchesOf(this.#planFilter()) : undefined;
     this.#nearest = nearest && this.#vectors.nearest(nearest, nearest.count, candidates);
-    this.#root = this.#plan();
+    this.#root = nearest ? undefined : this.#plan();
     index.dialects.add(options.dialect);
   }
 
@@ -148,7 +149,7 @@ export class Query {
   }
 
   #scan(wantsScores: boolean, visit: (document: number, score: number) => void): void {
-    const root = this.#root;
+    const root = this.#root ?? this.#plan();
     const { scorer } = this.#run;
     const divisor = wantsScores && this.#options.scorer === 'BM25STD.NORM' ? this.#bestScore() || 1 : 1;
     for (let document = this.#next(root, 0); document !== END; document = this.#next(root, document))
