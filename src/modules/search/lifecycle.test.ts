@@ -97,7 +97,10 @@ describe('definitions', () => {
     effects();
     run('FT.DROPINDEX i DD');
     expect(effects()).toEqual(['MULTI', 'DEL a:1', 'DEL b:1', 'FT.DROPINDEX i', 'EXEC']);
-    expect([engine.keyspace.gate.keyChanged.isHeard, engine.heap.claimedBytes]).toEqual([false, testServer().engine.heap.claimedBytes]);
+    expect([engine.keyspace.gate.keyChanged.isHeard, engine.heap.claimedBytes]).toEqual([
+      false,
+      testServer().engine.heap.claimedBytes,
+    ]);
   });
 
   test('of a temporary index end with its keys, once it has not been used for its time', () => {

@@ -119,7 +119,16 @@ function describeField(field: Field): ReplyTree {
   );
 }
 
-function describeContents({ documents, deadlines, postings, words, missing, tags, numbers, vectors }: Contents): Fields {
+function describeContents({
+  documents,
+  deadlines,
+  postings,
+  words,
+  missing,
+  tags,
+  numbers,
+  vectors,
+}: Contents): Fields {
   const sum = (parts: Iterable<{ bytes: number }>): number => [...parts].reduce((total, { bytes }) => total + bytes, 0);
   const sizes = {
     inverted: postings.bytes + sum([missing, ...numbers.values()]),

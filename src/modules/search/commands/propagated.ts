@@ -10,7 +10,13 @@ export function propagatedForms(catalog: Catalog, commands: readonly CommandSpec
   const formOf = (name: string, original: string, run?: (call: Call, original: CommandSpec) => void): CommandSpec => {
     const spec = commands.find((each) => each.name === original) as CommandSpec;
     const summary = `${original.toUpperCase()}, as Redis propagates it.`;
-    return command({ ...spec, name, summary, syntax: 'arg [arg ...]', run: run ? (call) => run(call, spec) : spec.run });
+    return command({
+      ...spec,
+      name,
+      summary,
+      syntax: 'arg [arg ...]',
+      run: run ? (call) => run(call, spec) : spec.run,
+    });
   };
   const unless = (isDone: (name: string) => boolean) => (call: Call, original: CommandSpec) =>
     isDone(call.args.text(1)) ? call.reply.ok() : original.run?.(call);
@@ -27,11 +33,23 @@ export function propagatedForms(catalog: Catalog, commands: readonly CommandSpec
 
   return [
     ...['ft.', '_ft.'].flatMap((prefix) => [
-      formOf(`${prefix}_createifnx`, 'ft.create', unless((name) => catalog.indexes.has(name))),
+      formOf(
+        `${prefix}_createifnx`,
+        'ft.create',
+        unless((name) => catalog.indexes.has(name)),
+      ),
       formOf(`${prefix}_alterifnx`, 'ft.alter'),
       formOf(`${prefix}_dropindexifx`, 'ft.dropindex', dropIfThere),
-      formOf(`${prefix}_aliasaddifnx`, 'ft.aliasadd', unless((alias) => catalog.aliases.has(alias))),
-      formOf(`${prefix}_aliasdelifx`, 'ft.aliasdel', unless((alias) => !catalog.aliases.has(alias))),
+      formOf(
+        `${prefix}_aliasaddifnx`,
+        'ft.aliasadd',
+        unless((alias) => catalog.aliases.has(alias)),
+      ),
+      formOf(
+        `${prefix}_aliasdelifx`,
+        'ft.aliasdel',
+        unless((alias) => !catalog.aliases.has(alias)),
+      ),
     ]),
     ...['ft.aliasupdate', 'ft.synupdate', 'ft.dictadd', 'ft.dictdel'].map((name) => formOf(`_${name}`, name)),
   ];

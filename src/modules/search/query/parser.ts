@@ -136,8 +136,7 @@ class Parser {
     this.#countNode();
     if (written.form !== 'word') return { kind: 'text', spelling: { ...written, text }, scope };
     const words: Part[] = [];
-    if (this.#language !== 'chinese' || isAscii(text))
-      words.push(this.#word('word', text, scope));
+    if (this.#language !== 'chinese' || isAscii(text)) words.push(this.#word('word', text, scope));
     else segment(text, 0, (word) => words.push(this.#word('word', word.toString(), scope)));
     return joined('and', words, scope);
   }
@@ -252,4 +251,3 @@ class Parser {
     return nearest;
   }
 }
-
