@@ -9,7 +9,7 @@ import { test } from 'vitest';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 /**
  * In these pages, each `ts` or `js` block is a whole program that must end by itself, without an error. A block that
- * opens with a file's name, as in `// vitest.config.js`, is that file, beside each program of its page.
+ * opens with a file's name, as in `// vitest.config.mjs`, is that file, beside each program of its page.
  */
 const PAGES = ['README.md', 'README.zh-CN.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)]
   // The toolkit's examples need a running server, which test/toolkit/examples.test.ts gives them.
@@ -43,7 +43,7 @@ test.for(examples)('the example at $place runs', { timeout: 120_000 }, async ({ 
   onTestFinished(() => rmSync(cwd, { recursive: true }));
   const [file, ...args] = runnerFor(code);
   writeFileSync(join(cwd, file), transformSync(code, { loader: 'ts', target: 'node20' }).code);
-  writeFileSync(join(cwd, 'vitest.config.js'), 'export default {};');
+  writeFileSync(join(cwd, 'vitest.config.mjs'), 'export default {};');
   writeFileSync(join(cwd, 'jest.config.cjs'), 'module.exports = {};');
   for (const { name, code } of files) writeFileSync(join(cwd, name), code);
   await promisify(execFile)(process.execPath, args, { cwd, timeout: 110_000 });
