@@ -35,12 +35,15 @@ export function writeFooter(out: ByteBuffer, version: number, checksum = new Crc
   new RdbOutput(out).int64(checksum.update(out.block, 0, out.length).value);
 }
 
-/** Returns undefined if the checksum is wrong. Any version will do, for as long as its contents are known. */
+/**
+ * Returns undefined if the checksum is wrong; Redis 8 writes 0 for none. Any version will do, for as long as its
+ * contents are known.
+ */
 export function openPayload({ block, start, end, length }: Slice): Payload | undefined {
   if (length < FOOTER_BYTES) return undefined;
   const version = block.view.getUint16(end - FOOTER_BYTES, true);
   const stored = block.view.getBigUint64(end - CHECKSUM_BYTES, true);
-  if (new Crc64().update(block, start, end - CHECKSUM_BYTES).value !== stored) return undefined;
+  if (stored !== 0n && new Crc64().update(block, start, end - CHECKSUM_BYTES).value !== stored) return undefined;
   return { version, body: new Slice(block, start, end - FOOTER_BYTES) };
 }
 

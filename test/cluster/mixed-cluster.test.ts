@@ -1,15 +1,11 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import type { CommandPart } from '../../src/protocol/encode-command.ts';
 import { Slice } from '../../src/protocol/slice.ts';
 import { slotOf } from '../../src/protocol/slots.ts';
-import { describeWithRedis } from '../support/interop.ts';
+import { describeWithNewerPeers, describeWithPeers } from '../support/peers.ts';
 import { plain, readInfo } from '../support/replies.ts';
 import { scratchDirectory } from '../support/scratch-directory.ts';
-import { freePort, ServerProcess, startRedis, startRespite } from '../support/server-process.ts';
-
-// REDIS_8_SERVER  a redis-server of 8.6 or later
-// VALKEY_SERVER   a valkey-server of 9.0 or later
-const { REDIS_8_SERVER, VALKEY_SERVER } = process.env;
+import { type Executable, freePort, RESPITE, ServerProcess } from '../support/server-process.ts';
 
 const SHARES = [
   [0, 5460],
@@ -22,10 +18,10 @@ const PATIENCE = { timeout: 45_000, interval: 50 };
 
 type Node = Awaited<ReturnType<typeof startNode>>;
 
-async function startNode(start: typeof startRedis, place?: { dir: string; port: number; busPort: number }) {
+async function startNode(make: Executable, place?: { dir: string; port: number; busPort: number }) {
   const { dir = scratchDirectory(), port, busPort = await freePort() } = place ?? {};
   const settings = `--cluster-enabled yes --cluster-port ${busPort} --cluster-node-timeout 3000 --repl-diskless-sync-delay 0`;
-  const server = await start({ dir, port, args: settings.split(' ') });
+  const server = await ServerProcess.start(make, { dir, port, args: settings.split(' ') });
   onTestFinished(async () => void (await server.stop('SIGKILL')));
   const connection = await server.connect();
   const run = async (...command: CommandPart[]) => plain(await connection.send(command));
@@ -55,12 +51,10 @@ async function untilAgreed(nodes: readonly Node[]) {
   await expect.poll(isAgreed, PATIENCE).toBe(true);
 }
 
-/** Three masters and a replica of each. By default they are respite, Redis and respite, with the other kind as replicas. */
-async function formMixedCluster(
-  starts = [startRespite, startRedis, startRespite, startRedis, startRespite, startRedis],
-) {
+/** Three masters and a replica of each. */
+async function formMixedCluster(makes: readonly Executable[]) {
   const nodes: Node[] = [];
-  for (const start of starts) nodes.push(await startNode(start));
+  for (const make of makes) nodes.push(await startNode(make));
   for (const [i, { run }] of nodes.entries()) {
     if (i < 3) await run('CLUSTER', 'ADDSLOTSRANGE', ...SHARES[i]);
     await run('CLUSTER', 'SET-CONFIG-EPOCH', i + 1);
@@ -95,9 +89,9 @@ async function expectMessagesEverywhere(nodes: readonly Node[]) {
 
 const untilServed = (node: Node, key: string) => expect.poll(() => node.run('GET', key), PATIENCE).toBe(key);
 
-describeWithRedis('three respite and three Redis nodes', () => {
+describeWithPeers('three nodes of respite and three of', ({ executable: peer }) => {
   test('form a cluster, reshard both ways and fail over both ways', { timeout: 300_000 }, async () => {
-    const nodes = await formMixedCluster();
+    const nodes = await formMixedCluster([RESPITE, peer, RESPITE, peer, RESPITE, peer]);
     await expectMessagesEverywhere(nodes);
 
     for (const [source, target] of [
@@ -109,7 +103,7 @@ describeWithRedis('three respite and three Redis nodes', () => {
       await untilServed(target, 'b');
     }
 
-    // By hand: from respite to Redis in the first shard, and from Redis to respite in the second.
+    // By hand: from respite to the peer in the first shard, and from the peer to respite in the second.
     for (const shard of [0, 1]) {
       expect(await nodes[shard + 3].run('CLUSTER', 'FAILOVER')).toBe('OK');
       await untilServed(nodes[shard + 3], KEYS[shard]);
@@ -117,11 +111,11 @@ describeWithRedis('three respite and three Redis nodes', () => {
     }
 
     // And back, by crashes. Each comes back as the other kind of server, which reads the same nodes.conf.
-    for (const [shard, start] of [startRespite, startRedis].entries()) {
+    for (const [shard, make] of [RESPITE, peer].entries()) {
       const crashed = nodes[shard + 3];
       await crashed.server.stop('SIGKILL');
       await untilServed(nodes[shard], KEYS[shard]);
-      nodes[shard + 3] = await startNode(start, crashed);
+      nodes[shard + 3] = await startNode(make, crashed);
       expect(nodes[shard + 3].id).toBe(crashed.id);
       await untilAgreed(nodes);
       expect(await viewOf(nodes[2])).toContain(`${crashed.id} slave ${nodes[shard].id}`);
@@ -129,22 +123,14 @@ describeWithRedis('three respite and three Redis nodes', () => {
   });
 });
 
-describe.each([
-  {
-    name: 'Redis 8 (needs REDIS_8_SERVER)',
-    program: REDIS_8_SERVER,
-    migrate: (slot: number, _source: Node, target: Node) => target.run('CLUSTER', 'MIGRATION', 'IMPORT', slot, slot),
-  },
-  {
-    name: 'Valkey 9 (needs VALKEY_SERVER)',
-    program: VALKEY_SERVER,
-    migrate: (slot: number, source: Node, target: Node) =>
-      source.run('CLUSTER', 'MIGRATESLOTS', 'SLOTSRANGE', slot, slot, 'NODE', target.id),
-  },
-])('in a cluster with $name', ({ program, migrate }) => {
-  test.skipIf(!program)('respite follows masters that move slots atomically', { timeout: 300_000 }, async () => {
-    const startPeer: typeof startRedis = (options) => ServerProcess.start([program as string], options);
-    const nodes = await formMixedCluster([startPeer, startPeer, startRespite, startRespite, startRespite, startPeer]);
+describeWithNewerPeers('in a cluster with', ({ name, executable: peer }) => {
+  const migrate = (slot: number, source: Node, target: Node) =>
+    name.startsWith('Redis')
+      ? target.run('CLUSTER', 'MIGRATION', 'IMPORT', slot, slot)
+      : source.run('CLUSTER', 'MIGRATESLOTS', 'SLOTSRANGE', slot, slot, 'NODE', target.id);
+
+  test('respite follows masters that move slots atomically', { timeout: 300_000 }, async () => {
+    const nodes = await formMixedCluster([peer, peer, RESPITE, RESPITE, RESPITE, peer]);
     const [source, target, ownMaster, sourceReplica, targetReplica] = nodes;
     const untilSize = (node: Node, size: number) => expect.poll(() => node.run('DBSIZE'), PATIENCE).toBe(size);
     await expectMessagesEverywhere(nodes);

@@ -3,8 +3,8 @@ import { leaves, type View } from './shape.ts';
 
 // Where Redis is no guide. Patterns are matched against a command's words, joined by spaces.
 
-/** Redis 7.4.1 gets these wrong. They are never generated. */
-const FAULTS_OF_7_4 = [
+/** Redis 7.4.1 or 8.6.3 gets these wrong. They are never generated. */
+const FAULTS_OF_REDIS = [
   // The index wraps around, and an element is set.
   /^lset [^ ]* -?9223372036854775\d+ /is,
   // A negative offset finds members in a skiplist, and rightly none in a listpack.
@@ -17,6 +17,8 @@ const FAULTS_OF_7_4 = [
   /^(acl dryrun|command getkeys\w*) .* 1\.5 /is,
   // In 8.6, reading one stream's history turns CLAIM off for the streams after it.
   /^xreadgroup .* claim .* streams .* [^ >]+ >$/is,
+  // In 8.6, a field that is named twice can fail an assertion, which ends the server.
+  /^hsetex .* fields \d+( [^ ]* [^ ]*)* ([^ ]*) [^ ]*( [^ ]* [^ ]*)* \2 /is,
   // A listpack drops the sign of zero and a skiplist keeps it, so the score would depend on a restart.
   /^z(add|incrby) .* -0 /is,
 ];
@@ -57,7 +59,7 @@ const REWORDED_SINCE_7_0 = [/^ERR Unbalanced.*/, /^(This user|User tester) has n
 export function isComparable(words: Words, modern: boolean): boolean {
   const line = words.map((word) => (word.includes(' ') ? word.replaceAll(' ', '_') : word)).join(' ');
   const matches = (pattern: RegExp): boolean => pattern.test(line);
-  return !FAULTS_OF_7_4.some(matches) && !DELIBERATE.some(matches) && (modern || !CHANGED_SINCE_7_0.some(matches));
+  return !FAULTS_OF_REDIS.some(matches) && !DELIBERATE.some(matches) && (modern || !CHANGED_SINCE_7_0.some(matches));
 }
 
 export const hideLegacyWording: View = (shape) => ({

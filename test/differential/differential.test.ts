@@ -35,18 +35,24 @@ describeWithRedis('respite beside Redis', () => {
   let reference: ServerProcess;
   let ground: Ground;
 
-  beforeAll(async () => {
+  async function startBoth() {
     [subject, reference] = await Promise.all([
       Subject.start(SUBJECT),
       ServerProcess.start(REDIS, { args: DEBUGGABLE }),
     ]);
+  }
+
+  const stopBoth = () => Promise.all([subject.stop(), reference.stop('SIGKILL')]);
+
+  beforeAll(async () => {
+    await startBoth();
     const [ours, theirs] = await Promise.all([commandsOf(subject.master), commandsOf(reference)]);
     const { redis_version } = await readInfo(await reference.connect(), 'server');
     const available = new Set(ours.filter((name) => theirs.includes(name)));
     ground = { modern: !redis_version.startsWith('7.0.'), available };
   });
 
-  afterAll(() => Promise.all([subject.stop(), reference.stop('SIGKILL')]));
+  afterAll(stopBoth);
 
   /** The first difference in replies or in the data, with as short a history as still shows it. */
   async function findDifference(tested, scenario) {
@@ -63,9 +69,9 @@ describeWithRedis('respite beside Redis', () => {
       const difference = await findDifference(subject, scenario);
       if (!difference) return;
       const setting = `RESP${scenario.resp3 ? 3 : 2}, ${scenario.smallThresholds ? 'small' : 'default'} thresholds`;
-      const log = difference.subject.type === NO_REPLY ? `\n${subject.log}` : '';
-      await subject.stop();
-      subject = await Subject.start(SUBJECT);
+      const log = difference.subject.type === NO_REPLY ? `\n${subject.log}\nRedis:\n${reference.log}` : '';
+      await stopBoth();
+      await startBoth();
       expect.fail(`DIFFERENTIAL_SEEDS=${seed} (${setting})\n${describeDifference(difference)}${log}`);
     },
   );

@@ -16,6 +16,8 @@ export interface Generator {
   view?: (reply: Shape, words: Words) => Shape;
   /** Hides, as well, what Redis 7.0 answers otherwise than 7.4. */
   legacyView?: View;
+  /** Hides, as well, what a later Redis answers otherwise than respite, on purpose. */
+  modernView?: View;
   /** Hides, as well, what a restart or a replica does not keep. */
   reloadedView?: View;
   /** Whether it may wait for a timeout, which makes it rare in pipelines, as a probe is. */

@@ -108,8 +108,8 @@ export class Pair {
     const queued = this.#queued;
     if (queued && words[0].toUpperCase() === 'EXEC')
       return { ...reply, items: reply.items.map((item, at) => this.#view(item, queued[at] ?? words)) };
-    const { view, legacyView, reloadedView } = generatorFor(words) ?? {};
-    const common = legacyView && !this.#options.modern ? legacyView(reply) : reply;
+    const { view, legacyView, modernView, reloadedView } = generatorFor(words) ?? {};
+    const common = (this.#options.modern ? modernView : legacyView)?.(reply) ?? reply;
     const kept = reloadedView && this.#options.reloaded ? reloadedView(common) : common;
     return view ? view(kept, words) : kept;
   }

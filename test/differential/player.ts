@@ -88,8 +88,8 @@ export class Player {
   }
 
   async #audit({ restart }: Audit): Promise<Mismatch | undefined> {
-    await this.#pair.tell([['DISCARD']]);
-    const mismatch = (await compareData(this.#pair)) ?? (await this.#onReplica(compareData));
+    const discarded = await this.#pair.compare([['DISCARD']]);
+    const mismatch = discarded?.[0] ?? (await compareData(this.#pair)) ?? (await this.#onReplica(compareData));
     if (mismatch) return mismatch;
     if (!restart) return (await compareDigests(this.#pair)) ?? this.#onReplica(compareDigests);
     this.#pair.close();

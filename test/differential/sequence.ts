@@ -83,7 +83,11 @@ function crowd(): Step[] {
   return [['SELECT', '1'], fill, ['SELECT', '0'], fill].map((words) => ({ words, pipelined: false }));
 }
 
-function commandSource(draw: Draw, family: string, isUsable: (name: string) => boolean): (depth: number) => Words {
+export function commandSource(
+  draw: Draw,
+  family: string,
+  isUsable: (name: string) => boolean,
+): (depth: number) => Words {
   const everything = [...GENERATORS.keys()].filter(isUsable);
   const focus = byWeight(Object.keys(FAMILIES[family]).filter(isUsable));
   // The reference may lack a whole family.

@@ -22,6 +22,11 @@ export async function start(executable: Executable, { args = [], ...options }: S
   ];
   const server = await ServerProcess.start(executable, { ...options, args: [...common, ...args] });
   onTestFinished(async () => void (await server.stop('SIGKILL')));
+  return attach(server);
+}
+
+/** For a server that is running already. */
+export async function attach(server: ServerProcess) {
   const connection = await server.connect();
   const random = new Random(server.port);
   return {

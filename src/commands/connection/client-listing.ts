@@ -10,9 +10,12 @@ const INVALID_ID = new CommandError('ERR Invalid client ID');
 
 function chosenConnections(call: Call, parts: FilterParts): Connection[] {
   const { args } = call;
-  const namesOnlyIds = args.count > 3 && args.is(2, 'id') && endOfIds(args, 3) === args.count;
-  if (args.count > 3 && args.is(2, 'id')) args.integer(3, INVALID_ID);
-  if (!namesOnlyIds) return filteredConnections(call, parts, false);
+  if (args.count <= 3 || !args.is(2, 'id')) return filteredConnections(call, parts, false);
+  args.integer(3, INVALID_ID);
+  const end = endOfIds(args, 3);
+  // A last word has no value, so it is no filter of Valkey's, and Redis takes it for an ID.
+  if (end === args.count - 1) throw INVALID_ID;
+  if (end < args.count) return filteredConnections(call, parts, false);
   // Redis lists these in the order asked for, and passes over an ID that cannot exist.
   return args.range(3).flatMap((_, offset) => parts.connections.byId.get(args.integer(3 + offset)) ?? []);
 }

@@ -33,6 +33,31 @@ test('RESTORE brings back what DUMP gave, for every type', () => {
   expect(run('DUMP', 'missing')).toBeNull();
 });
 
+test('a hash with field TTLs is propagated in commands that both Redis and Valkey have', () => {
+  const { run, effects } = testServer();
+  run('HSET h a 1');
+  run('HSETEX h PXAT 4000000000000 FIELDS 1 b 2');
+  const payload = Buffer.from(run('DUMP h') as string, 'latin1');
+  effects();
+  run('RESTORE', 'copy', 4_100_000_000_000, payload, 'ABSTTL');
+  expect(effects()).toEqual([
+    'MULTI',
+    'UNLINK copy',
+    'HSET copy b 2 a 1',
+    'HPEXPIREAT copy 4000000000000 FIELDS 1 b',
+    'PEXPIREAT copy 4100000000000',
+    'EXEC',
+  ]);
+});
+
+test('a payload may go without a checksum, and one whose time is past counts as expired', () => {
+  const { run } = testServer();
+  const unchecked = Buffer.from(VALUE).fill(0, VALUE.length - 8);
+  expect([run('RESTORE', 'k', 0, unchecked), run('GET k')]).toEqual(['OK', 'v']);
+  expect([run('RESTORE', 'k', 1, VALUE, 'REPLACE', 'ABSTTL'), run('EXISTS k')]).toEqual(['OK', 0]);
+  expect(run('INFO stats')).toContain('expired_keys:1\r');
+});
+
 test("a payload is Redis's, byte for byte", () => {
   const { run } = testServer();
   run('SET', 'k', 10);

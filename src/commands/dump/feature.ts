@@ -44,6 +44,7 @@ export const dumpCommands = (dialer: Dialer): Feature => ({
     });
     const restore = restoreCommand({
       payloadChecked: () => void stats.counters.checkedPayloads++,
+      keyExpired: () => void gate.stats.expiredKeys++,
       loaders() {
         loaders ??= new ValueLoaders(gate.store.types);
         return loaders;

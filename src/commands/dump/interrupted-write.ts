@@ -4,6 +4,7 @@ import type { Keyspace } from '../../keyspace/keyspace.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
+import { propagateWhole } from './whole-value.ts';
 
 /**
  * Reports a write that ran out of memory halfway. Nothing says how far it came, so each key that it may have
@@ -24,7 +25,7 @@ export function propagateInterrupted(
       if (!effects.isHeard) continue;
       const key = args.at(index);
       if (!value || value.isSpent) effects.also(db.index, ['DEL', key]);
-      else effects.also(db.index, ['RESTORE', key, db.expiryOf(value) ?? 0, dump(value), 'REPLACE', 'ABSTTL']);
+      else propagateWhole(effects, db, key, value, dump);
     }
   }
 }

@@ -14,6 +14,7 @@ import type { ValueLoaders } from '../../rdb/value-loaders.ts';
 import type { ReadOnly } from '../../values/read-only.ts';
 import type { Value } from '../../values/value.ts';
 import { invalidExpireTime } from '../expiry-time.ts';
+import { lacksCommonPayload, propagateWhole } from './whole-value.ts';
 
 const BUSY_KEY = new CommandError('BUSYKEY Target key name already exists.');
 const BAD_FORMAT = new CommandError('ERR Bad data format');
@@ -24,6 +25,8 @@ const FIRST_OPTION = 4;
 
 export interface RestoreServices {
   payloadChecked(): void;
+  /** A key that would have expired already is not made, but counts as expired. */
+  keyExpired(): void;
   loaders(): ValueLoaders;
   dump(value: ReadOnly<Value>): Slice;
   /** What a deletion is propagated as. */
@@ -90,6 +93,7 @@ function restoreKey(call: Call, services: RestoreServices): void {
   const expiresAtMs = ttlMs === 0 || isAbsolute ? ttlMs : addInt64(ttlMs, time.nowMs);
   if (expiresAtMs === undefined) throw invalidExpireTime(call);
   if (expiresAtMs !== 0 && db.isPast(expiresAtMs)) {
+    services.keyExpired();
     if (db.delete(key)) effects.instead(services.deleteCommand(), key);
     return;
   }
@@ -101,6 +105,10 @@ function restoreKey(call: Call, services: RestoreServices): void {
   db.notifyOverwritten(value, oldType);
   db.usage.restore(value, idleSeconds, frequency);
   if (!effects.isHeard) return;
+  if (lacksCommonPayload(value)) {
+    effects.none();
+    return propagateWhole(effects, db, key, value, services.dump);
+  }
   // A Redis 7.0 replica refuses a payload of a later version.
   const portable = payload.version > PORTABLE_VERSION ? services.dump(value) : args.at(3);
   effects.instead('RESTORE', key, expiresAtMs, portable, ...args.range(FIRST_OPTION));

@@ -34,9 +34,10 @@ export class IdempotenceOption {
 
   /** If the message was sent before, counts the retry and returns the ID that it was given then. */
   originalOf({ args, time }: Call, stream: StreamValue, firstField: number): StreamId | undefined {
-    const { idempotence } = stream;
-    const id = idempotence?.find(this.#producer, this.#nameIn(args, stream, firstField), time.nowMs);
-    if (idempotence && id) idempotence.duplicateCount = addToCount(idempotence.duplicateCount, 1);
+    const id = stream.findMessage(this.#producer, this.#nameIn(args, stream, firstField), time.nowMs);
+    if (!id) return undefined;
+    const idempotence = stream.startIdempotence();
+    idempotence.duplicateCount = addToCount(idempotence.duplicateCount, 1);
     return id;
   }
 

@@ -16,25 +16,25 @@ const NO_MESSAGE_NAME = new CommandError('ERR idempotent ID must be non-empty');
 const NO_ENTRY = new CommandError('ERR No such message in stream');
 const NAME_TAKEN = new CommandError('ERR IID already exists for this producer with a different stream ID');
 
-const PARAMETERS = [
-  { word: 'idmp-duration', field: 'durationSeconds', max: MAX_DURATION_SECONDS, unit: 'seconds' },
-  { word: 'idmp-maxsize', field: 'maxMessages', max: MAX_MESSAGES_PER_PRODUCER, unit: 'entries' },
-] as const;
+/** The value of the parameter at `index`. `earlier` is its value if it was given before. */
+function limitAt(args: Args, index: number, earlier: number | undefined, max: number, unit: string): number {
+  if (earlier !== undefined) throw new CommandError(`ERR ${args.text(index).toUpperCase()} specified multiple times`);
+  const value = args.integer(index + 1);
+  if (value >= 1 && value <= max) return value;
+  throw new CommandError(`ERR ${args.text(index).toUpperCase()} must be between 1 and ${max} ${unit}`);
+}
 
-function parseLimits(args: Args): Partial<IdempotenceLimits> {
+function parseLimits(args: Args, current: IdempotenceLimits): IdempotenceLimits {
   if (args.count === 2) throw NO_PARAMETER;
-  const limits: { -readonly [Field in keyof IdempotenceLimits]?: number } = {};
+  let seconds: number | undefined;
+  let messages: number | undefined;
   for (let i = 2; i < args.count; i += 2) {
-    const parameter = PARAMETERS.find(({ word }) => args.is(i, word));
-    if (!parameter || i + 1 === args.count) throw SYNTAX_ERROR;
-    const { word, field, max, unit } = parameter;
-    if (field in limits) throw new CommandError(`ERR ${word.toUpperCase()} specified multiple times`);
-    const value = args.integer(i + 1);
-    if (value < 1 || value > max)
-      throw new CommandError(`ERR ${word.toUpperCase()} must be between 1 and ${max} ${unit}`);
-    limits[field] = value;
+    if (i + 1 === args.count) throw SYNTAX_ERROR;
+    if (args.is(i, 'idmp-duration')) seconds = limitAt(args, i, seconds, MAX_DURATION_SECONDS, 'seconds');
+    else if (args.is(i, 'idmp-maxsize')) messages = limitAt(args, i, messages, MAX_MESSAGES_PER_PRODUCER, 'entries');
+    else throw SYNTAX_ERROR;
   }
-  return limits;
+  return { durationSeconds: seconds ?? current.durationSeconds, maxMessages: messages ?? current.maxMessages };
 }
 
 export const xcfgset = command({
@@ -49,9 +49,9 @@ export const xcfgset = command({
     const stream = db.edit(args.at(1), StreamType);
     if (!stream) throw NO_SUCH_KEY;
     const current = stream.idempotenceLimits;
-    const { durationSeconds = current.durationSeconds, maxMessages = current.maxMessages } = parseLimits(args);
-    if (durationSeconds !== current.durationSeconds || maxMessages !== current.maxMessages) {
-      stream.startIdempotence().setLimits({ durationSeconds, maxMessages });
+    const limits = parseLimits(args, current);
+    if (limits.durationSeconds !== current.durationSeconds || limits.maxMessages !== current.maxMessages) {
+      stream.startIdempotence().setLimits(limits);
       db.changedUnwatched(stream);
     }
     reply.ok();
@@ -69,13 +69,15 @@ export const xidmprecord = command({
   run({ args, client, db, reply, time }) {
     const stream = db.edit(args.at(1), StreamType);
     if (!stream) throw NO_SUCH_KEY;
-    const [producer, name, id] = [args.at(2), args.at(3), idAt(args, 4)];
+    const producer = args.at(2);
+    const name = args.at(3);
+    const id = idAt(args, 4);
     if (producer.length === 0) throw NO_PRODUCER;
     if (name.length === 0) throw NO_MESSAGE_NAME;
     // A master may have forgotten a message sooner than its replica, and an AOF may name an entry that has gone.
     if (!client.mustBeObeyed) {
       if (!stream.find(id)) throw NO_ENTRY;
-      const known = stream.idempotence?.find(producer, name, time.nowMs);
+      const known = stream.findMessage(producer, name, time.nowMs);
       if (known && known.compare(id) !== 0) throw NAME_TAKEN;
       if (known) return reply.ok();
     }

@@ -46,7 +46,14 @@ test('a trim of acknowledged entries passes over pending ones', () => {
   run('XACK s g 4');
   expect(run('XTRIM s MAXLEN 0 ACKED')).toBe(2);
   expect((run('XRANGE s - +') as string[][]).map(([id]) => id)).toEqual(['2-0', '3-0', '5-0']);
-  expect(effects().at(-1)).toBe('XTRIM s MINID 4-1 ACKED');
+  expect(effects().slice(-4, -1)).toEqual([
+    'XDEL s 4-0',
+    'XTRIM s MAXLEN 3',
+    'XSETID s 5-0 maxdeletedid 0-0 maxdeletedid 0-1',
+  ]);
+  run('XSETID s 5-0 MAXDELETEDID 4-0');
+  run('XSETID s 5-0 maxdeletedid 0-0 maxdeletedid 0-1');
+  expect(run('XINFO STREAM s')).toEqual(expect.arrayContaining(['max-deleted-entry-id', '0-0']));
 });
 
 test("a group's lag leaves out what was trimmed, and is never negative", () => {

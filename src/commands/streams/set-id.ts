@@ -1,10 +1,11 @@
+import type { Call } from '../../engine/dispatch/call.ts';
 import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, NO_SUCH_KEY, SYNTAX_ERROR } from '../../protocol/command-error.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { StreamId } from '../../structures/stream/stream-id.ts';
-import { StreamType } from '../../values/stream/stream-value.ts';
+import { StreamType, type StreamValue } from '../../values/stream/stream-value.ts';
 import { capEntriesRead } from './groups.ts';
 import { idAt } from './id-arguments.ts';
 
@@ -13,6 +14,19 @@ const SMALL_COUNT = new CommandError(
   'ERR The entries_added specified in XSETID is smaller than the target stream length',
 );
 
+/**
+ * MAXDELETEDID 0-0 changes nothing, so an effect says "none" with both of these. Redis and Valkey go by the last,
+ * which is the least ID that they can be given, and respite clears it.
+ */
+const NO_MAX_DELETED_ID = ['maxdeletedid', '0-0', 'maxdeletedid', '0-1'];
+const FIRST_OPTION = 3;
+
+/** Brings the replicas' greatest deleted ID back to that of the stream, which is the command's first key. */
+export function propagateMaxDeletedId({ args, effects }: Call, { lastId, maxDeletedId }: StreamValue): void {
+  const options = maxDeletedId.isZero ? NO_MAX_DELETED_ID : ['maxdeletedid', `${maxDeletedId}`];
+  effects.instead('XSETID', args.at(1), `${lastId}`, ...options);
+}
+
 function smallerThan(what: string): CommandError {
   return new CommandError(`ERR The ID specified in XSETID is smaller than ${what}`);
 }
@@ -20,7 +34,7 @@ function smallerThan(what: string): CommandError {
 function parseOptions(args: Args, lastId: StreamId): { entriesAdded?: Int64; maxDeletedId: StreamId } {
   let entriesAdded: Int64 | undefined;
   let maxDeletedId = StreamId.MIN;
-  for (let i = 3; i < args.count; i += 2) {
+  for (let i = FIRST_OPTION; i < args.count; i += 2) {
     const option = i + 1 < args.count ? args.keyword(i) : '';
     if (option === 'entriesadded') {
       entriesAdded = args.int64(i + 1);
@@ -56,7 +70,8 @@ export const xsetid = command({
 
     stream.lastId = lastId;
     if (entriesAdded !== undefined) stream.entriesAdded = entriesAdded;
-    if (!maxDeletedId.isZero) stream.maxDeletedId = maxDeletedId;
+    if (NO_MAX_DELETED_ID.every((word, i) => args.is(FIRST_OPTION + i, word))) stream.maxDeletedId = StreamId.MIN;
+    else if (!maxDeletedId.isZero) stream.maxDeletedId = maxDeletedId;
     if (entriesAdded !== undefined) capEntriesRead(call, stream, stream.groups());
     db.changedUnwatched(stream);
     db.notify(stream, 'xsetid');

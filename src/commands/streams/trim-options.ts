@@ -5,6 +5,7 @@ import type { Trim, TrimVerdict } from '../../values/stream/stream-entries.ts';
 import type { StreamValue } from '../../values/stream/stream-value.ts';
 import { idAt } from './id-arguments.ts';
 import { type Policy, policyAt, References } from './references.ts';
+import { propagateMaxDeletedId } from './set-id.ts';
 
 const TWO_STRATEGIES = new CommandError(
   'ERR syntax error, MAXLEN and MINID options at the same time are not compatible',
@@ -19,6 +20,7 @@ const NO_STRATEGY = new CommandError('ERR syntax error, XTRIM must be called wit
 const DEFAULT_LIMIT_NODES = 100;
 const DEFAULT_LIMIT_WITHOUT_NODE_SIZE = 10_000;
 const MAX_DEFAULT_LIMIT = 1_000_000;
+const IDS_PER_XDEL = 512;
 
 /** The options that XADD and XTRIM share. */
 export class TrimOptions {
@@ -116,22 +118,26 @@ function trimWithReferences(call: Call, stream: StreamValue, { threshold, isAppr
   return stream.trim({ threshold, isApproximate, limit, judge });
 }
 
+/** Entries that go from behind a kept one are propagated as XDEL, and those before it as a plain trim. */
 function trimAcknowledged(call: Call, stream: StreamValue, { threshold, isApproximate, limit }: Trim): number {
+  const { args, effects } = call;
   const references = new References(call, stream);
-  let lastRemoved = StreamId.MIN;
+  let hasKept = false;
+  let holes = 0;
   const judge = (id: StreamId): TrimVerdict => {
-    if (references.holds(id)) return references.isUnread(id) ? 'stop' : 'keep';
-    lastRemoved = id;
+    if (references.holds(id)) {
+      hasKept = true;
+      return references.isUnread(id) ? 'stop' : 'keep';
+    }
+    if (!hasKept || !effects.isHeard) return 'remove';
+    if (holes++ % IDS_PER_XDEL === 0) effects.instead('XDEL', args.at(1));
+    effects.add(stream.spell(id));
     return 'remove';
   };
   const removed = stream.trim({ threshold, isApproximate, limit, judge });
-  const { args, effects } = call;
-  if (removed === 0 || !effects.isHeard) return removed;
-  // No older command can leave holes without counting them as deletions.
-  const leftHoles = stream.length > 0 && stream.firstId.compare(lastRemoved) < 0;
-  const end = lastRemoved.successor();
-  if (!leftHoles) effects.instead('XTRIM', args.at(1), 'MAXLEN', stream.length);
-  else effects.instead('XTRIM', args.at(1), ...(end ? ['MINID', `${end}`] : ['MAXLEN', 0]), 'ACKED');
+  if (removed > holes) effects.instead('XTRIM', args.at(1), 'MAXLEN', stream.length);
+  // XDEL counts as a deletion, and a trim does not.
+  if (holes > 0) propagateMaxDeletedId(call, stream);
   return removed;
 }
 

@@ -1,4 +1,5 @@
 import { delay, runSoon } from '#runtime/timers';
+import { propagateWhole } from '../../commands/dump/whole-value.ts';
 import type { Setting } from '../../engine/config/setting.ts';
 import { ANY_DATABASE } from '../../engine/effects/effects.ts';
 import type { Engine } from '../../engine/engine.ts';
@@ -113,13 +114,7 @@ export class Checkpoints {
     for (const record of keyspace.auxiliaryRecords) for (const command of record.rewrite()) effects.also(0, command);
     for (const db of keyspace.databases)
       db.walk.forEach((key, value) => {
-        effects.also(db.index, [
-          'RESTORE',
-          key,
-          db.expiryOf(value) ?? 0,
-          dumpValue(value, keyspace.gate.store),
-          'ABSTTL',
-        ]);
+        propagateWhole(effects, db, key, value, (whole) => dumpValue(whole, keyspace.gate.store));
       });
     dispatcher.settle(false);
   }

@@ -4,7 +4,8 @@ import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { advance, byteOffset, type Pointer } from '../arena/pointer.ts';
 import { RadixTree, TREE_BYTES } from '../radix-tree/radix-tree.ts';
-import { Chain, TimeOrder } from './chain.ts';
+import { TimeOrder } from './chain.ts';
+import { MESSAGE, Messages, PRODUCER } from './messages.ts';
 import { ID_BYTES, StreamId } from './stream-id.ts';
 
 // The allocations of a stream. All but the two headers are records of radix trees, and end with their key.
@@ -20,8 +21,7 @@ import { ID_BYTES, StreamId } from './stream-id.ts';
 //
 //     idempotence:  | producers: tree | added: 8 | duplicates: 8 | duration: 4 | max messages: 4 | messages: 4 |
 //                   | ages: time order | unused: 4 | slot in the database's heap: 4 |
-//     producer:     | messages: tree | arrivals: chain | name |
-//     message:      | time: 8 | ID | producer: 4 | links of arrivals | links of ages | name |
+//     producer:     see messages.ts
 //
 // A pending entry belongs to its group's tree, and is in its consumer's as well. One that XNACK has released has no
 // consumer, and the serial number of its release in place of a time. Fields are given in words.
@@ -51,8 +51,6 @@ export const IDEMPOTENCE = {
   ages: 11,
   bytes: 64,
 } as const;
-const PRODUCER = { arrivals: 4, bytes: 24 } as const;
-export const MESSAGE = { timeMs: 0, id: 2, producer: 6, arrivalLinks: 7, ageLinks: 9, bytes: 44 } as const;
 
 /** The tree of a stream's groups or a group's consumers. The first tree is at the record's own address. */
 export function namesOf(record: Pointer): Pointer {
@@ -72,11 +70,9 @@ export class StreamLayout {
   readonly pending: RadixTree;
   readonly releases: RadixTree;
   readonly producers: RadixTree;
-  readonly messages: RadixTree;
+  readonly messages: Messages;
   /** A group's pending entries that have a consumer, from the one that has been idle longest. */
   readonly deliveries: TimeOrder;
-  /** One producer's messages. */
-  readonly arrivals: Chain;
   /** All producers' messages. */
   readonly messageAges: TimeOrder;
   readonly #idKey = new Slice(new Block(zeroBytes(ID_BYTES)));
@@ -89,9 +85,8 @@ export class StreamLayout {
     this.pending = new RadixTree(arena, PENDING.bytes);
     this.releases = new RadixTree(arena, RELEASE.bytes);
     this.producers = new RadixTree(arena, PRODUCER.bytes);
-    this.messages = new RadixTree(arena, MESSAGE.bytes);
+    this.messages = new Messages(arena);
     this.deliveries = new TimeOrder(arena, GROUP.deliveries, PENDING.links);
-    this.arrivals = new Chain(arena, PRODUCER.arrivals, MESSAGE.arrivalLinks);
     this.messageAges = new TimeOrder(arena, IDEMPOTENCE.ages, MESSAGE.ageLinks);
   }
 

@@ -2,7 +2,7 @@ import type { Slice } from '../../protocol/slice.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
 import { FORWARD, type RadixTree } from '../../structures/radix-tree/radix-tree.ts';
-import { MESSAGE, namesOf, PENDING, releasesOf, STREAM, type StreamLayout } from '../../structures/stream/layout.ts';
+import { namesOf, PENDING, releasesOf, STREAM, type StreamLayout } from '../../structures/stream/layout.ts';
 import type { Cell } from '../cell.ts';
 import { RELEASED } from './pending.ts';
 
@@ -43,22 +43,10 @@ export function* compactStream(cell: Cell, layout: StreamLayout): Walk {
 }
 
 /** The header itself is moved by the database's index, which points at it. */
-function* compactProducers(
-  { arena, producers, messages, arrivals, messageAges }: StreamLayout,
-  header: () => Pointer,
-): Walk {
+function* compactProducers({ producers, messages, messageAges }: StreamLayout, header: () => Pointer): Walk {
   for (const record of recordsOf(producers, header)) {
-    const moved = producers.relocate(header(), record);
-    for (let message = arrivals.first(moved); moved !== record && message !== NULL; message = arrivals.next(message))
-      arena.setPointer(message, MESSAGE.producer, moved);
-    const name = producers.keyOf(moved).copy();
-    const producer = (): Pointer => (header() === NULL ? NULL : producers.find(header(), name));
-    for (const message of recordsOf(messages, producer)) {
-      const movedMessage = messages.relocate(producer(), message);
-      arrivals.relink(producer(), message, movedMessage);
-      messageAges.relink(header(), message, movedMessage);
-      yield;
-    }
+    // A producer has few enough messages to move them in one step.
+    yield messages.compact(producers.relocate(header(), record), (from, to) => messageAges.relink(header(), from, to));
   }
 }
 

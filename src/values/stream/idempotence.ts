@@ -1,7 +1,9 @@
 import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
-import { IDEMPOTENCE, MESSAGE, type StreamLayout } from '../../structures/stream/layout.ts';
+import type { Hasher } from '../../structures/hash-table/hasher.ts';
+import { IDEMPOTENCE, type StreamLayout } from '../../structures/stream/layout.ts';
+import { MESSAGE } from '../../structures/stream/messages.ts';
 import type { StreamId } from '../../structures/stream/stream-id.ts';
 
 export const MAX_DURATION_SECONDS = 86_400;
@@ -77,30 +79,31 @@ export class Idempotence implements IdempotenceLimits {
   }
 
   /** The entry that a message became, unless that is too long ago. */
-  find(producerName: Slice, name: Slice, nowMs: number): StreamId | undefined {
-    const message = this.#find(producerName, name);
+  find(producerName: Slice, name: Slice, hasher: Hasher, nowMs: number): StreamId | undefined {
+    const layout = this.#layout;
+    const producer = layout.producers.find(this.header, producerName);
+    if (producer === NULL) return undefined;
+    // The name is likely to be remembered next, which then need not hash it again.
+    name.hash = hasher.hash(name);
+    const message = layout.messages.find(producer, name, name.hash);
     if (message === NULL || this.#expiryOf(message) <= nowMs) return undefined;
-    return this.#layout.getId(message, MESSAGE.id);
+    return layout.getId(message, MESSAGE.id);
   }
 
   /** Remembers a message in place of any with its name. A producer that has too many loses its first. */
-  remember(producerName: Slice, { name, id }: Message): void {
+  remember(producerName: Slice, { name, id }: Message, hasher: Hasher): void {
     const layout = this.#layout;
-    const { arena, producers, messages, arrivals } = layout;
-    const known = producers.find(this.header, producerName);
-    const producer = known === NULL ? producers.create(this.header, producerName) : known;
-    let message = messages.create(producer, name);
-    if (message === NULL) {
-      message = messages.find(producer, name);
-      this.#unlink(producer, message);
-    }
-    arena.setInt64(message, MESSAGE.timeMs, Math.min(Number(id.ms), Number.MAX_SAFE_INTEGER));
+    const { arena, messages } = layout;
+    const producer = this.#producer(producerName);
+    const hash = hasher.hash(name);
+    const namesake = messages.find(producer, name, hash);
+    if (namesake !== NULL) this.#delete(producer, namesake);
+    const message = messages.create(producer, name, hash);
+    arena.setInt64(message, MESSAGE.timeMs, typeof id.ms === 'number' ? id.ms : Number.MAX_SAFE_INTEGER);
     layout.setId(message, MESSAGE.id, id);
-    arena.setPointer(message, MESSAGE.producer, producer);
-    arrivals.append(producer, message);
     layout.messageAges.add(this.header, message);
     arena.setInt(this.header, IDEMPOTENCE.messageCount, this.messageCount + 1);
-    if (messages.size(producer) > this.maxMessages) this.#forget(producer, arrivals.first(producer));
+    if (messages.size(producer) > this.maxMessages) this.#delete(producer, messages.arrivals.first(producer));
   }
 
   /** When `expire` next has something to do, if ever. */
@@ -124,31 +127,33 @@ export class Idempotence implements IdempotenceLimits {
 
   /** Forgets one message, and returns false if there was none. */
   shrink(): boolean {
-    const { producers, arrivals } = this.#layout;
+    const { producers, messages } = this.#layout;
     const producer = producers.first(this.header);
     if (producer === NULL) return false;
+    const message = messages.arrivals.first(producer);
     // Only a refused allocation leaves a producer without messages.
-    if (arrivals.first(producer) === NULL) this.#removeProducer(producer);
-    else this.#forget(producer, arrivals.first(producer));
+    if (message === NULL) this.#removeProducer(producer);
+    else this.#forget(producer, message);
     return true;
   }
 
   /** A producer's messages in the order of their arrival. Each name is valid until the next. */
   *messagesOf(producer: Pointer): Generator<Message> {
     const layout = this.#layout;
-    for (let message = layout.arrivals.first(producer); message !== NULL; message = layout.arrivals.next(message))
-      yield { name: layout.messages.keyOf(message), id: layout.getId(message, MESSAGE.id) };
+    const { arrivals } = layout.messages;
+    for (let message = arrivals.first(producer); message !== NULL; message = arrivals.next(message))
+      yield { name: layout.messages.nameOf(message), id: layout.getId(message, MESSAGE.id) };
   }
 
   /** Fills a new one that has the same limits. */
-  copyTo(target: Idempotence): void {
+  copyTo(target: Idempotence, hasher: Hasher): void {
     const { producers } = this.#layout;
     for (
       let producer = producers.first(this.header);
       producer !== NULL;
       producer = producers.next(this.header, producer)
     )
-      for (const message of this.messagesOf(producer)) target.remember(producers.keyOf(producer), message);
+      for (const message of this.messagesOf(producer)) target.remember(producers.keyOf(producer), message, hasher);
     target.addedCount = this.addedCount;
     target.duplicateCount = this.duplicateCount;
   }
@@ -164,9 +169,19 @@ export class Idempotence implements IdempotenceLimits {
     return bytes + this.producerCount * arena.sizeOf(producer) + Math.round(this.messageCount * messageBytes);
   }
 
-  #find(producerName: Slice, name: Slice): Pointer {
-    const producer = this.#layout.producers.find(this.header, producerName);
-    return producer === NULL ? NULL : this.#layout.messages.find(producer, name);
+  /** Makes the producer if it is new. */
+  #producer(name: Slice): Pointer {
+    const { producers, messages } = this.#layout;
+    const known = producers.find(this.header, name);
+    if (known !== NULL) return known;
+    const producer = producers.create(this.header, name);
+    try {
+      messages.initialize(producer);
+    } catch (error) {
+      this.#removeProducer(producer);
+      throw error;
+    }
+    return producer;
   }
 
   #expiryOf(message: Pointer): number {
@@ -174,22 +189,21 @@ export class Idempotence implements IdempotenceLimits {
   }
 
   #forget(producer: Pointer, message: Pointer): void {
-    const { arena, messages } = this.#layout;
-    this.#unlink(producer, message);
-    messages.remove(producer, message);
-    arena.free(message);
-    if (messages.size(producer) === 0) this.#removeProducer(producer);
+    this.#delete(producer, message);
+    if (this.#layout.messages.size(producer) === 0) this.#removeProducer(producer);
   }
 
-  #unlink(producer: Pointer, message: Pointer): void {
-    const { arena, arrivals, messageAges } = this.#layout;
-    arrivals.remove(producer, message);
+  #delete(producer: Pointer, message: Pointer): void {
+    const { arena, messages, messageAges } = this.#layout;
     messageAges.remove(this.header, message);
+    messages.delete(producer, message);
     arena.setInt(this.header, IDEMPOTENCE.messageCount, this.messageCount - 1);
   }
 
   #removeProducer(producer: Pointer): void {
-    this.#layout.producers.remove(this.header, producer);
-    this.#layout.arena.free(producer);
+    const { arena, producers, messages } = this.#layout;
+    producers.remove(this.header, producer);
+    messages.dispose(producer);
+    arena.free(producer);
   }
 }

@@ -134,12 +134,12 @@ function* loadIdempotence(stream: StreamValue, input: RdbInput): Steps {
     yield* counted(input, () => {
       const [name, id] = [input.string(), input.id()];
       demand(producer.length > 0 && name.length > 0, 'empty IDMP producer or message');
-      stream.startIdempotence().remember(producer, { name, id });
+      stream.rememberMessage(producer, { name, id });
     });
   }
   yield () => {
     const [addedCount, duplicateCount] = [deltaFrom(0, input.unsigned()), deltaFrom(0, input.unsigned())];
-    if (addedCount !== 0 || duplicateCount !== 0)
+    if (stream.idempotence || addedCount !== 0 || duplicateCount !== 0)
       Object.assign(stream.startIdempotence(), { addedCount, duplicateCount });
   };
 }

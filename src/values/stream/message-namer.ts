@@ -80,6 +80,7 @@ export class MessageNamer {
       sums[3] += hash.d;
     }
     for (let i = 0; i < sums.length; i++) this.#name.block.view.setInt32(4 * i, sums[i], true);
+    this.#name.hash = 0;
     return this.#name;
   }
 }

@@ -108,9 +108,14 @@ export class StreamValue extends StreamEntries {
     return this.#namer;
   }
 
+  /** The entry that a producer's message became, if it is still remembered. */
+  findMessage(producer: Slice, name: Slice, nowMs: number): StreamId | undefined {
+    return this.idempotence?.find(producer, name, this.cell.store.hasher, nowMs);
+  }
+
   rememberMessage(producer: Slice, message: Message): void {
     const idempotence = this.startIdempotence();
-    idempotence.remember(producer, message);
+    idempotence.remember(producer, message, this.cell.store.hasher);
     idempotence.addedCount = addToCount(idempotence.addedCount, 1);
   }
 
@@ -133,7 +138,7 @@ export class StreamValue extends StreamEntries {
     const { idempotence } = this;
     if (!idempotence) return;
     target.startIdempotence().setLimits(idempotence);
-    idempotence.copyTo(target.startIdempotence());
+    idempotence.copyTo(target.startIdempotence(), this.cell.store.hasher);
   }
 
   addTo(digest: Digest): void {

@@ -15,6 +15,8 @@ const clientLine: View = (shape) => ({
   ...shape,
   text: shape.text
     .split('\n')[0]
+    // Redis 8.8 added this one.
+    .replace(/ read-events=\d+/, '')
     .replace(/(?<=^| )(?!(?:name|db|sub|psub|ssub|multi|cmd|user|redir|resp|lib-\w+)=)([\w-]+)=\S*/g, '$1'),
 });
 

@@ -28,6 +28,9 @@ async function randomKeyExists(client: Client, words: Words): Promise<Shape> {
 /** 7.0 has no listpack for lists or sets, and does not choose an encoding by the number of arguments. */
 const stringsAndStreams: View = (shape) => (/^(int|embstr|raw|stream)$/.test(shape.text) ? shape : typeOnly(shape));
 
+/** In 8.6, whether a string is embedded depends on its key's length too. */
+const embeddedAsRaw: View = (shape) => ({ ...shape, text: shape.text.replace('embstr', 'raw') });
+
 export const keys: Family = {
   del: (d) => d.keys(),
   unlink: { weight: 0.3, args: (d) => d.keys() },
@@ -56,7 +59,13 @@ export const keys: Family = {
   expiretime: { args: oneKey, view: seconds },
   pexpiretime: { args: oneKey, view: milliseconds },
   // Loading chooses each encoding anew.
-  'object|encoding': { weight: 5, args: oneKey, legacyView: stringsAndStreams, reloadedView: typeOnly },
+  'object|encoding': {
+    weight: 5,
+    args: oneKey,
+    legacyView: stringsAndStreams,
+    modernView: embeddedAsRaw,
+    reloadedView: typeOnly,
+  },
   // Redis shares one object, and so one idle time, among all keys with the same small integer.
   'object|idletime': { args: oneKey, view: typeOnly },
   'object|freq': oneKey,
