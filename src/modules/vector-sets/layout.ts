@@ -3,7 +3,7 @@ import type { Pointer } from '../../structures/arena/pointer.ts';
 import { TREE_BYTES } from '../../structures/radix-tree/radix-tree.ts';
 import { readPacked } from '../../structures/strings/packed-string.ts';
 import { ROOT_WORDS } from '../vectors/graph.ts';
-import { COMPONENTS_OFFSET } from '../vectors/space.ts';
+import { COMPONENTS_OFFSET } from '../vectors/kernel-memory.ts';
 import type { Quantization, Quantized } from './quantization.ts';
 
 // A vector set is a graph (vectors/graph.ts), and a radix tree that has its elements in the order of their names. The

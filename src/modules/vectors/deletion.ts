@@ -1,8 +1,8 @@
 import type { Pointer } from '../../structures/arena/pointer.ts';
 import type { Graph } from './graph.ts';
+import { MAX_BATCH } from './kernel-memory.ts';
 import { Layer, swapNodes } from './layer.ts';
 import { makeRoom } from './pruning.ts';
-import { MAX_BATCH } from './space.ts';
 
 /** Takes a node out and frees it. Its neighbours are linked with each other instead. This cannot fail. */
 export function remove(graph: Graph, vector: Pointer): void {
@@ -42,7 +42,7 @@ function rejoin(layer: Layer, orphans: readonly number[]): void {
   pairs.clear();
   for (let i = 0; i < orphans.length; i++) {
     space.load(i, arena, layer.graph.vectorOf(orphans[i]));
-    space.measure(i, 0, i);
+    space.measureSlots(i, 0, i);
     workspace.seen.clear(layer.graph.size);
     layer.markNeighbours(orphans[i]);
     for (let j = 0; j < i; j++) {

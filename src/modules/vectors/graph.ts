@@ -1,5 +1,6 @@
 import type { Arena } from '../../structures/arena/arena.ts';
 import { NULL, type Pointer, wordOffset } from '../../structures/arena/pointer.ts';
+import { KernelPages } from './kernel-pages.ts';
 import { type Space, TARGET } from './space.ts';
 import { sharedWorkspace } from './workspace.ts';
 
@@ -12,7 +13,7 @@ import { sharedWorkspace } from './workspace.ts';
 //
 // Nodes are numbered from 0 without gaps, and node 0 is on the top layer, where searches start. Every link goes both
 // ways, so a node can be deleted or renumbered by visiting its neighbours. Numbers change, so an owner refers to a
-// node by its vector (space.ts draws one), in which it may keep a label.
+// node by its vector (kernel-memory.ts draws one), in which it may keep a label.
 
 export const NODE_COUNT = 0;
 export const TABLE = 1;
@@ -28,7 +29,7 @@ export const NEIGHBOURS = 2;
 const NUMBER = 0;
 const ROW_BYTES = 4 * ROW_WORDS;
 
-const CACHE_LINE_WORDS = 16;
+export const CACHE_LINE_WORDS = 16;
 /** The processor fetches the rest of a longer vector by itself. */
 const MAX_PREFETCHED_WORDS = 8 * CACHE_LINE_WORDS;
 
@@ -37,6 +38,18 @@ export function layerIn(words: Int32Array, start: number, layer: number): number
   let at = start + LEVEL + 1;
   for (let i = 0; i < layer; i++) at += NEIGHBOURS + 2 * words[at + CAPACITY];
   return at;
+}
+
+/** Reads from each cache line at the start of some allocations, in a loop so short that the misses overlap. */
+function prefetch(arena: Arena, allocations: Int32Array, count: number, wordCount: number): void {
+  let sum = 0;
+  for (let i = 0; i < count; i++) {
+    const words = arena.words(allocations[i] as Pointer);
+    const start = wordOffset(allocations[i] as Pointer);
+    for (let at = start + wordCount - 1; at > start; at = (at - CACHE_LINE_WORDS) | 0) sum ^= words[at];
+    sum ^= words[start];
+  }
+  arena.touched = sum;
 }
 
 function linkBytesFor(capacities: readonly number[]): number {
@@ -50,11 +63,13 @@ export class Graph {
   readonly workspace = sharedWorkspace();
   /** At least ROOT_WORDS long, and zeroed at first. Its owner allocates, moves and frees it. */
   root: Pointer;
+  readonly #pages: KernelPages;
 
   constructor(arena: Arena, space: Space, root: Pointer) {
     this.arena = arena;
     this.space = space;
     this.root = root;
+    this.#pages = KernelPages.of(arena);
   }
 
   get size(): number {
@@ -119,10 +134,8 @@ export class Graph {
     const rows = arena.words(table);
     const start = wordOffset(table);
     for (let i = 0; i < count; i++) vectors[i] = rows[start + batch[i] * ROW_WORDS + VECTOR];
-    const prefetched = Math.min(space.vectorBytes >> 2, MAX_PREFETCHED_WORDS);
-    for (let word = 0; word < prefetched; word += CACHE_LINE_WORDS) arena.touchAll(vectors, count, word);
-    for (let i = 0; i < count; i++) space.load(1 + i, arena, vectors[i] as Pointer);
-    space.measure(TARGET, 1, count);
+    prefetch(arena, vectors, count, Math.min(space.vectorBytes >> 2, MAX_PREFETCHED_WORDS));
+    space.measureStored(arena, this.#pages, vectors, count);
   }
 
   /** From the target. */
@@ -134,6 +147,7 @@ export class Graph {
 
   /** Takes the memory for a node and for the owner's `extraBytes`, or throws before anything has changed. */
   reserve(capacities: readonly number[], extraBytes: number): void {
+    this.#pages.turnOn();
     this.arena.demand(ROW_BYTES * this.#rowsToGrowTo + linkBytesFor(capacities) + this.space.vectorBytes + extraBytes);
   }
 

@@ -7,6 +7,11 @@ import { descend, searchFor, searchLayer } from './searching.ts';
 import { TARGET } from './space.ts';
 
 export const MAX_LEVEL = 16;
+/**
+ * On the lowest layer only the nearest candidates are linked. In many dimensions nearly any far one counts as diverse,
+ * and such links make every search longer without making it better.
+ */
+const CANDIDATES_PER_LINK = 4;
 
 export interface GraphShape {
   /** The links that a new node seeks on each layer. It has room for as many, and on the lowest for twice that. */
@@ -32,7 +37,7 @@ export function connect(graph: Graph, vector: Pointer, { m, efConstruction }: Gr
   for (let index = Math.min(level, top); index >= 0; index--) {
     graph.aimAt(node);
     searchLayer(graph, index, nearest, search);
-    const candidates = graph.workspace.found.drain();
+    const candidates = graph.workspace.found.drain(index === 0 ? CANDIDATES_PER_LINK * m : undefined);
     nearest = candidates.nodes[0];
     linkTo(new Layer(graph, index), node, candidates, m);
   }
@@ -63,7 +68,7 @@ function diverseAmong(graph: Graph, { nodes, distances }: Ranking, limit: number
     graph.aimAt(nodes[i]);
     let isDiverse = true;
     for (let slot = 1; isDiverse && slot <= Math.min(chosen.length, space.batchSize); slot++) {
-      space.measure(TARGET, slot, 1);
+      space.measureSlots(TARGET, slot, 1);
       isDiverse = space.distances[0] >= distances[i];
     }
     if (!isDiverse) continue;

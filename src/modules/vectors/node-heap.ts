@@ -37,16 +37,20 @@ export class NodeHeap {
   }
 
   pop(): void {
+    this.size--;
+    this.replaceTop(this.#keys[this.size], this.#nodes[this.size]);
+  }
+
+  replaceTop(key: number, node: number): void {
     const keys = this.#keys;
     const nodes = this.#nodes;
-    const size = --this.size;
-    const key = keys[size];
-    const node = nodes[size];
+    const { size } = this;
     let at = 0;
     for (let child = 1; child < size; child = 2 * at + 1) {
       const right = child + 1;
-      if (right < size && (keys[right] > keys[child] || (keys[right] === keys[child] && nodes[right] > nodes[child])))
-        child = right;
+      // The processor could not predict a branch on which child is greater.
+      if (right < size)
+        child += keys[right] === keys[child] ? +(nodes[right] > nodes[child]) : +(keys[right] > keys[child]);
       if (key > keys[child] || (key === keys[child] && node > nodes[child])) break;
       keys[at] = keys[child];
       nodes[at] = nodes[child];

@@ -1,11 +1,17 @@
-import { wordOffset } from '../../structures/arena/pointer.ts';
-import { COUNT, type Graph, layerIn, NEIGHBOURS } from './graph.ts';
+import { type Pointer, wordOffset } from '../../structures/arena/pointer.ts';
+import { CACHE_LINE_WORDS, COUNT, type Graph, layerIn, NEIGHBOURS } from './graph.ts';
 import type { Ranking } from './node-heap.ts';
 
 /** Following one node's links costs about as much as scanning so many nodes. */
 export const NODES_PER_STEP = 16;
 /** A graph this small is scanned, which is exact and takes microseconds. */
 export const MAX_SCANNED_SIZE = 256;
+
+/**
+ * A search with a high EF follows nearly every node that it keeps. So it takes several at once, which lets their cache
+ * misses overlap.
+ */
+const EF_PER_FOLLOWED_NODE = 24;
 
 /** Which nodes near the space's target are wanted. */
 export interface Search {
@@ -66,35 +72,50 @@ export function descend(graph: Graph, layer: number): number {
 
 /** Leaves the nearest nodes of a layer in the workspace's `found`. Returns false if it ran out of steps. */
 export function searchLayer(graph: Graph, layer: number, start: number, search: Search): boolean {
-  const { arena, space } = graph;
-  const { seen, frontier, found, batch } = graph.workspace;
+  const { seen, frontier, found, batch, followed } = graph.workspace;
+  const width = Math.min(followed.length, Math.ceil(search.ef / EF_PER_FOLLOWED_NODE));
   seen.clear(graph.size);
   frontier.clear();
   found.clear();
-  const { stamps, stamp } = seen;
   seen.add(start);
   batch[0] = start;
   visitBatch(graph, search, 1);
-  for (let steps = 0; frontier.size > 0; steps++) {
-    if (found.size >= search.ef && -frontier.topKey > found.topKey && -frontier.topKey > search.reach) break;
-    if (steps >= search.maxSteps) return false;
-    const links = graph.linksOf(frontier.topNode);
-    frontier.pop();
-    const words = arena.words(links);
-    const at = layerIn(words, wordOffset(links), layer);
+  for (let steps = 0; ; ) {
+    const bound = found.size < search.ef ? Infinity : Math.max(found.topKey, search.reach);
     let count = 0;
-    for (let i = at + NEIGHBOURS, end = i + words[at + COUNT]; i < end; i++) {
-      const neighbour = words[i];
-      if (stamps[neighbour] === stamp) continue;
+    for (; count < width && frontier.size > 0 && -frontier.topKey <= bound; frontier.pop())
+      followed[count++] = graph.linksOf(frontier.topNode);
+    if (count === 0) return true;
+    if (steps >= search.maxSteps) return false;
+    steps += count;
+    follow(graph, layer, search, count);
+  }
+}
+
+/** Visits the nodes not yet seen that the first links in the workspace's `followed` lead to. */
+function follow(graph: Graph, layer: number, search: Search, followedCount: number): void {
+  const { arena } = graph;
+  const { batchSize } = graph.space;
+  const { batch, followed, seen } = graph.workspace;
+  const { stamps, stamp } = seen;
+  arena.touchAll(followed, followedCount);
+  arena.touchAll(followed, followedCount, CACHE_LINE_WORDS);
+  let count = 0;
+  for (let i = 0; i < followedCount; i++) {
+    const words = arena.words(followed[i] as Pointer);
+    const start = layerIn(words, wordOffset(followed[i] as Pointer), layer);
+    for (let at = start + NEIGHBOURS, end = at + words[start + COUNT]; at < end; at++) {
+      const neighbour = words[at];
+      // The processor could not predict a branch on whether it has been seen.
+      batch[count] = neighbour;
+      count += +(stamps[neighbour] !== stamp);
       stamps[neighbour] = stamp;
-      batch[count++] = neighbour;
-      if (count < space.batchSize) continue;
+      if (count < batchSize) continue;
       visitBatch(graph, search, count);
       count = 0;
     }
-    if (count > 0) visitBatch(graph, search, count);
   }
-  return true;
+  if (count > 0) visitBatch(graph, search, count);
 }
 
 function visitBatch(graph: Graph, search: Search, count: number): void {
@@ -110,6 +131,6 @@ function visitBatch(graph: Graph, search: Search, count: number): void {
 }
 
 function keep({ workspace: { found } }: Graph, search: Search, node: number, distance: number): void {
-  found.push(distance, node);
-  if (found.size > search.ef && found.topKey > search.reach) found.pop();
+  if (found.size >= search.ef && found.topKey > search.reach) found.replaceTop(distance, node);
+  else found.push(distance, node);
 }

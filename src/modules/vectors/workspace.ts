@@ -1,7 +1,8 @@
+import { MAX_BATCH } from './kernel-memory.ts';
 import { NodeHeap } from './node-heap.ts';
-import { MAX_BATCH } from './space.ts';
 
 const LAST_STAMP = 255;
+const MAX_FOLLOWED = 6;
 
 /** A set of node numbers that is emptied in no time: a member is a byte that holds the current stamp. */
 export class NodeSet {
@@ -38,6 +39,8 @@ export class Workspace {
   readonly frontier = new NodeHeap();
   /** The nearest nodes so far, with the farthest of them on top. */
   readonly found = new NodeHeap();
+  /** The links that are being followed. */
+  readonly followed = new Int32Array(MAX_FOLLOWED);
   /** The nodes to be measured next, and their vectors. */
   readonly batch = new Int32Array(MAX_BATCH);
   readonly vectors = new Int32Array(MAX_BATCH);

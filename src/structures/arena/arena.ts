@@ -195,6 +195,11 @@ export class Arena extends Memory {
     if (!this.reserve(totalBytes, largestBytes)) throw new OutOfMemoryError(`cannot reserve ${totalBytes} bytes`);
   }
 
+  /** Puts another source in front of the present one. It is also given back the pages that were taken before. */
+  wrapPageSource(wrap: (source: PageSource) => PageSource): void {
+    this.#pages.wrapSource(wrap);
+  }
+
   /** Gives up every page, used or not. */
   releaseAll(): void {
     this.#closeEmptySlabs();

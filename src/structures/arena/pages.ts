@@ -40,7 +40,7 @@ export class Pages {
   readonly #spans: Span[][] = [[]];
   /** The size class of each chunk that is in use. The spans know too, but are too scattered to stay in the cache. */
   readonly #classes: Int16Array[] = [NO_CLASSES];
-  readonly #source: PageSource;
+  #source: PageSource;
 
   constructor(source: PageSource) {
     this.#source = source;
@@ -52,6 +52,10 @@ export class Pages {
     return page?.spans.length === PAGE_CHUNKS && !page.isEmpty
       ? (page.touchedChunks - page.takenChunks) * CHUNK_BYTES
       : 0;
+  }
+
+  wrapSource(wrap: (source: PageSource) => PageSource): void {
+    this.#source = wrap(this.#source);
   }
 
   isRetiring({ page }: Span): boolean {

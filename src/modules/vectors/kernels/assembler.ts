@@ -9,6 +9,10 @@ export type V128 = Code<'v128'>;
 export type Statement = Code<'nothing'>;
 
 const VALUE_TYPES = { i32: 0x7f, v128: 0x7b } as const;
+const MAGIC_AND_VERSION = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+const Section = { types: 1, imports: 2, functions: 3, exports: 7, code: 10 } as const;
+const Kind = { function: 0, memory: 2 } as const;
+const ANY_SIZE = [0, 0];
 const SIMD_PREFIX = 0xfd;
 const END = 0x0b;
 const NO_RESULT = 0x40;
@@ -27,6 +31,7 @@ const simd = (opcode: number): number[] => [SIMD_PREFIX, ...leb(opcode)];
 
 export const i32 = {
   const: (value: number): I32 => [0x41, ...leb(value)],
+  load: (address: I32): I32 => [...address, 0x28, BYTE_ALIGNED, 0],
   add: (a: I32, b: I32): I32 => [...a, ...b, 0x6a],
   sub: (a: I32, b: I32): I32 => [...a, ...b, 0x6b],
   atMost: (a: I32, b: I32): I32 => [...a, ...b, 0x4d],
@@ -119,22 +124,21 @@ export interface Signature {
   readonly locals: readonly (keyof typeof VALUE_TYPES)[];
 }
 
-/** A module that exports functions of one signature by name, and a `memory` of a fixed size. */
-export function assemble(functions: Record<string, Statement>, signature: Signature, memoryBytes: number): Uint8Array {
+/** A module that exports functions of one signature by name, and imports its memory as `host.memory`. */
+export function assemble(functions: Record<string, Statement>, signature: Signature): Uint8Array {
   const section = (id: number, items: readonly (readonly number[])[]): number[] => [id, ...sized(list(items))];
-  const pages = leb(Math.ceil(memoryBytes / 65536));
   const locals = list(signature.locals.map((type) => [1, VALUE_TYPES[type]]));
   const names = Object.keys(functions);
   const type = [0x60, ...sized(new Array(signature.parameterCount).fill(VALUE_TYPES.i32)), 0];
   const typeIndexes = names.map(() => [0]);
-  const exported = [[...name('memory'), 2, 0], ...names.map((text, index) => [...name(text), 0, ...leb(index)])];
+  const exported = names.map((text, index) => [...name(text), Kind.function, ...leb(index)]);
   const bodies = names.map((text) => sized([...locals, ...functions[text], END]));
   return Uint8Array.from([
-    ...[0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
-    ...section(1, [type]),
-    ...section(3, typeIndexes),
-    ...section(5, [[1, ...pages, ...pages]]),
-    ...section(7, exported),
-    ...section(10, bodies),
+    ...MAGIC_AND_VERSION,
+    ...section(Section.types, [type]),
+    ...section(Section.imports, [[...name('host'), ...name('memory'), Kind.memory, ...ANY_SIZE]]),
+    ...section(Section.functions, typeIndexes),
+    ...section(Section.exports, exported),
+    ...section(Section.code, bodies),
   ]);
 }

@@ -9,7 +9,8 @@ const [simd, plain] = [simdKernels(MEMORY_BYTES), plainKernels(MEMORY_BYTES)];
 
 function sums(kernels, name, bytes, length, count) {
   new Uint8Array(kernels.memory).set(bytes, 512);
-  kernels.byName[name](512, 512 + length, length, length, count);
+  new Int32Array(kernels.memory, 256).set([1, 2, 3].map((index) => 512 + index * length));
+  kernels.byName[name](512, 256, length, count);
   return [...new Float64Array(kernels.memory, 0, count)];
 }
 

@@ -13,8 +13,9 @@ export function plainKernels(memoryBytes: number): Kernels {
   const view = new DataView(memory);
   const kernel =
     ({ bytes, read }: Component, term: (x: number, y: number) => number): Kernel =>
-    (target, first, stride, length, count) => {
-      for (let i = 0, other = first; i < count; i++, other += stride) {
+    (target, list, length, count) => {
+      for (let i = 0; i < count; i++) {
+        const other = view.getInt32(list + 4 * i, true);
         let sum = 0;
         for (let at = 0; at < length; at += bytes) sum += term(read(view, target + at), read(view, other + at));
         view.setFloat64(8 * i, sum, true);

@@ -5,17 +5,19 @@ import { type KernelName, type Kernels, STEP_BYTES } from './kernel.ts';
 // The project compiles without the DOM's declarations, which is where TypeScript keeps these.
 declare const WebAssembly: {
   Module: new (bytes: Uint8Array) => object;
-  Instance: new (module: object) => { exports: Kernels['byName'] & { memory: { buffer: ArrayBuffer } } };
+  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer };
+  Instance: new (module: object, imports: object) => { exports: Kernels['byName'] };
 };
 
+const WASM_PAGE_BYTES = 65_536;
 /** Additions within one round do not wait for each other. */
 const STEPS_PER_ROUND = 4;
 /** The float 2^112, which makes up for the difference between the exponent biases of 16 and 32 bits. */
 const HALF_TO_FLOAT = 0x7780_0000;
 const HALF_SIGN_AND_DIGITS = 0x8fff_e000 | 0;
 
-const [target, first, stride, length, count, a, b, end, result] = [0, 1, 2, 3, 4, 5, 6, 7, 8].map(variable<'i32'>);
-const [sum, difference] = [9, 10].map(variable<'v128'>);
+const [target, list, length, count, a, b, end, result] = [0, 1, 2, 3, 4, 5, 6, 7].map(variable<'i32'>);
+const [sum, difference] = [8, 9].map(variable<'v128'>);
 
 /** The lanes in which a kernel keeps its sum. */
 interface Lanes {
@@ -39,14 +41,14 @@ function kernel(lanes: Lanes, term: Term): Statement {
   return whileTrue(
     count.get,
     a.set(target.get),
-    b.set(first.get),
+    b.set(i32.load(list.get)),
     end.set(i32.add(target.get, length.get)),
     sum.set(i32x4.splat(0)),
     inRoundsOf(STEPS_PER_ROUND * STEP_BYTES, round),
     inRoundsOf(STEP_BYTES, term(0)),
     f64.store(result.get, total),
     result.set(i32.add(result.get, i32.const(8))),
-    first.set(i32.add(first.get, stride.get)),
+    list.set(i32.add(list.get, i32.const(4))),
     count.set(i32.sub(count.get, i32.const(1))),
   );
 }
@@ -78,8 +80,7 @@ const signedByteProducts: Binary = (x, y) =>
 
 const differingBits: Binary = (x, y) => i32x4.addPairsSigned(i16x8.addPairsUnsigned(i8x16.popcnt(v128.xor(x, y))));
 
-/** Throws where WebAssembly or its SIMD is missing or forbidden, or its memory cannot be reserved. */
-export function simdKernels(memoryBytes: number): Kernels {
+function compile(): object {
   const floatSquares = squared(f32x4.sub, f32x4.mul);
   const integerSquares = squared(i16x8.sub, i32x4.dot);
   const functions: Record<KernelName, Statement> = {
@@ -97,7 +98,20 @@ export function simdKernels(memoryBytes: number): Kernels {
     'squares UINT8': widened(i32x4, v128.load8x8Unsigned, integerSquares),
     'differences BIT': whole(i32x4, differingBits),
   };
-  const signature = { parameterCount: 5, locals: ['i32', 'i32', 'i32', 'i32', 'v128', 'v128'] } as const;
-  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(assemble(functions, signature, memoryBytes)));
-  return { memory: exports.memory.buffer, byName: exports };
+  const signature = { parameterCount: 4, locals: ['i32', 'i32', 'i32', 'i32', 'v128', 'v128'] } as const;
+  return new WebAssembly.Module(assemble(functions, signature));
+}
+
+let compiled: object | undefined;
+
+/** Kernels with a new memory, unless WebAssembly or its SIMD is missing or forbidden, or no memory can be reserved. */
+export function simdKernels(memoryBytes: number): Kernels | undefined {
+  const pages = Math.ceil(memoryBytes / WASM_PAGE_BYTES);
+  try {
+    compiled ??= compile();
+    const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
+    return { memory: memory.buffer, byName: new WebAssembly.Instance(compiled, { host: { memory } }).exports };
+  } catch {
+    return undefined;
+  }
 }
