@@ -69,7 +69,8 @@ export class OpenValues {
       if (cell.isDraft) this.#reclaimer.reclaimEntry(cell.entry);
       cell.isDraft = false;
     }
-    while (this.#discarded.length > 0) this.#reclaimer.reclaimEntry(this.#discarded.pop() as Pointer);
+    // Without the `| 0`, V8 would take pointers for doubles from then on, in all the code that handles them.
+    while (this.#discarded.length > 0) this.#reclaimer.reclaimEntry((this.#discarded.pop() | 0) as Pointer);
     // What a command with very many keys has grown is not kept.
     if (this.#drafts.length > REUSED_CELLS) this.#drafts.length = 0;
     this.#discarded.clear();
