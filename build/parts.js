@@ -6,11 +6,11 @@
  * a fresh server has loaded no part.
  */
 const PARTS = {
-  cluster: /^cluster\/(member|deferred|statistics\/compatibility|setup\/\w+)\.ts$/,
+  cluster: /^cluster\/(member|deferred|own-settings|statistics\/compatibility|setup\/\w+)\.ts$/,
   sentinel: /^server\/sentinel-features\.ts$/,
   scripting: /^scripting\/(deferred|runner|script-cache|library-loader)\.ts$/,
-  storage: /^(persistence\/(storage|start-up|aof\/aof-loader)|platform\/system-disk)\.ts$/,
-  loading: /^rdb\/rdb-loader\.ts$/,
+  // One part, so that a server with files has loaded at its start all that it needs to save them.
+  storage: /(persistence\/(storage|start-up)|aof-loader|system-disk|rdb\/(rdb-loader|\w+-format)|\/snapshot)\.ts$/,
   replica: /^replication\/replica\/master-link\.ts$/,
   threads: /^(platform\/io-threads\/thread-pool|server\/thread\/server-thread)\.ts$/,
   http: /^server\/(rest|metrics)\/endpoint\.ts$/,

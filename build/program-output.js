@@ -1,3 +1,5 @@
+import { READ_PART } from './split-program.js';
+
 // Each program, and each of its parts, is one function's scope. V8 takes what is declared there as constant, where it
 // would load and check a module's top-level functions on every call. A `var` also spares it the test for use before
 // definition. Only comments and spaces are minified away, so stack traces keep their names.
@@ -18,7 +20,7 @@ const inEntry = (text) => (chunk) => (chunk.isEntry ? text : '');
 
 /** For a program whose own file Node runs as an ES module, while its parts are CommonJS. */
 export const AS_ES_MODULE = {
-  postBanner: inEntry('const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);'),
+  postBanner: inEntry(READ_PART),
   intro: inEntry(IN_A_FUNCTION.intro),
   outro: inEntry(IN_A_FUNCTION.outro),
 };

@@ -1,16 +1,32 @@
 import { relative } from 'node:path';
+import manifest from '../package.json' with { type: 'json' };
 import { partOf } from './parts.js';
 
-const CHUNK_IMPORT = /^(?:const (require_\w+) = )?require\("\.\/(?:\w+\.)?([\w-]+)\.c?js"\);$/gm;
+const VERSION = JSON.stringify(manifest.version);
+const CHUNK_IMPORT = /^(?:const (require_\w+) = )?require\("\.\/([\w.-]+)"\);$/gm;
 const EXPORT = /^exports\.([\w$]+) = ([\w$]+);$/gm;
 const LIVE_EXPORT = /^Object\.defineProperty\(exports, "([\w$]+)", \{[^}]*return ([\w$]+);\s*\}\s*\}\);$/gm;
+
+/**
+ * A server may outlive its files, when the package is upgraded, or run out of descriptors. So the executable reads its
+ * parts at once, which is quick, and puts off only compiling them.
+ */
+export const READ_PART = `const __readPart = (name) => {
+  const filename = import.meta.dirname + "/" + name;
+  const bytes = process.getBuiltinModule("node:fs").readFileSync(filename);
+  return () => {
+    const module = {};
+    process.getBuiltinModule("node:vm").compileFunction(bytes.toString(), ["module"], { filename })(module);
+    return module.exports;
+  };
+};`;
 
 /**
  * Splits the parts of build/parts.js off a CommonJS program, into files beside it whose names start with its own.
  *
  * Each part is a function that takes what it needs of the program and returns its own exports. So it sees the program's
  * functions as constants, and it never requires the program, of which Jest's `resetModules` would make a second copy.
- * The program has a plain `require` for each part, which any bundler follows.
+ * A library has a plain `require` for each part, which any bundler follows. An executable needs `READ_PART` before it.
  */
 export function splitProgram(programName) {
   let homes;
@@ -63,10 +79,11 @@ function findHomes(graph) {
 
 function linkProgram(code, parts, isLibrary) {
   const { body, exported } = takeExports(code);
-  const files = parts.map(({ name, fileName }) => `${JSON.stringify(name)}: () => require("./${fileName}")`);
+  const opener = (fileName) => (isLibrary ? `() => require("./${fileName}")` : `__readPart("${fileName}")`);
+  const files = parts.map(({ name, fileName }) => `${JSON.stringify(name)}: ${opener(fileName)}`);
   const loader = `var __loadedParts = {}, __partFiles = { ${files} };
     function __sharedWithParts() { return { ${exported} }; }
-    function __loadPart(name) { return __loadedParts[name] ??= __partFiles[name]()(__sharedWithParts(), __loadPart); }\n`;
+    function __loadPart(name) { return __loadedParts[name] ??= __partFiles[name]()(__sharedWithParts(), __loadPart, ${VERSION}); }\n`;
   const at = body.search(CHUNK_IMPORT);
   const linked = body.slice(0, at) + loader + linkImports(body.slice(at), parts).body;
   return isLibrary ? `${linked}\nmodule.exports = __sharedWithParts();` : linked;
@@ -77,7 +94,9 @@ function linkPart(code, parts) {
   const { body, imported } = linkImports(rest, parts);
   const names = [...imported].map((name) => `${name}: $${name}`);
   return `"use strict";
-    module.exports = (function (__program, __loadPart) { var { ${names} } = __program;\n${body}\nreturn { ${exported} }; });`;
+    module.exports = (function (__program, __loadPart, __version) {
+    if (__version !== ${VERSION}) throw new Error("respite was upgraded while it ran. Restart the process.");
+    var { ${names} } = __program;\n${body}\nreturn { ${exported} }; });`;
 }
 
 function takeExports(code) {
@@ -91,9 +110,9 @@ function linkImports(code, parts) {
   const partNames = new Map();
   const imported = new Set();
   const body = code
-    .replace(CHUNK_IMPORT, (_, variable, name) => {
+    .replace(CHUNK_IMPORT, (_, variable, file) => {
       if (!variable) return '';
-      partNames.set(variable, parts.some((part) => part.name === name) ? name : undefined);
+      partNames.set(variable, parts.find(({ fileName }) => fileName === file)?.name);
       return `var ${variable};`;
     })
     .replace(/\b(require_\w+)\.([\w$]+)/g, (reference, variable, name) => {

@@ -1,9 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { createFeatures } from '../src/server/features.ts';
+import { tallies } from './plug-in/tally.ts';
+import { scratchDirectory } from './support/scratch-directory.ts';
+import { ServerProcess } from './support/server-process.ts';
 import { testServer } from './support/test-server.ts';
 
 const DIST = fileURLToPath(new URL('../dist', import.meta.url));
@@ -23,7 +26,7 @@ function partsLoadedBy(commands: string[]) {
 test('a server loads no part of the package that it does not use', () => {
   const everyday = ['HELLO 3', 'INFO', 'CLIENT SETNAME a', 'SET k v', 'HSET h f v', 'ZADD z 1 m', 'FLUSHALL'];
   expect(partsLoadedBy(everyday)).toEqual([]);
-  expect(partsLoadedBy(['GEOADD places 1 1 here'])).toEqual(['geo']);
+  expect(partsLoadedBy(['PFADD visitors one'])).toEqual(['hyperloglog']);
 });
 
 test('every part is a function of the program', () => {
@@ -50,4 +53,24 @@ test('a fresh server restores a value of a type that it has not used', () => {
   const target = testServer();
   expect(target.run('RESTORE', 'filter', 0, source.run('DUMP filter'))).toBe('OK');
   expect(target.run('TYPE filter')).toBe(source.run('TYPE filter'));
+});
+
+test('the executable outlives its files', async () => {
+  const copy = `${scratchDirectory()}/dist`;
+  cpSync(DIST, copy, { recursive: true, filter: (path) => /(dist|cli\.[\w.-]+)$/.test(path) });
+  cpSync(`${copy}/cli.js`, `${copy}/cli.mjs`);
+  const server = await ServerProcess.start([process.execPath, `${copy}/cli.mjs`]);
+  onTestFinished(() => server.stop());
+  rmSync(copy, { recursive: true });
+  expect(await (await server.connect()).call('EVAL', 'return 7', 0)).toMatchObject({ value: 7 });
+});
+
+test('a feature that cannot be loaded is logged, and tried again', () => {
+  let isBroken = true;
+  const load = () => (isBroken ? JSON.parse('{') : tallies);
+  const { run, log } = testServer({ features: [{ deferred: { prefixes: ['tally'], load } }], replays: false });
+  expect(run('TALLY.PUSH k 1')).toMatchObject({ message: expect.stringContaining('unknown command') });
+  expect(log.join()).toContain("Can't load the commands that start with tally");
+  isBroken = false;
+  expect(run('TALLY.PUSH k 1')).toBe('OK');
 });

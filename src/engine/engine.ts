@@ -138,7 +138,7 @@ export class Engine {
     this.deferred = new DeferredFeatures(deferred, (part) => {
       store.types.add(part.types);
       part.install?.(this);
-    });
+    }, log);
     this.commands = new CommandTable(this.deferred.install);
     const store = createValueStore(seed, new TypeTable(types, this.deferred.install), pages);
     this.keyspace = new Keyspace(store, time, config.of(settings.databases).value, slotting);

@@ -126,7 +126,7 @@ test.each([
   ['duplicate key "k" at offset 14', fileOf('REDIS0010', '\0\x01k\x01v\0\x01k\x01v')],
   ['duplicate set member at offset 15', fileOf('REDIS0010', '\x02\x01k\x02\x01a\x01a')],
   ['database 16, but the server is configured with 16', fileOf('REDIS0010', '\xfe\x10')],
-  ["unknown module type 'ReJSON-RL'", fileOf('REDIS0010', '\x07\x01k\x81\x45\xe2\x52\x38\xdf\x91\x2c\x03')],
+  ["unknown module type 'QeJSON-RL'", fileOf('REDIS0010', '\x07\x01k\x81\x41\xe2\x52\x38\xdf\x91\x2c\x03')],
   ['wrong RDB checksum at offset 9', Buffer.from('REDIS0010\xff12345678', 'latin1')],
   ['unexpected end of file at offset 9', fileOf('REDIS0010', '\0\x01k\x80\x70\0\0\0')],
 ])('a bad file is refused: %s', (message, file) => {

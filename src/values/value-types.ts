@@ -3,13 +3,12 @@ import { HashType } from './hash/hash.ts';
 import { ListType } from './list/list-value.ts';
 import { SetType } from './set/set-value.ts';
 import { SortedSetType } from './sorted-set/sorted-set-value.ts';
-import { StreamType } from './stream/stream-value.ts';
 import { StringType } from './string/string-value.ts';
 import type { ValueType } from './value-type.ts';
 
-const CORE_TYPES: readonly ValueType[] = [StringType, ListType, SetType, SortedSetType, HashType, StreamType];
+const CORE_TYPES: readonly ValueType[] = [StringType, ListType, SetType, SortedSetType, HashType];
 
-/** The core types and those that features bring. */
+/** The everyday types and those that features bring. */
 export class TypeTable {
   /** Each at the index of its `id`. */
   readonly byId: ValueType[] = [];

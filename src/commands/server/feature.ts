@@ -1,6 +1,5 @@
 import type { Feature } from '../../engine/engine.ts';
-import { commandIntrospection } from './command/feature.ts';
-import { serverDebugging } from './debug-server.ts';
+import { introspection } from './deferred.ts';
 import { clientsSection } from './info/clients.ts';
 import { infoCommand } from './info/command.ts';
 import { commandStatsSection } from './info/command-stats.ts';
@@ -9,7 +8,6 @@ import { memorySection } from './info/memory.ts';
 import { statsSections } from './info/stats.ts';
 import { latencyHistograms } from './latency/histograms.ts';
 import { latencySpikes } from './latency/spikes.ts';
-import { lolwut } from './lolwut.ts';
 import { memoryCommands } from './memory.ts';
 import { monitoring } from './monitor.ts';
 import { time } from './time.ts';
@@ -25,15 +23,13 @@ const PARTS: readonly Feature[] = [
   latencyHistograms,
   monitoring,
   memoryCommands,
-  commandIntrospection,
   time,
-  lolwut,
-  serverDebugging,
 ];
 
 /** The commands with which an operator watches the server. */
 export const operationCommands: Feature = {
   settings: PARTS.flatMap((part) => part.settings ?? []),
+  deferred: { prefixes: ['command', 'lolwut'], load: () => introspection },
   install(engine) {
     for (const part of PARTS) part.install?.(engine);
   },

@@ -1,4 +1,5 @@
 import type { FeaturePart } from '../../engine/engine.ts';
+import { StreamType } from '../../values/stream/stream-value.ts';
 import { xadd } from './add.ts';
 import { xautoclaim, xclaim } from './claim.ts';
 import { groupCommands } from './groups.ts';
@@ -14,6 +15,7 @@ import { xackdel, xdelex } from './remove-acknowledged.ts';
 import { xsetid } from './set-id.ts';
 
 export const streams: FeaturePart = {
+  types: [StreamType],
   install({ commands }) {
     commands.add('stream', [xadd, xtrim, xdel, xsetid, xlen, xrange, xrevrange, xread]);
     commands.add('stream', [xreadgroup, xack, xpending, xclaim, xautoclaim, ...groupCommands, ...infoCommands]);
