@@ -26,7 +26,7 @@ function partsLoadedBy(commands: string[]) {
 test('a server loads no part of the package that it does not use', () => {
   const everyday = ['HELLO 3', 'INFO', 'CLIENT SETNAME a', 'SET k v', 'HSET h f v', 'ZADD z 1 m', 'FLUSHALL'];
   expect(partsLoadedBy(everyday)).toEqual([]);
-  expect(partsLoadedBy(['PFADD visitors one'])).toEqual(['hyperloglog']);
+  expect(partsLoadedBy(['SETBIT flags 1 1'])).toEqual(['bitmaps']);
 });
 
 test('every part is a function of the program', () => {

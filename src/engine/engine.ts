@@ -135,10 +135,14 @@ export class Engine {
     this.identity = { mode: slotting ? 'cluster' : 'standalone', isReplica: () => false, holdsAllOf: () => true };
     const time = new RunTime(clock);
     this.#time = time;
-    this.deferred = new DeferredFeatures(deferred, (part) => {
-      store.types.add(part.types);
-      part.install?.(this);
-    }, log);
+    this.deferred = new DeferredFeatures(
+      deferred,
+      (part) => {
+        store.types.add(part.types);
+        part.install?.(this);
+      },
+      log,
+    );
     this.commands = new CommandTable(this.deferred.install);
     const store = createValueStore(seed, new TypeTable(types, this.deferred.install), pages);
     this.keyspace = new Keyspace(store, time, config.of(settings.databases).value, slotting);
