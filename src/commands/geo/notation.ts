@@ -7,7 +7,7 @@ import type { Shape } from './sphere.ts';
 
 // How points, shapes and distances are written in commands and replies.
 
-const UNITS = [
+export const UNITS = [
   { name: 'm', meters: 1 },
   { name: 'km', meters: 1000 },
   { name: 'ft', meters: 0.3048 },

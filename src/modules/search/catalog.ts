@@ -61,7 +61,8 @@ export class Catalog {
 
   expect(name: string): SearchIndex {
     const index = this.find(name);
-    if (!index) throw new CommandError(`${shown(name)}: no such index`);
+    // Redis has had both texts, and clients look for either.
+    if (!index) throw new CommandError(`Unknown index name ${shown(name)}: no such index`);
     return index;
   }
 

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { testServer } from '../../../test/support/test-server.ts';
 import { toByteString } from '../../protocol/bytes.ts';
+import { Random } from '../../structures/random.ts';
 
 const refusal = (text) => expect.objectContaining({ message: expect.stringContaining(text) });
 const floats = (...numbers) => Buffer.from(Float32Array.from(numbers).buffer);
@@ -198,4 +199,29 @@ test.each([
   ['FT.SEARCH i x WITHSCORES EXPLAINSCORE', 'EXPLAINSCORE'],
 ])('%s is refused by name', (line, name) => {
   expect(withValues('SCHEMA t TEXT').run(line)).toEqual(refusal(`${name} is not supported`));
+});
+
+test('a jumble of syntax gets an answer or an error that is not internal', () => {
+  const { run } = withValues(
+    'SCHEMA t TEXT SORTABLE g TAG n NUMERIC p GEO v VECTOR FLAT 6 TYPE INT8 DIM 1 DISTANCE_METRIC IP',
+  );
+  run('HSET k t "fox owl" g a n 1 p 1,2 v x');
+  const random = new Random(1);
+  const jumble = (parts) => Array.from({ length: 1 + random.below(6) }, () => parts[random.below(parts.length)]);
+  const query = String.raw`fox owl 1 ( ) | - ~ * % " ' \ $q @t: @g:{ } @n:[ @p:[1,2,3,km ] @n> =>{$slop:1} =>[KNN,1 @v $q] w'? é`;
+  const expression =
+    '@t @n @g 1 "%s" NULL , ) + == ! ^ split( substr( format( timefmt( month( to_str( geodistance( case(';
+  const options =
+    'SORTBY 1 2 @t @n n LIMIT RETURN LOAD * GROUPBY REDUCE TOLIST HIGHLIGHT SUMMARIZE WITHSORTKEYS WITHCURSOR';
+  const replies = Array.from({ length: 1200 }, () => {
+    const text = jumble(query.split(' ')).join('').replaceAll(',', ' ');
+    const parameters = ['PARAMS', 2, 'q', 'x', 'DIALECT', 1 + random.below(3)];
+    return [
+      run(random.below(4) ? 'FT.SEARCH' : 'FT.EXPLAIN', 'i', text, ...parameters),
+      run('FT.AGGREGATE', 'i', 'fox', 'APPLY', `${jumble(expression.split(' ')).join('')})`, 'AS', 'r'),
+      run(random.below(2) ? 'FT.SEARCH' : 'FT.AGGREGATE', 'i', '*', ...jumble(options.split(' '))),
+    ];
+  }).flat();
+  expect(replies.filter((reply) => /internal error/.test(String(reply)))).toEqual([]);
+  expect(replies.filter((reply) => !(reply instanceof Error)).length).toBeGreaterThan(100);
 });

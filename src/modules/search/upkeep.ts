@@ -5,7 +5,7 @@ import type { Slice } from '../../protocol/slice.ts';
 import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import { KeyQueue } from './index/key-queue.ts';
 import { PrefixTable } from './index/prefix-table.ts';
-import type { SearchIndex } from './index/search-index.ts';
+import type { ScanBudget, SearchIndex } from './index/search-index.ts';
 
 export type UpkeepParts = Pick<Engine, 'background' | 'blocking' | 'dispatcher' | 'keyspace' | 'memory'>;
 
@@ -13,8 +13,10 @@ export type UpkeepParts = Pick<Engine, 'background' | 'blocking' | 'dispatcher' 
 const KEYS_PER_STEP = 8;
 /** Beyond this many waiting keys, the writes that add more pay for them. */
 const MAX_WAITING_KEYS = 100_000;
-/** A query does so many steps of a scan itself, which spares a small index any wait. */
-const SCAN_STEPS_PER_QUERY = 16;
+const SCAN_STEP: ScanBudget = { buckets: 16, ms: 0.25 };
+/** A query does this much of a scan itself, which spares a small index any wait. */
+const QUERY_SHARE: ScanBudget = { buckets: 64, ms: 5 };
+const WHOLE_SCAN: ScanBudget = { buckets: Infinity, ms: Infinity };
 
 /**
  * Keeps indexes right. A change only notes its key. The key is indexed by reading its present value: when its command
@@ -55,9 +57,8 @@ export class Upkeep {
   }
 
   /** Does a little of an index's scan now, and tells whether it is complete. Throws an OutOfMemoryError. */
-  hurry(index: SearchIndex, steps = SCAN_STEPS_PER_QUERY): boolean {
-    for (let left = steps; left > 0 && index.isScanning; left--)
-      index.scanSome((key) => this.#prefixes.covers(index, key));
+  hurry(index: SearchIndex, budget = QUERY_SHARE): boolean {
+    index.scanSome((key) => this.#prefixes.covers(index, key), budget);
     return !index.isScanning;
   }
 
@@ -79,7 +80,7 @@ export class Upkeep {
 
   /** The same without a wait, however long it takes. */
   catchUp(index: SearchIndex, nowMs: number): void {
-    this.hurry(index, Infinity);
+    this.hurry(index, WHOLE_SCAN);
     this.#indexChangedKeys(Infinity);
     index.applyExpiry(nowMs, this.#changed.push);
     this.#sweepIfNeeded(index);
@@ -174,7 +175,7 @@ export class Upkeep {
   /** Returns false if a sweep was refused memory. */
   #work(index: SearchIndex): boolean {
     const wasScanning = index.isScanning;
-    if (wasScanning) this.hurry(index, 1);
+    if (wasScanning) this.hurry(index, SCAN_STEP);
     const hasSwept = !wasScanning && index.contents.sweepSome();
     this.#busy.delete(index);
     if (!index.isScanning && !index.contents.needsSweep) return true;

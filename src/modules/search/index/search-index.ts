@@ -11,7 +11,11 @@ import { IndexingFailure } from './field-values.ts';
 import { Indexer } from './indexer.ts';
 import { BEFORE_ALL_TTLS, StoredKey } from './stored-key.ts';
 
-const BUCKETS_PER_STEP = 4;
+/** Time counts too, since a key with a vector takes a hundred times as long as one with a few words. */
+export interface ScanBudget {
+  readonly buckets: number;
+  readonly ms: number;
+}
 
 export class Failures {
   count = 0;
@@ -96,15 +100,18 @@ export class SearchIndex {
     this.#scannedKeys = 0;
   }
 
-  /** Indexes a few existing keys: those of them that it `covers`. */
-  scanSome(covers: (key: Slice) => boolean): void {
-    if (this.#scanCursor === undefined) return;
+  /** Goes on with the scan, and indexes the keys that it `covers`. */
+  scanSome(covers: (key: Slice) => boolean, { buckets, ms }: ScanBudget): void {
+    if (!this.isScanning) return;
+    const endMs = this.#timer.nowMs() + ms;
     const scan = this.#keyspace.databases[0].walk.scanner((key) => {
       this.#scannedKeys++;
       if (covers(key)) this.refresh(key);
     });
-    for (let left = BUCKETS_PER_STEP; left > 0 && this.#scanCursor !== undefined; left--)
+    for (let left = buckets; left > 0 && this.#scanCursor !== undefined; left--) {
       this.#scanCursor = scan(this.#scanCursor) || undefined;
+      if (this.#timer.nowMs() >= endMs) return;
+    }
   }
 
   /** Takes a schema that has more fields. */

@@ -1,3 +1,4 @@
+import { UNITS } from '../../../commands/geo/notation.ts';
 import { CommandError } from '../../../protocol/command-error.ts';
 import { Slice } from '../../../protocol/slice.ts';
 import { parseNumber } from '../aggregate/value.ts';
@@ -12,7 +13,6 @@ import type { Attributes, Bound, Circle, Spelling, VectorQuery } from './tree.ts
 
 // The parts of a query that hold no other query.
 
-const UNIT_METERS = new Map(Object.entries({ m: 1, km: 1000, ft: 0.3048, mi: 1609.34 }));
 const VECTOR_ERROR = 'Error parsing vector similarity query';
 
 /** A word, with the stars or percent signs around it, or a pattern in `w'...'`. */
@@ -79,7 +79,7 @@ export function boundOf(text: string): Bound | undefined {
 
 export function circleOf(longitude: number, latitude: number, radius: number, unitName: string): Circle {
   const [centre, unit] = [{ longitude, latitude }, unitName.toLowerCase()];
-  const unitMeters = UNIT_METERS.get(unit);
+  const unitMeters = UNITS.find(({ name }) => name === unit)?.meters;
   if (!unitMeters) throw new CommandError('Invalid GeoFilter unit');
   if (!isOnEarth(centre)) throw new CommandError('Invalid GeoFilter lat/lon');
   if (!(radius > 0)) throw new CommandError('Invalid GeoFilter radius');
