@@ -4,7 +4,7 @@ import { licences } from './licences.js';
 
 /**
  * A web page's code as one minified ES module, and the style sheets that it imports as one text, in the order of their
- * imports.
+ * imports. TSX is compiled as the nearest tsconfig.json says.
  */
 export async function buildPage(input) {
   const sheets = [];
@@ -25,7 +25,6 @@ export async function buildPage(input) {
   const { output } = await build({
     input,
     platform: 'browser',
-    transform: { jsx: { runtime: 'automatic', importSource: 'preact' } },
     plugins: [styleSheets, licences()],
     write: false,
     output: { minify: true, comments: false, codeSplitting: false },
