@@ -35,7 +35,7 @@ export default defineConfig({
           name: 'io-threads',
           include: testsImporting(/\/(server-process|embedded-server)\.ts'/, ['src', 'test']),
           exclude: [
-            'test/{commands,hosts,package,peers,support,toolkit}/**',
+            'test/{commands,hosts,package,peers,support,toolkit,ui}/**',
             'test/{inspect,io-threads,cluster/create,cluster/start,docs/cluster}.test.ts',
           ],
           env: { TEST_IO_THREADS: '2' },

@@ -18,7 +18,7 @@ import {
 } from './backend.ts';
 import { type Connection, type Dial, sendWords, unlessAborted, within } from './connection.ts';
 import { ConnectionPool } from './connection-pool.ts';
-import { onlyReads } from './read-only.ts';
+import { ReadOnlyRule } from './read-only.ts';
 import { Surveyor } from './surveyor.ts';
 
 export interface DirectOptions {
@@ -45,6 +45,8 @@ export class DirectBackend implements Backend {
   readonly #surveyor: Surveyor;
   readonly #shared = new ConnectionPool();
   readonly #sessions = new ConnectionPool(MAX_SESSIONS);
+  /** For each connection, since the next may be to another version of the server. */
+  readonly #rules = new WeakMap<Connection, ReadOnlyRule>();
 
   constructor(options: DirectOptions) {
     this.#options = options;
@@ -144,7 +146,7 @@ export class DirectBackend implements Backend {
     const refusalOf = async (words: Words): Promise<RespValue | undefined> => {
       if (words.length === 0 || startsFeed(words) || UNPAIRED.test(words.slice(0, 2).join(' ')))
         return { type: 'error', value: 'ERR This command does not answer with one reply, so it cannot be run here' };
-      if (connection && !(await within(REPLY_LIMIT_MS, connection, onlyReads(connection, words))))
+      if (connection && !(await within(REPLY_LIMIT_MS, connection, this.#ruleOf(connection).allows(words))))
         return {
           type: 'error',
           value: 'READONLY This interface was started read-only, and sends only commands that are known to read',
@@ -152,6 +154,12 @@ export class DirectBackend implements Backend {
       return undefined;
     };
     return Promise.all(commands.map(refusalOf));
+  }
+
+  #ruleOf(connection: Connection): ReadOnlyRule {
+    const rule = this.#rules.get(connection) ?? new ReadOnlyRule(connection);
+    this.#rules.set(connection, rule);
+    return rule;
   }
 
   #sharedWith(node: string, db: number): Promise<Connection> {

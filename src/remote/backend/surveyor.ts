@@ -1,4 +1,4 @@
-import { monotonicMs } from '#runtime/timers';
+import { monotonicMs, runAfter } from '#runtime/timers';
 import type { NodeFacts, Survey } from './backend.ts';
 import { memberAddress, placeOf, suspicionIn } from './cluster-facts.ts';
 import { type Dial, within } from './connection.ts';
@@ -16,9 +16,13 @@ interface KnownNode {
   heardOfAtMs: number;
   /** Its ID in a cluster. */
   id?: string;
+  /** The probe that is on its way. */
+  visit?: Promise<void>;
 }
 
 const PROBE_LIMIT_MS = 3000;
+/** How long a survey waits for a node, so that a silent one does not hold up the news of the others. */
+const PATIENCE_MS = { usual: 1000, afterFailure: 100 };
 const FORGOTTEN_MS = 60_000;
 const NO_FACTS = { aliases: [], slots: [], moves: [], keys: {}, memoryBytes: 0, product: '' };
 
@@ -68,7 +72,7 @@ export class Surveyor {
     const visited = new Set<KnownNode>();
     for (let fresh = this.#nodes; fresh.length > 0; fresh = this.#nodes.filter((node) => !visited.has(node))) {
       for (const node of fresh) visited.add(node);
-      await Promise.all(fresh.map((node) => this.#visit(node)));
+      await Promise.all(fresh.map((node) => this.#lookAt(node)));
       this.#mergeTwins();
       for (const node of this.#nodes) if (fresh.includes(node)) this.#meetPeersOf(node);
     }
@@ -82,8 +86,20 @@ export class Surveyor {
     return { isCluster: this.#isCluster, nodes, keyHolders: this.#keyHolders(nodes) };
   }
 
+  async #lookAt(node: KnownNode): Promise<void> {
+    node.visit ??= this.#visit(node).finally(() => {
+      node.visit = undefined;
+    });
+    const { address, problem } = node.facts;
+    // Nothing can be shown before the seed has answered or failed.
+    if (address === this.#seeds[0] && !node.probe && !problem) return node.visit;
+    const patienceMs = problem ? PATIENCE_MS.afterFailure : PATIENCE_MS.usual;
+    await Promise.race([node.visit, new Promise<void>((resolve) => runAfter(patienceMs, resolve))]);
+    if (!node.probe) node.facts = { ...node.facts, problem: node.facts.problem ?? `${address} has not answered yet` };
+  }
+
   async #visit(node: KnownNode): Promise<void> {
-    const { address, aliases } = node.facts;
+    const { address } = node.facts;
     try {
       const connection = await this.#connections.get(address, () => this.#dial(address));
       node.probe = await within(PROBE_LIMIT_MS, connection, probe(connection));
@@ -94,7 +110,7 @@ export class Surveyor {
       node.facts = { ...node.facts, problem: (error as Error).message, warning: undefined, isLinked: false };
       return;
     }
-    node.facts = { address, aliases, ...node.probe.facts };
+    node.facts = { address, aliases: node.facts.aliases, ...node.probe.facts };
     node.heardOfAtMs = monotonicMs();
     node.id = node.probe.members[0]?.id;
     if (node.probe.isMonitored) this.#hellos.listenTo(address);
@@ -165,7 +181,9 @@ export class Surveyor {
     const { role, master } = place ?? (probe ? facts : (opinions.find((opinion) => opinion.master) ?? facts));
     const masterProbe = role === 'replica' && master ? this.#known.get(master)?.probe : undefined;
     const lagBytes = probe && masterProbe ? Math.max(0, masterProbe.offset - probe.offset) : undefined;
-    return { ...place, role, master: this.#canonical(master), warning, lagBytes };
+    // A member that the others have forgotten serves no slots.
+    const forgotten = !line && probes.length > 0 && { slots: [], moves: [] };
+    return { ...place, ...forgotten, role, master: this.#canonical(master), warning, lagBytes };
   }
 
   #canonical(address: string | undefined): string | undefined {
@@ -178,10 +196,11 @@ export class Surveyor {
     if (owners.length > 0) return owners.map(({ address }) => address);
     const seed = (this.#known.get(this.#seeds[0]) as KnownNode).facts;
     if (this.#isSeedReplica || (seed.role === 'master' && !seed.problem)) return [seed.address];
+    // Only a master that another node vouches for: a replica that was detached long ago holds other data.
     const working = masters.filter(({ problem }) => !problem);
     const named = [seed, ...nodes]
       .map(({ master }) => master)
       .find((master) => working.some(({ address }) => address === master));
-    return [named ?? working[0]?.address ?? (seed.role === 'sentinel' ? seed.master : undefined) ?? seed.address];
+    return [named ?? (seed.role === 'sentinel' ? seed.master : undefined) ?? seed.address];
   }
 }

@@ -10,6 +10,7 @@ import { Slice } from '../../protocol/slice.ts';
 import { invalidArgument } from '../api-error.ts';
 import type { CommandMatcher, Fault, FaultOptions, Faults } from './api.ts';
 import { requireKnownOptions } from './options.ts';
+import { isObserver } from './pipe.ts';
 
 type Strike = (connection: Connection, args: Args) => Verdict;
 
@@ -118,6 +119,7 @@ export class FaultInjector implements Faults {
     const { connection } = client;
     // A blocked command that runs again was let through when it came.
     if (!connection || client.kind !== 'normal' || client.wait || this.#excused.delete(client)) return undefined;
+    if (isObserver(client)) return undefined;
     for (const rule of this.#rules) {
       try {
         if (!rule.matches(command, args)) continue;

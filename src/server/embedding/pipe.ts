@@ -1,11 +1,15 @@
+import type { Client } from '../../engine/clients/client.ts';
 import type { Transport } from '../../engine/host.ts';
 import { copyBytes } from '../../protocol/bytes.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { apiError } from '../api-error.ts';
 import type { Server } from '../server.ts';
 
-/** 'trusted' is the application's own: it needs no password and meets no fault. 'client' is like any local client. */
-export type PipeKind = 'trusted' | 'client';
+/**
+ * 'client' is like any local client. 'trusted' is the application's own, and needs no password. 'observer' is trusted
+ * too, and looks into a test without taking part in it: it meets no fault, and is not recorded.
+ */
+export type PipeKind = 'client' | 'trusted' | 'observer';
 
 /** It may be told in the middle of a command, so it must not run the application's code at once. */
 export interface PipeListener {
@@ -38,11 +42,13 @@ class PipeTransport implements Transport {
   readonly localAddress: string;
   readonly fd = -1;
   readonly isLocal = true;
+  readonly isObserver: boolean;
   unsentBytes = 0;
   readonly #listener: PipeListener;
 
   /** Only a client has a number. */
-  constructor(listener: PipeListener, number: number | undefined) {
+  constructor(listener: PipeListener, number: number | undefined, isObserver: boolean) {
+    this.isObserver = isObserver;
     this.#listener = listener;
     this.kind = number === undefined ? 'memory' : 'unix';
     this.remoteAddress = number === undefined ? 'memory:0' : `in-process:${number}`;
@@ -64,12 +70,16 @@ class PipeTransport implements Transport {
   }
 }
 
+export function isObserver({ connection }: Client): boolean {
+  return connection?.transport instanceof PipeTransport && connection.transport.isObserver;
+}
+
 export function pipesTo({ engine, host, loop }: Server): OpenPipe {
   let clientCount = 0;
   return (kind, listener) => {
     if (loop.isClosed) throw apiError('RESPITE_CLOSED', 'The server is closed');
     const heldListener = host.pendingWrites ? afterWrites(host.pendingWrites, listener) : listener;
-    const transport = new PipeTransport(heldListener, kind === 'client' ? ++clientCount : undefined);
+    const transport = new PipeTransport(heldListener, kind === 'client' ? ++clientCount : undefined, kind === 'observer');
     const connection = engine.connections.accept(transport);
     return {
       write({ block, start, end }, isLast) {

@@ -25,10 +25,10 @@ export async function openUi(server: Server, openPipe: OpenPipe, options: UiOpti
   const { config } = server.engine;
   const ownPort = config.of(serverPort).value;
   const ownAddress = ownPort === 0 ? 'in-process' : `127.0.0.1:${ownPort}`;
-  // Like `call`, the interface needs no password and meets no fault. Its server's peers share that server's password.
+  // The server's peers are taken to share its password.
   const dial: Dial = async (address) =>
     address === ownAddress
-      ? new StreamConnection(openStream((_, listener) => openPipe('trusted', listener)))
+      ? new StreamConnection(openStream((_, listener) => openPipe('observer', listener)))
       : dialSocket(address, undefined, { password: fromByteString(config.of(requirepass).value) || undefined });
   const backend = new DirectBackend({ name: 'Embedded server', seeds: [ownAddress], dial, isReadOnly: readOnly });
   const ui = await serveUi(backend, port).catch((error: Error) => {

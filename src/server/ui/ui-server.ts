@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { describeSystemError } from '../../platform/system-error.ts';
 import type { DirectBackend } from '../../remote/backend/direct-backend.ts';
 import { answerCall, HttpError } from './calls.ts';
-import { PAGE_FILES } from './page-files.ts';
+import { loadPageFiles } from './page-files.ts';
 
 export interface UiServer {
   /** Holds the secret. */
@@ -37,6 +37,7 @@ const HEADERS = {
 export async function serveUi(backend: DirectBackend, port: number): Promise<UiServer> {
   const [secret, ticket] = [0, 1].map(() => randomBytes(SECRET_BYTES).toString('base64url'));
   let isTicketUsed = false;
+  const pageFiles = await loadPageFiles();
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { host = '', origin } = request.headers;
@@ -50,7 +51,7 @@ export async function serveUi(backend: DirectBackend, port: number): Promise<UiS
     if (given === ticket || path === undefined) return void response.writeHead(303, { location: `/${secret}/` }).end();
     if (request.method === 'POST' && path.startsWith('api/'))
       return answerCall(backend, path.slice('api/'.length), request, response);
-    const file = request.method === 'GET' ? PAGE_FILES.get(path) : undefined;
+    const file = request.method === 'GET' ? pageFiles.get(path) : undefined;
     if (!file) throw new HttpError(404, 'There is no such page.');
     response.writeHead(200, { 'content-type': `${file.type}; charset=utf-8` }).end(file.text);
   }

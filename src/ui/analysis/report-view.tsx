@@ -45,7 +45,7 @@ export function ReportView({ report }: { report: Report }): VNode {
                 columns={[
                   { title: 'Type', kind: 'narrow' },
                   { title: 'Key', kind: 'data' },
-                  { title: 'Length', kind: 'number' },
+                  { title: 'Length', kind: 'number', isMinor: true },
                   { title: 'Memory', kind: 'number' },
                 ]}
                 rows={bigKeys.largest.map((key) => [
@@ -100,7 +100,7 @@ function Usage({
         label={heading}
         columns={[
           { title, kind: title === 'Prefix' ? 'data' : 'narrow' },
-          { title: 'Share' },
+          { title: 'Share', isMinor: true },
           { title: 'Keys', kind: 'number' },
           { title: 'Memory', kind: 'number' },
         ]}

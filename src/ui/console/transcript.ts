@@ -12,7 +12,7 @@ export interface Entry {
   readonly replies: readonly RespValue[];
   /** What the console itself has to say, such as help. */
   readonly text?: string;
-  /** Where it ran and how long it took. */
+  /** Where it ran, or that it was stopped. */
   readonly note?: string;
   readonly problem?: string;
 }
@@ -77,7 +77,6 @@ export class Transcript {
 
   /** Nothing is sent twice but after a redirection: a command whose reply was lost may have run. */
   async #exchange(words: Words, { client, survey }: Site, signal: AbortSignal): Promise<Partial<Entry>> {
-    const startedAtMs = performance.now();
     const mustResume = this.isInTransaction || this.#isWatching;
     let [node, commands] = [client.nodes[0], [words]];
     for (let count = 0; ; count++) {
@@ -88,8 +87,8 @@ export class Transcript {
       const redirection = !mustResume && !/^watch$/i.test(words[0]) && count < MAX_REDIRECTIONS && redirectionIn(reply);
       if (!redirection) {
         this.#observe(words[0].toLowerCase(), reply);
-        const took = `${(performance.now() - startedAtMs).toFixed(0)} ms`;
-        return { replies: [reply], note: survey.nodes.length > 1 ? `${node} · ${took}` : took };
+
+        return { replies: [reply], note: survey.nodes.length > 1 ? node : undefined };
       }
       node = client.targetOf(redirection, node);
       commands = redirection.isAsk ? [['ASKING'], words] : [words];

@@ -1,4 +1,5 @@
 // How the elements of each type of collection are added, changed and deleted.
+import { shown } from '../text.ts';
 import type { FieldSpec } from '../widgets/bytes-field.tsx';
 import type { Check } from './edit.ts';
 import type { EditForm } from './edit-dialog.tsx';
@@ -32,7 +33,7 @@ export const hashForms: ElementForms = {
     }),
   },
   edit: ([field, old]) => ({
-    title: 'Edit field',
+    title: `Edit ${shown(field, 60)}`,
     fields: [lines('Value', old)],
     toEdit: ([value]) => ({ checks: [{ read: ['HGET', field], expected: old }], writes: [['HSET', field, value]] }),
   }),

@@ -1,10 +1,9 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { fromByteString } from '../../protocol/bytes.ts';
 import { countText, numberText } from '../../remote/analysis/wording.ts';
 import { useShortcuts } from '../site/shortcut.ts';
 import { keyCount, useSite } from '../site/site.tsx';
-import { useLoad } from '../site/use-load.ts';
 import { escapeGlob } from '../text.ts';
 import { Button, SearchBox } from '../widgets/controls.tsx';
 import { useDialog } from '../widgets/dialog.tsx';
@@ -13,12 +12,8 @@ import { DeleteKeyDialog, NewKeyDialog } from './key-dialogs.tsx';
 import { placeOfKey, TYPES } from './key-facts.ts';
 import { KeyList } from './key-list.tsx';
 import { KeyPanel } from './key-panel.tsx';
-import { KeyScan } from './key-scan.ts';
+import { useListing } from './use-listing.ts';
 import './keys.css';
-
-/** A database of up to this many keys is listed again whenever their number changes, and every few seconds. */
-const FOLLOWED_KEYS = 1000;
-const FOLLOW_MS = 3000;
 
 export function KeyBrowser(): VNode {
   const site = useSite();
@@ -38,6 +33,8 @@ export function KeyBrowser(): VNode {
 
   const onGone = (name: string): void => {
     listing.forget(name);
+    // After the dialog has closed, which gives the focus back to a button that is gone.
+    setTimeout(() => tree.current?.focus());
     if (name === key) go(placeOfKey(undefined), 'replace');
   };
   const onNamed = (name: string): void => {
@@ -113,9 +110,7 @@ export function KeyBrowser(): VNode {
               ` · ${Math.min(99, Math.floor((100 * listing.visited) / Math.max(1, total)))}% searched`}
           </output>
           {!isComplete && !error && (
-            <Button disabled={isLoading} onClick={listing.loadMore}>
-              {isLoading ? 'Scanning…' : 'Load more'}
-            </Button>
+            <Button onClick={() => isLoading || listing.loadMore()}>{isLoading ? 'Scanning…' : 'Load more'}</Button>
           )}
           <Button icon="refresh" label="List the keys again" kind="quiet" onClick={refresh} />
         </footer>
@@ -142,54 +137,4 @@ export function KeyBrowser(): VNode {
       {dialog}
     </div>
   );
-}
-
-interface Listing {
-  readonly keys: readonly string[];
-  readonly isComplete: boolean;
-  readonly visited: number;
-  readonly isLoading: boolean;
-  readonly error: Error | undefined;
-  loadMore(): void;
-  /** These two keep the list right after the reader's own change, without losing the pages that were loaded. */
-  remember(key: string): void;
-  forget(key: string): void;
-}
-
-function useListing(search: string, type: string | undefined, total: number, revision: number): Listing {
-  const { client } = useSite();
-  const subject = [client, String(client.keyHolders), search, type];
-  const isFollowed = total <= FOLLOWED_KEYS;
-  const inputs = [...subject, revision, isFollowed && total];
-  // A holder, since a followed database gets a new scan each time round.
-  const current = useMemo(() => ({ scan: new KeyScan(client, search, type) }), inputs);
-  const [found, setFound] = useState({ keys: [] as string[], isComplete: false, visited: 0 });
-  useLayoutEffect(() => setFound({ keys: [], isComplete: false, visited: 0 }), subject);
-  const publish = ({ keys, isComplete, visited }: KeyScan): void => setFound({ keys: [...keys], isComplete, visited });
-  const { isLoading, error, reload } = useLoad(
-    async (signal) => {
-      if (isFollowed && current.scan.isComplete) current.scan = new KeyScan(client, search, type);
-      const { scan } = current;
-      const show = (): void => void (signal.aborted || publish(scan));
-      // The old list of a followed database stays until the new one is whole, so that nothing flickers.
-      await scan.fill(signal, () => isFollowed || show()).finally(() => (scan.visited > 0 ? show() : undefined));
-    },
-    [current],
-    isFollowed ? FOLLOW_MS : undefined,
-  );
-  const change = (action: (scan: KeyScan) => void): void => {
-    action(current.scan);
-    if (current.scan.visited > 0) publish(current.scan);
-  };
-  return {
-    ...found,
-    isLoading,
-    error,
-    loadMore() {
-      current.scan.wantMore();
-      reload();
-    },
-    remember: (key) => change(({ keys }) => keys.add(key)),
-    forget: (key) => change(({ keys }) => keys.delete(key)),
-  };
 }

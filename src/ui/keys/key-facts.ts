@@ -1,5 +1,5 @@
-import { Refusal } from '../../remote/plain-reply.ts';
-import type { Client } from '../site/client.ts';
+import { LENGTHS } from '../../remote/lengths.ts';
+import { type Client, unlessRefused } from '../site/client.ts';
 import type { Place } from '../site/place.ts';
 
 export interface KeyFacts {
@@ -32,11 +32,6 @@ export const TYPES: ReadonlyMap<string, readonly [title: string, tag: string, co
   ['trietype0', ['Suggestions', 'suggest', 4]],
 ]);
 
-/** For `catch`: a refusal, such as an ACL's, gives undefined. */
-export function unlessRefused(error: Error): undefined {
-  if (!(error instanceof Refusal)) throw error;
-}
-
 export async function describeKey(client: Client, key: string): Promise<KeyFacts> {
   const [type, ttlMs, memory, encoding] = await Promise.all([
     client.call('TYPE', key),
@@ -48,7 +43,8 @@ export async function describeKey(client: Client, key: string): Promise<KeyFacts
     type,
     ttlMs: Number(ttlMs),
     memoryBytes: memory ? Number(memory) : undefined,
-    encoding: encoding ?? undefined,
+    // A module's value has no encoding, though the server calls it 'raw'.
+    encoding: LENGTHS.has(type) ? (encoding ?? undefined) : undefined,
   };
 }
 

@@ -1,13 +1,14 @@
 import type { Ref, VNode } from 'preact';
 import { useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { bytesText, numberText } from '../../remote/analysis/wording.ts';
+import { unlessRefused } from '../site/client.ts';
 import { useSite } from '../site/site.tsx';
 import { useLoad } from '../site/use-load.ts';
 import { shown, spanText } from '../text.ts';
 import { Icon } from '../widgets/icon.tsx';
-import { describeKey, type KeyFacts, placeOfKey, unlessRefused } from './key-facts.ts';
+import { describeKey, type KeyFacts, placeOfKey } from './key-facts.ts';
 import { TypeTag } from './key-name.tsx';
-import { rowsOf, type TreeRow } from './key-tree.ts';
+import { prefixesOf, rowsOf, type TreeRow } from './key-tree.ts';
 
 interface Props {
   readonly keys: readonly string[];
@@ -35,28 +36,28 @@ const idOf = ({ folder, path }: TreeRow): string => `${folder ? 'folder' : 'key'
 export function KeyList({ keys, isComplete, treeRef, revision, onSearchFolder, onDelete }: Props): VNode {
   const { client, place, go } = useSite();
   const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
-  const [firstKey] = useState(place.key);
+
   const rows = useMemo(
     () =>
       rowsOf(
         keys,
-        (prefix) =>
-          toggled.get(prefix) ??
-          (keys.length <= FEW_KEYS ||
-            (firstKey?.startsWith(prefix) ?? false) ||
-            keys.every((key) => key.startsWith(prefix))),
+        (prefix) => toggled.get(prefix) ?? (keys.length <= FEW_KEYS || keys.every((key) => key.startsWith(prefix))),
       ),
     [keys, toggled],
   );
   const [activeId, setActiveId] = useState(`key ${place.key}`);
-  const active = useMemo(
-    () =>
-      Math.max(
-        0,
-        rows.findIndex((row) => idOf(row) === activeId),
-      ),
-    [rows, activeId],
-  );
+  const found = useMemo(() => rows.findIndex((row) => idOf(row) === activeId), [rows, activeId]);
+  // When the active row goes, the one that takes its place is active.
+  const lastActive = useRef(0);
+  const active = found >= 0 ? found : Math.min(lastActive.current, rows.length - 1);
+  lastActive.current = active;
+  // A key that is opened from elsewhere is shown in its folder.
+  useLayoutEffect(() => {
+    const { key } = place;
+    if (key === undefined) return;
+    setActiveId(`key ${key}`);
+    setToggled((before) => new Map([...before, ...prefixesOf(key).map((prefix) => [prefix, true] as const)]));
+  }, [place.key]);
 
   const content = useRef<HTMLDivElement>(null);
   const [topBlock, setTopBlock] = useState(0);
@@ -76,7 +77,7 @@ export function KeyList({ keys, isComplete, treeRef, revision, onSearchFolder, o
   useLayoutEffect(() => {
     const tree = content.current?.parentElement as HTMLElement;
     tree.scrollTop = Math.max(Math.min(tree.scrollTop, active * ROW_PX), (active + 1) * ROW_PX - tree.clientHeight);
-  }, [activeId]);
+  }, [activeId, found >= 0]);
 
   const toggle = ({ path, folder }: TreeRow): void => setToggled(new Map(toggled).set(path, !folder?.isOpen));
   const choose = (row: TreeRow): void => {

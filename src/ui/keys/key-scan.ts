@@ -1,7 +1,6 @@
 import { toByteString } from '../../protocol/bytes.ts';
-import type { Client } from '../site/client.ts';
+import { type Client, unlessRefused } from '../site/client.ts';
 import { searchPattern } from '../text.ts';
-import { unlessRefused } from './key-facts.ts';
 
 const KEYS_A_PAGE = 1000;
 /** A search looks at more keys in a step, since few of them are sent. It still holds the server for only milliseconds. */

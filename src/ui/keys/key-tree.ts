@@ -20,10 +20,14 @@ export function rowsOf(keys: readonly string[], isOpen: (prefix: string) => bool
     for (const key of members) {
       const prefix = key.slice(0, key.indexOf(SEPARATOR, labelAt) + 1);
       if (prefix === '') leaves.push(key);
-      else groups.get(prefix)?.push(key) ?? groups.set(prefix, [key]);
+      else if (groups.has(prefix)) groups.get(prefix)?.push(key);
+      else groups.set(prefix, [key]);
     }
     const folders: string[] = [];
-    for (const [prefix, group] of groups) group.length > 1 ? folders.push(prefix) : leaves.push(group[0]);
+    for (const [prefix, group] of groups) {
+      if (group.length > 1) folders.push(prefix);
+      else leaves.push(group[0]);
+    }
     for (const prefix of folders.sort(collator.compare)) {
       const group = groups.get(prefix) as string[];
       const path = sharedPrefix(group);
@@ -35,6 +39,11 @@ export function rowsOf(keys: readonly string[], isOpen: (prefix: string) => bool
   };
   addLevel(keys, 0, 0);
   return rows;
+}
+
+/** Every folder that a key could be in. */
+export function prefixesOf(key: string): string[] {
+  return Array.from(key.matchAll(new RegExp(SEPARATOR, 'g')), ({ index }) => key.slice(0, index + 1));
 }
 
 /** The longest that ends in a separator. */

@@ -12,8 +12,7 @@ import { type MonitorLine, parseMonitorLine } from './monitor-line.ts';
 import { useFeed } from './use-feed.ts';
 
 /** What this page, replicas and sentinels send every second. */
-const POLLING =
-  /^(info|ping|replconf|cluster nodes|command info|pubsub numsub __sentinel__:hello|publish __sentinel__:hello)( |$)/i;
+const POLLING = /^(info|ping|replconf|cluster nodes|pubsub numsub __sentinel__:hello|publish __sentinel__:hello)( |$)/i;
 
 export function CommandFeed(): VNode {
   const { client, place, go } = useSite();
@@ -62,8 +61,8 @@ export function CommandFeed(): VNode {
           columns={[
             { title: 'Time', kind: 'narrow' },
             { title: 'Command', kind: 'data' },
-            { title: 'DB', kind: 'number' },
-            { title: 'Client', kind: 'narrow' },
+            { title: 'DB', kind: 'number', isMinor: true },
+            { title: 'Client', kind: 'narrow', isMinor: true },
           ]}
           rows={lines.map(({ atMs, words, db, client: address }) => [
             `${clockText(atMs)}.${String(Math.floor(atMs) % 1000).padStart(3, '0')}`,

@@ -1,7 +1,6 @@
 import type { Words } from '../../remote/backend/backend.ts';
 import { type Plain, pairsIn, recordOf } from '../../remote/plain-reply.ts';
-import { unlessRefused } from '../keys/key-facts.ts';
-import type { Client } from '../site/client.ts';
+import { type Client, unlessRefused } from '../site/client.ts';
 import { parseMonitorLine } from './monitor-line.ts';
 
 export interface Ranking {

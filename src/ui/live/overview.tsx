@@ -49,7 +49,7 @@ export function Overview({ samples, error }: { samples: readonly Sample[]; error
               title={title}
               aside={<strong class="figure">{typeof latest === 'number' ? UNITS[unit].format(latest) : '–'}</strong>}
             >
-              <Chart label={title} xs={xs} series={series} spanX={spanMs} heightPx={170} {...UNITS[unit]} />
+              <Chart label={title} xs={xs} series={series} spanX={spanMs} heightPx={200} {...UNITS[unit]} />
             </Card>
           );
         })}

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { unlessRefused } from '../keys/key-facts.ts';
+import { unlessRefused } from '../site/client.ts';
 import { useSite } from '../site/site.tsx';
 import { useLoad } from '../site/use-load.ts';
 import { dateText, microsecondsText, shown } from '../text.ts';
@@ -50,10 +50,10 @@ export function SlowLog(): VNode {
         <Table
           label="Slow commands"
           columns={[
-            { title: 'When', kind: 'narrow' },
+            { title: 'When', kind: 'narrow', isMinor: true },
             { title: 'Took', kind: 'number' },
             { title: 'Command', kind: 'data' },
-            { title: 'Client', kind: 'narrow' },
+            { title: 'Client', kind: 'narrow', isMinor: true },
             ...(nodes.length > 1 ? [{ title: 'Node', kind: 'narrow' as const }] : []),
           ]}
           rows={entries.map(({ node, entry: [, atSeconds, microseconds, words, address, name] }) => [

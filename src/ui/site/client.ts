@@ -3,7 +3,7 @@ import { Slice } from '../../protocol/slice.ts';
 import { slotOf } from '../../protocol/slots.ts';
 import type { Backend, NodeFacts, Survey, Words } from '../../remote/backend/backend.ts';
 import { joinAddress } from '../../remote/backend/probe.ts';
-import { type Plain, toPlain } from '../../remote/plain-reply.ts';
+import { type Plain, Refusal, toPlain } from '../../remote/plain-reply.ts';
 import { type Redirection, redirectionIn } from '../../remote/redirection.ts';
 
 type Word = string | number;
@@ -14,6 +14,11 @@ interface Batch {
 }
 
 const MAX_REDIRECTIONS = 4;
+
+/** For `catch`: a refusal, such as an ACL's, gives undefined. */
+export function unlessRefused(error: Error): undefined {
+  if (!(error instanceof Refusal)) throw error;
+}
 
 /** Runs commands in one database. Those of one moment go in one request, and a key's go to the node that has it. */
 export class Client {

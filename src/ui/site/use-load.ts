@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useRef, useState } from 'preact/hooks';
+import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Refusal } from '../../remote/plain-reply.ts';
 
 export interface Loaded<Value> {
@@ -10,10 +10,10 @@ export interface Loaded<Value> {
   reload(): void;
 }
 
-export const RETRY_MS = 1500;
+const RETRY_MS = 1500;
 
 /** Whether trying again later may help. */
-export function isPassing(error: Error): boolean {
+function isPassing(error: Error): boolean {
   return (
     !(error instanceof Refusal) || /^(LOADING|BUSY|CLUSTERDOWN|MASTERDOWN|TRYAGAIN|MOVED|ASK) /.test(error.message)
   );
@@ -33,7 +33,7 @@ export function useLoad<Value>(
   const [round, setRound] = useState(0);
   const latestLoad = useRef(load);
   latestLoad.current = load;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const stale = new AbortController();
     let timer: ReturnType<typeof setTimeout> | undefined;
     const attempt = async (): Promise<void> => {

@@ -6,12 +6,15 @@ import type { NodeFacts } from '../../remote/backend/backend.ts';
 export function changesBetween(before: readonly NodeFacts[], after: readonly NodeFacts[]): string[] {
   const gone = before.filter(({ address }) => !after.some((node) => node.address === address));
   return [
-    ...after.flatMap((node) => {
-      const old = before.find(({ address }) => address === node.address);
-      return (old ? changesOf(old, node) : [`was found, as a ${node.role}`]).map(
-        (change) => `${node.address} ${change}`,
-      );
-    }),
+    // A failure comes before what it has caused.
+    ...after
+      .toSorted((a, b) => Number(!a.problem) - Number(!b.problem))
+      .flatMap((node) => {
+        const old = before.find(({ address }) => address === node.address);
+        return (old ? changesOf(old, node) : [`was found, as a ${node.role}`]).map(
+          (change) => `${node.address} ${change}`,
+        );
+      }),
     ...gone.map(({ address }) => `${address} is no longer a member`),
   ];
 }

@@ -129,7 +129,7 @@ function NodeBox({ node, children }: { node: NodeFacts; children: ComponentChild
           {countText(keyCount, 'key')} · {bytesText(memoryBytes)}
         </p>
       )}
-      {role === 'sentinel' && master && <p>Names {master}</p>}
+      {role === 'sentinel' && master && <p>Watches {master}</p>}
       {slots.length > 0 && (
         <p>
           Slots {ranges.join(', ')}

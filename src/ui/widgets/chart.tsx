@@ -30,6 +30,7 @@ interface Props {
 }
 
 const DAY_MS = 86_400_000;
+const LABEL_CHAR_PX = 6.5;
 
 /** Lines over time. The legend gives the values under the pointer, or else the last ones. */
 export function Chart(props: Props): VNode {
@@ -110,7 +111,7 @@ function optionsOf(
     width: frame.clientWidth,
     height,
     ms: 1,
-    padding: [8, 24, 0, 0],
+    padding: [8, 16, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false, y: false }, points: { show: false } },
     hooks: { setCursor: [({ cursor }) => onPoint(cursor.idx ?? undefined)] },
@@ -128,7 +129,7 @@ function optionsOf(
       },
       {
         ...axis,
-        size: 62,
+        size: (_, labels) => 16 + LABEL_CHAR_PX * Math.max(3, ...(labels ?? []).map(({ length }) => length)),
         space: 28,
         ...(stepsY && { incrs: [...stepsY] }),
         values: (_, ticks) => ticks.map(props().format ?? compactText),

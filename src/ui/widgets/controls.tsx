@@ -1,5 +1,5 @@
 import type { ComponentChildren, Ref, VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { Icon, type IconName } from './icon.tsx';
 
 interface ButtonProps {
@@ -63,8 +63,8 @@ const TYPING_PAUSE_MS = 250;
 /** Reports its text on Enter, or when the typing pauses. */
 export function SearchBox({ label, value, onChange, inputRef, onArrowDown }: SearchProps): VNode {
   const [text, setText] = useState(value);
-  useEffect(() => setText(value), [value]);
-  useEffect(() => {
+  useLayoutEffect(() => setText(value), [value]);
+  useLayoutEffect(() => {
     const timer = text === value ? undefined : setTimeout(() => onChange(text), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [text]);

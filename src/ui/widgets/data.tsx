@@ -4,6 +4,8 @@ export interface Column {
   readonly title: string;
   /** 'number' is narrow and set right, 'narrow' takes only the room it needs, and 'data' is a key or a value. */
   readonly kind?: 'number' | 'narrow' | 'data' | 'actions';
+  /** Left out on a narrow screen. */
+  readonly isMinor?: boolean;
 }
 
 interface TableProps {
@@ -13,13 +15,14 @@ interface TableProps {
 }
 
 export function Table({ label, columns, rows }: TableProps): VNode {
+  const classes = columns.map(({ kind = '', isMinor }) => (isMinor ? `${kind} wide-only` : kind));
   return (
     <div class="table">
       <table aria-label={label}>
         <thead>
           <tr>
-            {columns.map(({ title, kind }) => (
-              <th key={title} class={kind}>
+            {columns.map(({ title, kind }, at) => (
+              <th key={title} class={classes[at]}>
                 {kind === 'actions' ? <span class="unseen">{title}</span> : title}
               </th>
             ))}
@@ -28,8 +31,8 @@ export function Table({ label, columns, rows }: TableProps): VNode {
         <tbody>
           {rows.map((cells, row) => (
             <tr key={row}>
-              {columns.map(({ title, kind }, at) => (
-                <td key={title} class={kind}>
+              {columns.map(({ title }, at) => (
+                <td key={title} class={classes[at]}>
                   {cells[at]}
                 </td>
               ))}

@@ -29,7 +29,7 @@ export function Empty({
 export function Problem({ error }: { error: Error | undefined }): VNode | null {
   if (!error) return null;
   return (
-    <div class="notice bad" role="alert">
+    <div class={`notice bad ${error instanceof Refusal ? '' : 'unreachable'}`} role="alert">
       <Icon name="warning" />
       <span>
         {error instanceof Refusal && <strong>The command was refused. </strong>}

@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import { pairsIn } from '../../../remote/plain-reply.ts';
-import type { Client } from '../../site/client.ts';
+import { type Client, unlessRefused } from '../../site/client.ts';
 import { useSite } from '../../site/site.tsx';
 import { searchPattern, shown, spanText } from '../../text.ts';
 import type { Column } from '../../widgets/data.tsx';
 import { arrayForms, hashForms, listForms, setForms, sortedSetForms } from '../element-forms.ts';
-import { unlessRefused } from '../key-facts.ts';
 import { Elements, PAGE_SIZE, type Page, type PageRequest, pageOf } from './elements.tsx';
 import type { ViewerProps } from './viewer.ts';
 

@@ -78,7 +78,7 @@ function Groups({ name, revision }: ViewerProps): VNode {
           { title: 'Consumers', kind: 'number' },
           { title: 'Pending', kind: 'number' },
           { title: 'Lag', kind: 'number' },
-          { title: 'Last delivered', kind: 'number' },
+          { title: 'Last delivered', kind: 'number', isMinor: true },
         ]}
         rows={value.groups.map((group) => [
           <button

@@ -81,7 +81,7 @@ export function TimeSeriesViewer({ name, revision, followMs }: ViewerProps): VNo
         label="Latest samples"
         columns={[
           { title: 'Latest samples' },
-          { title: 'Timestamp', kind: 'number' },
+          { title: 'Timestamp', kind: 'number', isMinor: true },
           { title: 'Value', kind: 'number' },
         ]}
         rows={latest.map(([timestamp, sample]) => [dateText(Number(timestamp)), timestamp, String(Number(sample))])}

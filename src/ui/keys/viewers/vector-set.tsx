@@ -23,7 +23,8 @@ export function VectorSetViewer(props: ViewerProps): VNode {
     followMs,
   );
   const load = async ({ at, find }: PageRequest): Promise<Page> => {
-    const names = await client.call<string[]>('VRANGE', name, `[${at ?? toByteString(find)}`, '+', PAGE_SIZE + 1);
+    const start = at ?? toByteString(find);
+    const names = await client.call<string[]>('VRANGE', name, start === '' ? '-' : `[${start}`, '+', PAGE_SIZE + 1);
     const attributes = await Promise.all(names.map((element) => client.call<string | null>('VGETATTR', name, element)));
     return pageOf(
       names.map((element, index) => [element, attributes[index] ?? '']),
