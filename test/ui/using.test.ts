@@ -156,7 +156,11 @@ describeWithChromium('the web interface', (newProfile) => {
 
   test('Indexes shows a schema, runs a query, and leads to a document', async () => {
     const books = range(25).map((n) => `HSET book:${n} title ${n === 7 ? 'Dune' : 'Emma'} year ${1900 + n}`);
-    const { page, main } = await start(['FT.CREATE books PREFIX 1 book: SCHEMA title TEXT year NUMERIC SORTABLE', ...books, 'FT.SUGADD words hello 2'], 'indexes', { readOnly: true });
+    const { page, main } = await start(
+      ['FT.CREATE books PREFIX 1 book: SCHEMA title TEXT year NUMERIC SORTABLE', ...books, 'FT.SUGADD words hello 2'],
+      'indexes',
+      { readOnly: true },
+    );
     await sees(main, /Documents 25 .*@title text @year numeric 25 results 1 to 20/);
     const query = page.getByRole('textbox', { name: 'Query' });
     await query.fill('@year:[');

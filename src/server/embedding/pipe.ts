@@ -79,7 +79,11 @@ export function pipesTo({ engine, host, loop }: Server): OpenPipe {
   return (kind, listener) => {
     if (loop.isClosed) throw apiError('RESPITE_CLOSED', 'The server is closed');
     const heldListener = host.pendingWrites ? afterWrites(host.pendingWrites, listener) : listener;
-    const transport = new PipeTransport(heldListener, kind === 'client' ? ++clientCount : undefined, kind === 'observer');
+    const transport = new PipeTransport(
+      heldListener,
+      kind === 'client' ? ++clientCount : undefined,
+      kind === 'observer',
+    );
     const connection = engine.connections.accept(transport);
     return {
       write({ block, start, end }, isLast) {

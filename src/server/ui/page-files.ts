@@ -1,5 +1,3 @@
-
-
 const HTML = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -20,9 +18,9 @@ const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect 
 export async function loadPageFiles(): Promise<Map<string, { type: string; text: string }>> {
   const { default: page } = await import('../../ui/main.tsx?page');
   return new Map([
-  ['', { type: 'text/html', text: HTML }],
-  ['icon.svg', { type: 'image/svg+xml', text: ICON }],
-  ['page.css', { type: 'text/css', text: page.style }],
-  ['page.js', { type: 'text/javascript', text: page.script }],
-]);
+    ['', { type: 'text/html', text: HTML }],
+    ['icon.svg', { type: 'image/svg+xml', text: ICON }],
+    ['page.css', { type: 'text/css', text: page.style }],
+    ['page.js', { type: 'text/javascript', text: page.script }],
+  ]);
 }
