@@ -119,7 +119,13 @@ describeWithChromium('the web interface', (newProfile) => {
         ['JSON.SET', 'huge', '$', JSON.stringify({ big: 'x'.repeat(2e6), small: 'found' })],
         'TS.CREATE series LABELS room attic',
         ['TS.MADD', ...range(1500).flatMap((n) => ['series', 1000 * (n + 1), n])],
-        ...['VADD vectors VALUES 2 1 0 east', 'VADD vectors VALUES 2 0 1 north', 'BF.ADD bloom a', 'CF.ADD cuckoo a'],
+        ...[
+          'VADD vectors VALUES 2 1 0 east',
+          'VADD vectors VALUES 2 0 1 north',
+          'BF.ADD bloom a',
+          `HSET essay text ${'x'.repeat(400)}end`,
+          'CF.ADD cuckoo a',
+        ],
         ...[
           'CMS.INITBYDIM cms 50 2',
           'CMS.INCRBY cms a 7',
@@ -145,6 +151,8 @@ describeWithChromium('the web interface', (newProfile) => {
       await panel.getByRole('searchbox').fill('a');
       await sees(panel, answer);
     }
+    await press(await openKey(page, 'essay'), '103 B more');
+    await sees(main, 'xend');
     await sees(await openKey(page, 'top'), 'a 2 b 1');
     await sees(await openKey(page, 'digest'), /value 0 3 .* 1 9/);
 

@@ -182,7 +182,7 @@ export class Surveyor {
     const masterProbe = role === 'replica' && master ? this.#known.get(master)?.probe : undefined;
     const lagBytes = probe && masterProbe ? Math.max(0, masterProbe.offset - probe.offset) : undefined;
     // A member that the others have forgotten serves no slots.
-    const forgotten = !line && probes.length > 0 && { slots: [], moves: [] };
+    const forgotten = !line && probes.length > 0 ? { slots: [], moves: [] } : undefined;
     return { ...place, ...forgotten, role, master: this.#canonical(master), warning, lagBytes };
   }
 

@@ -4,6 +4,7 @@ import { type Client, unlessRefused } from '../../site/client.ts';
 import { useSite } from '../../site/site.tsx';
 import { searchPattern, shown, spanText } from '../../text.ts';
 import type { Column } from '../../widgets/data.tsx';
+import { LongText } from '../../widgets/long-text.tsx';
 import { arrayForms, hashForms, listForms, setForms, sortedSetForms } from '../element-forms.ts';
 import { Elements, PAGE_SIZE, type Page, type PageRequest, pageOf } from './elements.tsx';
 import type { ViewerProps } from './viewer.ts';
@@ -68,7 +69,7 @@ export function HashViewer(props: ViewerProps): VNode {
         <>
           {shown(field)} {Number(ttlMs) >= 0 && <span class="tag warn">TTL {spanText(Number(ttlMs))}</span>}
         </>,
-        shown(value),
+        <LongText key="value" bytes={value} />,
       ]}
     />
   );
@@ -109,7 +110,11 @@ export function SortedSetViewer(props: ViewerProps): VNode {
       searchLabel="Search members"
       forms={sortedSetForms}
       load={load}
-      cellsOf={([member, score, rank]) => [rank, shown(member), /inf/.test(score) ? score : String(Number(score))]}
+      cellsOf={([member, score, rank]) => [
+        rank,
+        <LongText key="member" bytes={member} />,
+        /inf/.test(score) ? score : String(Number(score)),
+      ]}
     />
   );
 }

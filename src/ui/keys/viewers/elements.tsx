@@ -5,6 +5,7 @@ import { useLoad } from '../../site/use-load.ts';
 import { shown } from '../../text.ts';
 import { Button, SearchBox } from '../../widgets/controls.tsx';
 import { type Column, Table } from '../../widgets/data.tsx';
+import { LongText } from '../../widgets/long-text.tsx';
 import { Problem } from '../../widgets/states.tsx';
 import type { ElementForms } from '../element-forms.ts';
 import type { ViewerProps } from './viewer.ts';
@@ -119,7 +120,7 @@ export function Elements({ columns, searchLabel, forms, load, cellsOf, revision,
             label="Elements"
             columns={canEdit ? [...columns, { title: 'Actions', kind: 'actions' }] : columns}
             rows={page.elements.map((element) => [
-              ...(cellsOf?.(element) ?? element.map((part) => shown(part))),
+              ...(cellsOf?.(element) ?? element.map((part, index) => <LongText key={index} bytes={part} />)),
               actionsOf(element),
             ])}
           />

@@ -7,6 +7,7 @@ import { useLoad } from '../../site/use-load.ts';
 import { shown } from '../../text.ts';
 import { Button } from '../../widgets/controls.tsx';
 import { Card, Facts, Meter, Table } from '../../widgets/data.tsx';
+import { LongText } from '../../widgets/long-text.tsx';
 import { Problem } from '../../widgets/states.tsx';
 import { Elements, PAGE_SIZE, type Page, type PageRequest, pageOf } from './elements.tsx';
 import type { ViewerProps } from './viewer.ts';
@@ -56,7 +57,7 @@ export function VectorSetViewer(props: ViewerProps): VNode {
           <button key="name" type="button" class="link" onClick={() => go({ view: element }, 'replace')}>
             {shown(element)}
           </button>,
-          attributes && shown(attributes),
+          attributes && <LongText key="attributes" bytes={attributes} />,
         ]}
       />
     </>
