@@ -12,13 +12,7 @@ export const VECTOR_GROUPS: Group[] = [
         'VREM v e#; VADD v VALUES 3 # 0.# 1000 e# NOQUANT EF 20 SETATTR 1',
         'VSIM v ELE e#; VSIM v ELE e# FILTER 1',
       ],
-      n: [
-        'VSIM v ELE e# TRUTH',
-        'VRANGE v - +',
-        'VRANDMEMBER v $n',
-        'VSIM v ELE e# FILTER 0 FILTER-EF 0',
-        'COPY v x; DEL x',
-      ],
+      n: ['VSIM v ELE e# TRUTH', 'VRANGE v - +', 'VRANDMEMBER v $n', 'VSIM v ELE e# FILTER 0 FILTER-EF 0', 'DUMP v'],
     },
   },
 ];

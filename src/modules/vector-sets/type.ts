@@ -13,6 +13,7 @@ export const VectorSetType: ValueType<VectorSet> = {
   rdb: moduleForm<VectorSet>({ name: 'vectorset', version: 0, save, load }),
   // VADD would quantize each vector a second time, and build the graph again.
   rewrite: 'RESTORE',
+  refusesCopy: () => true,
   toPlain(set, text) {
     const { elements, shape } = set;
     const entries: [name: string, value: Plain][] = [];

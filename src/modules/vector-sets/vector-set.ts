@@ -136,18 +136,8 @@ export class VectorSet extends Value {
     this.cell.pointer = this.cell.arena.allocateZeroed(ROOT.bytes);
   }
 
-  copyTo(target: VectorSet): void {
-    const { graph, elements } = this;
-    target.setShape(this.shape);
-    const { matrix } = target;
-    if (matrix) this.matrix?.copyTo(matrix.block, matrix.start);
-    for (let node = 0; node < this.length; node++) {
-      const element = this.elementAt(node);
-      const twin = target.elements.create(elements.nameOf(element)) as Element;
-      target.elements.setAttributes(twin, elements.attributesOf(element));
-      target.attach(twin, this.quantizedOf(element), graph.capacitiesOf(node));
-      target.graph.copyLinks(graph, node);
-    }
+  copyTo(): never {
+    throw new Error('COPY refuses a vector set, as in Redis');
   }
 
   addTo(digest: Digest): void {

@@ -102,20 +102,6 @@ export class Graph {
     return links === NULL ? -1 : this.arena.getInt(links, LEVEL);
   }
 
-  capacitiesOf(node: number): number[] {
-    const links = this.linksOf(node);
-    const words = this.arena.words(links);
-    return Array.from(
-      { length: this.levelOf(node) + 1 },
-      (_, i) => words[layerIn(words, wordOffset(links), i) + CAPACITY],
-    );
-  }
-
-  /** Gives a node the links of its twin, in the graph that this one is becoming a copy of. */
-  copyLinks(source: Graph, node: number): void {
-    this.arena.copy(source.linksOf(node), this.linksOf(node), linkBytesFor(this.capacitiesOf(node)));
-  }
-
   /** What a node takes in the arena. */
   bytesOf(node: number): number {
     const links = this.linksOf(node);
