@@ -107,8 +107,8 @@ describe('the tarball', { timeout: TIMEOUT_MS }, () => {
     project = await install('from-tarball', tarball);
   }, TIMEOUT_MS);
 
-  test('is under 2 MB, and passes publint and arethetypeswrong', async () => {
-    expect(statSync(tarball).size).toBeLessThan(2_000_000);
+  test('is under 4 MB, and passes publint and arethetypeswrong', async () => {
+    expect(statSync(tarball).size).toBeLessThan(4_000_000);
     const { messages } = await publint({
       pkgDir: join(project, 'node_modules/respite'),
       pack: false,

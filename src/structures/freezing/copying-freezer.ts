@@ -62,7 +62,9 @@ export class CopyingFreezer implements Freezer {
   }
 
   listNodes(quicklist: Pointer): Iterable<Slice> {
-    return new FrozenList(this.#arena, quicklist, this.#hooks.listNodes, (stored) => this.listpack(stored)).listpacks();
+    const list = new FrozenList(this.#arena, quicklist, this.#hooks.listNodes, (stored) => this.listpack(stored));
+    this.#releases.push(() => list.abandon());
+    return list.listpacks();
   }
 
   records<T>(layout: RadixTree, tree: Pointer, capture: (record: Pointer) => T): FrozenRecords<T> {

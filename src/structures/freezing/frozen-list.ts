@@ -45,6 +45,11 @@ export class FrozenList {
     for (const pinned of back.reverse()) yield* pinned;
   }
 
+  /** Stops watching. Otherwise freeing the list would pin nodes that nobody is left to read. */
+  abandon(): void {
+    for (const node of this.#watched) this.#watches.delete(node);
+  }
+
   #watch(side: Side, node: Pointer): void {
     this.#watched[side] = node;
     this.#watches.set(node, () => this.#pin(side));
