@@ -149,6 +149,11 @@ describeWithChromium('every screen', (newProfile) => {
       await press(page.getByRole('table', { name: 'Big keys' }), 'photo');
       await sees(page.getByRole('main'), '20,000 bytes');
 
+      await page.getByRole('link', { name: 'Indexes' }).click();
+      await sees(
+        page.getByRole('main'),
+        start === embeddedRespite ? 'There is no index yet' : /no query engine|no index yet/,
+      );
       await page.getByRole('link', { name: 'Topology' }).click();
       await sees(
         page.getByRole('main'),

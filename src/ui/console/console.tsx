@@ -39,7 +39,7 @@ export function Console({ examples = EXAMPLES, takesFocus = true }: Props): VNod
     () => CommandHelp.from((commands) => backend.run({ node, db: 0, commands })),
     [backend, node],
   );
-  const [dialog, openDialog] = useDialog();
+  const [dialog, openDialog] = useDialog(client);
   const log = useRef<HTMLDivElement>(null);
   const isFollowing = useRef(true);
   useLayoutEffect(() => {

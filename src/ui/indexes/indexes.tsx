@@ -23,7 +23,8 @@ export function Indexes(): VNode {
     [client, node],
     REFRESH_MS,
   );
-  if (error?.message.includes('unknown command'))
+  // A read-only interface refuses a command that its server does not know.
+  if (error && /unknown command|^READONLY/.test(error.message))
     return (
       <Empty icon="search" title="This server has no query engine">
         Indexes need the FT commands of respite, Redis 8 or Redis Stack.

@@ -23,7 +23,8 @@ export function KeyBrowser(): VNode {
   const refresh = (): void => setRevision((before) => before + 1);
   const total = keyCount(site);
   const listing = useListing(search, type, total, revision);
-  const [dialog, openDialog] = useDialog();
+  // The Back button can change the database under a dialog, which must not then delete a key there.
+  const [dialog, openDialog] = useDialog(client);
   const searchBox = useRef<HTMLInputElement>(null);
   const tree = useRef<HTMLDivElement>(null);
   useShortcuts((pressed) => {
@@ -117,11 +118,13 @@ export function KeyBrowser(): VNode {
       </section>
       {key === undefined ? (
         <div class="key-panel">
-          <Empty icon="key" title="Choose a key">
-            <span>
-              <kbd>/</kbd> searches · <kbd>↑</kbd> <kbd>↓</kbd> move · <kbd>Enter</kbd> opens
-            </span>
-          </Empty>
+          {keys.length > 0 && (
+            <Empty icon="key" title="Choose a key">
+              <span>
+                <kbd>/</kbd> searches · <kbd>↑</kbd> <kbd>↓</kbd> move · <kbd>Enter</kbd> opens
+              </span>
+            </Empty>
+          )}
         </div>
       ) : (
         <KeyPanel

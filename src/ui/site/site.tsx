@@ -3,6 +3,8 @@ import { useContext, useMemo, useRef } from 'preact/hooks';
 import type { Backend, Survey } from '../../remote/backend/backend.ts';
 import '../styles/tokens.css';
 import '../styles/base.css';
+import '../styles/controls.css';
+import '../styles/content.css';
 import { Empty, Problem } from '../widgets/states.tsx';
 import { Client } from './client.ts';
 import { type Go, type Place, useOwnPlace } from './place.ts';

@@ -46,8 +46,9 @@ export function Dialog({ title, action, isDangerous, onSubmit, onClose, children
   );
 }
 
-/** The dialog that is open, to be rendered, and what opens one. */
-export function useDialog(): [VNode | undefined, (make: (close: () => void) => VNode) => void] {
+/** The dialog that is open, to be rendered, and what opens one. It closes if its subject changes. */
+export function useDialog(subject?: unknown): [VNode | undefined, (make: (close: () => void) => VNode) => void] {
   const [dialog, setDialog] = useState<VNode | undefined>(undefined);
+  useLayoutEffect(() => setDialog(undefined), [subject]);
   return [dialog, (make) => setDialog(make(() => setDialog(undefined)))];
 }
