@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
 import { hashOf } from '../../src/ui/site/place.ts';
 import { useSite } from '../../src/ui/site/site.tsx';
 import { Choice } from '../../src/ui/widgets/controls.tsx';
@@ -27,20 +26,14 @@ export function LessonsScreen(): VNode {
   const nextStep =
     index + 1 < STEPS[lesson].length ? { href: linkTo(lesson, index + 1), title: words.nextStep } : undefined;
 
-  const tabs = useRef<HTMLElement>(null);
-  useEffect(() => {
-    const current = tabs.current?.querySelector<HTMLElement>('[aria-current]');
-    if (tabs.current && current) tabs.current.scrollLeft = current.offsetLeft - current.offsetWidth / 2;
-  }, [lesson, language]);
-
   return (
     <div class="lessons" lang={language === 'zh' ? 'zh-Hans' : 'en'}>
       <header>
-        <nav ref={tabs} aria-label={words.lessons}>
+        <nav aria-label={words.lessons}>
           {LESSON_IDS.map((id, at) => (
-            <a key={id} href={linkTo(id, 0)} aria-current={id === lesson ? 'page' : undefined}>
+            <a key={id} href={linkTo(id, 0)} aria-label={COURSE[id].texts[language].title} aria-current={id === lesson ? 'page' : undefined}>
               <span class="lesson-number">{at + 1}</span>
-              {COURSE[id].texts[language].name}
+              <span class="lesson-name">{COURSE[id].texts[language].name}</span>
             </a>
           ))}
         </nav>

@@ -15,7 +15,7 @@ interface Props {
 }
 
 /** What a script may say that Redis would not understand. */
-const NOTATIONS = { repeat: /^\d+ /m, target: /^\w+> /m, action: /^!/m };
+const NOTATIONS = { repeat: /^\d+ /m, target: /^\w+> /m, master: /^master> /m, action: /^!(?!settle)/m, settle: /^!settle/m };
 
 export function ScriptEditor({ script, original, words, onEdit, onRun, children }: Props): VNode {
   const box = useRef<HTMLTextAreaElement>(null);

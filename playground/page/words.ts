@@ -24,7 +24,9 @@ const en = {
   hints: {
     repeat: 'A number before a command repeats it, and `$n` counts from 1.',
     target: '`A>` sends a command to the node A.',
-    action: 'A line with `!` is an action of the playground.',
+    master: '`master>` sends it to the one that the sentinels name.',
+    action: '`!` starts an action of the playground.',
+    settle: '`!settle` waits until the servers are at rest.',
   },
   programHelp: 'A script is JavaScript, with all of `respite/toolkit`, `sleep(ms)` and `console.log`.',
   rerunHelp: 'Ctrl+Enter runs the script. Each run starts from the state that the steps before it have left.',
@@ -61,7 +63,9 @@ const zh: Words = {
   hints: {
     repeat: '行首的数字表示重复次数，`$n` 是从 1 开始的序号。',
     target: '`A>` 表示把命令发给节点 A。',
-    action: '以 `!` 开头的不是命令，而是操控实验环境的动作。',
+    master: '`master>` 表示发给哨兵认定的主节点。',
+    action: '`!` 开头的是操控实验环境的动作。',
+    settle: '`!settle` 会等到各服务器稳定下来。',
   },
   programHelp: '脚本是 JavaScript，可以使用 `respite/toolkit` 的全部功能，以及 `sleep(ms)` 和 `console.log`。',
   rerunHelp: '按 Ctrl+Enter 运行脚本。每次运行，都从前面几步留下的状态重新开始。',

@@ -30,6 +30,7 @@ async function follow(lesson, first, last = first, edit = (script) => script) {
 }
 
 const namesOf = (things) => things.map(({ name }) => name);
+const milestonesOf = ({ episodes }) => episodes.flatMap(({ milestones }) => milestones);
 const find = (things, name) => things.find((thing) => thing.name === name);
 
 describe.concurrent('the lessons do what their texts say', () => {
@@ -135,18 +136,18 @@ describe.concurrent('the lessons do what their texts say', () => {
     const [failedOver, returned] = await follow('failover', 1, 2);
     const promoted = failedOver.view.nodes.find(({ role }) => role === 'master');
     expect(failedOver.replies.slice(-2)).toEqual([`1) "127.0.0.1"\n2) "${promoted.port}"`, '"books"']);
-    const kinds = new Set(failedOver.view.milestones.map(({ kind }) => kind));
+    const kinds = new Set(milestonesOf(failedOver.view).map(({ kind }) => kind));
     expect([...kinds]).toEqual(['suspects', 'agrees', 'votes', 'leads', 'promotes', 'switches']);
-    expect(failedOver.view.milestones.at(-1)).toMatchObject({ subject: promoted.name });
+    expect(milestonesOf(failedOver.view)).toContainEqual(expect.objectContaining({ kind: 'switches', subject: promoted.name }));
     expect(returned.replies.at(-1)).toBe('"today"');
-    expect(returned.view.milestones.at(-1)).toMatchObject({ kind: 'demotes', subject: 'A' });
+    expect(milestonesOf(returned.view).at(-1)).toMatchObject({ kind: 'demotes', subject: 'A' });
   });
 
   test("a cluster redirects, and its masters vote for a failed one's replica", async () => {
     const [routed, failedOver] = await follow('failover', 3, 4);
     const moved = `(error) MOVED 8955 127.0.0.1:${find(routed.view.members, 'B').port}`;
     expect(routed.replies).toEqual(['(integer) 3216', 'OK', '(integer) 8955', moved, 'OK']);
-    const { members, milestones } = failedOver.view;
+    const [{ members }, milestones] = [failedOver.view, milestonesOf(failedOver.view)];
     expect(find(members, 'A2')).toMatchObject({ role: 'master', slots: [[0, 5460]], keys: ['tea'] });
     expect(find(members, 'A')).toMatchObject({ role: 'replica', master: 'A2' });
     expect(milestones.findLast(({ kind }) => kind === 'votes')).toMatchObject({ subject: 'A2' });
@@ -172,13 +173,14 @@ describe.concurrent('the lessons do what their texts say', () => {
 
   test('jitter flattens an avalanche', async () => {
     const [byHand, toolkit] = await loadsIn(1);
-    expect(toolkit.peak).toBeLessThan(byHand.peak);
+    expect(byHand).toEqual({ requests: 3000, queries: 200, peak: 100 });
+    expect(toolkit.peak).toBeLessThan(60);
     expect(toolkit.queries).toBeGreaterThan(byHand.queries);
   });
 
   test('a hot key is loaded once', async () => {
     const [byHand, toolkit] = await loadsIn(2);
-    expect([byHand.peak > 50, toolkit.peak]).toEqual([true, 1]);
+    expect([byHand.peak, toolkit.peak]).toEqual([100, 1]);
   });
 
   test('a Bloom filter keeps made-up ids from the database', async () => {
@@ -199,6 +201,32 @@ describe.concurrent('the lessons do what their texts say', () => {
     expect(alice.error).toBe(error);
     expect(bob.spans[0].fromMs < alice.spans[0].toMs).toBe(step !== 2);
     expect(new Set(view.lock.flatMap(({ owner }) => owner ?? []))).toEqual(new Set(namesOf(view.processes)));
+  });
+});
+
+describe.concurrent('the changes that the texts suggest do what they say', () => {
+  const append = (lines) => (script) => `${script}\n${lines}`;
+  const prepend = (lines) => (script) => `${lines}\n${script}`;
+  const replace = (old, lines) => (script) => script.replace(old, lines);
+
+  test.for([
+    ['encodings', 1, replace('20', '20 70000'), '"hex":"0a 00 00 00"'],
+    ['encodings', 4, replace('SUNIONSTORE tags:rebuilt tags', 'COPY tags tags:rebuilt'), '"(integer) 1","\\"hashtable\\""]'],
+    ['expiry', 1, replace('!advance', 'SET session bob\n!advance'), '"(integer) -1"]'],
+    ['expiry', 2, append('DEBUG SET-ACTIVE-EXPIRE 1\n!wait 0.3\nDBSIZE'), '"(integer) 2"]'],
+    ['expiry', 4, prepend('lru> CONFIG SET maxmemory-policy noeviction'), 'OOM'],
+    ['expiry', 5, prepend('CONFIG SET lfu-decay-time 0'), '"(integer) 0","(integer) 4"]'],
+    ['persistence', 1, append('INCRBYFLOAT price 0.1'), 'SET price 0.1 KEEPTTL'],
+    ['persistence', 3, prepend('CONFIG SET aof-use-rdb-preamble no'), 'SET visits 203'],
+    ['persistence', 4, replace('!crash', 'SAVE\n!crash'), '"\\"8\\""]'],
+    ['replication', 4, replace('!cut A', '!cut B C'), 'NOREPLICAS Not enough good replicas to write.","(error) NOREPLICAS'],
+    ['failover', 3, append('B> MSET bob:a 1 bob:b 2'), 'CROSSSLOT'],
+    ['failover', 5, replace('!wait 2', 'C> ASKING\nC> GET {bob}:cart'), '"OK","\\"2\\""'],
+    ['caching', 1, replace('0.5', '0'), /"requests 3000, queries \d+, peak 100"]/],
+    ['locks', 2, replace('9000', '500'), 'LockBusyError'],
+  ])('%s, step %i', async ([lesson, step, edit, expected]) => {
+    const seen = await follow(lesson, firstOnStage(STEPS[lesson], step - 1) + 1, step, edit);
+    expect(JSON.stringify(seen.at(-1))).toMatch(expected);
   });
 });
 

@@ -4,7 +4,7 @@ import { startCluster } from '../../../src/testing/index.ts';
 import type { Node } from '../../../src/testing/node.ts';
 import { commandRunner } from '../../scripts/command-runner.ts';
 import type { Stage } from '../../scripts/stage.ts';
-import { type Milestone, Milestones } from '../nodes/milestones.ts';
+import { type Episode, Story } from '../nodes/story.ts';
 import { type NamedNode, NamedNodes, type NodeView, SUSPICION_MS } from '../nodes/named-nodes.ts';
 
 /** Its slots and epoch are as it sees them itself, or last saw them if it is down. */
@@ -19,14 +19,14 @@ export interface MemberView extends NodeView {
 
 export interface ClusterView {
   readonly members: readonly MemberView[];
-  readonly milestones: readonly Milestone[];
+  readonly episodes: readonly Episode[];
 }
 
 /** The masters A, B and C, in the order of their slots, and their replicas A2, B2 and C2. */
 export async function startClusterStage(): Promise<Stage<ClusterView>> {
-  const milestones = new Milestones();
+  const story = new Story();
   const config = { 'cluster-node-timeout': SUSPICION_MS, 'cluster-election-delay': 400 };
-  const cluster = await startCluster({ masters: 3, replicas: 1, config, log: milestones.log });
+  const cluster = await startCluster({ masters: 3, replicas: 1, config, log: story.log });
   const all = cluster.nodes as Node[];
   const masters = (cluster.masters as Node[]).sort((a, b) => slotsOf(a)[0][0] - slotsOf(b)[0][0]);
   const members = masters.flatMap((master, at): NamedNode[] => {
@@ -38,7 +38,7 @@ export async function startClusterStage(): Promise<Stage<ClusterView>> {
     ];
   });
   const nodes = new NamedNodes(cluster, members);
-  milestones.follow(nodes);
+  story.follow(nodes);
 
   function viewOf(member: NamedNode): MemberView {
     const { myself, slots } = topologyOf(member.node);
@@ -55,7 +55,7 @@ export async function startClusterStage(): Promise<Stage<ClusterView>> {
 
   return {
     run: commandRunner(nodes.cast()),
-    look: async () => ({ members: members.map(viewOf), milestones: [...milestones.list] }),
+    look: async () => ({ members: members.map(viewOf), episodes: story.episodes }),
     close: () => cluster.close(),
   };
 }

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { SLOT_COUNT } from '../../../src/protocol/slots.ts';
 import type { PictureProps } from '../lesson.ts';
-import type { Milestone } from '../nodes/milestones.ts';
+import type { Episode } from '../nodes/story.ts';
 import { NodeCard } from '../nodes/node-card.tsx';
 import type { GroupView } from '../nodes/sentinel-stage.ts';
 import type { ClusterView, MemberView } from './cluster-stage.ts';
@@ -16,7 +16,7 @@ export function FailoverPicture({ view, labels }: PictureProps<GroupView | Clust
   return (
     <div class="drawing">
       {'members' in view ? <Cluster members={view.members} labels={labels} /> : <Group view={view} labels={labels} />}
-      {view.milestones.length > 0 && <Story milestones={view.milestones} labels={labels} />}
+      <Story episodes={view.episodes} labels={labels} />
     </div>
   );
 }
@@ -47,7 +47,8 @@ function Cluster({ members, labels }: { members: readonly MemberView[]; labels: 
     .flatMap((owner) => owner.slots.map(([first, last]) => ({ owner, first, last })));
   return (
     <>
-      <div class="slot-line" role="img" aria-label={labels.slotLine}>
+      <p class="caption">{labels.slotLine}</p>
+      <div class="slot-line">
         {claims.map(({ owner, first, last }) => (
           <span
             key={`${owner.name} ${first}`}
@@ -97,19 +98,20 @@ function Cluster({ members, labels }: { members: readonly MemberView[]; labels: 
   );
 }
 
-function Story({ milestones, labels }: { milestones: readonly Milestone[]; labels: Labels }): VNode {
+function Story({ episodes, labels }: { episodes: readonly Episode[]; labels: Labels }): VNode {
   return (
     <ol class="story" aria-label={labels.story}>
-      {milestones.map(({ kind, afterMs, who, subject, logLine }, at) => (
-        <li key={at} class="arrives">
-          <span class="caption">{(afterMs / 1000).toFixed(1)} s</span>
-          <strong>{who.join(' ')}</strong>
-          <span>{labels.milestones[kind](subject)}</span>
-          <code class="wide-only" title={logLine}>
-            {logLine}
-          </code>
-        </li>
-      ))}
+      {episodes.flatMap(({ action, milestones }, episode) => [
+        action && <li key={episode}><span class="caption">0.0 s</span><span class="mono said-action">{action}</span></li>,
+        ...milestones.map(({ kind, afterMs, who, subject, logLine }) => (
+          <li key={`${episode} ${logLine}`} class="arrives">
+            <span class="caption">{action && `${(afterMs / 1000).toFixed(1)} s`}</span>
+            <strong>{who.join(' ')}</strong>
+            <span>{labels.milestones[kind](subject)}</span>
+            <code class="wide-only" title={logLine}>{logLine}</code>
+          </li>
+        )),
+      ])}
     </ol>
   );
 }

@@ -5,7 +5,7 @@ import type { Labels } from './en.ts';
 const labels: Labels = {
   ...nodeLabels,
   opinions: {
-    ok: (master) => `认定 ${master} 为主节点`,
+    ok: (master) => `主节点是 ${master}`,
     sdown: (master) => `${master} 主观下线`,
     odown: (master) => `${master} 客观下线`,
   },
@@ -20,14 +20,14 @@ const labels: Labels = {
     agrees: (node) => `确认 ${node} 客观下线`,
     votes: (node) => `投票给 ${node}`,
     leads: () => '当选领导者',
-    promotes: (node) => `提拔 ${node}`,
+    promotes: (node) => `把 ${node} 提升为主节点`,
     switches: (node) => `改认 ${node} 为主节点`,
     demotes: (node) => `把 ${node} 降为从节点`,
     fails: (node) => `判定 ${node} 下线`,
     stands: (epoch) => `发起纪元 ${epoch} 的选举`,
     wins: () => '胜选，成为主节点',
     follows: (node) => `成为 ${node} 的从节点`,
-    claims: (epoch) => `以纪元 ${epoch} 声明槽的归属`,
+    claims: (epoch) => `把纪元提高到 ${epoch}`,
   },
 };
 
@@ -41,7 +41,7 @@ export const zh: LessonText<Labels> = {
       intro:
         '三个哨兵不断向主节点 A 发送 PING。通常要 30 秒没有回应才会起疑，这里缩短为 1.5 秒。杀掉 A，跟着日志看看它们怎么做。',
       outcome:
-        '哨兵先是各自怀疑，即主观下线（`sdown`）；达到法定人数两个后，成为客观下线（`odown`）。接着选举领导者：每个纪元每个哨兵只有一票，票数分散就重选。领导者提拔数据最全的从节点，客户端再向哨兵询问新地址。',
+        '哨兵先是各自怀疑，即主观下线（`sdown`）；一旦有两个哨兵（法定人数）都这么认为，就成为客观下线（`odown`）。接着选举领导者：每个纪元每个哨兵只有一票，票数分散就重选。领导者把数据最全的从节点提升为主节点，客户端再向哨兵询问新地址。',
       experiment: '在杀掉 A 之前，加上 `!crash S2` 和 `!crash S3`。S1 会怀疑 A，但孤掌难鸣。',
     },
     {

@@ -1,3 +1,4 @@
+import { Signal } from '../../../src/keyspace/signal.ts';
 import type { Topology } from '../../../src/testing/api.ts';
 import type { Node } from '../../../src/testing/node.ts';
 import { type Action, type Cast, named } from '../../scripts/command-runner.ts';
@@ -28,8 +29,8 @@ const MAX_KEYS = 20;
 /** The nodes of a topology, with names for scripts and pictures. */
 export class NamedNodes {
   readonly all: readonly NamedNode[];
-  /** When a script last crashed, restarted, cut off or healed a node. */
-  upsetAtMs = performance.now();
+  /** With the line of a script that is about to crash, restart, cut off or heal nodes. */
+  readonly upset = new Signal<string>();
   readonly #topology: Topology;
 
   constructor(topology: Topology, all: readonly NamedNode[]) {
@@ -40,10 +41,9 @@ export class NamedNodes {
   /** `groups` gives the nodes that a script can mean by some further names. */
   cast(groups: Readonly<Record<string, () => readonly unknown[]>> = {}): Cast {
     const nodeNamed = (name: string): Node => named(this.all, name).node;
-    const upsetting =
-      (action: Action): Action =>
+    const upsetting = (verb: string, action: Action): Action =>
       (...names) => {
-        this.upsetAtMs = performance.now();
+        this.upset.emit([`!${verb}`, ...names].join(' '));
         return action(...names);
       };
     return {
@@ -53,10 +53,10 @@ export class NamedNodes {
         return chosen.map(({ name, node }) => ({ name, server: node.server }));
       },
       actions: {
-        crash: upsetting((name) => nodeNamed(name).crash()),
-        restart: upsetting((name) => nodeNamed(name).restart()),
-        cut: upsetting((name, ...companions) => nodeNamed(name).partition(...companions.map(nodeNamed))),
-        heal: upsetting(() => this.#topology.heal()),
+        crash: upsetting('crash', (name) => nodeNamed(name).crash()),
+        restart: upsetting('restart', (name) => nodeNamed(name).restart()),
+        cut: upsetting('cut', (name, ...companions) => nodeNamed(name).partition(...companions.map(nodeNamed))),
+        heal: upsetting('heal', () => this.#topology.heal()),
         settle: () => this.#topology.settled(SETTLE_MS),
       },
       variables: new Map(

@@ -2,7 +2,7 @@ import { startSentinel } from '../../../src/testing/index.ts';
 import type { Node } from '../../../src/testing/node.ts';
 import { commandRunner } from '../../scripts/command-runner.ts';
 import type { Stage } from '../../scripts/stage.ts';
-import { type Milestone, Milestones } from './milestones.ts';
+import { type Episode, Story } from './story.ts';
 import { type NamedNode, NamedNodes, type NodeView, SUSPICION_MS } from './named-nodes.ts';
 
 export interface DataNodeView extends NodeView {
@@ -20,13 +20,13 @@ export interface SentinelView extends NodeView {
 export interface GroupView {
   readonly nodes: readonly DataNodeView[];
   readonly sentinels: readonly SentinelView[];
-  readonly milestones: readonly Milestone[];
+  readonly episodes: readonly Episode[];
 }
 
 /** The master A, its replicas B and C, and the sentinels S1 to S3. */
 export async function startSentinelStage(): Promise<Stage<GroupView>> {
-  const milestones = new Milestones();
-  const group = await startSentinel({ downAfterMs: SUSPICION_MS, log: milestones.log });
+  const story = new Story();
+  const group = await startSentinel({ downAfterMs: SUSPICION_MS, log: story.log });
   const dataNodes = [group.master, ...group.replicas] as Node[];
   const holders = dataNodes.map((node, at): NamedNode => ({ name: 'ABC'[at], node }));
   const sentinels = await Promise.all(
@@ -37,19 +37,22 @@ export async function startSentinelStage(): Promise<Stage<GroupView>> {
     })),
   );
   const nodes = new NamedNodes(group, [...holders, ...sentinels]);
-  milestones.follow(nodes);
+  story.follow(nodes);
 
   /** For each key, the nodes that have ever been seen to hold it. */
   const everHeldBy = new Map<string, Set<string>>();
   function lookAtHolders(): NodeView[] {
     const views = holders.map((holder) => nodes.viewOf(holder));
-    for (const { name, keys } of views)
-      for (const key of keys) everHeldBy.set(key, (everHeldBy.get(key) ?? new Set()).add(name));
+    for (const view of views) {
+      for (const key of view.keys) everHeldBy.set(key, (everHeldBy.get(key) ?? new Set()).add(view.name));
+      // What a master no longer has was deleted, not lost.
+      if (view.role === 'master') for (const key of goneFrom(view)) everHeldBy.delete(key);
+    }
     return views;
   }
-  function lostBy({ name, role, keys }: NodeView): string[] {
+  function goneFrom({ name, keys }: NodeView): string[] {
     const own = [...everHeldBy].filter(([, names]) => names.size === 1 && names.has(name)).map(([key]) => key);
-    return role === 'replica' ? own.filter((key) => !keys.includes(key)) : [];
+    return own.filter((key) => !keys.includes(key));
   }
 
   const cast = nodes.cast({ master: () => [group.master], all: () => dataNodes.filter(({ role }) => role !== 'down') });
@@ -59,12 +62,12 @@ export async function startSentinelStage(): Promise<Stage<GroupView>> {
       nodes: await Promise.all(
         lookAtHolders().map(async (view, at) => ({
           ...view,
-          lostKeys: lostBy(view),
+          lostKeys: view.role === 'replica' ? goneFrom(view) : [],
           replicas: await replicasOf(dataNodes[at]),
         })),
       ),
       sentinels: sentinels.map((sentinel) => ({ ...nodes.viewOf(sentinel), opinion: opinionOf(sentinel.node) })),
-      milestones: [...milestones.list],
+      episodes: story.episodes,
     }),
     close: () => group.close(),
   };

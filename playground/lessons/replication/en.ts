@@ -3,7 +3,7 @@ import { nodeLabels } from '../nodes/en.ts';
 
 const labels = {
   ...nodeLabels,
-  sentinelsName: 'Sentinels name',
+  sentinelsName: 'The master that each sentinel names',
   goodReplicas: (good: number, needed: number) => `Good replicas: ${good}, needs ${needed}`,
   twoMasters: (names: string[]) => `Split brain: ${names.join(' and ')} both act as the master.`,
   lost: (keys: string[]) => `Acknowledged, then lost: ${keys.join(', ')}`,

@@ -65,7 +65,7 @@ function Side({ view, labels, isCut }: { view: GroupView; labels: Labels; isCut:
   return (
     <section class={`network-side ${isCut ? 'isolated' : ''}`}>
       {sentinels.length > 0 && (
-        <div class="chips" title={labels.sentinelsName}>
+        <div class="chips">
           <span class="caption">{labels.sentinelsName}</span>
           {sentinels.map(({ name, master, opinion }) => (
             <span key={name} class={`chip ${opinion === 'ok' ? 'muted' : 'warn'}`}>

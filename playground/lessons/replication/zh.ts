@@ -4,7 +4,7 @@ import type { Labels } from './en.ts';
 
 const labels: Labels = {
   ...nodeLabels,
-  sentinelsName: '哨兵认定的主节点',
+  sentinelsName: '各哨兵认定的主节点',
   goodReplicas: (good, needed) => `正常的从节点 ${good} 个，需要 ${needed} 个`,
   twoMasters: (names) => `脑裂：${names.join(' 和 ')} 都自认为是主节点。`,
   lost: (keys) => `已确认却丢失的写入：${keys.join('、')}`,
@@ -18,7 +18,7 @@ export const zh: LessonText<Labels> = {
     {
       title: '从节点复制主节点',
       intro:
-        'A 是主节点，B 和 C 是它的从节点。三个哨兵监视着 A，一旦它出故障，就提拔一个从节点接替。主节点收到写入后立即回复，随后才转发给从节点，也就是说，复制是异步的。',
+        'A 是主节点，B 和 C 是它的从节点。三个哨兵监视着 A，一旦它出故障，就提升一个从节点接替。主节点收到写入后立即回复，随后才转发给从节点，也就是说，复制是异步的。',
       outcome: '`WAIT` 返回 2，说明两个从节点都收到了这次写入。从节点只提供读取、拒绝写入，因此数据的历史只有一条。',
       experiment: '把第二行改成 `A> WAIT 3 1000`。它等满一秒后，会如实回答：只有两个从节点。',
     },
@@ -26,9 +26,9 @@ export const zh: LessonText<Labels> = {
       title: '把主节点隔离开',
       intro: '现在 A 与其他节点之间的网络断了，但客户端仍然连得上 A。在哨兵看来，这和 A 宕机没有任何区别。',
       outcome:
-        '哨兵提拔了一个从节点，而 A 对此一无所知。于是出现了两个主节点，都在回复 `OK`。这就是脑裂：图中琥珀色的键只存在于 A 上。',
+        '哨兵把一个从节点提升成了主节点，而 A 对此一无所知。于是出现了两个主节点，都在回复 `OK`。这就是脑裂：图中琥珀色的键只存在于 A 上。',
       experiment:
-        '改用 `!cut A S1 S2`，并把 `!settle` 换成 `!wait 5`。单独一个哨兵无权提拔任何节点，所以 A 仍是唯一的主节点。',
+        '改用 `!cut A S1 S2`，并把 `!settle` 换成 `!wait 5`。单独一个哨兵无权提升任何节点，所以 A 仍是唯一的主节点。',
     },
     {
       title: '网络恢复，写入丢失',

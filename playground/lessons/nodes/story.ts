@@ -18,24 +18,36 @@ const PATTERNS = {
 
 export interface Milestone {
   readonly kind: keyof typeof PATTERNS;
-  /** Since the latest crash, restart, cut or healing. */
+  /** Since its episode began. */
   readonly afterMs: number;
-  /** The nodes that logged it, one after the other. */
-  readonly who: readonly string[];
+  /** The nodes that logged it. */
+  readonly who: string[];
   readonly subject: string;
   readonly logLine: string;
 }
 
-const LOG_LINE = /^(\d+) .*? [.*#-] (.*)$/;
-const MAX_MILESTONES = 40;
+/** What followed a crash, a restart, a cut or a healing. */
+export interface Episode {
+  /** As the script said it. Undefined before the first. */
+  readonly action: string | undefined;
+  readonly milestones: Milestone[];
+}
 
-export class Milestones {
-  readonly list: Milestone[] = [];
+const LOG_LINE = /^(\d+) .*? [.*#-] (.*?)(?: #quorum.*| @ .*)?$/;
+const MAX_MILESTONES = 24;
+
+export class Story {
+  readonly episodes: Episode[] = [{ action: undefined, milestones: [] }];
   #nodes: NamedNodes | undefined;
+  #beganAtMs = performance.now();
 
   /** Lines before this are those of the set-up, and are left out. */
   follow(nodes: NamedNodes): void {
     this.#nodes = nodes;
+    nodes.upset.listen((action) => {
+      this.episodes.push({ action, milestones: [] });
+      this.#beganAtMs = performance.now();
+    });
   }
 
   readonly log = (line: string): void => {
@@ -43,23 +55,13 @@ export class Milestones {
     const name = this.#nodes?.nameOn(port);
     if (!this.#nodes || !name) return;
     const logLine = this.#nodes.withNames(message);
+    const { milestones } = this.episodes.at(-1) as Episode;
+    const same = milestones.find((milestone) => milestone.logLine === logLine);
+    if (same) return void (same.who.includes(name) || same.who.push(name));
     for (const [kind, pattern] of Object.entries(PATTERNS) as [Milestone['kind'], RegExp][]) {
-      const match = pattern.exec(logLine);
-      if (match)
-        this.#add({
-          kind,
-          afterMs: performance.now() - this.#nodes.upsetAtMs,
-          who: [name],
-          subject: match[1] ?? '',
-          logLine,
-        });
+      const [matched, subject = ''] = pattern.exec(logLine) ?? [];
+      if (matched && milestones.length < MAX_MILESTONES)
+        milestones.push({ kind, afterMs: performance.now() - this.#beganAtMs, who: [name], subject, logLine });
     }
   };
-
-  #add(milestone: Milestone): void {
-    const { list } = this;
-    const last = list.at(-1);
-    if (last?.logLine === milestone.logLine) list[list.length - 1] = { ...last, who: [...last.who, ...milestone.who] };
-    else if (list.push(milestone) > MAX_MILESTONES) list.shift();
-  }
 }
