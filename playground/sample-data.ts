@@ -28,7 +28,8 @@ function strings(): Command[] {
     ['SET', 'shop:logo', Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a, 0, 0, 0, 0x0d)],
     ['SET', 'stats:visits', 48_213],
     ...times(24, (n) => ['SET', `session:${(n * 40_503).toString(16)}`, customer(n), 'EX', 3600 + 900 * n]),
-    ...times(40, (n) => ['SET', `cache:page:${n}`, `<h1>${tea(n)}</h1>`, 'EX', 7200]),
+    // These expire together, for the analysis to find.
+    ...times(150, (n) => ['SET', `cache:page:${n}`, `<h1>${tea(n)}</h1>`, 'EX', 7200]),
     ...times(20, (n) => ['SETBIT', 'stats:open-days', n + Math.floor(n / 6), 1]),
     ['PFADD', 'stats:visitors', ...CUSTOMERS],
   ];

@@ -31,7 +31,12 @@ export function LessonsScreen(): VNode {
       <header>
         <nav aria-label={words.lessons}>
           {LESSON_IDS.map((id, at) => (
-            <a key={id} href={linkTo(id, 0)} aria-label={COURSE[id].texts[language].title} aria-current={id === lesson ? 'page' : undefined}>
+            <a
+              key={id}
+              href={linkTo(id, 0)}
+              aria-label={COURSE[id].texts[language].title}
+              aria-current={id === lesson ? 'page' : undefined}
+            >
               <span class="lesson-number">{at + 1}</span>
               <span class="lesson-name">{COURSE[id].texts[language].name}</span>
             </a>

@@ -15,7 +15,13 @@ interface Props {
 }
 
 /** What a script may say that Redis would not understand. */
-const NOTATIONS = { repeat: /^\d+ /m, target: /^\w+> /m, master: /^master> /m, action: /^!(?!settle)/m, settle: /^!settle/m };
+const NOTATIONS = {
+  repeat: /^\d+ /m,
+  target: /^\w+> /m,
+  master: /^master> /m,
+  action: /^!(?!settle)/m,
+  settle: /^!settle/m,
+};
 
 export function ScriptEditor({ script, original, words, onEdit, onRun, children }: Props): VNode {
   const box = useRef<HTMLTextAreaElement>(null);
@@ -36,7 +42,6 @@ export function ScriptEditor({ script, original, words, onEdit, onRun, children 
         aria-label={words.script}
         value={script}
         rows={script.split('\n').length}
-        wrap="off"
         spellcheck={false}
         autocapitalize="off"
         onInput={(event) => onEdit(event.currentTarget.value)}

@@ -138,7 +138,9 @@ describe.concurrent('the lessons do what their texts say', () => {
     expect(failedOver.replies.slice(-2)).toEqual([`1) "127.0.0.1"\n2) "${promoted.port}"`, '"books"']);
     const kinds = new Set(milestonesOf(failedOver.view).map(({ kind }) => kind));
     expect([...kinds]).toEqual(['suspects', 'agrees', 'votes', 'leads', 'promotes', 'switches']);
-    expect(milestonesOf(failedOver.view)).toContainEqual(expect.objectContaining({ kind: 'switches', subject: promoted.name }));
+    expect(milestonesOf(failedOver.view)).toContainEqual(
+      expect.objectContaining({ kind: 'switches', subject: promoted.name }),
+    );
     expect(returned.replies.at(-1)).toBe('"today"');
     expect(milestonesOf(returned.view).at(-1)).toMatchObject({ kind: 'demotes', subject: 'A' });
   });
@@ -211,7 +213,12 @@ describe.concurrent('the changes that the texts suggest do what they say', () =>
 
   test.for([
     ['encodings', 1, replace('20', '20 70000'), '"hex":"0a 00 00 00"'],
-    ['encodings', 4, replace('SUNIONSTORE tags:rebuilt tags', 'COPY tags tags:rebuilt'), '"(integer) 1","\\"hashtable\\""]'],
+    [
+      'encodings',
+      4,
+      replace('SUNIONSTORE tags:rebuilt tags', 'COPY tags tags:rebuilt'),
+      '"(integer) 1","\\"hashtable\\""]',
+    ],
     ['expiry', 1, replace('!advance', 'SET session bob\n!advance'), '"(integer) -1"]'],
     ['expiry', 2, append('DEBUG SET-ACTIVE-EXPIRE 1\n!wait 0.3\nDBSIZE'), '"(integer) 2"]'],
     ['expiry', 4, prepend('lru> CONFIG SET maxmemory-policy noeviction'), 'OOM'],
@@ -219,7 +226,12 @@ describe.concurrent('the changes that the texts suggest do what they say', () =>
     ['persistence', 1, append('INCRBYFLOAT price 0.1'), 'SET price 0.1 KEEPTTL'],
     ['persistence', 3, prepend('CONFIG SET aof-use-rdb-preamble no'), 'SET visits 203'],
     ['persistence', 4, replace('!crash', 'SAVE\n!crash'), '"\\"8\\""]'],
-    ['replication', 4, replace('!cut A', '!cut B C'), 'NOREPLICAS Not enough good replicas to write.","(error) NOREPLICAS'],
+    [
+      'replication',
+      4,
+      replace('!cut A', '!cut B C'),
+      'NOREPLICAS Not enough good replicas to write.","(error) NOREPLICAS',
+    ],
     ['failover', 3, append('B> MSET bob:a 1 bob:b 2'), 'CROSSSLOT'],
     ['failover', 5, replace('!wait 2', 'C> ASKING\nC> GET {bob}:cart'), '"OK","\\"2\\""'],
     ['caching', 1, replace('0.5', '0'), /"requests 3000, queries \d+, peak 100"]/],

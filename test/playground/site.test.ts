@@ -155,7 +155,7 @@ describeWithChromium('the playground in Chromium', (newProfile) => {
     await sees(part('Alice'), 'paused LockLostError');
     await sees(picture, 'The store holds what Alice wrote.');
     await runNext();
-    await sees(part('Store'), /✓ Bob .* ✕ Alice .* refused/);
+    await sees(part('Store'), /✓ Bob .* ✕ refused Alice/);
     const [bobs, alices] = (await replies.innerText()).match(/\d{16}/g).map(Number);
     expect(bobs).toBeGreaterThan(alices);
   });
@@ -203,7 +203,10 @@ describeWithChromium('the playground in Chromium', (newProfile) => {
     await sees(replies, '{"answer":"42"}');
 
     const path = 'src/toolkit/watchdog.ts';
-    const [source] = await Promise.all([page.context().waitForEvent('page'), page.getByRole('link', { name: path }).click()]);
+    const [source] = await Promise.all([
+      page.context().waitForEvent('page'),
+      page.getByRole('link', { name: path }).click(),
+    ]);
     await source.waitForLoadState();
     const lines = await source.getByRole('listitem').allTextContents();
     expect(`${lines.join('\n')}\n`).toBe(readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8'));

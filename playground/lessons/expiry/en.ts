@@ -1,7 +1,7 @@
 import type { LessonText } from '../lesson.ts';
 
 const labels = {
-  clock: 'Server’s clock',
+  clock: 'Clock',
   advance: (seconds: number) => `+${seconds} s`,
   noKeys: 'The server has no keys yet.',
   noTtl: 'never expires',

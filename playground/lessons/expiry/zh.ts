@@ -2,7 +2,7 @@ import type { LessonText } from '../lesson.ts';
 import type { Labels } from './en.ts';
 
 const labels: Labels = {
-  clock: '服务器时钟',
+  clock: '时钟',
   advance: (seconds) => `+${seconds} 秒`,
   noKeys: '服务器里还没有键。',
   noTtl: '永不过期',

@@ -4,8 +4,8 @@ import { startCluster } from '../../../src/testing/index.ts';
 import type { Node } from '../../../src/testing/node.ts';
 import { commandRunner } from '../../scripts/command-runner.ts';
 import type { Stage } from '../../scripts/stage.ts';
-import { type Episode, Story } from '../nodes/story.ts';
 import { type NamedNode, NamedNodes, type NodeView, SUSPICION_MS } from '../nodes/named-nodes.ts';
+import { type Episode, Story } from '../nodes/story.ts';
 
 /** Its slots and epoch are as it sees them itself, or last saw them if it is down. */
 export interface MemberView extends NodeView {

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { SLOT_COUNT } from '../../../src/protocol/slots.ts';
 import type { PictureProps } from '../lesson.ts';
-import type { Episode } from '../nodes/story.ts';
 import { NodeCard } from '../nodes/node-card.tsx';
 import type { GroupView } from '../nodes/sentinel-stage.ts';
+import type { Episode } from '../nodes/story.ts';
 import type { ClusterView, MemberView } from './cluster-stage.ts';
 import type { Labels } from './en.ts';
 import './picture.css';
@@ -102,13 +102,20 @@ function Story({ episodes, labels }: { episodes: readonly Episode[]; labels: Lab
   return (
     <ol class="story" aria-label={labels.story}>
       {episodes.flatMap(({ action, milestones }, episode) => [
-        action && <li key={episode}><span class="caption">0.0 s</span><span class="mono said-action">{action}</span></li>,
+        action && (
+          <li key={episode}>
+            <span class="caption">0.0 s</span>
+            <span class="mono said-action">{action}</span>
+          </li>
+        ),
         ...milestones.map(({ kind, afterMs, who, subject, logLine }) => (
           <li key={`${episode} ${logLine}`} class="arrives">
             <span class="caption">{action && `${(afterMs / 1000).toFixed(1)} s`}</span>
             <strong>{who.join(' ')}</strong>
             <span>{labels.milestones[kind](subject)}</span>
-            <code class="wide-only" title={logLine}>{logLine}</code>
+            <code class="wide-only" title={logLine}>
+              {logLine}
+            </code>
           </li>
         )),
       ])}

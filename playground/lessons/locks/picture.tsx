@@ -76,11 +76,9 @@ export function LocksPicture({
                 class={`store-write ${isAccepted ? colourOf(writer) : 'bad'}`}
                 style={{ left: percent(atMs) }}
               >
-                <strong>
-                  {isAccepted ? '✓' : '✕'} {writer}
-                </strong>
+                {isAccepted ? '✓' : `✕ ${labels.refused}`}
+                <strong>{writer}</strong>
                 {token !== undefined && <code title={String(token)}>…{String(token).slice(-8)}</code>}
-                {!isAccepted && labels.refused}
               </span>
             ))}
           </div>

@@ -18,8 +18,8 @@ export const steps: readonly Step[] = [
     stage: 'lockHolders',
     script: `const job = (workMs) => async (me) => {
   const { call } = me.redis;
-  while (!(await call('SET', 'lock', me.name, 'NX', 'PX', 1200)))
-    await sleep(50);
+  const take = ['SET', 'lock', me.name, 'NX', 'PX', 1200];
+  while (!(await call(...take))) await sleep(50);
   await me.work(workMs);
   store.write(me);
   await call('DEL', 'lock');

@@ -41,7 +41,8 @@ export class NamedNodes {
   /** `groups` gives the nodes that a script can mean by some further names. */
   cast(groups: Readonly<Record<string, () => readonly unknown[]>> = {}): Cast {
     const nodeNamed = (name: string): Node => named(this.all, name).node;
-    const upsetting = (verb: string, action: Action): Action =>
+    const upsetting =
+      (verb: string, action: Action): Action =>
       (...names) => {
         this.upset.emit([`!${verb}`, ...names].join(' '));
         return action(...names);

@@ -2,8 +2,8 @@ import { startSentinel } from '../../../src/testing/index.ts';
 import type { Node } from '../../../src/testing/node.ts';
 import { commandRunner } from '../../scripts/command-runner.ts';
 import type { Stage } from '../../scripts/stage.ts';
-import { type Episode, Story } from './story.ts';
 import { type NamedNode, NamedNodes, type NodeView, SUSPICION_MS } from './named-nodes.ts';
+import { type Episode, Story } from './story.ts';
 
 export interface DataNodeView extends NodeView {
   /** Keys that it took as a master, which no other node ever had, and which it has given up as a replica. */
