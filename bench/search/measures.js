@@ -8,12 +8,12 @@ export async function cpuUs(work) {
   return user + system;
 }
 
-/** For one call, after all have been made once to warm up. */
-export async function meanUs(inputs, call) {
+/** For one call, after some rounds of all of them to warm up. */
+export async function meanUs(inputs, call, warmUpRounds = 1) {
   const round = async () => {
     for (const input of inputs) await call(input);
   };
-  await round();
+  for (let i = 0; i < warmUpRounds; i++) await round();
   return (await cpuUs(round)) / inputs.length;
 }
 

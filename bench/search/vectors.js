@@ -6,7 +6,9 @@ import { cpuUs, meanUs, sendAll } from './measures.js';
 const DIMENSIONS = 384;
 const CLUSTERS = 200;
 const QUERIES = 2000;
-const JUDGED_QUERIES = 50;
+/** V8 is still compiling in the second round. */
+const WARM_UP_ROUNDS = 3;
+const JUDGED_QUERIES = 200;
 const WANTED_RECALL = 0.95;
 const EFFORTS = [10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 500];
 
@@ -77,7 +79,7 @@ async function measure(start, size, peer) {
       truth.flatMap((labels, i) => labels.filter((label) => found[i].includes(label))).length / truth.flat().length;
     if (recall >= WANTED_RECALL) break;
   }
-  const queryUs = await meanUs(asked, (query) => contender.nearest(query, ef));
+  const queryUs = await meanUs(asked, (query) => contender.nearest(query, ef), WARM_UP_ROUNDS);
   await contender.close?.();
   return { 'adding, µs a vector': addUs, EF: ef, 'recall@10': recall, 'a query, µs': queryUs };
 }
