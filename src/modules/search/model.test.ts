@@ -131,7 +131,11 @@ test.each([
         if (compaction.next().done) compaction = compactKeyspace(engine.keyspace);
         if (random.below(50) === 0) time.advance(1);
       }
-      if (round % 13 === 9) for (const line of ['SWAPDB 0 1', 'HSET d:1 t blue', 'SWAPDB 0 1']) run(line);
+      if (round % 13 === 9) {
+        for (const line of ['SWAPDB 0 1', 'HSET d:1 t blue', 'SWAPDB 0 1']) run(line);
+        // Or the queries would wait for the scan.
+        time.advance(5);
+      }
       time.jump(random.below(20));
       expectRightAnswers(run, random);
     }
