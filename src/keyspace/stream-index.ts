@@ -38,7 +38,11 @@ export class StreamIndex {
     if (stream === NULL) return;
     this.#countAs(stream, rdbTypeOf(this.#arena, stream));
     const header = this.#arena.getPointer(stream, STREAM.idempotence);
-    if (header !== NULL) this.#schedule(this.#idempotenceAt(header));
+    if (header === NULL) return;
+    const idempotence = this.#idempotenceAt(header);
+    // Coming to a stream too early does no harm, so most writes leave the heap alone.
+    const plannedMs = expiryHeap.timeOf(this.#arena, this.#heap, header) ?? Infinity;
+    if ((idempotence.nextExpiryMs ?? Infinity) < plannedMs) this.#schedule(idempotence);
   }
 
   /** Takes note of a key that is leaving. */

@@ -13,6 +13,7 @@ export function dumpFields(storage: Storage | undefined, changes: number, startM
     rdb_last_bgsave_time_sec: record?.lastSeconds ?? -1,
     rdb_current_bgsave_time_sec: record?.currentSeconds ?? -1,
     rdb_saves: record?.startCount ?? 0,
+    rdb_saves_consecutive_failures: record?.failureCount ?? 0,
     rdb_last_cow_size: record?.lastCopiedBytes ?? 0,
   };
 }

@@ -156,7 +156,8 @@ export const autoAofRewriteMinSize = setting({
 
 export const aofLoadCorruptTailMaxSize = setting({
   name: 'aof-load-corrupt-tail-max-size',
-  summary: 'How many bytes may be cut from the end of an AOF that is damaged there. They are kept in a file beside it.',
+  summary:
+    'How many bytes may be cut from the end of each AOF file that is damaged there. They are kept in a file beside it.',
   type: memory(0, INT64_MAX),
   default: 0,
 });

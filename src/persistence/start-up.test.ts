@@ -68,6 +68,13 @@ test('a damaged tail within aof-load-corrupt-tail-max-size is cut off and kept',
   expect([run('GET a'), disk.readText(`${FIRST_INCREMENT}.cut-at-27`)]).toEqual(['1', tail]);
 });
 
+test('aof-load-corrupt-tail-max-size applies to each file', async () => {
+  const disk = diskWithAof(`${commands('SET a 1')}!!!`, `${LINE}\nfile next seq 2 type i\n`);
+  disk.put(`${AOF_DIRECTORY}/next`, commands('SET b 2'));
+  const { run } = await startedServer(['aof-load-corrupt-tail-max-size 3'], disk);
+  expect(run('MGET a b')).toEqual(['1', '2']);
+});
+
 test('the commands that a damaged length swallows are kept in a file', async () => {
   const damaged = `*3\r\n$3\r\nSET\r\n$1\r\na\r\n$900\r\nv\r\n${commands('SET b 2')}`;
   const { disk } = await startedServer([], diskWithAof(damaged));

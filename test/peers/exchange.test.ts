@@ -21,7 +21,8 @@ const ROWS: [Usage, RegExp][] = [
   [USAGES.arrays, /arrays/],
 ];
 const REFUSAL = /Can't handle RDB format version|DUMP payload version/;
-const LOGGING = ['--appendonly', 'yes'];
+// Under everysec, Redis may put off writing its log while a sync is slow.
+const LOGGING = ['--appendonly', 'yes', '--appendfsync', 'no'];
 
 const page = readFileSync(new URL('../../docs/compatibility.md', import.meta.url), 'utf8');
 const [heading, , ...rows] = (/^## Moving in and out\n[^|]*((?:\|.*\n)+)/m.exec(page)?.[1] ?? '')

@@ -1,12 +1,14 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { describeWithNewerPeers, type Peer } from '../support/peers.ts';
 import { attach, follow, PATIENCE, start } from '../support/replication-nodes.ts';
-import { SentinelProcesses } from '../support/sentinel-processes.ts';
+import { ask, SentinelProcesses } from '../support/sentinel-processes.ts';
 import { RESPITE } from '../support/server-process.ts';
 import { expectSameContents } from './contents.ts';
 import { RandomWrites, USAGES } from './random-writes.ts';
 
 const SLOW = { timeout: 180_000 };
+/** While writes go on, a slow machine must cause no failover of its own. */
+const PATIENT_MS = 60_000;
 
 /** All that both servers can hold. */
 function writesFor({ name }: Peer): RandomWrites {
@@ -39,17 +41,23 @@ describeWithNewerPeers('with', (peer) => {
   ])('sentinels of both makes replace a master of %s with the other make', SLOW, async (_, makes) => {
     const [all, writes] = [new SentinelProcesses(), writesFor(peer)];
     onTestFinished(() => all.stop());
-    await all.start(makes, makes);
-    const [old, heir] = await Promise.all(all.nodes.map(attach));
+    const setDownAfter = (ms: number) =>
+      Promise.all(all.sentinels.map((each) => ask(each, 'SENTINEL', 'SET', 'main', 'down-after-milliseconds', ms)));
+    await all.start(makes, makes, PATIENT_MS);
+    const [old, replica] = await Promise.all(all.nodes.map(attach));
     await writes.send(old);
-    await expectSameContents(old, heir);
+    await expectSameContents(old, replica);
 
-    expect(await all.killMaster()).toBe(heir.server);
+    await setDownAfter(3000);
+    expect(await all.killMaster()).toBe(replica.server);
+    await setDownAfter(PATIENT_MS);
+    // A sentinel closes the clients of each server whose role it changes.
+    const heir = await attach(replica.server);
     expect(all.sentinels.map(({ log }) => log.includes('+vote-for-leader'))).toEqual([true, true]);
     await writes.send(heir);
-    const returned = await attach(await all.addNode(makes[0], { port: old.server.port }));
-    await expectSameContents(heir, returned);
+    const newcomer = await attach(await all.addNode(makes[0], { master: heir.server }));
+    await expectSameContents(heir, newcomer);
     await writes.send(heir);
-    await expectSameContents(heir, returned);
+    await expectSameContents(heir, newcomer);
   });
 });

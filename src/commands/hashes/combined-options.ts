@@ -1,6 +1,6 @@
 import type { Call } from '../../engine/dispatch/call.ts';
 import type { FieldRange } from '../../keyspace/field-expiry.ts';
-import { CommandError } from '../../protocol/command-error.ts';
+import { CommandError, wrongArity } from '../../protocol/command-error.ts';
 import { expiryUnitAt } from '../expiry-time.ts';
 import { type FieldListSyntax, fieldExpiryAt, fieldsAmongOptions, TOO_FEW_ARGUMENTS } from './field-arguments.ts';
 
@@ -9,8 +9,9 @@ const FIELDS: FieldListSyntax = {
   step: 1,
   badCount: new CommandError('ERR invalid number of fields'),
   cutShort: TOO_FEW_ARGUMENTS,
+  noCount: wrongArity('hgetex'),
 };
-const PAIRS: FieldListSyntax = { ...FIELDS, step: 2 };
+const PAIRS: FieldListSyntax = { ...FIELDS, step: 2, noCount: wrongArity('hsetex') };
 const NO_TIME = new CommandError('ERR missing expire time');
 const SEVERAL_CONDITIONS = new CommandError('ERR Only one of FXX or FNX arguments can be specified');
 

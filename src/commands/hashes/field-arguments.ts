@@ -33,19 +33,21 @@ export interface FieldListSyntax {
   /** For a count that is wrong, and for a FIELDS that has fewer than two arguments after it. */
   readonly badCount: CommandError;
   readonly cutShort: CommandError;
+  /** For a FIELDS with nothing after it, if that is another error. */
+  readonly noCount?: CommandError;
 }
 
 /** Finds the fields, and hands each other argument to `readOption`, which returns how many it took. */
 export function fieldsAmongOptions(
   args: Args,
-  { start, step, badCount, cutShort }: FieldListSyntax,
+  { start, step, badCount, cutShort, noCount = cutShort }: FieldListSyntax,
   readOption: (index: number) => number,
 ): FieldRange {
   let fields: FieldRange | undefined;
   for (let i = start; i < args.count; ) {
     if (args.is(i, 'fields')) {
       if (fields) throw FIELDS_TWICE;
-      if (i + 2 >= args.count) throw cutShort;
+      if (i + 2 >= args.count) throw i + 1 === args.count ? noCount : cutShort;
       fields = { first: i + 2, end: i + 2 + step * args.integerIn(i + 1, 1, INT32_MAX, badCount), step };
       if (fields.end > args.count) throw TOO_FEW_ARGUMENTS;
       i = fields.end;

@@ -161,6 +161,9 @@ test('a big hash expires in batches, until its key is gone', () => {
 test.each([
   ['HEXPIRE h -1 FIELDS 1 a', 'ERR invalid expire time, must be >= 0'],
   ['HPEXPIREAT h 70368744177664 FIELDS 1 a', "ERR invalid expire time in 'hpexpireat' command"],
+  ['HGETEX h PX 5 FIELDS', "ERR wrong number of arguments for 'hgetex' command"],
+  ['HSETEX h FXX PX 5 FIELDS', "ERR wrong number of arguments for 'hsetex' command"],
+  ['HSETEX h FXX PX 5 FIELDS 1', 'ERR wrong number of arguments'],
   ['HTTL h FIELDS 2 a', 'ERR The `numfields` parameter must match the number of arguments'],
   ['HSETEX h EX 1 KEEPTTL FIELDS 1 a 1', 'ERR Only one of EX, PX, EXAT, PXAT or KEEPTTL arguments can be specified'],
 ])('%s is refused', (line, error) => {

@@ -34,7 +34,7 @@ export class IdempotenceOption {
 
   /** If the message was sent before, counts the retry and returns the ID that it was given then. */
   originalOf({ args, time }: Call, stream: StreamValue, firstField: number): StreamId | undefined {
-    const id = stream.findMessage(this.#producer, this.#nameIn(args, stream, firstField), time.nowMs);
+    const id = stream.findMessage(this.#producer, this.#nameIn(args, stream, firstField), time);
     if (!id) return undefined;
     const idempotence = stream.startIdempotence();
     idempotence.duplicateCount = addToCount(idempotence.duplicateCount, 1);

@@ -77,7 +77,7 @@ export const xidmprecord = command({
     // A master may have forgotten a message sooner than its replica, and an AOF may name an entry that has gone.
     if (!client.mustBeObeyed) {
       if (!stream.find(id)) throw NO_ENTRY;
-      const known = stream.findMessage(producer, name, time.nowMs);
+      const known = stream.findMessage(producer, name, time);
       if (known && known.compare(id) !== 0) throw NAME_TAKEN;
       if (known) return reply.ok();
     }

@@ -74,7 +74,7 @@ async function loadPart(parts: AofLoaderParts, part: OpenPart, isLast: boolean, 
     await replay.run(file, start, isLast ? await endOfData(part, start) : size);
     if (replay.validBytes < size) await cutTail(parts, part, replay, isLast);
   } catch (error) {
-    const mayBeCut = isLast && size - replay.validBytes <= parts.config.of(aofLoadCorruptTailMaxSize).value;
+    const mayBeCut = size - replay.validBytes <= parts.config.of(aofLoadCorruptTailMaxSize).value;
     if (!(error instanceof BadFormatError && mayBeCut)) throw error;
     await cutCorruptTail(parts, part, replay.validBytes);
   }

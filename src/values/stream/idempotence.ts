@@ -78,15 +78,15 @@ export class Idempotence implements IdempotenceLimits {
     this.#layout.arena.setInt(this.header, IDEMPOTENCE.maxMessages, maxMessages);
   }
 
-  /** The entry that a message became, unless that is too long ago. */
-  find(producerName: Slice, name: Slice, hasher: Hasher, nowMs: number): StreamId | undefined {
+  /** The entry that a message became, unless that is too long ago. The clock is read only if there is one. */
+  find(producerName: Slice, name: Slice, hasher: Hasher, time: { readonly nowMs: number }): StreamId | undefined {
     const layout = this.#layout;
     const producer = layout.producers.find(this.header, producerName);
     if (producer === NULL) return undefined;
     // The name is likely to be remembered next, which then need not hash it again.
     name.hash = hasher.hash(name);
     const message = layout.messages.find(producer, name, name.hash);
-    if (message === NULL || this.#expiryOf(message) <= nowMs) return undefined;
+    if (message === NULL || this.#expiryOf(message) <= time.nowMs) return undefined;
     return layout.getId(message, MESSAGE.id);
   }
 

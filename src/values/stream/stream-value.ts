@@ -109,8 +109,8 @@ export class StreamValue extends StreamEntries {
   }
 
   /** The entry that a producer's message became, if it is still remembered. */
-  findMessage(producer: Slice, name: Slice, nowMs: number): StreamId | undefined {
-    return this.idempotence?.find(producer, name, this.cell.store.hasher, nowMs);
+  findMessage(producer: Slice, name: Slice, time: { readonly nowMs: number }): StreamId | undefined {
+    return this.idempotence?.find(producer, name, this.cell.store.hasher, time);
   }
 
   rememberMessage(producer: Slice, message: Message): void {
