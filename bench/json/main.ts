@@ -1,44 +1,25 @@
 // Measures the JSON commands against respite's own SET and GET, JSON.parse, and themselves on a smaller document.
 import { plain } from '../../test/support/replies.ts';
-import { startRespite } from '../../test/support/server-process.ts';
-import type { Target } from '../case.ts';
 import { benchmark } from '../load.ts';
 import { markdown, type Table } from '../markdown.ts';
-import { percentile } from '../percentile.ts';
-import { cpuSeconds } from '../usage.ts';
+import { medianNs, onServer, startTarget, type Turn } from '../turns.ts';
 import { RECORD, type Sample, SHAPES } from './documents.ts';
 
-const ROUNDS = 3;
 const REQUESTS = 40_000;
 
-/** Does REQUESTS operations, and gives their CPU time in seconds. */
-type Work = () => Promise<number>;
+const target = await startTarget();
+const { server, connection } = target;
 
-const server = await startRespite();
-const connection = await server.connect();
-const target: Target = { server, connection, scaled: (count) => count, startPeer: (args) => startRespite({ args }) };
-
-function sending(...command: (string | number)[]): Work {
-  return async () => {
-    const before = await cpuSeconds(target);
-    await benchmark(command, { requests: REQUESTS, pipeline: 16, connections: 8 })(target);
-    return (await cpuSeconds(target)) - before;
-  };
+function sending(...command: (string | number)[]): Turn {
+  return onServer(target, benchmark(command, { requests: REQUESTS, pipeline: 16, connections: 8 }));
 }
 
-const parsing: Work = async () => {
+const parsing: Turn = async () => {
   const before = process.cpuUsage();
   for (let i = 0; i < REQUESTS; i++) JSON.parse(RECORD.text);
   const { user, system } = process.cpuUsage(before);
   return (user + system) / 1e6;
 };
-
-/** After a round to warm up, the works take turns. Gives each one's median, in nanoseconds for an operation. */
-async function medianNs(...works: Work[]): Promise<number[]> {
-  const seconds = works.map((): number[] => []);
-  for (let round = 0; round <= ROUNDS; round++) for (const [i, work] of works.entries()) seconds[i].push(await work());
-  return seconds.map((each) => (percentile(each.slice(1), 0.5) * 1e9) / REQUESTS);
-}
 
 const times: Table = [['CPU time', 'ns', 'against', 'ns', 'ratio']];
 const memory: Table = [['memory', 'bytes of text', 'MEMORY USAGE', 'ratio']];
@@ -58,6 +39,7 @@ async function store(key: string, { name, text }: Sample): Promise<void> {
 
 try {
   const [set, jsonSet, get, jsonGet, parse] = await medianNs(
+    REQUESTS,
     sending('SET', 'plain', RECORD.text),
     sending('JSON.SET', 'record', '$', RECORD.text),
     sending('GET', 'plain'),
@@ -71,6 +53,7 @@ try {
     await store('large', large);
     for (const [name, ...rest] of [['JSON.GET'], ['JSON.NUMINCRBY', 1]]) {
       const [smallNs, largeNs] = await medianNs(
+        REQUESTS,
         sending(name, 'small', small.path, ...rest),
         sending(name, 'large', large.path, ...rest),
       );

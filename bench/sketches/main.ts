@@ -1,9 +1,7 @@
 // Measures adding to each sketch against respite's own SET.
-import { startRespite } from '../../test/support/server-process.ts';
-import type { Target } from '../case.ts';
 import { benchmark, RANDOM, VALUE } from '../load.ts';
 import { markdown } from '../markdown.ts';
-import { medianSeconds } from '../turns.ts';
+import { medianNs, onServer, startTarget } from '../turns.ts';
 
 const SHAPE = { requests: 64_000, pipeline: 16, connections: 8, keyspace: 100_000 };
 const ITEM = `item:${RANDOM}`;
@@ -20,18 +18,13 @@ const CASES: [name: string, load: string, creation?: string][] = [
   ['TDIGEST.ADD', `TDIGEST.ADD digest ${RANDOM}`, 'TDIGEST.CREATE digest'],
 ];
 
-const server = await startRespite();
+const target = await startTarget();
+const { server, connection } = target;
 try {
-  const connection = await server.connect();
-  const target: Target = { server, connection, scaled: (count) => count, startPeer: (args) => startRespite({ args }) };
   for (const [, , creation] of CASES) if (creation) await connection.call(...creation.split(' '));
-  const works = CASES.map(([, load]) => benchmark(load.split(' '), SHAPE).bind(undefined, target));
-  const seconds = await medianSeconds(target, ...works);
-  const rows = CASES.map(([name], i) => [
-    name,
-    ((seconds[i] * 1e9) / SHAPE.requests).toFixed(0),
-    (seconds[i] / seconds[0]).toFixed(2),
-  ]);
+  const turns = CASES.map(([, load]) => onServer(target, benchmark(load.split(' '), SHAPE)));
+  const ns = await medianNs(SHAPE.requests, ...turns);
+  const rows = CASES.map(([name], i) => [name, ns[i].toFixed(0), (ns[i] / ns[0]).toFixed(2)]);
   console.log(markdown([['CPU time', 'ns', 'against SET'], ...rows]));
 } finally {
   await server.stop('SIGKILL');

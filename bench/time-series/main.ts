@@ -1,11 +1,9 @@
 // Measures TS.ADD against respite's own SET, the memory of a series, and how fast an aggregation reads it.
 import { Random } from '../../src/structures/random.ts';
 import { plain } from '../../test/support/replies.ts';
-import { startRespite } from '../../test/support/server-process.ts';
-import type { Target } from '../case.ts';
 import { benchmark, fill, RANDOM } from '../load.ts';
 import { markdown, type Table } from '../markdown.ts';
-import { medianSeconds, type Work } from '../turns.ts';
+import { medianNs, onServer, startTarget, type Turn } from '../turns.ts';
 
 const KEYS = 1000;
 const WRITES = 128_000;
@@ -16,16 +14,15 @@ const SAMPLES_PER_COMMAND = 100;
 const QUERIES = 10;
 const START_MS = 1_767_225_600_000;
 
-const server = await startRespite();
-const connection = await server.connect();
+const target = await startTarget();
+const { server, connection } = target;
 const writers = await Promise.all(Array.from({ length: CONNECTIONS }, () => server.connect()));
-const target: Target = { server, connection, scaled: (count) => count, startPeer: (args) => startRespite({ args }) };
 const random = new Random(1, 2, 3);
 
 let sent = 0;
 
 /** Each connection has keys of its own, so that a key's timestamps rise. redis-benchmark cannot send such commands. */
-function writing(commandFor: (key: number, timeMs: number, value: number) => (string | number)[]) {
+function writing(commandFor: (key: number, timeMs: number, value: number) => (string | number)[]): Turn {
   const sendAll = async (writer: (typeof writers)[number], index: number): Promise<void> => {
     for (let done = 0; done < WRITES / CONNECTIONS; done += PIPELINE) {
       const batch = Array.from({ length: PIPELINE }, () => {
@@ -35,12 +32,12 @@ function writing(commandFor: (key: number, timeMs: number, value: number) => (st
       for (const reply of await Promise.all(batch)) if (plain(reply) instanceof Error) throw plain(reply);
     }
   };
-  return () => Promise.all(writers.map(sendAll));
+  return onServer(target, () => Promise.all(writers.map(sendAll)));
 }
 
-function flooding(...command: string[]): Work {
-  return () =>
-    benchmark(command, { requests: WRITES, pipeline: PIPELINE, connections: CONNECTIONS, keyspace: 10 * KEYS })(target);
+function flooding(...command: string[]): Turn {
+  const shape = { requests: WRITES, pipeline: PIPELINE, connections: CONNECTIONS, keyspace: 10 * KEYS };
+  return onServer(target, benchmark(command, shape));
 }
 
 let level = 500;
@@ -60,8 +57,8 @@ const SHAPES: [name: string, valueAt: (index: number) => number][] = [
 const times: Table = [['CPU time', 'ns', 'ns for SET', 'ratio']];
 const series: Table = [['a sample a second', 'bytes a sample', 'million samples a second in avg']];
 
-async function compare(name: string, work: Work, baseline: Work): Promise<void> {
-  const [ns, baselineNs] = (await medianSeconds(target, work, baseline)).map((seconds) => (seconds * 1e9) / WRITES);
+async function compare(name: string, turn: Turn, baseline: Turn): Promise<void> {
+  const [ns, baselineNs] = await medianNs(WRITES, turn, baseline);
   times.push([name, ns.toFixed(0), baselineNs.toFixed(0), (ns / baselineNs).toFixed(2)]);
 }
 
@@ -86,10 +83,11 @@ try {
       return ['TS.MADD', ...indexes.flatMap((index) => [name, START_MS + 1000 * index, String(valueAt(index))])];
     });
     const bytes = Number(plain(await connection.call('MEMORY', 'USAGE', name)));
-    const [querySeconds] = await medianSeconds(target, () =>
+    const querying = onServer(target, () =>
       fill(target, QUERIES, () => ['TS.RANGE', name, '-', '+', 'AGGREGATION', 'avg', 3_600_000]),
     );
-    series.push([name, (bytes / SAMPLES).toFixed(2), ((QUERIES * SAMPLES) / querySeconds / 1e6).toFixed(0)]);
+    const [sampleNs] = await medianNs(QUERIES * SAMPLES, querying);
+    series.push([name, (bytes / SAMPLES).toFixed(2), (1000 / sampleNs).toFixed(0)]);
   }
   console.log(`${markdown(times)}\n\n${markdown(series)}`);
 } finally {

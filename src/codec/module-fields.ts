@@ -1,8 +1,8 @@
 import type { Int64 } from '../protocol/integer.ts';
 import type { Slice } from '../protocol/slice.ts';
+import { deltaFrom, type Uint64 } from '../protocol/uint64.ts';
 import type { Walk } from '../structures/arena/evacuation.ts';
 import type { FrozenBytes } from '../structures/freezing/freezer.ts';
-import { deltaFrom, type Uint64 } from '../structures/stream/stream-id.ts';
 import type { RdbInput } from './input.ts';
 import type { RdbOutput } from './output.ts';
 import { demand } from './rdb-error.ts';
@@ -60,10 +60,6 @@ export class ModuleInput {
     return deltaFrom(0, this.#input.unsigned());
   }
 
-  float(): number {
-    return this.#after(Tag.float).float();
-  }
-
   double(): number {
     return this.#after(Tag.double).double();
   }
@@ -113,10 +109,6 @@ export class ModuleOutput {
   /** Signed or unsigned. */
   integer(value: Int64): void {
     this.#after(Tag.unsigned).length(value);
-  }
-
-  float(value: number): void {
-    this.#after(Tag.float).float(value);
   }
 
   double(value: number): void {

@@ -67,11 +67,6 @@ export class RdbOutput {
     this.buffer.block.view.setFloat64(at, value, true);
   }
 
-  float(value: number): void {
-    const at = this.#advance(4);
-    this.buffer.block.view.setFloat32(at, value, true);
-  }
-
   /** A stream ID as two lengths. */
   id({ ms, sequence }: StreamId): void {
     this.length(ms);

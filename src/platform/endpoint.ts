@@ -1,10 +1,10 @@
 import { getSystemErrorMap } from 'node:util';
+import { joinAddress } from '../protocol/ip-address.ts';
 import { type Endpoint, RedisConnection } from './redis-connection.ts';
 
 export function addressOf(endpoint: Endpoint): string {
   if ('path' in endpoint) return endpoint.path;
-  const { host, port } = endpoint;
-  return host?.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+  return joinAddress(String(endpoint.host), endpoint.port);
 }
 
 /** Opens a connection, or fails with a message for the user. */

@@ -3,9 +3,9 @@ import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { delay } from '#runtime/timers';
 import { LockedError } from '../persistence/disk.ts';
+import { clearTimeout, setInterval } from '../runtime/node/real-timers.ts';
 import { describeOwner, findLiveOwner, LEASE_MS } from './lock-owner.ts';
 import { PinnedDirectory } from './pinned-directory.ts';
-import { clearTimeout, setInterval } from './real-timers.ts';
 
 // Node has no flock. Each contender makes a lock file of its own beside the path, and only then looks for others,
 // so of any two at least one sees the other. No name is used by two, which makes it safe to remove a dead owner's.

@@ -1,10 +1,10 @@
 // The presets are programs of their own, and reach the one copy of the server through this entry alone.
 import type { Wait } from '../engine/blocking/blocking.ts';
-import { setTimeout } from '../platform/real-timers.ts';
+import { setTimeout } from '../runtime/node/real-timers.ts';
 import type { EmbeddedServer } from '../server/embedding/api.ts';
 import { startEmbedding } from '../server/embedding/start-embedding.ts';
 
-export { clearTimeout, setImmediate, setInterval } from '../platform/real-timers.ts';
+export { clearTimeout, setImmediate, setInterval } from '../runtime/node/real-timers.ts';
 export { apiError, invalidArgument } from '../server/api-error.ts';
 export { createServer } from '../server/create-server.ts';
 export { requireKnownOptions } from '../server/embedding/options.ts';

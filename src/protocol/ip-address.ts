@@ -5,6 +5,11 @@ export function asIpAddress(text: string): string | undefined {
   return /^[\da-f:.]+$/i.test(text) && URL.canParse(url) ? new URL(url).hostname.slice(1, -1) : undefined;
 }
 
+/** As "host:port", or for IPv6 "[host]:port". */
+export function joinAddress(host: string, port: string | number): string {
+  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
 /** The host of "host:port" or "[host]:port". */
 export function hostOf(address: string): string {
   return address.replace(/^\[|\]?:\d+$/g, '');

@@ -2,8 +2,8 @@ import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { INT64_MAX, MAX_INTEGER_CHARS } from '../../protocol/integer.ts';
 import type { Reply } from '../../protocol/reply.ts';
+import { toUint64, type Uint64 } from '../../protocol/uint64.ts';
 import { IndexRange, MAX_INDEX } from '../../structures/sparse-array/index-range.ts';
-import { toUint64, type Uint64 } from '../../structures/stream/stream-id.ts';
 
 // How indexes are written in commands and replies.
 

@@ -3,8 +3,8 @@ import { command } from '../../engine/dispatch/command.ts';
 import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError, wrongArity } from '../../protocol/command-error.ts';
+import { addDelta, type Uint64 } from '../../protocol/uint64.ts';
 import { IndexRange, MAX_INDEX } from '../../structures/sparse-array/index-range.ts';
-import { addDelta, type Uint64 } from '../../structures/stream/stream-id.ts';
 import { ArrayType, type ArrayValue } from '../../values/array/array-value.ts';
 import { checkIndexes, indexAt, rangeAt } from './indexes.ts';
 

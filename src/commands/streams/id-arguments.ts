@@ -3,7 +3,8 @@ import { decodeLatin1 } from '../../protocol/bytes.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { parseInt64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import { StreamId, toUint64, UINT64_MAX, type Uint64 } from '../../structures/stream/stream-id.ts';
+import { toUint64, UINT64_MAX, type Uint64 } from '../../protocol/uint64.ts';
+import { StreamId } from '../../structures/stream/stream-id.ts';
 
 const INVALID_ID = new CommandError('ERR Invalid stream ID specified as stream command argument');
 const INVALID_START = new CommandError('ERR invalid start ID for the interval');

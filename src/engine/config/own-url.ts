@@ -1,3 +1,4 @@
+import { joinAddress } from '../../protocol/ip-address.ts';
 import type { Config } from './config.ts';
 import { port, tlsPort } from './peer-settings.ts';
 
@@ -14,5 +15,5 @@ export function ownUrl(config: Config): string | undefined {
 export function urlAt(scheme: string, address: string | undefined, portNumber: number): string {
   const bound = address?.replace(/^-/, '') || '*';
   const host = LOOPBACK_OF[bound] ?? bound;
-  return `${scheme}://${host.includes(':') ? `[${host}]` : host}:${portNumber}`;
+  return `${scheme}://${joinAddress(host, portNumber)}`;
 }

@@ -1,10 +1,9 @@
 import { EVICTION_POLICIES } from '../../keyspace/eviction/victims.ts';
 import { INT64_MAX } from '../../protocol/integer.ts';
+import { UINT64_MAX } from '../../protocol/uint64.ts';
 import { INT32_MAX } from '../config/core-settings.ts';
 import { setting } from '../config/setting.ts';
 import { ConfigError, integer, memory, oneOf, type SettingType, yesNo } from '../config/setting-types.ts';
-
-const UINT64_MAX = 2n ** 64n - 1n;
 
 /** A size, or as a negative number a percentage of maxmemory. */
 const sizeOrPercentage: SettingType<number> = {

@@ -1,6 +1,7 @@
 import { demand } from '../../codec/rdb-error.ts';
 import type { Block } from '../../protocol/block.ts';
 import { INT64_MIN } from '../../protocol/integer.ts';
+import { BFLOAT16, FLOAT16 } from '../../protocol/short-float.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { isUtf8 } from '../../protocol/utf8.ts';
 import type { Builder } from './storage/builder.ts';
@@ -89,12 +90,9 @@ export class CborReader {
     const size = (isFloat || isBfloat ? 2 : 1) << (tag & 3);
     const length = this.#lengthOf(Major.bytes);
     demand(size <= 8 && length % size === 0, CORRUPT);
-    const single = new DataView(new ArrayBuffer(isBfloat ? 4 : 0));
     for (let left = length; left > 0; left -= size) {
       if (isBfloat) {
-        // It is the upper half of a single.
-        single.setUint16(0, Number(this.#unsigned(size, true)));
-        this.#finite(single.getFloat32(0));
+        this.#finite(BFLOAT16.fromBits(Number(this.#unsigned(size, true))));
       } else if (isFloat) {
         this.#float(size, isLittleEndian);
       } else {
@@ -107,7 +105,7 @@ export class CborReader {
   #float(size: number, isLittleEndian: boolean): void {
     const { view } = this.#block;
     const at = this.#skip(size);
-    if (size === 2) this.#finite(fromHalf(view.getUint16(at, isLittleEndian)));
+    if (size === 2) this.#finite(FLOAT16.fromBits(view.getUint16(at, isLittleEndian)));
     else this.#finite(size === 4 ? view.getFloat32(at, isLittleEndian) : view.getFloat64(at, isLittleEndian));
   }
 
@@ -141,13 +139,4 @@ export class CborReader {
     this.#at += count;
     return this.#at - count;
   }
-}
-
-/** IEEE 754's 16-bit format: | sign | exponent: 5 bits | fraction: 10 bits |. */
-function fromHalf(bits: number): number {
-  const exponent = (bits >> 10) & 0x1f;
-  const fraction = bits & 0x3ff;
-  const size =
-    exponent === 0x1f ? Infinity : exponent === 0 ? fraction * 2 ** -24 : (0x400 + fraction) * 2 ** (exponent - 25);
-  return bits & 0x8000 ? -size : size;
 }

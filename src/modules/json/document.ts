@@ -1,6 +1,6 @@
 import type { HeapBudget } from '../../engine/memory/heap-budget.ts';
 import { Slice } from '../../protocol/slice.ts';
-import type { Walk } from '../../structures/arena/evacuation.ts';
+import { finishWalk, type Walk } from '../../structures/arena/evacuation.ts';
 import { NULL } from '../../structures/arena/pointer.ts';
 import type { Freezer, FrozenBytes } from '../../structures/freezing/freezer.ts';
 import type { Digest } from '../../values/digest.ts';
@@ -158,15 +158,8 @@ export class Json extends Value {
   #limitText(addedBytes: number): void {
     const { arena, pointer, store } = this.cell;
     let bound = arena.getInt(pointer, TEXT_BOUND) + MAX_TEXT_PER_BYTE * addedBytes;
-    if (bound > MAX_TEXT_BYTES) bound = resultOf(this.freezeText(store.stillFreezer)).length;
+    if (bound > MAX_TEXT_BYTES) bound = finishWalk(this.freezeText(store.stillFreezer)).length;
     if (bound > MAX_TEXT_BYTES) throw TOO_BIG;
     arena.setInt(pointer, TEXT_BOUND, bound);
-  }
-}
-
-function resultOf<Result>(walk: Walk<Result>): Result {
-  for (;;) {
-    const step = walk.next();
-    if (step.done) return step.value;
   }
 }

@@ -1,9 +1,9 @@
 import type { ModuleInput } from '../../codec/module-fields.ts';
 import { type Step, type Steps, step } from '../../codec/steps.ts';
+import { mixed } from '../../structures/bits.ts';
 import { cellOf } from '../../values/cell.ts';
 import { MAX_LEVEL } from '../vectors/insertion.ts';
 import { Layer, swapNodes } from '../vectors/layer.ts';
-import { mixed } from '../vectors/mixed.ts';
 import type { Element } from './elements.ts';
 import { MAX_DIMENSIONS, MAX_M, MIN_M, matrixBytes, type Shape } from './layout.ts';
 import { NodeIds } from './node-ids.ts';

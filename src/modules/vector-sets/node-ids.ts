@@ -1,4 +1,4 @@
-import { mixed } from '../vectors/mixed.ts';
+import { mixed } from '../../structures/bits.ts';
 
 /** Numbers the IDs of a dump's nodes as they arrive. There may be millions, so they are kept off the heap. */
 export class NodeIds {

@@ -1,4 +1,5 @@
 import type { Slice } from '../../protocol/slice.ts';
+import { countOnes } from '../../structures/bits.ts';
 
 // REDUCE multiplies each vector by a matrix of floats, which has a row for each dimension that is kept. A set stores
 // its matrix, since one from an early Redis 8 is random.
@@ -11,7 +12,7 @@ export function fillMatrix({ block: { view }, start, end }: Slice, columnCount: 
   const size = 1 / Math.fround(Math.sqrt(columnCount));
   for (let row = 0, at = start; at < end; row++)
     for (let column = 0; column < columnCount; column++, at += 4)
-      view.setFloat32(at, hasOddBitCount(row & column) ? -size : size, true);
+      view.setFloat32(at, countOnes(row & column) & 1 ? -size : size, true);
 }
 
 export function project({ block: { view }, start, length }: Slice, vector: Float32Array): Float32Array {
@@ -22,11 +23,4 @@ export function project({ block: { view }, start, length }: Slice, vector: Float
     projected[row] = sum;
   }
   return projected;
-}
-
-/** Of sixteen bits. */
-function hasOddBitCount(bits: number): boolean {
-  let folded = bits;
-  for (let shift = 8; shift > 0; shift >>= 1) folded ^= folded >> shift;
-  return (folded & 1) === 1;
 }

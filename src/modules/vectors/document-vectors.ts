@@ -3,9 +3,9 @@ import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { byteOffset, NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import { mixed } from '../../structures/bits.ts';
 import * as hashTable from '../../structures/hash-table/hash-table.ts';
 import { writePacked } from '../../structures/strings/packed-string.ts';
-import { mixed } from './mixed.ts';
 
 // A hash table of entries:
 //

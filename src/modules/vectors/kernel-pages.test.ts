@@ -1,5 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { Random } from '../../structures/random.ts';
+import { blobOf } from './blobs.ts';
 
 /** Fills several pages of an arena, searches them, and gives them back. */
 async function searchWith(webAssembly) {
@@ -14,9 +15,14 @@ async function searchWith(webAssembly) {
     acquire: (bytes) => [...granted.add(Buffer.alloc(bytes))].at(-1),
     release: (page) => expect(granted.delete(page)).toBe(true),
   });
-  const index = new VectorIndex(arena, { type: 'FLOAT32', metric: 'COSINE', dimensions: 1000 });
+  const shape = { type: 'FLOAT32', metric: 'COSINE', dimensions: 1000 };
+  const index = new VectorIndex(arena, shape);
   const random = new Random(1);
-  const vector = () => index.encode(Array.from({ length: 1000 }, () => random.fraction() - 0.5));
+  const vector = () =>
+    blobOf(
+      Array.from({ length: 1000 }, () => random.fraction() - 0.5),
+      shape,
+    );
   for (let doc = 0; doc < 1500; doc++) index.add(doc, vector());
   const matches = [index.nearest(vector(), 100), index.nearest(vector(), 100)];
   const touchedPages = [...granted].filter((page) => page.subarray(0, 1e6).some(Boolean)).length;

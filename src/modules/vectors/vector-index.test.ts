@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { Arena } from '../../structures/arena/arena.ts';
 import { finishWalk } from '../../structures/arena/evacuation.ts';
 import { Random } from '../../structures/random.ts';
+import { blobOf } from './blobs.ts';
 import { COMPONENTS } from './components.ts';
 import { VectorIndex } from './vector-index.ts';
 
@@ -19,10 +20,12 @@ test.each(Object.keys(COMPONENTS))('%s vectors are measured by each metric', (ty
     [7, 0, 5, 1, 2],
   ];
   for (const [metric, distance] of Object.entries(DISTANCES)) {
-    const index = new VectorIndex(new Arena(), { type, metric, dimensions: 5 });
-    index.add(9, index.encode(a));
-    expect(index.distanceTo(index.encode(b), 9)).toBeCloseTo(distance(a, b), 5);
-    expect(index.distanceTo(index.encode(b), 8)).toBeUndefined();
+    const shape = { type, metric, dimensions: 5 };
+    const index = new VectorIndex(new Arena(), shape);
+    index.add(9, blobOf(a, shape));
+    const { docs, distances } = index.nearestAmong(blobOf(b, shape), 2, [8, 9]);
+    expect([...docs]).toEqual([9]);
+    expect(distances[0]).toBeCloseTo(distance(a, b), 5);
   }
 });
 
@@ -32,7 +35,8 @@ test.each([
 ])('a %s index follows a model through adds, deletes and compaction', (_name, hnsw, minRecall) => {
   const random = new Random(7);
   const arena = new Arena();
-  const index = new VectorIndex(arena, { type: 'FLOAT64', metric: 'L2', dimensions: 12, hnsw });
+  const shape = { type: 'FLOAT64', metric: 'L2', dimensions: 12, hnsw };
+  const index = new VectorIndex(arena, shape);
   const centres = Array.from({ length: 20 }, () => Array.from({ length: 12 }, () => random.fraction() * 10));
   const point = () => centres[random.below(20)].map((x) => x + random.fraction());
   const model = new Map();
@@ -43,7 +47,7 @@ test.each([
       model.delete(doc);
     } else {
       model.set(doc, [...(model.get(doc) ?? []), point()]);
-      index.add(doc, index.encode(model.get(doc).at(-1)));
+      index.add(doc, blobOf(model.get(doc).at(-1), shape));
     }
   }
   finishWalk(arena.planEvacuation());
@@ -60,7 +64,7 @@ test.each([
   };
   for (let i = 0; i < 30; i++) {
     const query = point();
-    const blob = index.encode(query);
+    const blob = blobOf(query, shape);
     const truth = [...model]
       .map(([doc, vectors]) => [doc, Math.min(...vectors.map((vector) => DISTANCES.L2(vector, query)))])
       .sort((a, b) => a[1] - b[1]);

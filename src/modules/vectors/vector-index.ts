@@ -2,12 +2,13 @@ import { Block } from '../../protocol/block.ts';
 import { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
-import { COMPONENTS, type ComponentType } from './components.ts';
+import { mixed } from '../../structures/bits.ts';
+import { type BlobShape, blobBytes } from './blobs.ts';
+import { COMPONENTS } from './components.ts';
 import { remove } from './deletion.ts';
 import { DocumentVectors } from './document-vectors.ts';
 import { Graph, ROOT_WORDS } from './graph.ts';
 import { capacitiesFor, connect, type GraphShape } from './insertion.ts';
-import { mixed } from './mixed.ts';
 import type { Ranking } from './node-heap.ts';
 import { MAX_SCANNED_SIZE, NODES_PER_STEP, type Search, scan, searchFor, traverse } from './searching.ts';
 import { type Metric, Space } from './space.ts';
@@ -20,10 +21,8 @@ const DEFAULT_EPSILON = 0.01;
 const MIN_M = 4;
 const MAX_M = 4096;
 
-export interface VectorIndexShape {
-  readonly type: ComponentType;
+export interface VectorIndexShape extends BlobShape {
   readonly metric: Metric;
-  readonly dimensions: number;
   /** Without this the index is flat. */
   readonly hnsw?: GraphShape | undefined;
 }
@@ -42,9 +41,8 @@ export interface QueryOptions {
   readonly accepts?: Search['accepts'];
 }
 
-/** The vectors of numbered documents, for the query engine. Every blob that it is given must be `blobBytes` long. */
+/** The vectors of numbered documents, for the query engine. Every blob that it is given must fit its shape. */
 export class VectorIndex {
-  readonly blobBytes: number;
   readonly #shape: VectorIndexShape;
   readonly #hnsw: GraphShape | undefined;
   readonly #graph: Graph;
@@ -54,10 +52,9 @@ export class VectorIndex {
 
   constructor(arena: Arena, shape: VectorIndexShape) {
     const { type, metric, dimensions, hnsw } = shape;
-    this.blobBytes = dimensions * COMPONENTS[type].bytes;
     this.#shape = shape;
     this.#hnsw = hnsw && { ...hnsw, m: Math.min(MAX_M, Math.max(MIN_M, hnsw.m)) };
-    this.#blob = new Slice(Block.allocate(this.blobBytes));
+    this.#blob = new Slice(Block.allocate(blobBytes(shape)));
     arena.demand(0);
     this.#documents = new DocumentVectors(arena);
     this.#graph = new Graph(arena, new Space(type, metric, dimensions), arena.allocateZeroed(4 * ROOT_WORDS));
@@ -70,18 +67,6 @@ export class VectorIndex {
 
   get usedBytes(): number {
     return this.#nodeBytes + this.#documents.usedBytes;
-  }
-
-  /** A blob of `dimensions` numbers. */
-  encode(numbers: ArrayLike<number>): Slice {
-    const { bytes, write } = COMPONENTS[this.#shape.type];
-    const blob = new Slice(Block.allocate(this.blobBytes));
-    for (let i = 0; i < this.#shape.dimensions; i++) write(blob.block.view, i * bytes, numbers[i]);
-    return blob;
-  }
-
-  has(doc: number): boolean {
-    return this.#documents.of(doc).length > 0;
   }
 
   /** A document may get several vectors. If memory is refused, nothing has changed. */
@@ -139,12 +124,6 @@ export class VectorIndex {
     const ranking =
       this.#traverse(search, 0, Infinity) ?? scan(this.#graph, searchFor(1, accepts, Infinity, radius), Infinity);
     return this.#matchesIn(ranking, Infinity, radius);
-  }
-
-  /** To a document's nearest vector, if it has any. */
-  distanceTo(blob: Slice, doc: number): number | undefined {
-    this.#aim(blob);
-    return this.#distanceTo(doc);
   }
 
   /** The index may change between the steps, but must not be disposed of. */

@@ -5,7 +5,7 @@ const LAST_STAMP = 255;
 const MAX_FOLLOWED = 6;
 
 /** A set of node numbers that is emptied in no time: a member is a byte that holds the current stamp. */
-export class NodeSet {
+class NodeSet {
   stamps = new Uint8Array(0);
   stamp = 0;
   /** No byte from here on holds any stamp. */

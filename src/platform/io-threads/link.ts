@@ -1,5 +1,5 @@
 import { Block, EMPTY_BLOCK } from '../../protocol/block.ts';
-import { setImmediate } from '../real-timers.ts';
+import { setImmediate } from '../../runtime/node/real-timers.ts';
 import { COPIED_REMAINDER_BYTES } from '../socket-transport.ts';
 import { type MessageHandler, Ring } from './ring.ts';
 

@@ -1,7 +1,7 @@
 import type { NodeLine } from '../../cluster/setup/candidate.ts';
+import { joinAddress } from '../../protocol/ip-address.ts';
 import type { SlotRange } from '../../protocol/slots.ts';
 import type { NodeFacts } from './backend.ts';
-import { joinAddress } from './probe.ts';
 
 /** Undefined for a member whose address the cluster does not know. With TLS, a certificate holds the host's name. */
 export function memberAddress({ ip, hostname, port }: NodeLine, prefersHostname: boolean): string | undefined {

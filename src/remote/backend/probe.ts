@@ -1,5 +1,6 @@
 // What one node says of itself and of its peers.
 import type { NodeLine } from '../../cluster/setup/candidate.ts';
+import { joinAddress } from '../../protocol/ip-address.ts';
 import { accepted, ask, databaseSizes, fieldsIn, type Responder } from '../ask.ts';
 import { membersOf } from '../cluster-members.ts';
 import { type Plain, recordOf, toPlain } from '../plain-reply.ts';
@@ -22,10 +23,6 @@ export interface Probe {
 }
 
 export const HELLO_CHANNEL = '__sentinel__:hello';
-
-export function joinAddress(host: string, port: string | number): string {
-  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
-}
 
 export async function probe(server: Responder): Promise<Probe> {
   const reply = await server.send(['INFO']);

@@ -1,8 +1,9 @@
 import { monotonicMs } from '#runtime/timers';
+import { joinAddress } from '../../protocol/ip-address.ts';
 import { toPlain } from '../plain-reply.ts';
 import type { Connection, Dial } from './connection.ts';
 import { ConnectionPool } from './connection-pool.ts';
-import { HELLO_CHANNEL, joinAddress, type Peer } from './probe.ts';
+import { HELLO_CHANNEL, type Peer } from './probe.ts';
 
 /** A sentinel says hello every two seconds. */
 const SILENT_MS = 7000;

@@ -1,9 +1,10 @@
 import { monotonicMs, runAfter } from '#runtime/timers';
+import { joinAddress } from '../../protocol/ip-address.ts';
 import type { NodeFacts, Survey } from './backend.ts';
 import { memberAddress, placeOf, suspicionIn } from './cluster-facts.ts';
 import { type Dial, within } from './connection.ts';
 import { ConnectionPool } from './connection-pool.ts';
-import { joinAddress, type Peer, type Probe, probe } from './probe.ts';
+import { type Peer, type Probe, probe } from './probe.ts';
 import { SentinelHellos } from './sentinel-hellos.ts';
 
 type Layout = Pick<Survey, 'isCluster' | 'nodes' | 'keyHolders'>;

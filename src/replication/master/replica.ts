@@ -4,7 +4,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { Signal } from '../../keyspace/signal.ts';
 import type { Block } from '../../protocol/block.ts';
 import { encodeLatin1 } from '../../protocol/bytes.ts';
-import { hostOf } from '../../protocol/ip-address.ts';
+import { hostOf, joinAddress } from '../../protocol/ip-address.ts';
 import type { Backlog, BacklogReader } from '../backlog.ts';
 import type { SyncCounters } from '../counters.ts';
 
@@ -66,8 +66,7 @@ export class Replica implements PeerStream {
   }
 
   get name(): string {
-    const { ip } = this;
-    return `${ip.includes(':') ? `[${ip}]` : ip}:${this.introduction.listeningPort || '<unknown-replica-port>'}`;
+    return joinAddress(this.ip, this.introduction.listeningPort || '<unknown-replica-port>');
   }
 
   get lagSeconds(): number {

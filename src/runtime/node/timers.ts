@@ -1,16 +1,14 @@
-// Test runners replace the modules' exports as well as the globals, so these are taken once, before any test runs.
 import { performance } from 'node:perf_hooks';
-import * as timers from 'node:timers';
 import { runInNewContext } from 'node:vm';
+import { clearTimeout, setImmediate, setInterval, setTimeout } from './real-timers.ts';
 
-const { clearTimeout, setInterval, setTimeout } = timers;
+// Like the timers, it is taken before a test runner can replace it.
 const { hrtime } = process;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const [START_SECONDS] = hrtime();
 
 /** Runs a task once this turn of the event loop has done its I/O. */
-export const runSoon: <Argument = void>(task: (argument: Argument) => void, argument?: Argument) => void =
-  timers.setImmediate;
+export const runSoon: <Argument = void>(task: (argument: Argument) => void, argument?: Argument) => void = setImmediate;
 
 /** Runs a task later, and returns what cancels it. It does not keep the process alive. */
 export function runAfter(delayMs: number, task: () => void): () => void {

@@ -1,3 +1,4 @@
+import { joinAddress } from '../../protocol/ip-address.ts';
 import type { Address } from '../config/names.ts';
 import { NEVER } from '../config/timings.ts';
 import { Contact } from '../links/contact.ts';
@@ -38,8 +39,7 @@ export class DataNode extends Instance {
 
   get name(): string {
     if (this.kind === 'master') return this.group.name;
-    const host = this.group.self.names.shown(this.address);
-    return `${host.includes(':') ? `[${host}]` : host}:${this.address.port}`;
+    return joinAddress(this.group.self.names.shown(this.address), this.address.port);
   }
 
   override get isConnected(): boolean {

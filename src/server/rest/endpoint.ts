@@ -6,9 +6,9 @@ import { HttpSockets } from '../../platform/http-sockets.ts';
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { asBuffer } from '../../runtime/node/bytes.ts';
+import { HttpError } from '../http-error.ts';
 import { Exchange } from './exchange.ts';
 import { readTarget } from './request-target.ts';
-import { RestError } from './rest-error.ts';
 import { routeFor } from './routes.ts';
 import { restMaxRequestSize, restToken, restUser } from './settings.ts';
 import { refuseStatefulCommands } from './stateful-commands.ts';
@@ -44,7 +44,7 @@ export class RestEndpoint {
     response.setHeader('Content-Type', 'application/json').setHeader('Cache-Control', 'no-store');
     this.#requireToken(/^Bearer +(.*)/i.exec(request.headers.authorization ?? '')?.[1] ?? target.token);
     this.sockets.trust(request.socket);
-    if (!METHODS.includes(request.method ?? '')) throw new RestError(405, `ERR only ${METHODS.join(', ')} are allowed`);
+    if (!METHODS.includes(request.method ?? '')) throw new HttpError(405, `ERR only ${METHODS.join(', ')} are allowed`);
     const route = routeFor(target, request.headers, await readBody(request, config.of(restMaxRequestSize).value));
     if (this.#loop.isClosed || request.socket.destroyed) return;
     const exchange = new Exchange(response, config.of(restUser).value, connections, this.#loop);
@@ -60,7 +60,7 @@ export class RestEndpoint {
   #requireToken(given: string | undefined): void {
     const token = this.#parts.config.of(restToken).value;
     if (!given || !includesHash([hashPassword(token)], hashPassword(given)))
-      throw new RestError(401, 'WRONGPASS invalid or missing auth token');
+      throw new HttpError(401, 'WRONGPASS invalid or missing auth token');
   }
 
   #countExchange(change: 1 | -1): void {
@@ -76,7 +76,7 @@ function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
     const refuse = (): void => {
       request.off('data', take);
       body.release();
-      reject(new RestError(413, `ERR max request size exceeded: rest-max-request-size is ${maxBytes} bytes`));
+      reject(new HttpError(413, `ERR max request size exceeded: rest-max-request-size is ${maxBytes} bytes`));
     };
     const take = (chunk: Buffer): void =>
       body.length + chunk.length > maxBytes ? refuse() : body.append(Slice.of(chunk));
@@ -88,7 +88,7 @@ function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
 
 function sendError(response: ServerResponse, error: Error): void {
   if (response.headersSent) return void response.destroy();
-  const isExpected = error instanceof RestError;
+  const isExpected = error instanceof HttpError;
   response.statusCode = isExpected ? error.status : 500;
   response.setHeader('Content-Type', 'application/json');
   if (response.statusCode === 401) response.setHeader('WWW-Authenticate', 'Bearer');

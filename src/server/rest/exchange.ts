@@ -5,9 +5,9 @@ import type { Connections } from '../../engine/clients/connections.ts';
 import type { EventLoop } from '../../platform/event-loop.ts';
 import { addressesOf } from '../../platform/socket-transport.ts';
 import { ByteBuffer } from '../../protocol/byte-buffer.ts';
+import { HttpError } from '../http-error.ts';
 import { CommandBatch } from './command-batch.ts';
 import { endsReply, type ReplyToken, ReplyTokenizer } from './reply-tokens.ts';
-import { RestError } from './rest-error.ts';
 
 /** How much of a pipeline runs in one turn of the loop, as one read of a socket would. */
 const FEED_BYTES = 64 * 1024;
@@ -65,7 +65,7 @@ export class Exchange implements VouchedTransport {
   async requireAdmission(): Promise<void> {
     if (this.#connection.state === 'open') return;
     const refusal = (await this.firstError(new CommandBatch(), 1)) ?? '';
-    throw new RestError(refusal.startsWith('WRONGPASS') ? 401 : 503, refusal);
+    throw new HttpError(refusal.startsWith('WRONGPASS') ? 401 : 503, refusal);
   }
 
   /** Runs commands, and resolves once `take` has had their replies. */
@@ -137,7 +137,7 @@ export class Exchange implements VouchedTransport {
   }
 
   #fail(): void {
-    this.#settle()?.reject(new RestError(503, 'ERR the connection was closed before the reply came'));
+    this.#settle()?.reject(new HttpError(503, 'ERR the connection was closed before the reply came'));
   }
 
   #feed(input: ByteBuffer, start: number): void {

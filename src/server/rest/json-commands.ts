@@ -1,11 +1,9 @@
 import { Block } from '../../protocol/block.ts';
+import { BACKSLASH, QUOTE, SPACE } from '../../protocol/json-punctuation.ts';
 import { Slice } from '../../protocol/slice.ts';
+import { HttpError } from '../http-error.ts';
 import { CommandBatch } from './command-batch.ts';
-import { RestError } from './rest-error.ts';
 
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
-const SPACE = 0x20;
 const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 const NUMBER_OR_BOOLEAN = /^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false)$/;
 
@@ -76,7 +74,7 @@ class JsonCommandReader {
     const start = this.#at;
     while (this.#body[this.#at] > SPACE && !',]'.includes(String.fromCharCode(this.#body[this.#at]))) this.#at++;
     const word = this.#word.point(this.#block, start, this.#at);
-    if (word.is('null')) throw new RestError(400, 'ERR null args are not supported');
+    if (word.is('null')) throw new HttpError(400, 'ERR null args are not supported');
     if (!NUMBER_OR_BOOLEAN.test(word.toString())) throw this.#expected('a string, a number or a boolean', start);
     return word;
   }
@@ -96,7 +94,7 @@ class JsonCommandReader {
     return isThere;
   }
 
-  #expected(what: string, at = this.#at): RestError {
-    return new RestError(400, `ERR failed to parse the request: expected ${what} at byte ${at}`);
+  #expected(what: string, at = this.#at): HttpError {
+    return new HttpError(400, `ERR failed to parse the request: expected ${what} at byte ${at}`);
   }
 }

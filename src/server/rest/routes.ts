@@ -1,12 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { Slice } from '../../protocol/slice.ts';
+import { HttpError } from '../http-error.ts';
 import { CommandBatch } from './command-batch.ts';
 import type { Exchange } from './exchange.ts';
 import { readJsonCommands } from './json-commands.ts';
 import { JsonReplies, type StringEncoding } from './json-replies.ts';
 import type { ReplyToken } from './reply-tokens.ts';
 import type { RequestTarget } from './request-target.ts';
-import { RestError } from './rest-error.ts';
 import { ServerSentEvents } from './server-sent-events.ts';
 
 /** Runs a request's commands, and writes their replies. */
@@ -16,7 +16,7 @@ type Format = StringEncoding | 'resp2';
 
 const STREAMING_COMMANDS = ['subscribe', 'psubscribe', 'ssubscribe', 'monitor'];
 
-/** Throws a RestError for a malformed request, before any of it has run. */
+/** Throws a HttpError for a malformed request, before any of it has run. */
 export function routeFor({ path, options }: RequestTarget, headers: IncomingHttpHeaders, body: Buffer): Route {
   const format = formatOf(headers);
   const name = path[0]?.toLowerCase();
@@ -32,8 +32,8 @@ function formatOf(headers: IncomingHttpHeaders): Format {
   const format = String(headers['upstash-response-format'] ?? 'json').toLowerCase();
   const isBase64 = String(headers['upstash-encoding']).toLowerCase() === 'base64';
   if (format === 'json') return isBase64 ? 'base64' : 'utf8';
-  if (format !== 'resp2') throw new RestError(400, 'ERR Upstash-Response-Format must be json or resp2');
-  if (isBase64) throw new RestError(400, 'ERR a resp2 response cannot be encoded in base64');
+  if (format !== 'resp2') throw new HttpError(400, 'ERR Upstash-Response-Format must be json or resp2');
+  if (isBase64) throw new HttpError(400, 'ERR a resp2 response cannot be encoded in base64');
   return format;
 }
 
@@ -69,11 +69,11 @@ function transaction(commands: CommandBatch, encoding: StringEncoding): Route {
   return async (exchange) => {
     exchange.permittedCommand = 'multi';
     const refusal = await exchange.firstError(CommandBatch.of(['MULTI']));
-    if (refusal) throw new RestError(400, refusal);
+    if (refusal) throw new HttpError(400, refusal);
     exchange.permittedCommand = '';
     exchange.mustQueue = true;
     const error = await exchange.firstError(commands);
-    if (error) throw new RestError(400, `EXECABORT Transaction discarded because of: ${error}`);
+    if (error) throw new HttpError(400, `EXECABORT Transaction discarded because of: ${error}`);
     exchange.permittedCommand = 'exec';
     await single(CommandBatch.of(['EXEC']), encoding, 1)(exchange);
   };
@@ -83,7 +83,7 @@ function eventStream(name: string, command: CommandBatch): Route {
   return (exchange) => {
     const events = new ServerSentEvents(exchange.out);
     const take = (token: ReplyToken): void => {
-      if (token.type === 'error') throw new RestError(400, token.content.toString());
+      if (token.type === 'error') throw new HttpError(400, token.content.toString());
       events.write(token);
     };
     exchange.permittedCommand = name;

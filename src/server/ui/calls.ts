@@ -2,15 +2,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Backend, FeedBatch, FeedRequest, InspectRequest, RunRequest } from '../../remote/backend/backend.ts';
 import { encodeMessage, type WireMessage } from '../../remote/backend/wire.ts';
-
-export class HttpError extends Error {
-  readonly status: number;
-
-  constructor(status: number, message: string) {
-    super(message);
-    this.status = status;
-  }
-}
+import { HttpError } from '../http-error.ts';
 
 type Body = Partial<RunRequest & FeedRequest & InspectRequest>;
 

@@ -4,7 +4,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { describeSystemError } from '../../platform/system-error.ts';
 import type { DirectBackend } from '../../remote/backend/direct-backend.ts';
-import { answerCall, HttpError } from './calls.ts';
+import { HttpError } from '../http-error.ts';
+import { answerCall } from './calls.ts';
 import { loadPageFiles } from './page-files.ts';
 
 export interface UiServer {

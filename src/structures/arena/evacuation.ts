@@ -6,8 +6,13 @@ import { type Span, WHOLE } from './span.ts';
 export type Walk<Result = void> = Generator<void, Result, void>;
 
 /** Takes a walk, if there is one, to its end without resting. */
-export function finishWalk(walk: Walk | undefined): void {
-  while (walk?.next().done === false);
+export function finishWalk<Result>(walk: Walk<Result>): Result;
+export function finishWalk(walk: Walk | undefined): void;
+export function finishWalk(walk: Walk<unknown> | undefined): unknown {
+  for (;;) {
+    const step = walk?.next();
+    if (step?.done !== false) return step?.value;
+  }
 }
 
 export class EvacuationPlan {

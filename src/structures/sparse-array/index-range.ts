@@ -1,8 +1,9 @@
 import { highWord, lowWord } from '../../protocol/integer.ts';
+import { UINT64_MAX, type Uint64 } from '../../protocol/uint64.ts';
 import type { Arena } from '../arena/arena.ts';
 import type { Pointer } from '../arena/pointer.ts';
-import { UINT64_MAX, type Uint64 } from '../stream/stream-id.ts';
-import { digitIn, FANOUT, highestDigit, lowestDigit, Node } from './layout.ts';
+import { highestBit, lowestBit } from '../bits.ts';
+import { digitIn, FANOUT, Node } from './layout.ts';
 
 /** One less than fits, so that an array's length fits too. */
 export const MAX_INDEX = UINT64_MAX - 1n;
@@ -35,6 +36,6 @@ export class IndexRange {
 
   /** Which of some digits comes first in this direction. */
   firstOf(digits: number): number {
-    return this.isReversed ? highestDigit(digits) : lowestDigit(digits);
+    return this.isReversed ? highestBit(digits) : lowestBit(digits);
   }
 }

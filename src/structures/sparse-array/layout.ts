@@ -1,7 +1,8 @@
 import type { Slice } from '../../protocol/slice.ts';
+import type { Uint64 } from '../../protocol/uint64.ts';
 import type { Arena } from '../arena/arena.ts';
 import { byteOffset, NULL, type Pointer } from '../arena/pointer.ts';
-import type { Uint64 } from '../stream/stream-id.ts';
+import { countOnes, highestBit } from '../bits.ts';
 
 // A sparse array is a trie on its indexes. A node tells apart the 32 values of five bits, its digit, and stores
 // only the slots that are in use, in order. A branch exists only where indexes part, so gaps cost nothing.
@@ -32,20 +33,6 @@ const SAFE_HIGH_WORD = 2 ** 21;
 export function joinIndex(high: number, low: number): Uint64 {
   if (high >>> 0 < SAFE_HIGH_WORD) return high * WORD + (low >>> 0);
   return (BigInt(high >>> 0) << 32n) | BigInt(low >>> 0);
-}
-
-export function countOnes(word: number): number {
-  const pairs = word - ((word >>> 1) & 0x55555555);
-  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
-}
-
-export function lowestDigit(digits: number): number {
-  return highestDigit(digits & -digits);
-}
-
-export function highestDigit(digits: number): number {
-  return 31 - Math.clz32(digits);
 }
 
 export function isLeaf(arena: Arena, node: Pointer): boolean {
@@ -81,7 +68,7 @@ export function digitIn(arena: Arena, node: Pointer, high: number, low: number):
 /** The shift of the branch that parts a node from an index outside it. */
 export function partingShift(arena: Arena, node: Pointer, high: number, low: number): number {
   const highBits = high ^ arena.getInt(node, Node.high);
-  const bit = 31 - Math.clz32(highBits === 0 ? low ^ arena.getInt(node, Node.low) : highBits);
+  const bit = highestBit(highBits === 0 ? low ^ arena.getInt(node, Node.low) : highBits);
   return (highBits === 0 ? 0 : 32) + bit - (bit % DIGIT_BITS);
 }
 

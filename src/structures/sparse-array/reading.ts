@@ -1,18 +1,17 @@
 import { highWord, lowWord } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
+import type { Uint64 } from '../../protocol/uint64.ts';
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer } from '../arena/pointer.ts';
-import type { Uint64 } from '../stream/stream-id.ts';
+import { countOnes, lowestBit } from '../bits.ts';
 import type { IndexRange } from './index-range.ts';
 import {
-  countOnes,
   digitIn,
   FANOUT,
   inlineLength,
   isLeaf,
   joinIndex,
   LEAF_SLOT_WORDS,
-  lowestDigit,
   Node,
   readElement,
   slotOf,
@@ -78,7 +77,7 @@ export function* frozenElements(
       } else {
         element.point(leaf.block, leaf.start + 4 * slot, leaf.start + 4 * slot + length);
       }
-      yield [joinIndex(wordOf(leaf, Node.high), wordOf(leaf, Node.low) | lowestDigit(left)), element];
+      yield [joinIndex(wordOf(leaf, Node.high), wordOf(leaf, Node.low) | lowestBit(left)), element];
     }
   }
 }

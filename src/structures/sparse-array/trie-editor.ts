@@ -1,19 +1,17 @@
 import { highWord, lowWord } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import type { Uint64 } from '../../protocol/uint64.ts';
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer, wordOffset } from '../arena/pointer.ts';
+import { countOnes, highestBit, lowestBit } from '../bits.ts';
 import * as allocationBytes from '../packs/allocation-bytes.ts';
-import type { Uint64 } from '../stream/stream-id.ts';
 import type { IndexRange } from './index-range.ts';
 import {
-  countOnes,
   createNode,
   digitIn,
   FANOUT,
-  highestDigit,
   isLeaf,
   LEAF_SLOT_WORDS,
-  lowestDigit,
   MAX_INLINE_BYTES,
   Node,
   nodeBytes,
@@ -80,7 +78,7 @@ export class TrieEditor {
     const digits = arena.getInt(node, Node.digits);
     for (let left = range.digitsIn(arena, node); left !== 0; left &= left - 1) {
       if (isLeaf(arena, node)) return this.#relocateElements(node, countOnes(digits));
-      const leaf = this.relocateFirst(node, slotOf(digits, lowestDigit(left), 1), range);
+      const leaf = this.relocateFirst(node, slotOf(digits, lowestBit(left), 1), range);
       if (leaf !== NULL) return leaf;
     }
     return NULL;
@@ -126,8 +124,8 @@ export class TrieEditor {
     const digits = arena.getInt(node, Node.digits);
     let deleted = 0;
     // From the highest down, so that closing a slot moves none that is still to come.
-    for (let left = range.digitsIn(arena, node); left !== 0; left ^= 1 << highestDigit(left)) {
-      const digit = highestDigit(left);
+    for (let left = range.digitsIn(arena, node); left !== 0; left ^= 1 << highestBit(left)) {
+      const digit = highestBit(left);
       const slot = slotOf(digits, digit, slotWords(arena, node));
       if (isLeaf(arena, node)) {
         this.#free(spilledAt(arena, node, slot));

@@ -2,13 +2,14 @@ import type { Args } from '../../protocol/args.ts';
 import { EMPTY_BLOCK } from '../../protocol/block.ts';
 import type { Int64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
+import { addDelta, deltaFrom } from '../../protocol/uint64.ts';
 import type { Arena } from '../arena/arena.ts';
 import { byteOffset, NULL, type Pointer } from '../arena/pointer.ts';
 import type { Position } from '../packs/listpack.ts';
 import * as listpack from '../packs/listpack.ts';
 import { type Element, integerAt, readAt, sizeAt, sizeBefore } from '../packs/listpack-element.ts';
 import { NODE, type StreamLayout } from './layout.ts';
-import { addDelta, deltaFrom, StreamId } from './stream-id.ts';
+import { StreamId } from './stream-id.ts';
 
 // The elements of a node's listpack, as Redis keeps them: a master entry, then the entries.
 //

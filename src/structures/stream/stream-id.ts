@@ -1,10 +1,7 @@
 import type { Block } from '../../protocol/block.ts';
-import { highWord, type Int64, lowWord, MAX_INTEGER_CHARS, toInt64, writeDecimal } from '../../protocol/integer.ts';
+import { highWord, type Int64, lowWord, MAX_INTEGER_CHARS, writeDecimal } from '../../protocol/integer.ts';
+import { addDelta, deltaFrom, UINT64_MAX, type Uint64 } from '../../protocol/uint64.ts';
 
-/** An unsigned 64-bit integer on the terms of Int64: a number while that is exact, a bigint only beyond. */
-export type Uint64 = number | bigint;
-
-export const UINT64_MAX = 2n ** 64n - 1n;
 /** An ID is stored as its two parts, highest byte first, so that bytes sort as IDs do. */
 export const ID_BYTES = 16;
 export const MAX_ID_CHARS = 2 * MAX_INTEGER_CHARS + 1;
@@ -12,26 +9,6 @@ export const MAX_ID_CHARS = 2 * MAX_INTEGER_CHARS + 1;
 const WORD = 2 ** 32;
 const SAFE_HIGH_WORD = 2 ** 21;
 const DASH = 0x2d;
-
-/** Wraps around at 64 bits. */
-export function toUint64(value: bigint): Uint64 {
-  const wrapped = BigInt.asUintN(64, value);
-  return wrapped <= Number.MAX_SAFE_INTEGER ? Number(wrapped) : wrapped;
-}
-
-export function addDelta(base: Uint64, delta: Int64): Uint64 {
-  if (typeof base === 'number' && typeof delta === 'number') {
-    const sum = base + delta;
-    if (sum >= 0 && sum <= Number.MAX_SAFE_INTEGER) return sum;
-  }
-  return toUint64(BigInt(base) + BigInt(delta));
-}
-
-/** The inverse of `addDelta`. */
-export function deltaFrom(base: Uint64, value: Uint64): Int64 {
-  if (typeof base === 'number' && typeof value === 'number') return value - base;
-  return toInt64(BigInt.asIntN(64, BigInt(value) - BigInt(base))) as Int64;
-}
 
 /** Adds to one of a stream's counts, which XSETID and XGROUP can set so high that it wraps around. */
 export function addToCount(count: Int64, amount: Int64): Int64 {

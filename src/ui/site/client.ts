@@ -1,8 +1,8 @@
+import { joinAddress } from '../../protocol/ip-address.ts';
 import type { RespValue } from '../../protocol/reply-parser.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { slotOf } from '../../protocol/slots.ts';
 import type { Backend, NodeFacts, Survey, Words } from '../../remote/backend/backend.ts';
-import { joinAddress } from '../../remote/backend/probe.ts';
 import { type Plain, Refusal, toPlain } from '../../remote/plain-reply.ts';
 import { type Redirection, redirectionIn } from '../../remote/redirection.ts';
 

@@ -1,13 +1,14 @@
 import { highWord, lowWord } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
+import { addDelta, type Uint64 } from '../../protocol/uint64.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../structures/arena/pointer.ts';
+import { countOnes } from '../../structures/bits.ts';
 import type { Freezer } from '../../structures/freezing/freezer.ts';
 import { IndexRange, MAX_INDEX } from '../../structures/sparse-array/index-range.ts';
 import * as layout from '../../structures/sparse-array/layout.ts';
 import { find, frozenElements, indexAt, type LeafVisitor, visitLeaves } from '../../structures/sparse-array/reading.ts';
 import { TrieEditor } from '../../structures/sparse-array/trie-editor.ts';
-import { addDelta, type Uint64 } from '../../structures/stream/stream-id.ts';
 import type { Digest } from '../digest.ts';
 import { Value } from '../value.ts';
 import { TypeId, type ValueType } from '../value-type.ts';
@@ -81,12 +82,12 @@ export class ArrayValue extends Value {
   }
 
   countIn(range: IndexRange): number {
-    return this.#sumOverLeaves(range, layout.countOnes);
+    return this.#sumOverLeaves(range, countOnes);
   }
 
   /** Counts the leaves that have no empty index. */
   fullLeaves(): number {
-    return this.#sumOverLeaves(EVERYTHING, (digits) => Number(layout.countOnes(digits) === FANOUT));
+    return this.#sumOverLeaves(EVERYTHING, (digits) => Number(countOnes(digits) === FANOUT));
   }
 
   /** The elements as they are now, to be read later. */

@@ -7,9 +7,9 @@ import { type Steps, step } from '../../codec/steps.ts';
 import { formatDouble } from '../../protocol/double-text.ts';
 import { parseInt64 } from '../../protocol/integer.ts';
 import { Slice } from '../../protocol/slice.ts';
+import { addDelta, type Uint64 } from '../../protocol/uint64.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { MAX_INDEX } from '../../structures/sparse-array/index-range.ts';
-import { addDelta, type Uint64 } from '../../structures/stream/stream-id.ts';
 import type { RdbForm, Writer } from '../value-type.ts';
 import type { ArrayValue } from './array-value.ts';
 

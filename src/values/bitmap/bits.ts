@@ -1,5 +1,6 @@
 import { equalRanges, zeroBytes } from '../../protocol/bytes.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import { countOnes } from '../../structures/bits.ts';
 
 // A string read as bits. Bit 0 is the highest bit of the first byte, and bits past the end are 0.
 // Offsets go beyond 2^32, so they are divided and never shifted.
@@ -49,7 +50,7 @@ export function countBits({ block, start }: Slice, first: number, last: number):
   const to = start + Math.floor(last / 8);
   const before = block.bytes[from] >> (8 - (first & 7));
   const after = block.bytes[to] & (0x7f >> (last & 7));
-  return countInBytes(block.view, from, to + 1) - onesIn(before) - onesIn(after);
+  return countInBytes(block.view, from, to + 1) - countOnes(before) - countOnes(after);
 }
 
 /** The first such bit from `first` to `last`, both inside the string, or -1. */
@@ -98,23 +99,17 @@ function countInBytes(view: DataView, start: number, end: number): number {
     twos ^= ab ^ cd;
     const efgh = carry(ef, gh, twos);
     twos ^= ef ^ gh;
-    eights += onesIn(carry(abcd, efgh, fours));
+    eights += countOnes(carry(abcd, efgh, fours));
     fours ^= abcd ^ efgh;
   }
-  let count = eights * 8 + onesIn(fours) * 4 + onesIn(twos) * 2 + onesIn(ones);
-  for (; at < end; at++) count += onesIn(view.getUint8(at));
+  let count = eights * 8 + countOnes(fours) * 4 + countOnes(twos) * 2 + countOnes(ones);
+  for (; at < end; at++) count += countOnes(view.getUint8(at));
   return count;
 }
 
 /** The bits that are set in at least two of three words. */
 function carry(a: number, b: number, c: number): number {
   return (a & b) | ((a ^ b) & c);
-}
-
-function onesIn(word: number): number {
-  const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
-  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 function byteOrZero(bytes: Slice, index: number): number {

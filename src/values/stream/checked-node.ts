@@ -1,8 +1,9 @@
 import type { CheckedListpack } from '../../codec/packed.ts';
 import { demand } from '../../codec/rdb-error.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import { addDelta } from '../../protocol/uint64.ts';
 import { DELETED, SAME_FIELDS } from '../../structures/stream/node.ts';
-import { addDelta, StreamId } from '../../structures/stream/stream-id.ts';
+import { StreamId } from '../../structures/stream/stream-id.ts';
 
 const CORRUPT = 'corrupt stream node';
 

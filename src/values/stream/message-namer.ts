@@ -62,7 +62,7 @@ class WideHash {
 export class MessageNamer {
   readonly #hash = new WideHash();
   readonly #sums = new Int32Array(NAME_BYTES / 4);
-  readonly #name = new Slice(new Block(new Uint8Array(NAME_BYTES)));
+  readonly #name = new Slice(Block.allocate(NAME_BYTES));
 
   /** Valid until the next call. */
   nameOf(args: Args, firstField: number): Slice {

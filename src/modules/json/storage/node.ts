@@ -31,7 +31,7 @@ import * as memberIndex from './member-index.ts';
 export type JsonKind = 'null' | 'boolean' | 'integer' | 'number' | 'string' | 'array' | 'object';
 
 /** The bytes of the string whose tag is at `at`. */
-export function stringAt(arena: Arena, block: Block, at: number, into: Slice): Slice {
+function stringAt(arena: Arena, block: Block, at: number, into: Slice): Slice {
   const tag = block.bytes[at];
   if (tag === BIG_STRING) return bigString(arena, linkAt(block, at), into);
   return into.point(block, at + (tag === STRING ? SIZED_HEAD_BYTES : 1), skip(block.bytes, at));

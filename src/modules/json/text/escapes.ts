@@ -1,6 +1,4 @@
-export const QUOTE = 0x22;
-export const BACKSLASH = 0x5c;
-export const SPACE = 0x20;
+import { BACKSLASH, QUOTE, SPACE } from '../../../protocol/json-punctuation.ts';
 
 /** The letters that may follow a backslash, and the characters that they stand for. */
 export const ESCAPE_LETTERS = '"\\bfnrt/';

@@ -1,4 +1,13 @@
 import { EMPTY_BLOCK } from '../../../protocol/block.ts';
+import {
+  CLOSE_BRACE,
+  CLOSE_BRACKET,
+  COLON,
+  COMMA,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  QUOTE,
+} from '../../../protocol/json-punctuation.ts';
 import type { Slice } from '../../../protocol/slice.ts';
 import type { Builder } from '../storage/builder.ts';
 import {
@@ -15,9 +24,7 @@ import {
   skip,
   TRUE,
 } from '../storage/encoding.ts';
-import { QUOTE } from './escapes.ts';
-import { type FloatPrecision, roundTo } from './floats.ts';
-import { CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET } from './punctuation.ts';
+import type { FloatPrecision } from './floats.ts';
 import { END, isDigit, MINUS, Scanner } from './scanner.ts';
 
 const LOWER_F = 0x66;
@@ -132,11 +139,13 @@ export class Parser {
     const { block, end } = builder.since(start).copy();
     buffer.length = start;
     for (let at = 0; at < end; at = skip(block.bytes, at)) {
-      if (!isFloat(block.bytes[at])) buffer.appendRange(block, at, skip(block.bytes, at));
-      else
-        builder.float(
-          roundTo(precision, floatAt(block, at)) ?? this.#scanner.fail(`value out of range for ${precision.name}`),
-        );
+      if (isFloat(block.bytes[at])) {
+        const rounded = precision.round(floatAt(block, at));
+        if (!Number.isFinite(rounded)) this.#scanner.fail(`value out of range for ${precision.name}`);
+        builder.float(rounded);
+      } else {
+        buffer.appendRange(block, at, skip(block.bytes, at));
+      }
     }
   }
 }

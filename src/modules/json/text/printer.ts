@@ -2,6 +2,16 @@ import type { Block } from '../../../protocol/block.ts';
 import { ByteBuffer } from '../../../protocol/byte-buffer.ts';
 import { writeLatin1 } from '../../../protocol/bytes.ts';
 import { CommandError } from '../../../protocol/command-error.ts';
+import {
+  BACKSLASH,
+  CLOSE_BRACE,
+  CLOSE_BRACKET,
+  COLON,
+  COMMA,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  QUOTE,
+} from '../../../protocol/json-punctuation.ts';
 import { Slice } from '../../../protocol/slice.ts';
 import type { Arena } from '../../../structures/arena/arena.ts';
 import { byteOffset, type Pointer } from '../../../structures/arena/pointer.ts';
@@ -27,9 +37,8 @@ import {
 } from '../storage/encoding.ts';
 import type { JsonNode } from '../storage/node.ts';
 import { emptyScratch } from '../storage/scratch.ts';
-import { arePlain, BACKSLASH, ESCAPE_LETTERS, ESCAPED_CHARACTERS, needsEscape, QUOTE } from './escapes.ts';
+import { arePlain, ESCAPE_LETTERS, ESCAPED_CHARACTERS, needsEscape } from './escapes.ts';
 import { floatText } from './floats.ts';
-import { CLOSE_BRACE, CLOSE_BRACKET, COLON, COMMA, OPEN_BRACE, OPEN_BRACKET } from './punctuation.ts';
 
 /** For the brackets around a path's matches. */
 const SPARE_BYTES = 1024;

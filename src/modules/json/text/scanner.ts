@@ -1,12 +1,14 @@
 import { type Block, EMPTY_BLOCK } from '../../../protocol/block.ts';
 import { CommandError } from '../../../protocol/command-error.ts';
 import { parseDouble } from '../../../protocol/double.ts';
-import { INT64_MIN } from '../../../protocol/integer.ts';
+import { INT64_MIN, MAX_INTEGER_CHARS } from '../../../protocol/integer.ts';
+import { BACKSLASH, QUOTE, SPACE } from '../../../protocol/json-punctuation.ts';
 import { Slice } from '../../../protocol/slice.ts';
+import { UINT64_MAX } from '../../../protocol/uint64.ts';
 import { characterBytes, writeCodePoint } from '../../../protocol/utf8.ts';
 import type { Builder } from '../storage/builder.ts';
 import { FLOAT_TEXT, INTEGER_TEXT } from '../storage/encoding.ts';
-import { arePlain, BACKSLASH, ESCAPE_LETTERS, ESCAPED_CHARACTERS, QUOTE, SPACE } from './escapes.ts';
+import { arePlain, ESCAPE_LETTERS, ESCAPED_CHARACTERS } from './escapes.ts';
 
 export const NOT_UTF8 = new CommandError("Couldn't parse as UTF-8 string");
 export const END = -1;
@@ -20,8 +22,6 @@ const LOWER_E = 0x65;
 const LOWER_CASE_BIT = 0x20;
 
 const ALWAYS_FITTING_CHARS = 18;
-const MAX_INTEGER_CHARS = 20;
-const UINT64_MAX = 2n ** 64n - 1n;
 /** With the point. A double keeps any fifteen digits, so such a text is already its shortest. */
 const MAX_SHORT_FLOAT_CHARS = 16;
 /** A float that has more zeros than this after "0." prints with an exponent. */

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { testServer } from '../../../../test/support/test-server.ts';
 import { Random } from '../../../structures/random.ts';
-import { PRECISIONS, roundTo } from './floats.ts';
 
 const utf8 = (text: string) => Buffer.from(text).toString('latin1');
 const fromUtf8 = (bytes: string) => new TextDecoder('utf8', { fatal: true }).decode(Buffer.from(bytes, 'latin1'));
@@ -54,12 +53,4 @@ test('damaged texts are accepted, and read, as JSON.parse does', () => {
     expect(JSON.parse(fromUtf8(run('JSON.GET k')))).toEqual(expected);
   }
   expect(accepted).toBeGreaterThan(500);
-});
-
-test('rounding to single precision agrees with Math.fround', () => {
-  const random = new Random(1, 1, 1);
-  for (let round = 0; round < 2000; round++) {
-    const value = (random.below(2 ** 25) - 2 ** 23) * 2 ** (random.below(270) - 175);
-    expect(roundTo(PRECISIONS.fp32, value)).toBe(Math.fround(value));
-  }
 });

@@ -1,8 +1,9 @@
+import type { HeapBudget } from '../../../engine/memory/heap-budget.ts';
 import { CommandError } from '../../../protocol/command-error.ts';
 import { shown } from '../arg-reader.ts';
 import type { Query } from '../query/query.ts';
 import type { Evaluator } from './expression.ts';
-import { type Printed, print, type Value } from './value.ts';
+import { heapBytesOf, type Printed, print, type Value } from './value.ts';
 
 const MAX_COLUMNS = 4096;
 
@@ -93,15 +94,22 @@ export class Columns {
   }
 
   /** Names and values in turn. */
-  print(row: Row): Printed[] {
+  print(row: Row, heap: HeapBudget): Printed[] {
     const printed: Printed[] = [];
+    let rowBytes = 0;
+    const add = (name: string, value: Value): void => {
+      // A long string lies outside the heap, where only the sum can tell how much there is.
+      rowBytes += name.length + heapBytesOf(value);
+      heap.borrow(rowBytes);
+      printed.push(name, print(value));
+    };
     for (const [name, { read, show = read }] of this.#byName) {
       const value = show(row);
-      if (value !== undefined) printed.push(name, print(value));
+      if (value !== undefined) add(name, value);
     }
     if (this.hasWholeDocuments) {
       this.#query?.forEachContent(row.document, this.#showsAllMatches, (name, value) => {
-        if (!this.#byName.has(name.toString())) printed.push(name.toString(), value.toString());
+        if (!this.#byName.has(name.toString())) add(name.toString(), value.toString());
       });
     }
     return printed;

@@ -165,7 +165,7 @@ export class Pipeline {
   /** Returns the total that a reply starts with. */
   run(emit: (row: Printed[]) => void): number {
     const flow = { heap: this.#call.heap, limit: this.#query.limit, total: 0 };
-    const output: stages.Sink = { push: (row) => emit(this.columns.print(row)), end() {} };
+    const output: stages.Sink = { push: (row) => emit(this.columns.print(row, flow.heap)), end() {} };
     const sink = this.#stages.reduceRight((next, stage) => stage(next, flow), output);
     this.#query.forEach(this.#wantsScores, (document, score) => {
       flow.total++;

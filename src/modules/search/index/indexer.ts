@@ -17,6 +17,13 @@ const VALUE_GAP = 100;
 const MAX_WORDS = 10_000_000;
 const NOTHING: Kept = [];
 
+/** All that is read of a key, before anything in the index changes. */
+interface Reading {
+  readonly fields: readonly FieldValues[];
+  readonly score: number;
+  readonly language: Language;
+}
+
 export function languageOf({ languageAt, definition }: Schema, source: StoredKey): Language {
   const name = languageAt && source.valueAt(languageAt, false);
   return (typeof name === 'string' && findLanguage(name)) || definition.language;
@@ -48,27 +55,31 @@ export class Indexer {
    */
   replace(old: number, source: StoredKey): void {
     const contents = this.#contents;
-    let all: FieldValues[] | undefined;
+    let reading: Reading | undefined;
     try {
-      all = this.#read(source);
+      reading = this.#read(source);
     } finally {
-      if (!all && old !== 0) contents.remove(old);
+      if (!reading && old !== 0) contents.remove(old);
     }
-    if (!all) return;
-    const document = this.#addRecord(old, all, source);
+    if (!reading) return;
+    const document = this.#addRecord(old, source.key, reading);
     try {
-      this.#post(document, all, languageOf(this.#schema, source));
+      this.#post(document, reading);
     } catch (error) {
       contents.remove(document);
       throw error;
     }
   }
 
-  #read(source: StoredKey): FieldValues[] | undefined {
+  #read(source: StoredKey): Reading | undefined {
+    const { fields, scoreAt, definition } = this.#schema;
     try {
-      return this.#passesFilter(source)
-        ? this.#schema.fields.map((field) => new FieldValues(field, source))
-        : undefined;
+      if (!this.#passesFilter(source)) return undefined;
+      return {
+        fields: fields.map((field) => new FieldValues(field, source)),
+        score: (scoreAt && toNumber(source.valueAt(scoreAt, true))) ?? definition.score,
+        language: languageOf(this.#schema, source),
+      };
     } catch (error) {
       // A JSON path has given up.
       throw error instanceof CommandError ? new IndexingFailure(undefined, error.message) : error;
@@ -85,20 +96,18 @@ export class Indexer {
     }
   }
 
-  #addRecord(old: number, all: readonly FieldValues[], source: StoredKey): number {
+  #addRecord(old: number, key: Slice, { fields, score }: Reading): number {
     const { documents, vectors } = this.#contents;
-    const { scoreAt, definition } = this.#schema;
-    const score = (scoreAt && toNumber(source.valueAt(scoreAt, true))) ?? definition.score;
-    const kept = all.map((values) => (values.numbers.length > 0 ? values.numbers : (values.sortKey ?? NOTHING)));
+    const kept = fields.map((values) => (values.numbers.length > 0 ? values.numbers : (values.sortKey ?? NOTHING)));
     const held = [...vectors].map(([position, field]) => {
       const numbers = old === 0 ? [] : documents.numbersOf(old, position);
       kept[position] = numbers;
-      return { field, numbers, wanted: all[position].vectors };
+      return { field, numbers, wanted: fields[position].vectors };
     });
     if (old !== 0) documents.remove(old);
     try {
       for (const { field, numbers, wanted } of held) field.update(numbers, wanted);
-      const document = documents.add(source.key, kept, score);
+      const document = documents.add(key, kept, score);
       for (const { field, numbers } of held) field.setDocument(numbers, document);
       return document;
     } catch (error) {
@@ -107,11 +116,11 @@ export class Indexer {
     }
   }
 
-  #post(document: number, all: readonly FieldValues[], language: Language): void {
+  #post(document: number, { fields, language }: Reading): void {
     const { documents, postings, missing, tags, numbers, wordDetail } = this.#contents;
     this.#terms.begin();
     this.#position = 0;
-    for (const values of all) {
+    for (const values of fields) {
       const { name, type, flags, position } = values.field;
       if (values.isMissing && flags.has('INDEXMISSING'))
         postings.append(missing.findOrCreate(Slice.of(name)), document);

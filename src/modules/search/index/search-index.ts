@@ -7,7 +7,7 @@ import type { Field } from '../schema/definition.ts';
 import type { Schema } from '../schema/schema.ts';
 import { Synonyms } from '../text/synonyms.ts';
 import { Contents } from './contents.ts';
-import { IndexingFailure } from './field-values.ts';
+import { DocumentAllowance, IndexingFailure } from './field-values.ts';
 import { Indexer } from './indexer.ts';
 import { BEFORE_ALL_TTLS, StoredKey } from './stored-key.ts';
 
@@ -136,7 +136,7 @@ export class SearchIndex {
   }
 
   #index(key: Slice, old: number, nowMs: number): void {
-    const exists = this.source.open(key, this.schema.definition.keyType, nowMs);
+    const exists = this.source.open(key, this.schema.definition.keyType, nowMs, new DocumentAllowance());
     this.contents.deadlines.set(key, exists ? this.source.dueAtMs : Infinity);
     if (!exists) {
       if (old !== 0) this.contents.remove(old);

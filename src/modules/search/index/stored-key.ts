@@ -1,3 +1,4 @@
+import type { HeapBudget } from '../../../engine/memory/heap-budget.ts';
 import type { Database } from '../../../keyspace/database.ts';
 import { parseDouble } from '../../../protocol/double.ts';
 import { Slice } from '../../../protocol/slice.ts';
@@ -14,6 +15,9 @@ import type { Candidate } from '../schema/schema.ts';
 /** As the present time, it has every TTL lie ahead. */
 export const BEFORE_ALL_TTLS = -Infinity;
 
+/** Is told of all that is about to be copied out of a key, and may throw to refuse it. */
+export type Allowance = Pick<HeapBudget, 'borrow'>;
+
 /** Reads a hash or a JSON document as it is at some time. Reading deletes nothing, and counts as no use of the key. */
 export class StoredKey implements Candidate {
   key = new Slice();
@@ -22,6 +26,8 @@ export class StoredKey implements Candidate {
   json: ReadOnly<Json> | undefined = undefined;
   /** The next time at which the key or one of its fields expires, or Infinity. */
   dueAtMs = Infinity;
+  /** That of whoever has opened the key. */
+  allowance!: Allowance;
   readonly #db: Database;
   readonly #cell: Cell;
   #nowMs = BEFORE_ALL_TTLS;
@@ -33,7 +39,7 @@ export class StoredKey implements Candidate {
   }
 
   /** Returns whether the key exists with this type. */
-  open(key: Slice, keyType: KeyType, nowMs: number): boolean {
+  open(key: Slice, keyType: KeyType, nowMs: number, allowance: Allowance): boolean {
     const cell = this.#cell;
     const { keys } = this.#db;
     const entry = keys.find(key, cell.store.hasher.hash(key));
@@ -41,6 +47,7 @@ export class StoredKey implements Candidate {
     cell.entry = entry;
     if (cell.typeId !== (keyType === 'HASH' ? HashType : JsonType).id) return false;
     this.key = key;
+    this.allowance = allowance;
     this.#nowMs = nowMs;
     this.dueAtMs = Number(keys.ttls.get(entry) ?? Infinity);
     this.hash = keyType === 'HASH' ? cell.view(HashType) : undefined;
@@ -64,11 +71,11 @@ export class StoredKey implements Candidate {
     const { json } = this;
     if (!json || !path) {
       const value = this.field(bytes);
-      return value && ((isNumeric ? parseDouble(value) : undefined) ?? value.toString());
+      return value && ((isNumeric ? parseDouble(value) : undefined) ?? this.textOf(value));
     }
     let value: Value;
     json.select(path, (node) => {
-      value = valueOfNode(json, node);
+      value = this.#valueOf(json, node);
       return STOP;
     });
     return value;
@@ -80,9 +87,24 @@ export class StoredKey implements Candidate {
     if (!json || !location.path) return this.valueAt(location, false);
     let text = '';
     json.select(location.path, (node) => {
-      text += `${text === '' ? '[' : ','}${json.textOf(node)}`;
+      const match = json.textOf(node);
+      // A long string lies outside the heap, where only the sum can tell how much there is.
+      this.allowance.borrow(text.length + match.length);
+      text += `${text === '' ? '[' : ','}${match}`;
     });
     return text === '' ? undefined : `${text}]`;
+  }
+
+  textOf(bytes: Slice): string {
+    this.allowance.borrow(bytes.length);
+    return bytes.toString();
+  }
+
+  #valueOf(json: ReadOnly<Json>, node: JsonNode): Value {
+    if (node.isNumeric) return node.number();
+    if (node.kind === 'boolean') return Number(node.isTrue);
+    if (node.kind === 'null') return null;
+    return this.textOf(node.kind === 'string' ? node.string() : json.textOf(node));
   }
 
   #isPast(expiresAtMs: number | undefined): boolean {
@@ -103,11 +125,4 @@ export class StoredKey implements Candidate {
     });
     return hasLiveField;
   }
-}
-
-function valueOfNode(json: ReadOnly<Json>, node: JsonNode): Value {
-  if (node.isNumeric) return Number(node.number());
-  if (node.kind === 'boolean') return Number(node.isTrue);
-  if (node.kind === 'null') return null;
-  return (node.kind === 'string' ? node.string() : json.textOf(node)).toString();
 }

@@ -1,6 +1,7 @@
 import { Slice } from '../../../protocol/slice.ts';
 import type { Walk } from '../../../structures/arena/evacuation.ts';
 import { NULL, type Pointer } from '../../../structures/arena/pointer.ts';
+import { lowestBit } from '../../../structures/bits.ts';
 import { EditDistance } from '../text/edit-distance.ts';
 import { LANGUAGES, type Language, soundOf, stemOf } from '../text/languages.ts';
 import type { Wildcard } from '../text/wildcard.ts';
@@ -118,7 +119,7 @@ export class Vocabulary extends ListTree {
 function linksOf(word: string, kindBits: number): Slice[] {
   const links: Slice[] = [];
   for (let rest = kindBits; rest !== 0; rest &= rest - 1) {
-    const kind = 31 - Math.clz32(rest & -rest);
+    const kind = lowestBit(rest);
     for (const form of formsOf(word, kind)) links.push(Slice.of(`${String.fromCharCode(kind)}${form}\0${word}`));
   }
   return links;

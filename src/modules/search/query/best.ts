@@ -1,3 +1,5 @@
+import { heapify, sink } from '../../../structures/binary-heap.ts';
+
 /** Keeps the first so many of all that it is offered, by some order. */
 export class Best<Item> {
   readonly #capacity: number;
@@ -21,24 +23,13 @@ export class Best<Item> {
   /** For an item that it would keep. */
   add(item: Item): void {
     const items = this.#items;
-    if (this.isFull) return this.#sink(item, 0);
+    if (this.isFull) return sink(items, 0, item, this.#compare);
     items.push(item);
-    if (this.isFull) for (let at = (items.length >> 1) - 1; at >= 0; at--) this.#sink(items[at], at);
+    if (this.isFull) heapify(items, this.#compare);
   }
 
   /** Nothing can be added afterwards. */
   inOrder(): Item[] {
     return this.#items.sort(this.#compare);
-  }
-
-  #sink(item: Item, start: number): void {
-    const items = this.#items;
-    let at = start;
-    for (let child = 2 * at + 1; child < items.length; at = child, child = 2 * at + 1) {
-      if (child + 1 < items.length && this.#compare(items[child + 1], items[child]) > 0) child++;
-      if (this.#compare(item, items[child]) >= 0) break;
-      items[at] = items[child];
-    }
-    items[at] = item;
   }
 }

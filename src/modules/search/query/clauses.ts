@@ -1,10 +1,10 @@
 import { UNITS } from '../../../commands/geo/notation.ts';
 import { CommandError } from '../../../protocol/command-error.ts';
 import { Slice } from '../../../protocol/slice.ts';
+import { blobBytes, isFiniteBlob } from '../../vectors/blobs.ts';
 import { parseNumber } from '../aggregate/value.ts';
 import { shown } from '../arg-reader.ts';
 import { isOnEarth } from '../index/point.ts';
-import { blobBytes, isFiniteBlob } from '../index/vector-blob.ts';
 import type { Field } from '../schema/definition.ts';
 import { MAX_EF } from '../schema/grammar.ts';
 import { withoutEscapes } from '../text/folding.ts';

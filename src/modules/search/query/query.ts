@@ -100,8 +100,8 @@ export class Query {
   open(document: number): StoredKey {
     const { source, schema } = this.index;
     this.limit.spend(STEPS_PER_READ);
-    if (document !== this.#openDocument)
-      source.open(this.keyOf(document), schema.definition.keyType, this.#access.nowMs);
+    const { nowMs, heap } = this.#access;
+    if (document !== this.#openDocument) source.open(this.keyOf(document), schema.definition.keyType, nowMs, heap);
     this.#openDocument = document;
     return source;
   }
@@ -111,7 +111,7 @@ export class Query {
     const source = this.open(document);
     const { payloadAt } = this.index.schema;
     const text = source.json?.textOf(source.json.root);
-    if (text) visit(Slice.of('$'), wrapped ? Slice.of(`[${text}]`) : text);
+    if (text) visit(Slice.of('$'), wrapped ? Slice.of(`[${source.textOf(text)}]`) : text);
     source.forEachField((name, value) => {
       if (!payloadAt?.bytes.equals(name)) visit(name, value);
     });
@@ -126,8 +126,10 @@ export class Query {
   sortValueOf(document: number, { type, flags, position, location }: Field): string | number | undefined {
     const kept = this.#run.documents.fieldBytes(document, position);
     if (type === 'NUMERIC') return kept.length === 0 ? undefined : numberAt(kept, 0);
-    if (flags.has('SORTABLE') && type !== 'GEO' && kept.length > 0) return kept.toString().slice(1);
-    return this.open(document).valueAt(location, false)?.toString();
+    if (!flags.has('SORTABLE') || type === 'GEO' || kept.length === 0)
+      return this.open(document).valueAt(location, false)?.toString();
+    this.#access.heap.borrow(kept.length);
+    return kept.toString().slice(1);
   }
 
   get #isUnfiltered(): boolean {

@@ -1,3 +1,4 @@
+import { countOnes } from '../../../structures/bits.ts';
 import type { Documents } from '../index/documents.ts';
 import type { SearchIndex } from '../index/search-index.ts';
 
@@ -129,8 +130,7 @@ class Hamming extends Scorer {
     const payload = this.#payloadOf(document);
     if (!payload || payload.length !== this.#wanted.length) return 0;
     let distance = 0;
-    for (let i = 0; i < payload.length; i++)
-      for (let bits = payload.charCodeAt(i) ^ this.#wanted.charCodeAt(i); bits !== 0; bits &= bits - 1) distance++;
+    for (let i = 0; i < payload.length; i++) distance += countOnes(payload.charCodeAt(i) ^ this.#wanted.charCodeAt(i));
     return 1 / (1 + distance);
   }
 }

@@ -1,3 +1,4 @@
+import { lowestBit } from '../../../structures/bits.ts';
 import { numberAt, numberCount } from '../index/document-record.ts';
 import type { NumberBuckets, Range } from '../index/number-buckets.ts';
 import { END } from '../index/numbering.ts';
@@ -40,8 +41,7 @@ function sortDense(numbers: Int32Array, end: number): Int32Array {
   for (let i = 0; i < numbers.length; i++) marks[numbers[i] >> 5] |= 1 << numbers[i];
   let count = 0;
   for (let word = 0; word < marks.length; word++)
-    for (let bits = marks[word]; bits !== 0; bits &= bits - 1)
-      numbers[count++] = word * 32 + 31 - Math.clz32(bits & -bits);
+    for (let bits = marks[word]; bits !== 0; bits &= bits - 1) numbers[count++] = word * 32 + lowestBit(bits);
   return numbers.subarray(0, count);
 }
 

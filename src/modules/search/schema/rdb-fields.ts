@@ -3,8 +3,8 @@ import { RdbError } from '../../../codec/rdb-error.ts';
 import { type Steps, step } from '../../../codec/steps.ts';
 import { Slice } from '../../../protocol/slice.ts';
 import { isStatic } from '../../json/api.ts';
+import { blobBytes } from '../../vectors/blobs.ts';
 import { shown } from '../arg-reader.ts';
-import { blobBytes } from '../index/vector-blob.ts';
 import { LANGUAGES } from '../text/languages.ts';
 import { Synonyms } from '../text/synonyms.ts';
 import {

@@ -1,9 +1,9 @@
 import { Slice } from '../../../protocol/slice.ts';
 import type { Walk } from '../../../structures/arena/evacuation.ts';
-import { byteOffset, NULL, type Pointer } from '../../../structures/arena/pointer.ts';
+import { NULL, type Pointer } from '../../../structures/arena/pointer.ts';
 import type { Freezer } from '../../../structures/freezing/freezer.ts';
 import { FORWARD, RadixTree, TREE_BYTES } from '../../../structures/radix-tree/radix-tree.ts';
-import { packedSize, readPacked, writePacked } from '../../../structures/strings/packed-string.ts';
+import * as byteString from '../../../structures/strings/byte-string.ts';
 import type { Digest } from '../../../values/digest.ts';
 import { Value } from '../../../values/value.ts';
 import { keyBeyond, RECORD_SLACK_BYTES } from '../index/name-tree.ts';
@@ -80,8 +80,7 @@ export class Suggestions extends Value {
     arena.setInt(record, FOLDED_BYTES, key.length - 1 - text.length);
     arena.setDouble(record, SCORE, Math.fround(score));
     if (payload === '') return;
-    const stored = arena.allocate(packedSize(payload.length));
-    writePacked(arena.block(stored), byteOffset(stored), Slice.of(payload));
+    const stored = byteString.create(arena, Slice.of(payload));
     this.#freePayload(record);
     arena.setPointer(record, PAYLOAD, stored);
   }
@@ -155,7 +154,7 @@ export class Suggestions extends Value {
         .toString()
         .slice(arena.getInt(record, FOLDED_BYTES) + 1),
       score: arena.getDouble(record, SCORE),
-      payload: payload === NULL ? '' : readPacked(arena.block(payload), byteOffset(payload), new Slice()).toString(),
+      payload: payload === NULL ? '' : byteString.read(arena, payload, new Slice()).toString(),
     };
   }
 

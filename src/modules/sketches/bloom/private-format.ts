@@ -1,4 +1,5 @@
 import type { Client } from '../../../engine/clients/client.ts';
+import { mixed } from '../../../structures/bits.ts';
 import { Hasher } from '../../../structures/hash-table/hasher.ts';
 import { MAX_STRING_BYTES } from '../../../structures/strings/byte-string.ts';
 import type { Hashing } from './hashing.ts';
@@ -20,10 +21,8 @@ export const PRIVATE_HASHING: Hashing = {
   },
   /** Each probe is scrambled, and then widened to a 52-bit fraction. */
   bitFor(first, second, probe, bitCount) {
-    let word = (first.low + Math.imul(probe + 1, second.low | 1)) | 0;
-    word = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
-    word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
-    const fraction = ((word ^ (word >>> 16)) >>> 0) / 2 ** 32 + (second.low >>> 12) / 2 ** 52;
+    const word = mixed((first.low + Math.imul(probe + 1, second.low | 1)) | 0);
+    const fraction = (word >>> 0) / 2 ** 32 + (second.low >>> 12) / 2 ** 52;
     return Math.floor(fraction * bitCount);
   },
 };

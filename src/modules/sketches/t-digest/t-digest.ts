@@ -9,8 +9,8 @@ import type { Summary } from './distribution.ts';
 //
 //     | centroids in order | observations since they were last put in order | room |
 
-export const MEANS = 0;
-export const WEIGHTS = 1;
+const MEANS = 0;
+const WEIGHTS = 1;
 export const DOUBLE_BYTES = 8;
 
 const COMPRESSION = 0;

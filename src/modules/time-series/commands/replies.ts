@@ -20,7 +20,7 @@ export function replySample(reply: Reply, sample: Sample | undefined): void {
   else reply.array(0);
 }
 
-export function replyRow(reply: Reply, time: Int64, values: ArrayLike<number>): boolean {
+function replyRow(reply: Reply, time: Int64, values: ArrayLike<number>): boolean {
   reply.array(1 + values.length);
   reply.integer(time);
   for (let i = 0; i < values.length; i++) replyValue(reply, values[i]);

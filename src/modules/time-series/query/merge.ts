@@ -1,5 +1,6 @@
 import { CommandError } from '../../../protocol/command-error.ts';
 import type { Int64 } from '../../../protocol/integer.ts';
+import { heapify, sink } from '../../../structures/binary-heap.ts';
 import { type Direction, FORWARD } from '../../../structures/radix-tree/radix-tree.ts';
 import { Samples } from '../storage/samples.ts';
 import type { RowSink } from './select.ts';
@@ -45,7 +46,7 @@ export class Merge {
   run(limit: number, onValue: (column: number, value: number) => void, endRow: (time: Int64) => boolean): number {
     const cells = this.#cells;
     const runs = this.#runs;
-    for (let i = runs.length >> 1; i >= 0; i--) this.#sink(i);
+    heapify(runs, this.#sooner);
     let rows = 0;
     for (let goesOn = true; goesOn && runs.length > 0 && rows < limit; rows++) {
       const time = cells.timeAt(runs[0].at);
@@ -53,29 +54,19 @@ export class Merge {
         const run = runs[0];
         for (let { column } = run; run.at < run.end && cells.timeAt(run.at) === time; )
           onValue(column++, cells.values[run.at++]);
-        if (run.at === run.end) {
-          runs[0] = runs[runs.length - 1];
-          runs.pop();
-        }
-        this.#sink(0);
+        const top = run.at < run.end ? run : (runs.pop() as Run);
+        if (runs.length > 0) sink(runs, 0, top, this.#sooner);
       }
       goesOn = endRow(time);
     }
     return rows;
   }
 
-  #sink(from: number): void {
-    const runs = this.#runs;
-    for (let at = from, child = 2 * at + 1; child < runs.length; at = child, child = 2 * at + 1) {
-      if (child + 1 < runs.length && this.#precedes(runs[child + 1], runs[child])) child++;
-      if (!this.#precedes(runs[child], runs[at])) return;
-      [runs[at], runs[child]] = [runs[child], runs[at]];
-    }
-  }
-
-  #precedes(a: Run, b: Run): boolean {
+  /** Positive if the first run's time comes sooner in the merge. */
+  readonly #sooner = (a: Run, b: Run): number => {
     const timeA = this.#cells.timeAt(a.at);
     const timeB = this.#cells.timeAt(b.at);
-    return timeA === timeB ? a.column < b.column : timeA < timeB === (this.#direction === FORWARD);
-  }
+    if (timeA === timeB) return b.column - a.column;
+    return timeA < timeB === (this.#direction === FORWARD) ? 1 : -1;
+  };
 }

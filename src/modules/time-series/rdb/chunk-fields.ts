@@ -1,3 +1,4 @@
+import { bytesAt } from '#runtime/bytes';
 import type { ModuleInput, ModuleOutput } from '../../../codec/module-fields.ts';
 import { INT64_MAX, type Int64 } from '../../../protocol/integer.ts';
 import { Slice } from '../../../protocol/slice.ts';
@@ -33,7 +34,7 @@ export function saveChunk(out: ModuleOutput, chunk: ChunkImage, isCompressed: bo
   for (const field of fields) out.integer(field);
   const data = new Int32Array(size / 4);
   data.set(chunk.data);
-  out.string(Slice.of(new Uint8Array(data.buffer)));
+  out.string(Slice.of(bytesAt(data.buffer, 0)));
 }
 
 /** Reads a chunk's samples, and checks that they follow a time, and each other. */

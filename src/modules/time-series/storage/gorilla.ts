@@ -1,4 +1,5 @@
 import { highWord, type Int64, joinWords, lowWord } from '../../../protocol/integer.ts';
+import { lowestBit } from '../../../structures/bits.ts';
 import type { Samples } from './samples.ts';
 import { plus } from './timestamps.ts';
 
@@ -42,10 +43,6 @@ function changeWidth(ones: number): number {
 
 function prefixWidth(ones: number): number {
   return Math.min(ones + 1, LONGEST_PREFIX);
-}
-
-function countTrailingZeros(word: number): number {
-  return 31 - Math.clz32(word & -word);
 }
 
 /** The code of one sample. It is measured first, so that the caller can find room for it. */
@@ -98,7 +95,7 @@ export class SampleCode {
   #chooseWindow(): void {
     const last = this.window;
     const leading = Math.min(Math.clz32(this.#xorHigh), MAX_LEADING);
-    const trailing = this.#xorLow === 0 ? 32 + countTrailingZeros(this.#xorHigh) : countTrailingZeros(this.#xorLow);
+    const trailing = this.#xorLow === 0 ? 32 + lowestBit(this.#xorHigh) : lowestBit(this.#xorLow);
     const tightest = (leading << 8) | trailing;
     const newWindowBits = LEADING_BITS + WIDTH_BITS + widthOf(tightest);
     const fits = leading >= leadingZerosOf(last) && trailing >= trailingZerosOf(last);
@@ -153,7 +150,7 @@ export function decode(words: Int32Array, base: number, samples: Samples): numbe
       at++;
       bits >>= 1;
     } else {
-      const ones = countTrailingZeros(~bits | (1 << LONGEST_PREFIX));
+      const ones = lowestBit(~bits | (1 << LONGEST_PREFIX));
       const size = changeWidth(ones);
       at += prefixWidth(ones);
       bits = peek(words, base, at);

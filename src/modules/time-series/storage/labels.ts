@@ -10,7 +10,7 @@ const LENGTH_BYTES = 3;
 
 // Labels are stored as one string, in which each name and each value follows its length in three bytes.
 
-export function packText(text: string): string {
+function packText(text: string): string {
   return String.fromCharCode(text.length >> 16, (text.length >> 8) & 0xff, text.length & 0xff) + text;
 }
 

@@ -1,12 +1,21 @@
 import type { HeapBudget } from '../../../engine/memory/heap-budget.ts';
 import { EMPTY_BLOCK } from '../../../protocol/block.ts';
-import { decodeLatin1, encodeUtf8 } from '../../../protocol/bytes.ts';
+import { toByteString } from '../../../protocol/bytes.ts';
 import { parseDouble } from '../../../protocol/double.ts';
+import {
+  BACKSLASH,
+  CLOSE_BRACE,
+  CLOSE_BRACKET,
+  COLON,
+  COMMA,
+  OPEN_BRACE,
+  OPEN_BRACKET,
+  QUOTE,
+  SPACE,
+} from '../../../protocol/json-punctuation.ts';
 import { Slice } from '../../../protocol/slice.ts';
 import { areEqual, type List, type Operand } from './operands.ts';
 
-const [QUOTE, BACKSLASH, COLON, COMMA, SPACE] = [0x22, 0x5c, 0x3a, 0x2c, 0x20];
-const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 const END = -1;
 /** For a small string and its place in a list. */
 const OPERAND_HEAP_BYTES = 40;
@@ -20,7 +29,7 @@ const INNER_LIST: List = { has: () => false };
 /** Undoes JSON's escapes, in a string that has a character for each byte of its UTF-8. */
 export function unescaped(text: string): string {
   return text.replace(/((?:\\u[\da-fA-F]{4}){1,64}(?<!\\u[dD][89abAB]..))|\\(.)/gs, (_, units?: string, letter = '') =>
-    units ? decodeLatin1(encodeUtf8(JSON.parse(`"${units}"`))) : (CONTROL_CHARACTERS[letter] ?? letter),
+    units ? toByteString(JSON.parse(`"${units}"`)) : (CONTROL_CHARACTERS[letter] ?? letter),
   );
 }
 
@@ -48,7 +57,7 @@ export class AttributeReader {
     this.#at = text.start;
     this.#end = text.end;
     for (let i = 0; i < names.length; i++) values[i] = undefined;
-    for (let missing = names.length, opener = OPEN_OBJECT; missing > 0; opener = COMMA) {
+    for (let missing = names.length, opener = OPEN_BRACE; missing > 0; opener = COMMA) {
       if (!this.#takes(opener) || this.#peek() !== QUOTE || !this.#passString()) return false;
       let index = names.length - 1;
       while (index >= 0 && !names[index].equals(this.#token)) index--;
@@ -57,7 +66,7 @@ export class AttributeReader {
         this.#passValue();
         continue;
       }
-      values[index] = this.#peek() === OPEN_LIST ? this.#list() : this.#item();
+      values[index] = this.#peek() === OPEN_BRACKET ? this.#list() : this.#item();
       if (values[index] === undefined) return false;
       missing--;
     }
@@ -67,7 +76,7 @@ export class AttributeReader {
   #list(): List | undefined {
     const items: Operand[] = [];
     this.#at++;
-    while (!this.#takes(CLOSE_LIST)) {
+    while (!this.#takes(CLOSE_BRACKET)) {
       const item = items.length === 0 || this.#takes(COMMA) ? this.#item() : undefined;
       if (item === undefined) return undefined;
       this.#heap.borrow(OPERAND_HEAP_BYTES);
@@ -79,8 +88,8 @@ export class AttributeReader {
   #item(): Operand | undefined {
     const first = this.#peek();
     const token = this.#token;
-    if (!this.#passValue() || first === OPEN_OBJECT) return undefined;
-    if (first === OPEN_LIST) return INNER_LIST;
+    if (!this.#passValue() || first === OPEN_BRACE) return undefined;
+    if (first === OPEN_BRACKET) return INNER_LIST;
     if (first === QUOTE) return this.#string();
     return parseDouble(token) ?? (token.is('true') ? 1 : token.is('false') ? 0 : token.is('null') ? null : undefined);
   }
@@ -97,12 +106,12 @@ export class AttributeReader {
   #passValue(): boolean {
     const first = this.#peek();
     if (first === QUOTE) return this.#passString();
-    if (first === OPEN_LIST || first === OPEN_OBJECT) return this.#passContainer();
+    if (first === OPEN_BRACKET || first === OPEN_BRACE) return this.#passContainer();
     const { bytes } = this.#block;
     const start = this.#at;
     for (; this.#at < this.#end; this.#at++) {
       const byte = bytes[this.#at];
-      if (byte <= SPACE || byte === COMMA || byte === CLOSE_LIST || byte === CLOSE_OBJECT) break;
+      if (byte <= SPACE || byte === COMMA || byte === CLOSE_BRACKET || byte === CLOSE_BRACE) break;
     }
     return this.#token.point(this.#block, start, this.#at).length > 0;
   }
@@ -112,8 +121,8 @@ export class AttributeReader {
     do {
       const byte = this.#peek();
       if (byte === END) return false;
-      if (byte === OPEN_LIST || byte === OPEN_OBJECT) depth++;
-      else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
+      if (byte === OPEN_BRACKET || byte === OPEN_BRACE) depth++;
+      else if (byte === CLOSE_BRACKET || byte === CLOSE_BRACE) depth--;
       if (byte === QUOTE) this.#passString();
       else this.#at++;
     } while (depth > 0);

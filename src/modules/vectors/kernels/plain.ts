@@ -1,11 +1,6 @@
+import { countOnes } from '../../../structures/bits.ts';
 import { COMPONENTS, type Component } from '../components.ts';
 import type { Kernel, KernelName, Kernels } from './kernel.ts';
-
-function bitCount(byte: number): number {
-  let count = 0;
-  for (let bits = byte; bits !== 0; bits &= bits - 1) count++;
-  return count;
-}
 
 /** The same kernels as loops, for where WebAssembly is forbidden. */
 export function plainKernels(memoryBytes: number): Kernels {
@@ -21,7 +16,7 @@ export function plainKernels(memoryBytes: number): Kernels {
         view.setFloat64(8 * i, sum, true);
       }
     };
-  const byName: Record<string, Kernel> = { 'differences BIT': kernel(COMPONENTS.UINT8, (x, y) => bitCount(x ^ y)) };
+  const byName: Record<string, Kernel> = { 'differences BIT': kernel(COMPONENTS.UINT8, (x, y) => countOnes(x ^ y)) };
   for (const [type, component] of Object.entries(COMPONENTS)) {
     byName[`products ${type}`] = kernel(component, (x, y) => x * y);
     byName[`squares ${type}`] = kernel(component, (x, y) => (x - y) ** 2);

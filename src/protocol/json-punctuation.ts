@@ -1,3 +1,8 @@
+// The bytes that give JSON text its structure.
+
+export const QUOTE = 0x22;
+export const BACKSLASH = 0x5c;
+export const SPACE = 0x20;
 export const COMMA = 0x2c;
 export const COLON = 0x3a;
 export const OPEN_BRACKET = 0x5b;

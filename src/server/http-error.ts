@@ -1,5 +1,5 @@
-/** Ends a request with this HTTP status and `{"error": message}`. */
-export class RestError extends Error {
+/** Ends a request with this HTTP status, and tells its sender the message. */
+export class HttpError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
