@@ -37,7 +37,7 @@ describeWithChromium('the playground in Chromium', (newProfile) => {
     const files = Object.entries(await site).map(([name, contents]) => [`any/folder/${name}`, contents]);
     const origin = await serveFiles(Object.fromEntries(files));
     const page = await openPage(await newProfile(), `${origin}/any/folder/index.html`, hash);
-    // Without a GPU, animations would take most of these tests' CPU.
+    // There is no GPU to draw the animations.
     await page.emulateMedia({ reducedMotion: 'reduce' });
     return page;
   }
