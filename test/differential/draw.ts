@@ -22,7 +22,7 @@ export const INT64_MIN = '-9223372036854775808';
 const FAR_FUTURE = 4_102_444_800;
 /** At the edges of the packed encodings, and look-alikes that must stay strings. */
 const INTEGER_EDGES = [127, 128, -4096, 4096, 32767, -32769, 8388608, 2147483648, INT64_MAX, INT64_MIN];
-const ODD_TEXTS = ['', ' 1', '01', '-0', '+1', '1.0', '9223372036854775808', 'z\0b', '\xff\xfe', 'a\r\nb'];
+const ODD_TEXTS = ['01', '-0', '+1', '1.0', '9223372036854775808', 'z\0b', '\xff\xfe', 'a\r\nb'];
 
 export function crowdKey(index: number): string {
   return `crowd:${index}`;
@@ -110,7 +110,8 @@ export class Draw {
     const roll = this.fraction();
     if (roll < 0.55) return this.pick([...'abcdefghijkl']);
     if (roll < 0.85) return this.int(-2, 9);
-    if (roll < 0.97) return this.pick([...INTEGER_EDGES, ...ODD_TEXTS]);
+    // Redis 8.6's SORT takes no weight that starts with a space, where 7.0 and respite do.
+    if (roll < 0.97) return this.pick([...INTEGER_EDGES, '', this.modern ? '1 ' : ' 1', ...ODD_TEXTS]);
     return 'x'.repeat(this.pick([44, 45, 64, 65, 200, 4100]));
   }
 

@@ -28,8 +28,11 @@ async function randomKeyExists(client: Client, words: Words): Promise<Shape> {
 /** 7.0 has no listpack for lists or sets, and does not choose an encoding by the number of arguments. */
 const stringsAndStreams: View = (shape) => (/^(int|embstr|raw|stream)$/.test(shape.text) ? shape : typeOnly(shape));
 
-/** In 8.6, whether a string is embedded depends on its key's length too. */
-const embeddedAsRaw: View = (shape) => ({ ...shape, text: shape.text.replace('embstr', 'raw') });
+/** In 8.6, a key's length decides whether its string is embedded, and HGETEX PERSIST makes room for TTLs. */
+const mainEncoding: View = (shape) => ({
+  ...shape,
+  text: shape.text.replace('embstr', 'raw').replace('listpackex', 'listpack'),
+});
 
 export const keys: Family = {
   del: (d) => d.keys(),
@@ -63,7 +66,7 @@ export const keys: Family = {
     weight: 5,
     args: oneKey,
     legacyView: stringsAndStreams,
-    modernView: embeddedAsRaw,
+    modernView: mainEncoding,
     reloadedView: typeOnly,
   },
   // Redis shares one object, and so one idle time, among all keys with the same small integer.
