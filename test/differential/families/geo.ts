@@ -52,9 +52,11 @@ const search: Generate = (d) => [
 ];
 
 /** The last digits of coordinates and stored distances depend on the C library, and on whether the compiler fuses operations. */
-const lastDigitsAside: View = leaves((shape) =>
-  /^0$|\.\d{9}/.test(shape.text) ? { ...shape, tolerance: 1e-6 } : shape,
-);
+const lastDigitsAside: View = leaves((shape) => {
+  // A printed distance may round either way in its fourth decimal.
+  if (/\.\d{4}$/.test(shape.text)) return { ...shape, tolerance: 1.5e-4 };
+  return /^0$|\.\d{9}/.test(shape.text) ? { ...shape, tolerance: 1e-6 } : shape;
+});
 
 function matches(reply: Shape, words: Words): Shape {
   if (hasWord(words, 'ANY')) return note(`${reply.items.length} found`, reply.type);
@@ -86,7 +88,7 @@ export const geo: Family = {
     weight: 3,
     args: (d) => [key(d), d.maybe(d.some(2, () => d.oneOf('NX', 'XX', 'CH'))), d.some(4, () => [point(d), place(d)])],
   },
-  geodist: (d) => [key(d), place(d), place(d), d.maybe(d.pick(UNITS)[0])],
+  geodist: { args: (d) => [key(d), place(d), place(d), d.maybe(d.pick(UNITS)[0])], view: lastDigitsAside },
   geohash: places,
   geopos: { args: places, view: lastDigitsAside },
   geosearch: { ...reading(search), weight: 3 },
