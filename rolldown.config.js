@@ -3,6 +3,7 @@ import { browserBuild } from './build/browser-build.js';
 import { builtinModules } from './build/builtin-modules.js';
 import { bundleImport } from './build/bundle-import.js';
 import { libraryEntries } from './build/library-entries.js';
+import { licences } from './build/licences.js';
 import { plainFields } from './build/plain-fields.js';
 import { presetBuilds } from './build/preset-entries.js';
 import { AS_ES_MODULE, PROGRAM_OUTPUT } from './build/program-output.js';
@@ -17,6 +18,7 @@ const library = (name, ...plugins) => ({
     ...plugins,
     builtinModules(),
     shortLines(),
+    licences(),
     libraryEntries(name),
   ],
   output: { ...PROGRAM_OUTPUT, dir: 'dist', entryFileNames: `${name}.cjs` },
@@ -26,7 +28,7 @@ export default defineConfig([
   {
     input: 'src/cli/main.ts',
     platform: 'node',
-    plugins: [bundleImport(), plainFields(), splitProgram('cli'), builtinModules(), shortLines()],
+    plugins: [bundleImport(), plainFields(), splitProgram('cli'), builtinModules(), shortLines(), licences()],
     output: { ...PROGRAM_OUTPUT, ...AS_ES_MODULE, dir: 'dist', entryFileNames: 'cli.js' },
   },
   library('server', splitProgram('server')),

@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { build } from 'rolldown';
 import { builtinModules } from './builtin-modules.js';
+import { licences } from './licences.js';
 import { buildPage } from './page-build.js';
 import { plainFields } from './plain-fields.js';
 import { IN_A_FUNCTION, PROGRAM_OUTPUT } from './program-output.js';
@@ -15,7 +16,7 @@ async function scriptOf(input) {
   const { output } = await build({
     input,
     platform: 'node',
-    plugins: [bundleImport(), plainFields(), builtinModules()],
+    plugins: [bundleImport(), plainFields(), builtinModules(), licences()],
     write: false,
     output: { ...PROGRAM_OUTPUT, ...IN_A_FUNCTION },
   });

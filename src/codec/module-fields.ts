@@ -81,6 +81,14 @@ export class ModuleInput {
     return input.unsigned();
   }
 
+  /** Whether the end tag comes next. It stays unread. */
+  isAtEnd(): boolean {
+    const { at } = this.#input;
+    const tag = this.#input.length();
+    this.#input.at = at;
+    return tag === Tag.end;
+  }
+
   end(): void {
     this.#after(Tag.end);
   }

@@ -26,7 +26,8 @@ export function* loadAuxiliaryRecord(
 ): Steps<(() => void) | undefined> {
   const input = new ModuleInput(rdb, id);
   yield () => void input.unsigned();
-  if (record) {
+  // Some versions of a module write a record without any field when they have nothing to save.
+  if (record && !(yield* step(() => input.isAtEnd()))) {
     const apply = yield* record.load(input);
     yield () => input.end();
     return apply;

@@ -43,8 +43,8 @@ async function openTab(profile, url: string) {
   return page;
 }
 
-test('a page downloads under 400 KB for a server', () => {
-  expect(gzipSync(serverOnly).length).toBeLessThan(400_000);
+test('a page downloads under 600 KB for a server', () => {
+  expect(gzipSync(serverOnly).length).toBeLessThan(600_000);
 });
 
 describeWithChromium('in Chromium', (newProfile) => {

@@ -24,7 +24,8 @@ import { ServerProcess } from '../support/server-process.ts';
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const SOURCES =
   /^(build|docs|examples|src|\.gitignore|LICENSE|.*\.md|package.*\.json|rolldown\.config\.js|tsconfig.*\.json)$/;
-const BUILD_TOOLS = ['@noble/hashes', 'pathe', '@types/node', 'rolldown', 'typescript'];
+const BUNDLED = ['@noble/hashes', '@orama/stemmers', 'double-metaphone', 'pathe', 'porter2', 'preact', 'uplot'];
+const BUILD_TOOLS = [...BUNDLED, '@types/node', 'rolldown', 'typescript'];
 const TEST_TOOLS = ['jest', 'jest-environment-jsdom', 'jsdom', 'vitest', 'bullmq', 'redis', '@upstash', '@vercel'];
 const TIMEOUT_MS = 400_000;
 

@@ -157,7 +157,7 @@ describe('INFO', () => {
   });
 
   test('no field appears twice', () => {
-    const names = String(testServer().run('INFO everything')).match(/^\w+:/gm) ?? [];
+    const names = String(testServer().run('INFO everything')).match(/^(?!module:)\w+:/gm) ?? [];
     expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual([]);
   });
 

@@ -54,10 +54,16 @@ export function valueIn(directives: ServerOptions['config'] = {}, name: string):
   return Object.entries(directives).findLast(([given]) => given.toLowerCase() === name)?.[1];
 }
 
-export function configure(config: Config, { port, dir, config: directives }: ServerOptions): void {
+export function configure(config: Config, { port, dir, seed, config: directives }: ServerOptions): void {
   const loader = new ConfigLoader(config);
   if (dir !== undefined) hostFiles.makeDirectory(dir);
-  for (const group of [{ port: 0, bind: '127.0.0.1', dir }, directives, { port }]) {
+  // Eviction that stops when its time is up would depend on the machine's load.
+  const tenacity = seed === undefined ? undefined : 100;
+  for (const group of [
+    { port: 0, bind: '127.0.0.1', dir, 'maxmemory-eviction-tenacity': tenacity },
+    directives,
+    { port },
+  ]) {
     for (const words of directivesOf(config, group)) {
       try {
         loader.load(words);

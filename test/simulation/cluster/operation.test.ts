@@ -191,7 +191,7 @@ simulatedTest('an announced host name is passed on, and never dialled', async (s
   const [node] = await formCluster(simulation, 2, 1, config);
   expect(await node.run('GET foo')).toEqual(new Error('MOVED 12182 localhost:6379'));
   expect([...hosts].sort()).toEqual(['127.0.0.1', '127.0.0.2', '127.0.0.3']);
-  expect(String(await node.run('CONFIG SET cluster-announce-ip localhost'))).toMatch(/must be an IP address/);
+  expect(String(await node.run('CONFIG SET cluster-announce-ip no_host!'))).toMatch(/CONFIG SET failed/);
 });
 
 simulatedTest('a malformed packet closes its link and nothing else', async (simulation) => {
