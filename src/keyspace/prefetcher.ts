@@ -8,6 +8,7 @@ import type { Hasher } from '../structures/hash-table/hasher.ts';
 import { Cell } from '../values/cell.ts';
 import { isEmbedded, isHeldInEntry } from '../values/string/string-value.ts';
 import type { ValueStore } from '../values/value-store.ts';
+import type { ValueType } from '../values/value-type.ts';
 import type { KeyTable } from './key-table.ts';
 
 const BATCH_KEYS = 64;
@@ -26,16 +27,19 @@ const LONG_ENTRY_WORDS = 24;
 export class Prefetcher {
   readonly #arena: Arena;
   readonly #hasher: Hasher;
+  readonly #types: ValueStore['types'];
   readonly #cell: Cell;
   readonly #hashes = new Int32Array(BATCH_KEYS);
   readonly #pointers = new Int32Array(BATCH_KEYS);
   readonly #spare = new Int32Array(BATCH_KEYS);
+  readonly #roots = new Int32Array(BATCH_KEYS);
   #count = 0;
   #hasManyTables = false;
 
   constructor(store: ValueStore) {
     this.#arena = store.arena;
     this.#hasher = store.hasher;
+    this.#types = store.types;
     this.#cell = new Cell(store);
   }
 
@@ -75,13 +79,24 @@ export class Prefetcher {
     const entryCount = this.#readEntries();
     let valueCount = 0;
     let longCount = 0;
+    // Of the types that prefetch further, a batch follows the first that it meets.
+    let deepType: ValueType | undefined;
+    let rootCount = 0;
     for (let i = 0; i < entryCount; i++) {
       const entry = pointers[i] as Pointer;
-      if (!isHeldInEntry(arena, entry)) pointers[valueCount++] = keyEntry.value(arena, entry);
-      else if (isEmbedded(arena, entry)) longEntries[longCount++] = entry;
+      if (!isHeldInEntry(arena, entry)) {
+        const value = keyEntry.value(arena, entry);
+        pointers[valueCount++] = value;
+        const type = this.#types.byId[keyEntry.type(arena, entry)];
+        if (type.prefetch !== undefined) deepType ??= type;
+        if (type === deepType) this.#roots[rootCount++] = value;
+      } else if (isEmbedded(arena, entry)) {
+        longEntries[longCount++] = entry;
+      }
     }
     arena.touchAll(pointers, valueCount);
     arena.touchAll(longEntries, longCount, LONG_ENTRY_WORDS - 1);
+    deepType?.prefetch?.(arena, this.#roots, rootCount);
   }
 
   fetchMembers(): void {

@@ -63,7 +63,10 @@ export class Args {
   /** The arguments from `start` up to, but not including, `end`. */
   range(start: number, end = this.count): Slice[] {
     if (end - start > UNASKED_ARGS) this.heap?.borrow((end - start) * HEAP_BYTES_PER_ARG);
-    return Array.from({ length: end - start }, (_, offset) => this.at(start + offset));
+    // `Array.from` with a length takes a slow path in V8, which costs as much as a simple command.
+    const slices: Slice[] = [];
+    for (let index = start; index < end; index++) slices.push(this.at(index));
+    return slices;
   }
 
   lengthAt(index: number): number {

@@ -26,6 +26,11 @@ export class Word64 {
     return this.set(view.getInt32(at + 4, true), view.getInt32(at, true));
   }
 
+  write(view: DataView, at: number): void {
+    view.setInt32(at, this.low, true);
+    view.setInt32(at + 4, this.high, true);
+  }
+
   xor(high: number, low: number): this {
     return this.set(this.high ^ high, this.low ^ low);
   }

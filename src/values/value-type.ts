@@ -4,6 +4,7 @@ import type { ModuleInput } from '../codec/module-fields.ts';
 import type { RdbOutput } from '../codec/output.ts';
 import type { Step } from '../codec/steps.ts';
 import type { Slice } from '../protocol/slice.ts';
+import type { Arena } from '../structures/arena/arena.ts';
 import type { Walk } from '../structures/arena/evacuation.ts';
 import type { Freezer } from '../structures/freezing/freezer.ts';
 import type { Cell } from './cell.ts';
@@ -73,6 +74,11 @@ export interface ValueType<V extends Value = Value> {
   readonly rdb: RdbForm<V>;
   /** As commands, for an AOF without a preamble. A type that no commands can build says 'RESTORE'. */
   readonly rewrite: Writer<V, KeyCommands> | 'RESTORE';
+  /**
+   * Pulls more of some values that are about to be used into the processor's cache, for a type whose commands follow
+   * a chain of pointers. It is given what their entries point at, and may overwrite that list.
+   */
+  prefetch?(arena: Arena, roots: Int32Array, count: number): void;
   /** For a value that Redis's COPY refuses. */
   refusesCopy?(value: ReadOnly<V>): boolean;
   /**

@@ -3,7 +3,7 @@ import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../protocol/args.ts';
 import { CommandError } from '../../protocol/command-error.ts';
 import { Slice, toLowerCase } from '../../protocol/slice.ts';
-import { Xxh3 } from '../../structures/xxh3.ts';
+import { Xxh3 } from '../../structures/xxh3/xxh3.ts';
 import { StringType } from '../../values/string/string-value.ts';
 
 // What SET and DELEX can ask of a string before they act: its bytes, or its digest.

@@ -8,7 +8,7 @@ import * as byteString from '../../structures/strings/byte-string.ts';
 import type { Digest } from '../../values/digest.ts';
 import { Value } from '../../values/value.ts';
 import { DUPLICATE_POLICIES, type DuplicatePolicy, type SeriesOptions } from './options.ts';
-import { CHUNK_TREE_WORDS, type ChunkTree } from './storage/chunk-tree.ts';
+import { CHUNK_TREE_WORDS, type ChunkTree, prefetchLastChunks } from './storage/chunk-tree.ts';
 import { postingBytes } from './storage/label-index.ts';
 import { type Label, packLabels, unpackLabels } from './storage/labels.ts';
 import { NEXT_RULE, Rule, type RuleShape } from './storage/rule.ts';
@@ -36,6 +36,11 @@ const ROOT_BYTES = 4 * (ENTRY + 1);
 export function nameAt(arena: Arena, root: Pointer): Slice | undefined {
   const entry = arena.getPointer(root, ENTRY);
   return entry === NULL ? undefined : keyEntry.key(arena, entry, new Slice());
+}
+
+export function prefetchSeries(arena: Arena, roots: Int32Array, count: number): void {
+  arena.touchAll(roots, count, RULES);
+  prefetchLastChunks(arena, roots, count);
 }
 
 /** A time series: its samples, options, labels, and its ends of compaction rules. */

@@ -2,13 +2,14 @@ import { Slice } from '../../protocol/slice.ts';
 import { moduleForm } from '../../values/module-form.ts';
 import type { Plain, ValueType } from '../../values/value-type.ts';
 import { loadSeries, saveSeries } from './rdb/series-fields.ts';
-import { Series } from './series.ts';
+import { prefetchSeries, Series } from './series.ts';
 
 export const SeriesType: ValueType<Series> = {
   id: 15,
   name: 'TSDB-TYPE',
   eventClass: 'd',
   open: (cell) => new Series(cell),
+  prefetch: prefetchSeries,
   rdb: moduleForm<Series>({
     name: 'TSDB-TYPE',
     version: 9,

@@ -1,9 +1,11 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Slice } from '../../protocol/slice.ts';
+import { Random } from '../../structures/random.ts';
 import { readField, writeField } from './bit-field.ts';
 import { countBits, findBit } from './bits.ts';
-import { combineInto } from './combine.ts';
+import { Combiner } from './combine.ts';
+import { PIECE_BYTES, plainBitKernels, simdBitKernels } from './kernels.ts';
 
 const SEEDED = { seed: 7, numRuns: 300 };
 
@@ -55,18 +57,34 @@ test('a field reads back what was written, and no other bit changes', () => {
   );
 });
 
-test.each([
-  ['and', (a, b) => a & b],
-  ['or', (a, b) => a | b],
-  ['xor', (a, b) => a ^ b],
-] as const)('%s pads the shorter string with zeros', (operator, combine) => {
-  fc.assert(
-    fc.property(strings, strings, (a, b) => {
-      const [short, long] = [a, b].sort((x, y) => x.length - y.length);
-      const target = sliceOf(long);
-      combineInto(target, sliceOf(short), operator);
-      expect([...target.block.bytes]).toEqual([0xaa, ...long.map((byte, i) => combine(byte, short[i] ?? 0)), 0x55]);
-    }),
-    { ...SEEDED, numRuns: 50 },
-  );
+describe.each([
+  ['SIMD', simdBitKernels],
+  ['plain', plainBitKernels],
+])('the %s kernels', (_name, open) => {
+  test.each([
+    ['and', 3, (a, b, c) => a & b & c],
+    ['or', 3, (a, b, c) => a | b | c],
+    ['xor', 3, (a, b, c) => a ^ b ^ c],
+    ['andNot', 3, (a, b, c) => a & ~b & ~c],
+    ['one', 3, (a, b, c) => (a ^ b ^ c) & ~(a & b & c)],
+    ['not', 1, (a) => ~a & 0xff],
+  ] as const)('pad the shorter sources of %s with zeros', (operator, count, combine) => {
+    const kernels = open();
+    expect(kernels).toBeDefined();
+    const combiner = new Combiner(kernels);
+    const random = new Random(1, 2, 3);
+    const lengths = [0, 1, 63, 64, 203, PIECE_BYTES, PIECE_BYTES + 1, 2 * PIECE_BYTES + 70];
+    for (let round = 0; round < 30; round++) {
+      const sources = Array.from({ length: count }, () =>
+        Array.from({ length: lengths[random.below(lengths.length)] }, () => random.below(256)),
+      );
+      const length = Math.max(...sources.map((bytes) => bytes.length));
+      const expected = Array.from({ length }, (_, i) =>
+        combine(sources[0][i] ?? 0, sources[1]?.[i] ?? 0, sources[2]?.[i] ?? 0),
+      );
+      const result = sliceOf(Array(length).fill(7));
+      combiner.combine(result, sources.map(sliceOf), operator);
+      expect(Buffer.compare(result.block.bytes, sliceOf(expected).block.bytes)).toBe(0);
+    }
+  });
 });

@@ -1,72 +1,59 @@
+import { bytesAt } from '#runtime/bytes';
+import { Block } from '../../protocol/block.ts';
 import type { Slice } from '../../protocol/slice.ts';
+import {
+  type BitKernels,
+  type BitOperator,
+  PIECE_BYTES,
+  plainBitKernels,
+  REPEATED,
+  RESULT,
+  ROUND_BYTES,
+  SOURCE,
+  simdBitKernels,
+} from './kernels.ts';
 
-export type BitOperator = 'and' | 'or' | 'xor';
+/** Combines bitmaps a piece at a time. A source that is shorter than the result counts as padded with zeros. */
+export class Combiner {
+  readonly #memory: Block;
+  readonly #kernels: BitKernels;
 
-const WORD_BYTES = 8;
-/** Below this, making two views costs more than they save. */
-const MIN_WORDWISE_BYTES = 64;
-
-/** Combines a source, which counts as padded with zeros, into a target that is no shorter. */
-export function combineInto(target: Slice, source: Slice, operator: BitOperator): void {
-  const { length } = source;
-  const head = bytesToAlignment(target);
-  // Long strings all have the same alignment in the arena, so they always take the second way.
-  if (length < MIN_WORDWISE_BYTES || bytesToAlignment(source) !== head) {
-    combineBytes(target, source, 0, length, operator);
-  } else {
-    const count = Math.floor((length - head) / WORD_BYTES);
-    combineBytes(target, source, 0, head, operator);
-    combineWords(wordsOf(target, head, count), wordsOf(source, head, count), count, operator);
-    combineBytes(target, source, head + count * WORD_BYTES, length, operator);
+  constructor({ memory, byName } = simdBitKernels() ?? plainBitKernels()) {
+    this.#memory = new Block(bytesAt(memory, 0));
+    this.#kernels = byName;
   }
-  if (operator === 'and') target.block.bytes.fill(0, target.start + length, target.end);
-}
 
-/** Adds a source's bits to those that are `seen`, and to the `repeated` ones if they were seen before. */
-export function tallyInto(seen: Slice, repeated: Slice, source: Slice): void {
-  const { length } = source;
-  const head = bytesToAlignment(source);
-  if (length < MIN_WORDWISE_BYTES || bytesToAlignment(seen) !== head || bytesToAlignment(repeated) !== head)
-    return tallyBytes(seen, repeated, source, 0, length);
-  const count = Math.floor((length - head) / WORD_BYTES);
-  tallyBytes(seen, repeated, source, 0, head);
-  tallyWords(wordsOf(seen, head, count), wordsOf(repeated, head, count), wordsOf(source, head, count), count);
-  tallyBytes(seen, repeated, source, head + count * WORD_BYTES, length);
-}
-
-function tallyWords(seen: BigInt64Array, repeated: BigInt64Array, source: BigInt64Array, count: number): void {
-  for (let i = 0; i < count; i++) {
-    repeated[i] |= seen[i] & source[i];
-    seen[i] |= source[i];
+  /** Starts from the first source, and takes in each further one with `operator`, or the last with `lastOperator`. */
+  combine(result: Slice, sources: readonly Slice[], operator: BitOperator, lastOperator = operator): void {
+    const memory = this.#memory;
+    for (let at = 0; at < result.length; at += PIECE_BYTES) {
+      const length = Math.min(PIECE_BYTES, result.length - at);
+      this.#clear(RESULT + this.#load(sources[0], at, RESULT), RESULT + length);
+      if (operator === 'not') this.#kernels.not(length);
+      if (operator === 'one') this.#clear(REPEATED, REPEATED + length);
+      for (let i = 1; i < sources.length; i++)
+        this.#takeIn(sources[i], at, length, i === sources.length - 1 ? lastOperator : operator);
+      memory.copy(RESULT, RESULT + length, result.block, result.start + at);
+    }
   }
-}
 
-function tallyBytes(seen: Slice, repeated: Slice, source: Slice, from: number, to: number): void {
-  for (let i = from; i < to; i++) {
-    repeated.block.bytes[repeated.start + i] |= seen.byteAt(i) & source.byteAt(i);
-    seen.block.bytes[seen.start + i] |= source.byteAt(i);
+  #takeIn(source: Slice, at: number, length: number, operator: BitOperator): void {
+    const loaded = this.#load(source, at, SOURCE);
+    this.#clear(SOURCE + loaded, SOURCE + Math.ceil(loaded / ROUND_BYTES) * ROUND_BYTES);
+    this.#kernels[operator](loaded);
+    // To every other operator, the zeros after a source's end make no difference.
+    if (operator === 'and') this.#clear(RESULT + loaded, RESULT + length);
   }
-}
 
-/** V8 compiles these loops to plain 64-bit operations, without making a bigint. */
-function combineWords(target: BigInt64Array, source: BigInt64Array, count: number, operator: BitOperator): void {
-  if (operator === 'and') for (let i = 0; i < count; i++) target[i] &= source[i];
-  else if (operator === 'or') for (let i = 0; i < count; i++) target[i] |= source[i];
-  else for (let i = 0; i < count; i++) target[i] ^= source[i];
-}
-
-function combineBytes({ block, start }: Slice, source: Slice, from: number, to: number, operator: BitOperator): void {
-  for (let i = from; i < to; i++) {
-    if (operator === 'and') block.bytes[start + i] &= source.byteAt(i);
-    else if (operator === 'or') block.bytes[start + i] |= source.byteAt(i);
-    else block.bytes[start + i] ^= source.byteAt(i);
+  /** Copies what a source has of the piece that starts at `at`, and returns how much that is. */
+  #load({ block, start, length }: Slice, at: number, offset: number): number {
+    if (at >= length) return 0;
+    const loaded = Math.min(PIECE_BYTES, length - at);
+    block.copy(start + at, start + at + loaded, this.#memory, offset);
+    return loaded;
   }
-}
 
-function bytesToAlignment({ block, start }: Slice): number {
-  return -(block.bytes.byteOffset + start) & (WORD_BYTES - 1);
-}
-
-function wordsOf({ block: { bytes }, start }: Slice, skippedBytes: number, count: number): BigInt64Array {
-  return new BigInt64Array(bytes.buffer, bytes.byteOffset + start + skippedBytes, count);
+  #clear(start: number, end: number): void {
+    if (start < end) this.#memory.bytes.fill(0, start, end);
+  }
 }

@@ -3,7 +3,7 @@ import { Slice } from '../../../protocol/slice.ts';
 import type { Arena } from '../../../structures/arena/arena.ts';
 import type { Walk } from '../../../structures/arena/evacuation.ts';
 import { NULL } from '../../../structures/arena/pointer.ts';
-import { Xxh3 } from '../../../structures/xxh3.ts';
+import { Xxh3 } from '../../../structures/xxh3/xxh3.ts';
 import { VectorIndex } from '../../vectors/vector-index.ts';
 import type { VectorOptions } from '../schema/definition.ts';
 import type { Numbering } from './numbering.ts';

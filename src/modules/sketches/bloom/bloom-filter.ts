@@ -33,6 +33,8 @@ export class BloomFilter extends Sketch {
   declare readonly reads: 'has' | 'layout' | 'isPrivate' | 'partCount' | 'bytesOf' | 'freeze';
   readonly #first = new Word64();
   readonly #second = new Word64();
+  /** The layers that may still hold the item that `has` looks for. */
+  readonly #candidates: Pointer[] = [];
 
   constructor(cell: Cell) {
     super(cell, FIELD_COUNT, LAYER_FIELD_COUNT);
@@ -88,7 +90,22 @@ export class BloomFilter extends Sketch {
   has(item: Slice): boolean {
     const hashing = this.#hashing;
     hashing.hash(item, this.#first, this.#second);
-    for (let index = this.partCount - 1; index >= 0; index--) if (this.#isIn(this.partAt(index), hashing)) return true;
+    const candidates = this.#candidates;
+    let count = this.partCount;
+    for (let index = 0; index < count; index++) candidates[index] = this.partAt(index);
+    // Each probe rules out about half of the layers, and no processor can predict which. Taking one probe through all
+    // layers at a time needs no branch on a bit, so the divisions and cache misses overlap.
+    for (let probe = 0; count > 0; probe++) {
+      let kept = 0;
+      for (let i = 0; i < count; i++) {
+        const layer = candidates[i];
+        if (probe >= this.partField(layer, PROBE_COUNT)) return true;
+        const bit = hashing.bitFor(this.#first, this.#second, probe, this.partField(layer, BIT_COUNT));
+        candidates[kept] = layer;
+        kept += (this.arena.block(layer).bytes[this.startOf(layer) + ((bit / 8) | 0)] >> (bit & 7)) & 1;
+      }
+      count = kept;
+    }
     return false;
   }
 
@@ -108,19 +125,7 @@ export class BloomFilter extends Sketch {
     return options & Option.private ? PRIVATE_HASHING : NARROW_HASHING;
   }
 
-  // These two are about the item that was hashed last.
-
-  #isIn(layer: Pointer, hashing: Hashing): boolean {
-    const { bytes } = this.arena.block(layer);
-    const start = this.startOf(layer);
-    const bitCount = this.partField(layer, BIT_COUNT);
-    for (let probe = (this.partField(layer, PROBE_COUNT) | 0) - 1; probe >= 0; probe--) {
-      const bit = hashing.bitFor(this.#first, this.#second, probe, bitCount);
-      if ((bytes[start + ((bit / 8) | 0)] & (1 << (bit & 7))) === 0) return false;
-    }
-    return true;
-  }
-
+  /** Sets the bits of the item that was hashed last. */
   #putIn(layer: Pointer, hashing: Hashing): void {
     const { bytes } = this.arena.block(layer);
     const start = this.startOf(layer);

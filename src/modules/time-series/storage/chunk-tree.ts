@@ -5,7 +5,7 @@ import type { Arena } from '../../../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../../../structures/arena/pointer.ts';
 import type { Freezer } from '../../../structures/freezing/freezer.ts';
 import { BACKWARD, type Direction, FORWARD, RadixTree, TREE_BYTES } from '../../../structures/radix-tree/radix-tree.ts';
-import { CHUNK_FIELD_BYTES, type ChunkImage, ChunkLayout, MAX_CHUNK_SAMPLES } from './chunk.ts';
+import { CHUNK_FIELD_BYTES, type ChunkImage, ChunkLayout, MAX_CHUNK_SAMPLES, prefetchChunks } from './chunk.ts';
 import { Samples } from './samples.ts';
 import { plus } from './timestamps.ts';
 
@@ -18,6 +18,16 @@ const CLOSED_BYTES = SAMPLES + 2;
 const LAST = SAMPLES + 4;
 const CHUNK_SIZE = SAMPLES + 5;
 export const CHUNK_TREE_WORDS = SAMPLES + 6;
+
+/** Overwrites the roots. */
+export function prefetchLastChunks(arena: Arena, roots: Int32Array, count: number): void {
+  let chunkCount = 0;
+  for (let i = 0; i < count; i++) {
+    const last = arena.getPointer(roots[i] as Pointer, LAST);
+    if (last !== NULL) roots[chunkCount++] = last;
+  }
+  prefetchChunks(arena, roots, chunkCount);
+}
 
 /** Works on the samples of any series of one encoding. It knows nothing of retention. */
 export class ChunkTree {

@@ -204,6 +204,19 @@ export class ChunkLayout {
   }
 }
 
+/** Pulls what an append needs into the processor's cache: the fields of each chunk, and then the end of its data. */
+export function prefetchChunks(arena: Arena, chunks: Int32Array, count: number): void {
+  arena.touchAll(chunks, count);
+  arena.touchAll(chunks, count, CHUNK_FIELD_BYTES / 4 - 1);
+  let checksum = 0;
+  for (let i = 0; i < count; i++) {
+    const chunk = chunks[i] as Pointer;
+    const data = arena.getPointer(chunk, DATA);
+    if (data !== NULL) checksum ^= arena.getInt(data, Math.max(0, arena.getInt(chunk, BITS) - 1) >> 5);
+  }
+  arena.touched = checksum;
+}
+
 export function bytesFor(bitCount: number): number {
   return ((bitCount + 63) >> 6) << 3;
 }

@@ -1,15 +1,20 @@
-import type { Binary, F64, Load, Statement, V128 } from './assembler.ts';
-import { assemble, f32x4, f64, f64x2, i8x16, i16x8, i32, i32x4, v128, variable, whileTrue } from './assembler.ts';
+import type { Binary, F64, Load, Statement, V128 } from '../../../structures/simd/assembler.ts';
+import {
+  assemble,
+  f32x4,
+  f64,
+  f64x2,
+  i8x16,
+  i16x8,
+  i32,
+  i32x4,
+  v128,
+  variable,
+  whileTrue,
+} from '../../../structures/simd/assembler.ts';
+import { instantiate } from '../../../structures/simd/instance.ts';
 import { type KernelName, type Kernels, STEP_BYTES } from './kernel.ts';
 
-// The project compiles without the DOM's declarations, which is where TypeScript keeps these.
-declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
-  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer };
-  Instance: new (module: object, imports: object) => { exports: Kernels['byName'] };
-};
-
-const WASM_PAGE_BYTES = 65_536;
 /** Additions within one round do not wait for each other. */
 const STEPS_PER_ROUND = 4;
 /** The float 2^112, which makes up for the difference between the exponent biases of 16 and 32 bits. */
@@ -80,7 +85,7 @@ const signedByteProducts: Binary = (x, y) =>
 
 const differingBits: Binary = (x, y) => i32x4.addPairsSigned(i16x8.addPairsUnsigned(i8x16.popcnt(v128.xor(x, y))));
 
-function compile(): object {
+function build(): Uint8Array {
   const floatSquares = squared(f32x4.sub, f32x4.mul);
   const integerSquares = squared(i16x8.sub, i32x4.dot);
   const functions: Record<KernelName, Statement> = {
@@ -99,19 +104,9 @@ function compile(): object {
     'differences BIT': whole(i32x4, differingBits),
   };
   const signature = { parameterCount: 4, locals: ['i32', 'i32', 'i32', 'i32', 'v128', 'v128'] } as const;
-  return new WebAssembly.Module(assemble(functions, signature));
+  return assemble(functions, signature);
 }
 
-let compiled: object | undefined;
-
-/** Kernels with a new memory, unless WebAssembly or its SIMD is missing or forbidden, or no memory can be reserved. */
 export function simdKernels(memoryBytes: number): Kernels | undefined {
-  const pages = Math.ceil(memoryBytes / WASM_PAGE_BYTES);
-  try {
-    compiled ??= compile();
-    const memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
-    return { memory: memory.buffer, byName: new WebAssembly.Instance(compiled, { host: { memory } }).exports };
-  } catch {
-    return undefined;
-  }
+  return instantiate(build, memoryBytes);
 }

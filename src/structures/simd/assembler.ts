@@ -1,4 +1,4 @@
-// Just enough of WebAssembly's binary format to write the distance kernels as nested calls, in the manner of its
+// Just enough of WebAssembly's binary format to write SIMD kernels as nested calls, in the manner of its
 // text format. The compiler checks the operands' types, and the source needs no build step.
 
 /** Instructions that leave one value of a type on the stack, or none. */
@@ -34,6 +34,7 @@ export const i32 = {
   load: (address: I32): I32 => [...address, 0x28, BYTE_ALIGNED, 0],
   add: (a: I32, b: I32): I32 => [...a, ...b, 0x6a],
   sub: (a: I32, b: I32): I32 => [...a, ...b, 0x6b],
+  below: (a: I32, b: I32): I32 => [...a, ...b, 0x49],
   atMost: (a: I32, b: I32): I32 => [...a, ...b, 0x4d],
 };
 
@@ -64,7 +65,17 @@ export const v128 = {
   load8x8Unsigned: load(0x02),
   load16x4Signed: load(0x03),
   load16x4Unsigned: load(0x04),
+  store: (address: I32, offset: number, value: V128): Statement => [
+    ...address,
+    ...value,
+    ...simd(0x0b),
+    BYTE_ALIGNED,
+    ...leb(offset),
+  ],
+  not: unary(0x4d),
   and: binary(0x4e),
+  andNot: binary(0x4f),
+  or: binary(0x50),
   xor: binary(0x51),
 };
 
@@ -79,11 +90,26 @@ export const i16x8 = {
 
 export const i32x4 = {
   splat: (value: number): V128 => [...i32.const(value), ...simd(0x11)],
+  /** Picks four of the operands' eight lanes. */
+  shuffle: (a: V128, b: V128, lanes: readonly number[]): V128 => [
+    ...a,
+    ...b,
+    ...simd(0x0d),
+    ...lanes.flatMap((lane) => [0, 1, 2, 3].map((byte) => 4 * lane + byte)),
+  ],
   add: binary(0xae),
   shl: (a: V128, bits: number): V128 => [...a, ...i32.const(bits), ...simd(0xab)],
   addPairsSigned: unary(0x7e),
   dot: binary(0xba),
   laneAsF64: (a: V128, lane: number): F64 => [...a, ...simd(0x1b), lane, 0xb7],
+};
+
+export const i64x2 = {
+  add: binary(0xce),
+  mul: binary(0xd5),
+  shrUnsigned: (a: V128, bits: number): V128 => [...a, ...i32.const(bits), ...simd(0xcd)],
+  mulLowUnsigned: binary(0xde),
+  mulHighUnsigned: binary(0xdf),
 };
 
 export const f32x4 = {

@@ -1,6 +1,18 @@
-import { viewOf } from '../protocol/bytes.ts';
-import type { Slice } from '../protocol/slice.ts';
-import { productHigh, Word64 } from './word64.ts';
+import { bytesAt } from '#runtime/bytes';
+import { Block } from '../../protocol/block.ts';
+import { viewOf } from '../../protocol/bytes.ts';
+import type { Slice } from '../../protocol/slice.ts';
+import { Word64 } from '../word64.ts';
+import {
+  INPUT_OFFSET,
+  PIECE_BYTES,
+  PRIME32_1,
+  plainStripes,
+  SECRET_OFFSET,
+  STRIPE_BYTES,
+  type StripeKernels,
+  simdStripes,
+} from './stripes.ts';
 
 // The constants and steps are those of the xxHash specification.
 
@@ -11,7 +23,6 @@ const SECRET = [
   '170ddd51b7f0da49d316552629d4689e2b16be587d47a1fc8ff8b8d17ad031ce45cb3a8f95160428afd7fbcabb4b407e',
 ].join('');
 
-const PRIME32_1 = new Word64(0, 0x9e3779b1);
 const PRIME32_2 = new Word64(0, 0x85ebca77);
 const PRIME32_3 = new Word64(0, 0xc2b2ae3d);
 const PRIME64_1 = new Word64(0x9e3779b1, 0x85ebca87);
@@ -21,11 +32,34 @@ const PRIME64_4 = new Word64(0x85ebca77, 0xc2b2ae63);
 const PRIME64_5 = new Word64(0x27d4eb2f, 0x165667c5);
 const PRIME_MX1 = new Word64(0x16566791, 0x9e3779f9);
 const PRIME_MX2 = new Word64(0x9fb21c65, 0x1e98df25);
-const FIRST_LANES = [PRIME32_3, PRIME64_1, PRIME64_2, PRIME64_3, PRIME64_4, PRIME32_2, PRIME64_5, PRIME32_1];
+const FIRST_LANES = [
+  PRIME32_3,
+  PRIME64_1,
+  PRIME64_2,
+  PRIME64_3,
+  PRIME64_4,
+  PRIME32_2,
+  PRIME64_5,
+  new Word64(0, PRIME32_1),
+];
 
-const STRIPE_BYTES = 64;
 const BLOCK_STRIPES = 16;
 const BLOCK_BYTES = BLOCK_STRIPES * STRIPE_BYTES;
+
+interface Stripes {
+  readonly memory: Block;
+  readonly kernels: StripeKernels;
+}
+
+/** A WebAssembly memory reserves gigabytes of address space, so all hashers share this one. */
+let stripes: Stripes | undefined;
+
+function openStripes(secret: DataView): Stripes {
+  const { memory, byName } = simdStripes() ?? plainStripes();
+  const block = new Block(bytesAt(memory, 0));
+  for (let i = 0; i < secret.byteLength; i++) block.bytes[SECRET_OFFSET + i] = secret.getUint8(i);
+  return { memory: block, kernels: byName };
+}
 
 /** The 64-bit XXH3 hash with a seed of 0. It has a method for each range of lengths. */
 export class Xxh3 {
@@ -33,17 +67,17 @@ export class Xxh3 {
   readonly #hash = new Word64();
   readonly #left = new Word64();
   readonly #right = new Word64();
-  readonly #lanes = FIRST_LANES.map(() => new Word64());
 
   /** The result is valid until the next call. */
-  hash({ block: { view }, start, end, length }: Slice): Word64 {
+  hash({ block, start, end, length }: Slice): Word64 {
+    const { view } = block;
     if (length <= 3) return this.#upTo3(view, start, length);
     if (length <= 8) return this.#upTo8(view, start, end);
     this.#hash.set(0, length);
     if (length <= 16) this.#upTo16(view, start, end);
     else if (length <= 128) this.#upTo128(view, start, end);
     else if (length <= 240) this.#upTo240(view, start, end);
-    else this.#long(view, start, end);
+    else this.#long(block, start, end);
     return avalanche(this.#hash);
   }
 
@@ -97,52 +131,32 @@ export class Xxh3 {
     this.#mix(view, end - 16, 119);
   }
 
-  #long(view: DataView, start: number, end: number): void {
-    const secret = this.#secret;
-    const lanes = this.#lanes;
-    for (let i = 0; i < lanes.length; i++) lanes[i].set(FIRST_LANES[i].high, FIRST_LANES[i].low);
-    let at = start;
-    for (; at + BLOCK_BYTES < end; at += BLOCK_BYTES) {
-      this.#addStripes(view, at, 0, BLOCK_STRIPES);
-      for (let i = 0; i < lanes.length; i++)
-        lanes[i]
-          .xorShifted(47)
-          .xorBytes(secret, 128 + 8 * i)
-          .multiply(PRIME32_1);
+  #long(input: Block, start: number, end: number): void {
+    stripes ??= openStripes(this.#secret);
+    const { memory, kernels } = stripes;
+    const { view } = memory;
+    for (let i = 0; i < FIRST_LANES.length; i++) FIRST_LANES[i].write(view, 8 * i);
+    // The last stripe is taken apart, even if it is whole.
+    const stripesEnd = end - 1 - ((end - 1 - start) % STRIPE_BYTES);
+    for (let piece = start; piece < stripesEnd; piece += PIECE_BYTES) {
+      const length = Math.min(PIECE_BYTES, stripesEnd - piece);
+      input.copy(piece, piece + length, memory, INPUT_OFFSET);
+      for (let at = 0; at < length; at += BLOCK_BYTES) {
+        const count = Math.min(BLOCK_STRIPES, ((length - at) / STRIPE_BYTES) | 0);
+        kernels.addStripes(INPUT_OFFSET + at, SECRET_OFFSET, count);
+        if (count === BLOCK_STRIPES) kernels.scramble();
+      }
     }
-    this.#addStripes(view, at, 0, ((end - 1 - at) / STRIPE_BYTES) | 0);
-    this.#addStripes(view, end - STRIPE_BYTES, 121, 1);
+    input.copy(end - STRIPE_BYTES, end, memory, INPUT_OFFSET);
+    kernels.addStripes(INPUT_OFFSET, SECRET_OFFSET + 121, 1);
     this.#hash.multiply(PRIME64_1);
-    for (let i = 0; i < lanes.length; i += 2)
-      this.#hash.addFoldedProduct(lanes[i].xorBytes(secret, 11 + 8 * i), lanes[i + 1].xorBytes(secret, 19 + 8 * i));
+    for (let lane = 0; lane < STRIPE_BYTES; lane += 16) this.#mix(view, lane, 11 + lane);
   }
 
   #mix(view: DataView, at: number, secretAt: number): void {
     const left = this.#left.read(view, at).xorBytes(this.#secret, secretAt);
     const right = this.#right.read(view, at + 8).xorBytes(this.#secret, secretAt + 8);
     this.#hash.addFoldedProduct(left, right);
-  }
-
-  /** Each lane gets a product from its own eight bytes of a stripe, and its neighbour gets those bytes. */
-  #addStripes(view: DataView, start: number, secretStart: number, count: number): void {
-    const secret = this.#secret;
-    for (let lane = 0; lane < FIRST_LANES.length; lane++) {
-      let [plainHigh, plainLow, keyedHigh, keyedLow] = [0, 0, 0, 0];
-      for (let stripe = 0; stripe < count; stripe++) {
-        const at = start + stripe * STRIPE_BYTES + 8 * lane;
-        const secretAt = secretStart + 8 * (stripe + lane);
-        const low = view.getInt32(at, true);
-        const high = view.getInt32(at + 4, true);
-        const a = low ^ secret.getInt32(secretAt, true);
-        const b = high ^ secret.getInt32(secretAt + 4, true);
-        plainLow += low >>> 0;
-        plainHigh = (plainHigh + high) | 0;
-        keyedLow += Math.imul(a, b) >>> 0;
-        keyedHigh = (keyedHigh + productHigh(a, b)) | 0;
-      }
-      this.#lanes[lane].add(keyedHigh, keyedLow);
-      this.#lanes[lane ^ 1].add(plainHigh, plainLow);
-    }
   }
 }
 
