@@ -13,6 +13,8 @@ const CALLS_PER_COMMAND = 25;
 const WHOLE_DATABASE = ['keys', 'scan', 'randomkey'];
 /** It only refreshes a cached count, which Redis lets a reader do. */
 const WRITES_AS_READER = ['pfcount'];
+/** For commands that refuse any call made from their syntax before they open a key. */
+const VALID_SYNTAXES = { 'cf.reserve': 'key 100', 'ts.createrule': 'key key AGGREGATION AVG 10', vrange: 'key - +' };
 const FILLERS = {
   string: ['SET', '1'],
   list: ['RPUSH', '1', '2'],
@@ -45,7 +47,7 @@ function argumentsFromSyntax(syntax, draw) {
 }
 
 function sampleCall({ name, spec: { syntax = '' } }, draw) {
-  const args = GENERATORS.get(name)?.args(draw) ?? argumentsFromSyntax(syntax, draw);
+  const args = GENERATORS.get(name)?.args(draw) ?? argumentsFromSyntax(VALID_SYNTAXES[name] ?? syntax, draw);
   return [
     ...name.split('|'),
     ...args.flat(Infinity).map((part) => String(typeof part === 'object' ? part.fixed : part)),

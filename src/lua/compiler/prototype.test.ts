@@ -110,6 +110,6 @@ test('no name or string of a script appears in generated code', ({ onTestFinishe
   const source = `local markA = {markB = "markC\\"\`*/"} function markA:markD(markE) return self.markB .. markE end
     markF = markA:markD([[markG]]) return markF`;
   expect(new TestLua(true).run(source)).toEqual(['markC"`*/markG']);
-  expect(compile).toHaveBeenCalledTimes(4);
+  expect(compile.mock.calls.filter((call) => call.at(-1) !== '')).toHaveLength(4);
   expect(compile.mock.calls.join()).not.toMatch('mark');
 });

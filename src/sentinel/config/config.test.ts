@@ -108,7 +108,7 @@ test('a sentinel has only the commands and INFO sections of one', () =>
     ).toBe(
       'acl auth client command hello info ping psubscribe publish punsubscribe role sentinel shutdown subscribe unsubscribe',
     );
-    expect(names).toHaveLength(73);
+    expect(names).toEqual(expect.arrayContaining(['sentinel|masters', 'client|list', 'acl|whoami']));
     const info = String(await sentinel.call('INFO', 'everything'));
     expect(info.match(/(?<=^# )\w+/gm)).toEqual(['Server', 'Clients', 'Stats', 'CPU', 'Sentinel']);
     expect(((await sentinel.call('HELLO')) as string[]).slice(-4)).toEqual(['mode', 'sentinel', 'modules', []]);

@@ -37,7 +37,9 @@ export async function findBigKeys(session: Session, output: Output, options: Cli
   // This lets a cluster's replica answer. Any other server may refuse it.
   await connection.send(['READONLY']);
   const expectedKeys = Number((await ask(connection, 'DBSIZE')).value);
-  const types = new Map<string, TypeTotals>(Array.from(LENGTHS.keys(), (type) => [type, { keys: 0, size: 0 }]));
+  // As in redis-cli, the newer types are listed only if they are met.
+  const listed = [...LENGTHS.keys()].filter((type) => type !== 'array');
+  const types = new Map<string, TypeTotals>(listed.map((type) => [type, { keys: 0, size: 0 }]));
   let keyCount = 0;
   let nameBytes = 0;
   await output.write(INTRODUCTION);

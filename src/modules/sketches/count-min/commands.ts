@@ -1,11 +1,12 @@
 import { openTogether } from '../../../commands/open-together.ts';
 import type { Call } from '../../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../../engine/dispatch/command.ts';
-import { countedKeys, firstKey } from '../../../engine/dispatch/key-spec.ts';
+import { firstKey } from '../../../engine/dispatch/key-spec.ts';
 import type { Args } from '../../../protocol/args.ts';
 import { CommandError, wrongArity } from '../../../protocol/command-error.ts';
 import { INT64_MAX, type Int64 } from '../../../protocol/integer.ts';
 import { replyFacts } from '../facts.ts';
+import { mergeKeys } from '../merge-keys.ts';
 import { Opener } from '../opener.ts';
 import type { SizeLimit } from '../size-limit.ts';
 import { MAX_COUNT } from './count-min-sketch.ts';
@@ -80,7 +81,7 @@ const merge = command({
   name: 'cms.merge',
   summary: 'Overwrite a count-min sketch with the weighted sum of others of its size.',
   syntax: 'destination numkeys key [key ...] [WEIGHTS weight [weight ...]]',
-  keys: [firstKey('RW', 'update'), countedKeys(2, 'RO', 'access')],
+  ...mergeKeys('RW', 'update'),
   run(call) {
     const { args, db, reply } = call;
     const sketch = sketches.edit(call);

@@ -1,9 +1,10 @@
 import { openTogether } from '../../../commands/open-together.ts';
 import type { Call } from '../../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../../engine/dispatch/command.ts';
-import { countedKeys, firstKey } from '../../../engine/dispatch/key-spec.ts';
+import { firstKey } from '../../../engine/dispatch/key-spec.ts';
 import { wrongArity } from '../../../protocol/command-error.ts';
 import { MAX_STRING_BYTES } from '../../../structures/strings/byte-string.ts';
+import { mergeKeys } from '../merge-keys.ts';
 import type { SizeLimit } from '../size-limit.ts';
 import { demandSize } from '../sketch.ts';
 import { capacityFor, combine } from './centroids.ts';
@@ -66,7 +67,7 @@ export function tDigestWrites(maxBytesFor: SizeLimit): CommandSpec[] {
     summary: 'Add the observations of t-digests to another, which is created if need be.',
     syntax: 'destination numkeys key [key ...] [COMPRESSION compression] [OVERRIDE]',
     arity: -4,
-    keys: [firstKey('RW', 'access', 'update'), countedKeys(2, 'RO', 'access')],
+    ...mergeKeys('RW', 'access', 'update'),
     run(call) {
       const { args, db, reply } = call;
       const old = db.edit(args.at(1), TDigestType);
