@@ -14,7 +14,10 @@ function testsImporting(pattern, roots) {
 
 const COMMAND_TESTS = [
   'test/hosts/bundle.check.ts',
-  ...testsImporting(/\/test-server\.ts'/, ['src/commands', 'src/modules', 'src/scripting']),
+  ...testsImporting(/\/test-server\.ts'/, ['src/commands', 'src/modules', 'src/scripting']).filter(
+    // These take long, and are about storage or ACL rather than any command's answer.
+    (file) => !/(key-coverage|model|storage|suggestions)\.test\.ts$/.test(file),
+  ),
 ];
 
 export default defineConfig({
@@ -35,8 +38,8 @@ export default defineConfig({
           name: 'io-threads',
           include: testsImporting(/\/(server-process|embedded-server)\.ts'/, ['src', 'test']),
           exclude: [
-            'test/{commands,hosts,package,peers,support,toolkit,ui}/**',
-            'test/{inspect,io-threads,cluster/create,cluster/start,docs/cluster}.test.ts',
+            'test/{cli,commands,docs,hosts,package,peers,scripting,small-heap,support,toolkit,ui}/**',
+            'test/{data-directory,inspect,io-threads,parts,cluster/create,cluster/start}.test.ts',
           ],
           env: { TEST_IO_THREADS: '2' },
         },

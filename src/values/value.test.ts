@@ -11,6 +11,7 @@ test('a key that is opened twice shows each view what the other has done', () =>
   for (let length = 2; length < 20; length++) {
     const [writer, reader] = views.reverse();
     writer.push(TAIL, Slice.of(`element ${length}`));
+    db.changed(writer, 'rpush');
     expect([reader.length, reader.encoding]).toEqual([length, length > 4 ? 'quicklist' : 'listpack']);
     expect(reader.seekEnd(TAIL).read().toString()).toBe(`element ${length}`);
   }

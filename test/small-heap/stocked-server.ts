@@ -6,7 +6,8 @@ import { encode, exchange, pipeline, type Request, startSmallServer, words } fro
 
 /** Node and the server take half of the heap, so an object of about 100 bytes for each element would fill it. */
 export const HUGE = Number(process.env.HUGE_COUNT ?? 150_000);
-const HEAP_MEGABYTES = 30;
+/** With every family loaded, the server's own code takes about half of this. */
+const HEAP_MEGABYTES = 38;
 
 /** A server with a small heap. Database 1 has many keys and the huge values, and is only read. Database 0 has copies. */
 export class StockedServer {

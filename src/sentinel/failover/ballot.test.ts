@@ -24,6 +24,7 @@ test('the first to ask gets the vote of an epoch, and a crash does not free it',
 test('a vote that cannot be saved is not given', () =>
   simulate(async (simulation) => {
     const sentinel = addSentinel(simulation, 's', CONFIG);
+    await simulation.sleep(10);
     vi.spyOn(sentinel.files, 'set').mockImplementationOnce(() => {
       throw new Error('No space left on device');
     });
