@@ -77,6 +77,9 @@ describe('definitions', () => {
     const twice = (line) => expect([run(line), run(line)]).toEqual(['OK', 'OK']);
     for (const line of ['_FT._CREATEIFNX j SCHEMA t TEXT', '_FT._ALIASADDIFNX live j']) twice(line);
     expect(run('FT.SEARCH live fox LIMIT 0 0')).toEqual([2]);
+    twice('_FT._ALTERIFNX j SCHEMA ADD t TEXT g TAG');
+    expect(run('FT.SEARCH j @g:{red} NOCONTENT')).toEqual([1, 'a:1']);
+    expect(run('FT.ALTER j SCHEMA ADD g TAG')).toEqual(refusal('Duplicate field'));
     for (const line of ['_FT._ALIASDELIFX live', '_FT._DROPINDEXIFX j _FORCEKEEPDOCS']) twice(line);
     expect([run('FT._LIST'), run('DBSIZE')]).toEqual([['i'], 2]);
   });

@@ -2,7 +2,7 @@ import type { Call } from '../../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../../engine/dispatch/command.ts';
 import { CommandError } from '../../../protocol/command-error.ts';
 import { ArgReader } from '../arg-reader.ts';
-import { heapBytesOfDefinition, heapBytesOfWords } from '../catalog.ts';
+import { type Catalog, heapBytesOfDefinition, heapBytesOfWords } from '../catalog.ts';
 import { END } from '../index/numbering.ts';
 import { parseDefinition, parseFields } from '../schema/grammar.ts';
 import { Schema } from '../schema/schema.ts';
@@ -10,6 +10,26 @@ import { access, type SearchParts } from './access.ts';
 import { writeName } from './results.ts';
 
 const FIELD_SYNTAX = 'field [AS alias] <TEXT | TAG | NUMERIC | GEO | VECTOR> [option ...]';
+
+/** Runs FT.ALTER. `ifKnown` says what becomes of a field that the index has already. */
+export function addFields(catalog: Catalog, { args, heap, reply }: Call, ifKnown: 'refuse' | 'skip'): void {
+  const index = catalog.expect(args.text(1));
+  const reader = new ArgReader(args, 2);
+  const scans = !reader.take('SKIPINITIALSCAN');
+  if (!reader.take('SCHEMA')) throw new CommandError('ALTER must be followed by SCHEMA');
+  if (!reader.take('ADD')) throw new CommandError('Unknown action passed to ALTER SCHEMA');
+  const old = index.schema.definition;
+  const added = parseFields(reader, old.keyType).filter(({ name }) => ifKnown === 'refuse' || !index.schema.field(name));
+  if (added.length === 0) return reply.ok();
+  const definition = { ...old, fields: [...old.fields, ...added] };
+  const addedBytes = heapBytesOfDefinition(definition) - heapBytesOfDefinition(old);
+  heap.requireRoom(addedBytes);
+  index.extend(new Schema(definition));
+  catalog.claim(index, addedBytes);
+  if (scans) catalog.upkeep.scan(index);
+  catalog.changed();
+  reply.ok();
+}
 
 export function definitionCommands(parts: SearchParts): CommandSpec[] {
   const { catalog } = parts;
@@ -42,21 +62,7 @@ export function definitionCommands(parts: SearchParts): CommandSpec[] {
     summary: 'Add fields to an index.',
     syntax: `index [SKIPINITIALSCAN] SCHEMA ADD ${FIELD_SYNTAX}`,
     arity: -5,
-    run(call) {
-      const index = catalog.expect(call.args.text(1));
-      const reader = new ArgReader(call.args, 2);
-      const scans = !reader.take('SKIPINITIALSCAN');
-      if (!reader.take('SCHEMA')) throw new CommandError('ALTER must be followed by SCHEMA');
-      if (!reader.take('ADD')) throw new CommandError('Unknown action passed to ALTER SCHEMA');
-      const old = index.schema.definition;
-      const definition = { ...old, fields: [...old.fields, ...parseFields(reader, old.keyType)] };
-      const addedBytes = heapBytesOfDefinition(definition) - heapBytesOfDefinition(old);
-      call.heap.requireRoom(addedBytes);
-      index.extend(new Schema(definition));
-      catalog.claim(index, addedBytes);
-      if (scans) catalog.upkeep.scan(index);
-      done(call);
-    },
+    run: (call) => addFields(catalog, call, 'refuse'),
   });
 
   const drop = command({

@@ -1,6 +1,7 @@
 import type { Call } from '../../../engine/dispatch/call.ts';
 import { type CommandSpec, command } from '../../../engine/dispatch/command.ts';
 import type { Catalog } from '../catalog.ts';
+import { addFields } from './definitions.ts';
 
 /**
  * The names under which Redis writes the query engine's commands to its AOF and its replicas. Redis Stack's start with
@@ -38,7 +39,7 @@ export function propagatedForms(catalog: Catalog, commands: readonly CommandSpec
         'ft.create',
         unless((name) => catalog.indexes.has(name)),
       ),
-      formOf(`${prefix}_alterifnx`, 'ft.alter'),
+      formOf(`${prefix}_alterifnx`, 'ft.alter', (call) => addFields(catalog, call, 'skip')),
       formOf(`${prefix}_dropindexifx`, 'ft.dropindex', dropIfThere),
       formOf(
         `${prefix}_aliasaddifnx`,
