@@ -63,6 +63,8 @@ export interface Disk {
   /** A small file, as latin1. */
   readText(path: string): string;
   list(directory: string): string[];
+  /** Whether two paths lead to one directory, by whatever links. False if either leads nowhere. */
+  isSameDirectory(a: string, b: string): boolean;
   /** Does nothing if it exists. */
   makeDirectory(path: string): void;
   /** Durably. */

@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { type Disk, DiskError, type DiskFile, type DiskLock } from '../persistence/disk.ts';
 import { PathLock } from './path-lock.ts';
-import { PinnedDirectory } from './pinned-directory.ts';
+import { isSameFile, PinnedDirectory } from './pinned-directory.ts';
 import { describeSystemError, errorCode } from './system-error.ts';
 
 const OWNER_ONLY = 0o600;
@@ -185,6 +185,15 @@ export class SystemDisk implements Disk {
 
   list(directory: string): string[] {
     return attempt(() => fs.readdirSync(this.#locate(directory)));
+  }
+
+  isSameDirectory(a: string, b: string): boolean {
+    const identityOf = (path: string): fs.BigIntStats => fs.statSync(this.#locate(path), { bigint: true });
+    try {
+      return isSameFile(identityOf(a), identityOf(b));
+    } catch {
+      return false;
+    }
   }
 
   makeDirectory(path: string): void {

@@ -65,6 +65,10 @@ export class SimulatedDisk implements Disk {
 
   unpin(): void {}
 
+  isSameDirectory(a: string, b: string): boolean {
+    return a === b;
+  }
+
   open(path: string, mode: 'read' | 'create' | 'append'): DiskFile {
     if (mode === 'create') {
       this.beforeChange('create', path);

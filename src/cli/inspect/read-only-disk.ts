@@ -23,6 +23,7 @@ export function readOnlyDisk(): Disk {
     sizeOf: (path) => disk.sizeOf(path),
     readText: (path) => disk.readText(path),
     list: (directory) => disk.list(directory),
+    isSameDirectory: (a, b) => disk.isSameDirectory(a, b),
     close: () => disk.close(),
     pin: ignore,
     unpin: ignore,

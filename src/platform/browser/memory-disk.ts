@@ -35,6 +35,10 @@ export class MemoryDisk implements Disk {
 
   unpin(): void {}
 
+  isSameDirectory(a: string, b: string): boolean {
+    return a === b;
+  }
+
   open(path: string, mode: 'read' | 'create' | 'append'): DiskFile {
     this.#requireOpen();
     const volume = volumeOf(path);

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -42,6 +42,25 @@ test("backups wait for a running save, and leave the server's own files alone", 
   expect(readFileSync(path, 'latin1')).toMatch(/^REDIS.*k49/s);
   for (const own of ['dump.rdb', 'appendonlydir/appendonly.aof.manifest'])
     await expect(server.backup(join(dir, own))).rejects.toThrow('keeps its own data');
+});
+
+test("the server's own files are known through a link too", async () => {
+  const [dir, link] = [scratchDirectory(), join(scratchDirectory(), 'link')];
+  symlinkSync(dir, link, 'junction');
+  await using server = await createServer({ dir });
+  for (const own of ['dump.rdb', 'appendonlydir/appendonly.aof.1.incr.aof'])
+    await expect(server.backup(join(link, own))).rejects.toThrow('keeps its own data');
+  await server.backup(join(link, 'backup.rdb'));
+  expect(readdirSync(dir)).toContain('backup.rdb');
+});
+
+test('a backup rescues the data of a server whose directory is gone', async () => {
+  const [dir, path] = [scratchDirectory(), join(scratchDirectory(), 'dump.rdb')];
+  await using server = await createServer({ dir, config: { appendonly: 'no', save: '' } });
+  await fill(server, 1);
+  rmSync(dir, { recursive: true });
+  await server.backup(path);
+  expect(readFileSync(path, 'latin1')).toMatch(/^REDIS.*k0/s);
 });
 
 test('a backup that cannot be written leaves nothing behind, and the server takes writes', async () => {

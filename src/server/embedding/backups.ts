@@ -1,4 +1,4 @@
-import { dirname, resolve } from '#runtime/paths';
+import { basename, dirname, resolve } from '#runtime/paths';
 import type { Disk } from '../../persistence/disk.ts';
 import type { Persistence } from '../../persistence/feature.ts';
 import { SnapshotFile } from '../../persistence/snapshot-file.ts';
@@ -89,5 +89,8 @@ export function resolveBackupPath(path: string): string {
 }
 
 function isOwnFile({ storage }: Persistence, path: string): boolean {
-  return storage !== undefined && (path === storage.dump.path || dirname(path) === storage.aof.files.directory);
+  if (!storage) return false;
+  const { aof, disk, dump } = storage;
+  const liesIn = (directory: string): boolean => disk.isSameDirectory(dirname(path), directory);
+  return liesIn(aof.files.directory) || (basename(path) === basename(dump.path) && liesIn(dirname(dump.path)));
 }

@@ -19,7 +19,9 @@ export function addFields(catalog: Catalog, { args, heap, reply }: Call, ifKnown
   if (!reader.take('SCHEMA')) throw new CommandError('ALTER must be followed by SCHEMA');
   if (!reader.take('ADD')) throw new CommandError('Unknown action passed to ALTER SCHEMA');
   const old = index.schema.definition;
-  const added = parseFields(reader, old.keyType).filter(({ name }) => ifKnown === 'refuse' || !index.schema.field(name));
+  const added = parseFields(reader, old.keyType).filter(
+    ({ name }) => ifKnown === 'refuse' || !index.schema.field(name),
+  );
   if (added.length === 0) return reply.ok();
   const definition = { ...old, fields: [...old.fields, ...added] };
   const addedBytes = heapBytesOfDefinition(definition) - heapBytesOfDefinition(old);
