@@ -128,21 +128,27 @@ export class Catalog {
 
   #followTime(): void {
     const { tick, timeJumped } = this.#parts.background;
-    for (const signal of [tick, timeJumped]) signal.toggle(this.#expireIdle, this.indexes.size > 0);
+    tick.toggle(this.#onTick, this.indexes.size > 0);
+    timeJumped.toggle(this.#onTimeJumped, this.indexes.size > 0);
   }
 
-  readonly #expireIdle = (): void => {
+  readonly #onTick = (): void => this.#expireIdle({ waitsForScans: true });
+
+  /** What a move of the clock makes due has happened when it returns, however long that takes. */
+  readonly #onTimeJumped = (): void => this.#expireIdle({ waitsForScans: false });
+
+  #expireIdle({ waitsForScans }: { waitsForScans: boolean }): void {
     const { clock, keyspace } = this.#parts;
     const nowMs = clock.nowMs();
     this.cursors.deleteWhere(({ lastReadMs, options }) => nowMs - lastReadMs > options.maxIdleMs);
     for (const index of this.indexes.values()) {
       const { idleSeconds = Infinity } = index.schema.definition;
-      const isDue = nowMs - index.lastUsedMs > idleSeconds * 1000 && !index.isScanning;
+      const isDue = nowMs - index.lastUsedMs > idleSeconds * 1000 && !(waitsForScans && index.isScanning);
       // A replica waits for its master's word.
       if (isDue && keyspace.gate.expiryMode === 'delete' && !this.#parts.identity.isReplica())
         this.#expire(index, nowMs);
     }
-  };
+  }
 
   #expire(index: SearchIndex, nowMs: number): void {
     try {

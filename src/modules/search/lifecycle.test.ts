@@ -3,6 +3,7 @@ import { recordedFile, testWithRecordings } from '../../../test/support/recordin
 import { load, save } from '../../../test/support/snapshots.ts';
 import { infoField, testServer } from '../../../test/support/test-server.ts';
 import { RdbError } from '../../codec/rdb-error.ts';
+import { createServer } from '../../index.ts';
 import { encodeCommand } from '../../protocol/encode-command.ts';
 import { CommandFormat } from '../../rdb/command-format.ts';
 
@@ -116,6 +117,15 @@ describe('definitions', () => {
     expect(run('FT._LIST')).toEqual(['i']);
     time.advance(700);
     expect([run('FT._LIST'), run('KEYS *')]).toEqual([[], ['other']]);
+  });
+
+  test('of a temporary index end at a move of the clock, even if a scan is under way or a key expires', async () => {
+    await using server = await createServer({ listen: false, clock: 'frozen' });
+    const fill = "for i = 1, 2000 do redis.call('HSET', i, 't', 'fox') end redis.call('EXPIRE', 1, 5)";
+    await server.call('EVAL', fill, 0);
+    await server.call('FT.CREATE', 'i', 'TEMPORARY', 10, 'SCHEMA', 't', 'TEXT');
+    server.clock.advance(20_000);
+    expect([await server.call('FT._LIST'), await server.call('DBSIZE')]).toEqual([[], 0]);
   });
 });
 

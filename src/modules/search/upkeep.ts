@@ -7,7 +7,7 @@ import { KeyQueue } from './index/key-queue.ts';
 import { PrefixTable } from './index/prefix-table.ts';
 import type { ScanBudget, SearchIndex } from './index/search-index.ts';
 
-export type UpkeepParts = Pick<Engine, 'background' | 'blocking' | 'dispatcher' | 'keyspace' | 'memory'>;
+export type UpkeepParts = Pick<Engine, 'background' | 'blocking' | 'dispatcher' | 'executor' | 'keyspace' | 'memory'>;
 
 /** So many changed keys are indexed at once when a command ends, and in each step of the background after that. */
 const KEYS_PER_STEP = 8;
@@ -107,11 +107,13 @@ export class Upkeep {
 
   readonly #onKeyChanged = (dbIndex: number, key: Slice): void => {
     if (dbIndex !== 0) return;
+    // A key that expires or is evicted between commands does not keep a temporary index alive.
+    const isUse = this.#parts.executor.depth > 0;
     let isNews = false;
     for (let coverage = this.#prefixes.find(key); coverage; coverage = coverage.shorter) {
       for (const index of coverage.indexes) {
         if (index.markStale(key)) isNews = true;
-        if (index.schema.definition.idleSeconds) index.lastUsedMs = this.#parts.keyspace.gate.time.nowMs;
+        if (isUse && index.schema.definition.idleSeconds) index.lastUsedMs = this.#parts.keyspace.gate.time.nowMs;
       }
     }
     if (isNews) this.#changed.push(key);
