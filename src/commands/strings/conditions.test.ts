@@ -27,6 +27,7 @@ describe('digests', () => {
     [1024, 'e032700fbfa7fd98'],
     [1025, '218f9e490846417d'],
     [5000, 'b4fdbc03333a1588'],
+    [40_000, 'f67fbed45c35a1cc'],
   ])('of %i bytes is %s', (length, digest) => {
     const { run } = testServer();
     run('SET', 'k', String.fromCharCode(...Array.from({ length }, (_, index) => (index * 37 + 200) % 251)));

@@ -26,12 +26,21 @@ export const NARROW_HASHING: Hashing = {
   bitFor: evenlySpacedBit,
 };
 
-/** `(first + probe * second) % bitCount` in 64 bits. It is divided in two steps, so that doubles stay exact. */
+/** `(first + probe * second) % bitCount` in 64 bits. */
 function evenlySpacedBit(first: Word64, second: Word64, probe: number, bitCount: number): number {
   const lowest = (first.low & 0xffff) + Math.imul(probe, second.low & 0xffff);
   const middle = (first.low >>> 16) + Math.imul(probe, second.low >>> 16) + (lowest >>> 16);
   const high = (first.high + Math.imul(probe, second.high) + (middle >>> 16)) >>> 0;
+  if (bitCount < 2 ** 30) return smallRemainder(high, (middle << 16) | (lowest & 0xffff), bitCount | 0);
+  // Dividing in two steps keeps the doubles exact.
   return remainder(remainder(high * 2 ** 16 + (middle & 0xffff), bitCount) * 2 ** 16 + (lowest & 0xffff), bitCount);
+}
+
+/** A double's quotient is inexact, but so near that what it leaves fits 32 bits, and integers can finish the job. */
+function smallRemainder(high: number, low: number, divisor: number): number {
+  const quotient = ((high * 2 ** 32 + (low >>> 0)) / divisor) | 0;
+  const rest = (((low - Math.imul(quotient, divisor)) | 0) % divisor) | 0;
+  return (rest + ((rest >> 31) & divisor)) | 0;
 }
 
 /** The operator `%` is a slow library call for numbers past 32 bits. */
