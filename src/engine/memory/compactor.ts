@@ -1,7 +1,6 @@
 import { compactKeyspace } from '../../keyspace/compaction.ts';
-import type { Arena } from '../../structures/arena/arena.ts';
+import { type Arena, PAGE_BYTES } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
-import { PAGE_BYTES } from '../../structures/arena/pointer.ts';
 import type { Guard } from '../dispatch/guards.ts';
 import type { Engine } from '../engine.ts';
 import { Stopwatch } from './stopwatch.ts';

@@ -8,6 +8,8 @@ import { CLASS_COUNT, classBytes, classOf, MAX_CLASS_BYTES, roundedSize, slabByt
 import { SlotCache } from './slot-cache.ts';
 import { chunksFor, type Span, SpanLists, WHOLE } from './span.ts';
 
+export { PAGE_BYTES };
+
 /** The system refused a page, or the arena's address space is full. The arena is unchanged. */
 export class OutOfMemoryError extends Error {}
 
