@@ -100,7 +100,9 @@ test('a seed repeats random choices and evictions, also after a reset', async ()
     return [popped, await server.call('RANDOMKEY'), await server.call('KEYS', '*')];
   };
   const config = { maxmemory: '4mb', 'maxmemory-policy': 'allkeys-random' };
-  const [a, b, c] = await Promise.all([1, 1, 2].map(async (seed) => (await start({ seed, config })).server));
+  // Without a client, whose buffers would count towards maxmemory from whenever it has connected.
+  const [a, b, c] = await Promise.all([1, 1, 2].map((seed) => createServer({ listen: false, seed, config })));
+  for (const server of [a, b, c]) onTestFinished(() => server.close());
   const first = await draw(a);
   expect(first[2].length).toBeLessThan(300);
   expect(await draw(b)).toEqual(first);
