@@ -57,6 +57,7 @@ const CHANGED_SINCE_7_0 = [
 const REWORDED_SINCE_7_0 = [/^ERR Unbalanced.*/, /^(This user|User tester) has no permissions/];
 
 export function isComparable(words: Words, modern: boolean): boolean {
+  if (words[1]?.includes('unpack(ARGV)') && !isComparable(words.slice(3), modern)) return false;
   const line = words.map((word) => (word.includes(' ') ? word.replaceAll(' ', '_') : word)).join(' ');
   const matches = (pattern: RegExp): boolean => pattern.test(line);
   return !FAULTS_OF_REDIS.some(matches) && !DELIBERATE.some(matches) && (modern || !CHANGED_SINCE_7_0.some(matches));
