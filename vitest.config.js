@@ -38,7 +38,7 @@ export default defineConfig({
           name: 'io-threads',
           include: testsImporting(/\/(server-process|embedded-server)\.ts'/, ['src', 'test']),
           exclude: [
-            'test/{cli,commands,docs,hosts,package,peers,scripting,small-heap,support,toolkit,ui}/**',
+            'test/{cli,commands,differential,docs,hosts,package,peers,scripting,small-heap,support,toolkit,ui}/**',
             'test/{data-directory,inspect,io-threads,parts,cluster/create,cluster/start}.test.ts',
           ],
           env: { TEST_IO_THREADS: '2' },

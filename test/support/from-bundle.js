@@ -4,7 +4,7 @@ import { build } from 'rolldown';
 import builds from '../../rolldown.config.js';
 
 const ENTRY = resolve('src/index.ts');
-const PACKAGE_OR_PROGRAM = /^[@a-z][^:]|\?bundle$/;
+const PACKAGE_OR_PROGRAM = /^[@a-z][^:]|\?(bundle|page)$/;
 const LIBRARY = builds.find(({ output }) => output.entryFileNames === 'server.cjs');
 
 /**
