@@ -12,12 +12,8 @@ const COLUMNS: Panel[][] = [
   [
     { title: 'CPU for each operation, 16 to a pipeline', selector: '@pipelined', figure: 'cpuNsPerOp' },
     { title: "The same, in a server's first 3 million commands", selector: '@fresh', figure: 'cpuNsPerOp' },
-    { title: 'CPU for scripts', selector: 'script-*', figure: 'cpuNsPerOp' },
   ],
-  [
-    { title: 'CPU for each operation, unpipelined', selector: '@unpipelined', figure: 'cpuNsPerOp' },
-    { title: 'Resident memory above idle', selector: '@memory', figure: 'residentMb' },
-  ],
+  [{ title: 'Resident memory above idle', selector: '@memory', figure: 'residentMb' }],
 ];
 
 // In pixels.
