@@ -1,6 +1,7 @@
 import { writeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { Transport } from '../engine/host.ts';
+import { joinAddress } from '../protocol/ip-address.ts';
 import { descriptorOf, hasLostHandle } from './socket-handle.ts';
 
 /** A remainder up to this size is copied, which costs less than giving up the buffer. */
@@ -10,7 +11,7 @@ export type Addresses = Pick<Transport, 'kind' | 'remoteAddress' | 'localAddress
 
 export function addressesOf(socket: Socket, kind: 'tcp' | 'tls'): Addresses {
   const { remoteAddress = '', remotePort, localAddress = '', localPort } = socket;
-  const join = (host: string, port?: number): string => (host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`);
+  const join = (host: string, port?: number): string => joinAddress(host, String(port));
   const isLocal = /^(127\.|::1$|::ffff:127\.)/.test(remoteAddress);
   return { kind, remoteAddress: join(remoteAddress, remotePort), localAddress: join(localAddress, localPort), isLocal };
 }

@@ -3,6 +3,7 @@ import type { RdbInput } from '../codec/input.ts';
 import { ModuleInput, readModuleId } from '../codec/module-fields.ts';
 import { RdbError } from '../codec/rdb-error.ts';
 import type { Step } from '../codec/steps.ts';
+import { decodeLatin1 } from '../protocol/bytes.ts';
 import type { Slice } from '../protocol/slice.ts';
 import type { Value } from '../values/value.ts';
 import type { Loader, ValueType } from '../values/value-type.ts';
@@ -62,8 +63,8 @@ export function loadAuxField(value: Value, name: string, text: string): boolean 
   return true;
 }
 
-export function shownKey(key: Slice): string {
-  return JSON.stringify(key.toString().slice(0, SHOWN_KEY_CHARS));
+export function shownKey({ block, start, end }: Slice): string {
+  return JSON.stringify(decodeLatin1(block.bytes, start, Math.min(end, start + SHOWN_KEY_CHARS)));
 }
 
 function refuse(type: string, key: Slice | undefined): never {
