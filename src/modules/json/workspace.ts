@@ -1,5 +1,6 @@
 import { MAX_PATTERN_BYTES, type Regex } from '../../protocol/regex/regex.ts';
 import type { ValueStore } from '../../values/value-store.ts';
+import { oneForEach } from '../one-for-each.ts';
 import { CompiledCache } from './path/compiled-cache.ts';
 import type { JsonPath } from './path/path.ts';
 import { compileRegex } from './path/selection.ts';
@@ -37,14 +38,5 @@ export class Workspace {
   }
 }
 
-const workspaces = new WeakMap<ValueStore, Workspace>();
-
 /** Made when a server first meets a document. */
-export function workspaceOf(store: ValueStore): Workspace {
-  let workspace = workspaces.get(store);
-  if (!workspace) {
-    workspace = new Workspace(store);
-    workspaces.set(store, workspace);
-  }
-  return workspace;
-}
+export const workspaceOf = oneForEach((store: ValueStore) => new Workspace(store));

@@ -1,4 +1,5 @@
 import type { Arena } from '../../structures/arena/arena.ts';
+import { oneForEach } from '../one-for-each.ts';
 import { Summary } from './query/summary.ts';
 import { ChunkTree } from './storage/chunk-tree.ts';
 import { LabelIndex } from './storage/label-index.ts';
@@ -21,10 +22,4 @@ export class Workspace {
   }
 }
 
-const workspaces = new WeakMap<Arena, Workspace>();
-
-export function workspaceOf(arena: Arena): Workspace {
-  const workspace = workspaces.get(arena) ?? new Workspace(arena);
-  workspaces.set(arena, workspace);
-  return workspace;
-}
+export const workspaceOf = oneForEach((arena: Arena) => new Workspace(arena));

@@ -2,6 +2,7 @@ import { bytesAt } from '#runtime/bytes';
 import type { Arena } from '../../structures/arena/arena.ts';
 import type { PageSource } from '../../structures/arena/pages.ts';
 import { PAGE_BYTES, type Pointer, pageOf } from '../../structures/arena/pointer.ts';
+import { oneForEach } from '../one-for-each.ts';
 import { KernelMemory, PAGE_OFFSET } from './kernel-memory.ts';
 import { simdKernels } from './kernels/simd.ts';
 
@@ -11,13 +12,14 @@ const MIN_PAGE_BYTES = 4 * 1024 * 1024;
 const MAX_MEMORIES = 256;
 
 let memoryCount = 0;
-const byArena = new WeakMap<Arena, KernelPages>();
 
 /**
  * Has an arena take its new pages from WebAssembly memories, since copying each vector out would be a third of a
  * search. The host's source still grants and takes back every page. What it grants is never touched, so never resident.
  */
 export class KernelPages {
+  static readonly of = oneForEach((arena: Arena) => new KernelPages(arena));
+
   readonly #arena: Arena;
   readonly #pages = new Map<Uint8Array, { readonly memory: KernelMemory; readonly granted: Uint8Array }>();
   /** What has been looked up there, by page number. */
@@ -26,12 +28,6 @@ export class KernelPages {
 
   private constructor(arena: Arena) {
     this.#arena = arena;
-  }
-
-  static of(arena: Arena): KernelPages {
-    const pages = byArena.get(arena) ?? new KernelPages(arena);
-    byArena.set(arena, pages);
-    return pages;
   }
 
   turnOn(): void {
