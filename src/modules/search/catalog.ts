@@ -1,6 +1,5 @@
 import type { Engine } from '../../engine/engine.ts';
 import { CommandError } from '../../protocol/command-error.ts';
-import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import type { Walk } from '../../structures/arena/evacuation.ts';
 import { Cursors } from './aggregate/cursors.ts';
 import { shown } from './arg-reader.ts';
@@ -10,6 +9,7 @@ import { SearchIndex } from './index/search-index.ts';
 import type { Definition } from './schema/definition.ts';
 import { spellDefinition } from './schema/grammar.ts';
 import type { Schema } from './schema/schema.ts';
+import { unlessRefused } from './unless-refused.ts';
 import { Upkeep, type UpkeepParts } from './upkeep.ts';
 
 export type CatalogParts = UpkeepParts & Pick<Engine, 'clock' | 'effects' | 'heap' | 'identity' | 'timer'>;
@@ -151,12 +151,7 @@ export class Catalog {
   }
 
   #expire(index: SearchIndex, nowMs: number): void {
-    try {
-      this.upkeep.catchUp(index, nowMs);
-    } catch (error) {
-      if (error instanceof OutOfMemoryError) return;
-      throw error;
-    }
+    if (!unlessRefused(() => this.upkeep.catchUp(index, nowMs))) return;
     this.deleteKeysOf(index);
     this.drop(index);
     this.changed();

@@ -2,10 +2,10 @@ import type { Client } from '../../engine/clients/client.ts';
 import type { Call } from '../../engine/dispatch/call.ts';
 import type { Engine } from '../../engine/engine.ts';
 import type { Slice } from '../../protocol/slice.ts';
-import { OutOfMemoryError } from '../../structures/arena/arena.ts';
 import { KeyQueue } from './index/key-queue.ts';
 import { PrefixTable } from './index/prefix-table.ts';
 import type { ScanBudget, SearchIndex } from './index/search-index.ts';
+import { unlessRefused } from './unless-refused.ts';
 
 export type UpkeepParts = Pick<Engine, 'background' | 'blocking' | 'dispatcher' | 'executor' | 'keyspace' | 'memory'>;
 
@@ -131,7 +131,7 @@ export class Upkeep {
   readonly #onSettled = (): void => {
     const { size } = this.#changed;
     if (size === 0) return;
-    const isDone = this.#unlessRefused(() => this.#indexChangedKeys(Math.max(KEYS_PER_STEP, size - MAX_WAITING_KEYS)));
+    const isDone = unlessRefused(() => this.#indexChangedKeys(Math.max(KEYS_PER_STEP, size - MAX_WAITING_KEYS)));
     if (isDone && this.#changed.size > 0) this.#parts.background.add(this.#step);
   };
 
@@ -163,7 +163,7 @@ export class Upkeep {
 
   readonly #step = (): boolean => {
     let canGoOn = false;
-    const isDone = this.#unlessRefused(() => {
+    const isDone = unlessRefused(() => {
       this.#indexChangedKeys(KEYS_PER_STEP);
       // Each takes its turn.
       const [index] = this.#busy;
@@ -183,16 +183,6 @@ export class Upkeep {
     if (!index.isScanning && !index.contents.needsSweep) return true;
     this.#busy.add(index);
     return wasScanning || hasSwept;
-  }
-
-  #unlessRefused(work: () => void): boolean {
-    try {
-      work();
-      return true;
-    } catch (error) {
-      if (error instanceof OutOfMemoryError) return false;
-      throw error;
-    }
   }
 
   #releaseClients(condition: (awaited: SearchIndex) => boolean): void {
