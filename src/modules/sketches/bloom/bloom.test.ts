@@ -96,6 +96,18 @@ test('the settings shape a new filter', () => {
   ]);
 });
 
+test.each([
+  ['0.0009765625', '0.000976562'],
+  ['0.123456789', '0.123457'],
+  ['0.0001', '0.0001'],
+  ['0.0000125', '1.25e-05'],
+  ['1e-100', '1e-100'],
+])('BF.DEBUG prints the error rate %s as C does', (rate, printed) => {
+  const { run } = testServer();
+  run('BF.RESERVE', 'f', rate, '10', 'NONSCALING');
+  expect(run('BF.DEBUG f')).toEqual(['size:0', expect.stringMatching(` ratio:${printed}$`)]);
+});
+
 test("an item sets the bits that it sets in Redis's filter", () => {
   const { run } = testServer();
   run('BF.RESERVE f 0.01 2');

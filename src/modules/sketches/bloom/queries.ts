@@ -1,4 +1,5 @@
 import { command } from '../../../engine/dispatch/command.ts';
+import { formatNumber } from '../../../lua/number-text.ts';
 import { CommandError, wrongArity } from '../../../protocol/command-error.ts';
 import { Slice } from '../../../protocol/slice.ts';
 import { AFTER_HEADER, chunkAt, replyChunk } from '../chunks.ts';
@@ -7,6 +8,9 @@ import { existingFilter, filterOrNothing, membershipCommands } from '../filters.
 import { headerOf } from './header.ts';
 import { capacityOf, type Layer, Option, shapeOf } from './layout.ts';
 import { BloomType } from './type.ts';
+
+/** As in C's `%g`. */
+const RATE_DIGITS = 6;
 
 /** BF.INFO's labels, by the keyword that asks for one alone. */
 const LABELS = new Map([
@@ -64,7 +68,7 @@ const debug = command({
       [
         `bytes:${layer.byteCount} bits:${layer.bitCount}`,
         `hashes:${layer.probeCount} hashwidth:${options & Option.wideHash ? 64 : 32}`,
-        `capacity:${layer.capacity} size:${layer.itemCount} ratio:${formatRate(layer.errorRate)}`,
+        `capacity:${layer.capacity} size:${layer.itemCount} ratio:${formatNumber(layer.errorRate, RATE_DIGITS)}`,
       ].join(' ');
     call.reply.texts([`size:${itemCount}`, ...layers.map(describe)]);
   },
@@ -84,11 +88,5 @@ const scandump = command({
     replyChunk(call.reply, chunk ? iterator + chunk.length : 0, chunk ?? new Slice());
   },
 });
-
-/** As C's `%g` does. */
-function formatRate(rate: number): string {
-  const rounded = Number(rate.toPrecision(6));
-  return rounded < 1e-4 ? rounded.toExponential().replace(/e-(\d)$/, 'e-0$1') : String(rounded);
-}
 
 export const bloomQueries = [exists, mexists, card, info, debug, scandump];
