@@ -30,7 +30,7 @@ export interface Quantized {
   readonly range: number;
 }
 
-export const FLOATS: Quantization = {
+const FLOATS: Quantization = {
   keyword: 'noquant',
   name: 'f32',
   componentType: 'FLOAT32',
@@ -63,7 +63,7 @@ export const BYTES: Quantization = {
   scale: (range) => range / MAX_BYTE,
 };
 
-export const BITS: Quantization = {
+const BITS: Quantization = {
   keyword: 'bin',
   name: 'bin',
   componentType: 'BIT',

@@ -16,7 +16,7 @@ import { sharedWorkspace } from './workspace.ts';
 // node by its vector (kernel-memory.ts draws one), in which it may keep a label.
 
 export const NODE_COUNT = 0;
-export const TABLE = 1;
+const TABLE = 1;
 export const ROOT_WORDS = 2;
 export const ROW_WORDS = 2;
 export const VECTOR = 0;

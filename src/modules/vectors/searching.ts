@@ -56,7 +56,7 @@ export function traverse(graph: Graph, search: Search, limit: number): Ranking &
 }
 
 /** On the layers above the lowest, a few nodes are kept so that a search does not settle in the wrong cluster. */
-const DESCENT: Search = { ef: 4, reach: -Infinity, accepts: undefined, maxSteps: Infinity };
+const DESCENT = searchFor(4);
 
 /** Goes down from the top layer, and returns a node near the target from which to search this one. */
 export function descend(graph: Graph, layer: number): number {

@@ -35,8 +35,6 @@ export interface Matches {
 
 export interface QueryOptions {
   readonly ef?: number | undefined;
-  /** A range query follows links to nodes that are this fraction beyond its radius. */
-  readonly epsilon?: number | undefined;
   /** It must not use any vector index. */
   readonly accepts?: Search['accepts'];
 }
@@ -117,12 +115,12 @@ export class VectorIndex {
     return { docs: nodes, distances };
   }
 
-  within(blob: Slice, radius: number, options: QueryOptions = {}): Matches {
-    const { ef = DEFAULT_EF, epsilon = DEFAULT_EPSILON, accepts } = options;
+  /** It follows links to nodes that are the fraction `epsilon` beyond the radius. */
+  within(blob: Slice, radius: number, epsilon = DEFAULT_EPSILON): Matches {
     this.#aim(blob);
-    const search = searchFor(ef, accepts, this.#maxSteps, radius + Math.abs(radius) * epsilon);
+    const search = searchFor(DEFAULT_EF, undefined, this.#maxSteps, radius + Math.abs(radius) * epsilon);
     const ranking =
-      this.#traverse(search, 0, Infinity) ?? scan(this.#graph, searchFor(1, accepts, Infinity, radius), Infinity);
+      this.#traverse(search, 0, Infinity) ?? scan(this.#graph, searchFor(1, undefined, Infinity, radius), Infinity);
     return this.#matchesIn(ranking, Infinity, radius);
   }
 

@@ -8,15 +8,15 @@ export function writeName(reply: Reply, name: string): void {
 
 /** The frame around the results of FT.SEARCH and FT.AGGREGATE, which is a map in RESP3 and a flat array in RESP2. */
 export class Results {
-  readonly isMap: boolean;
+  readonly #isMap: boolean;
   readonly #reply: Reply;
   readonly #start: number;
   #elementCount = 0;
 
   constructor(reply: Reply) {
     this.#reply = reply;
-    this.isMap = reply.protocol === 3;
-    if (this.isMap) {
+    this.#isMap = reply.protocol === 3;
+    if (this.#isMap) {
       reply.map(5);
       reply.status('attributes');
       reply.array(0);
@@ -28,20 +28,20 @@ export class Results {
   /** Writes one result, from its named parts. */
   add(parts: readonly (readonly [name: string, write: () => void])[]): void {
     const reply = this.#reply;
-    this.#elementCount += this.isMap ? 1 : parts.length;
-    if (this.isMap) reply.map(parts.length + 1);
+    this.#elementCount += this.#isMap ? 1 : parts.length;
+    if (this.#isMap) reply.map(parts.length + 1);
     for (const [name, write] of parts) {
-      if (this.isMap) reply.status(name);
+      if (this.#isMap) reply.status(name);
       write();
     }
-    if (!this.isMap) return;
+    if (!this.#isMap) return;
     reply.status('values');
     reply.array(0);
   }
 
   end(total: number): void {
     const reply = this.#reply;
-    if (!this.isMap) {
+    if (!this.#isMap) {
       reply.insertInteger(total, this.#start);
       return reply.array(1 + this.#elementCount, this.#start);
     }

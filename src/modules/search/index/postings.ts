@@ -16,7 +16,7 @@ import type { Numbering } from './numbering.ts';
 export const OPEN_BLOCK = 0;
 export const OPEN_BYTES = 1;
 export const LAST = 2;
-export const COUNT = 3;
+const COUNT = 3;
 export const DIRECTORY = 4;
 export const STATE = 5;
 export const HEADER_BYTES = 24;

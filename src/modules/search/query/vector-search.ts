@@ -29,7 +29,7 @@ export class VectorSearch {
     const { index } = this.#fieldOf(query);
     const epsilon = query.epsilon ?? query.field.vector?.epsilon;
     this.#run.limit.spend(index?.size ?? 0);
-    return this.#documentsIn(query, index?.within(query.blob, radius, { epsilon }));
+    return this.#documentsIn(query, index?.within(query.blob, radius, epsilon));
   }
 
   /** Among some documents, or all. */

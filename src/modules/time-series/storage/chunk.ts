@@ -221,12 +221,11 @@ export function bytesFor(bitCount: number): number {
   return ((bitCount + 63) >> 6) << 3;
 }
 
-/** Fills in all samples from uncompressed data, and returns how many bits that took. */
-export function decodePlain(words: Int32Array, base: number, samples: Samples): number {
+/** Fills in all samples from uncompressed data. */
+export function decodePlain(words: Int32Array, base: number, samples: Samples): void {
   for (let i = 0, at = base; i < samples.length; i++, at += 4) {
     samples.setTime(i, joinWords(words[at + 1], words[at]));
     samples.valueWords[2 * i] = words[at + 2];
     samples.valueWords[2 * i + 1] = words[at + 3];
   }
-  return samples.length * PLAIN_SAMPLE_BITS;
 }
