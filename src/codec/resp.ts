@@ -1,16 +1,13 @@
 import type { ByteBuffer } from '../protocol/byte-buffer.ts';
+import { writeCount } from '../protocol/encode-command.ts';
 import type { Int64 } from '../protocol/integer.ts';
 import type { Slice } from '../protocol/slice.ts';
+
+export { writeCount };
 
 export type Argument = Slice | string | Int64;
 
 export const CRLF = '\r\n';
-
-export function writeCount(out: ByteBuffer, sign: '*' | '$', count: number): void {
-  out.appendText(sign);
-  out.appendDecimal(count);
-  out.appendText(CRLF);
-}
 
 export function writeArgument(out: ByteBuffer, argument: Argument): void {
   const bytes = typeof argument === 'object' ? argument : String(argument);

@@ -9,7 +9,7 @@ export type CommandPart = string | number | bigint | Uint8Array;
 const SHORT_TEXT_CHARS = 48;
 /** Room for any header, and for the end of a part. */
 const FRAMING_BYTES = 24;
-const [ASTERISK, DOLLAR, CR, LF] = [0x2a, 0x24, 0x0d, 0x0a];
+const [CR, LF] = [0x0d, 0x0a];
 
 /** Frames a command as a client sends it: an array of bulk strings. */
 export function encodeCommand(parts: readonly CommandPart[]): Uint8Array {
@@ -26,11 +26,11 @@ export function encodeCommand(parts: readonly CommandPart[]): Uint8Array {
 export function appendCommand(out: ByteBuffer, parts: readonly CommandPart[]): void {
   const start = out.length;
   try {
-    appendHeader(out, ASTERISK, parts.length);
+    writeCount(out, '*', parts.length);
     for (const part of parts) {
       const text = typeof part === 'object' ? part : String(part);
       const body = typeof text === 'object' || isShortAscii(text) ? text : encodeUtf8(text);
-      appendHeader(out, DOLLAR, body.length);
+      writeCount(out, '$', body.length);
       if (typeof body === 'string') out.appendText(body);
       else out.appendBytes(body);
       endLine(out);
@@ -41,8 +41,9 @@ export function appendCommand(out: ByteBuffer, parts: readonly CommandPart[]): v
   }
 }
 
-function appendHeader(out: ByteBuffer, marker: number, count: number): void {
-  out.appendByte(marker);
+/** The header of an array or a bulk string. */
+export function writeCount(out: ByteBuffer, sign: '*' | '$', count: number): void {
+  out.appendByte(sign.charCodeAt(0));
   out.appendDecimal(count);
   endLine(out);
 }
