@@ -107,6 +107,37 @@ test.each([
   expect(readdirSync(cwd)).toEqual([]);
 });
 
+test("the files of the server's AOF are refused and stay as they were", async () => {
+  const cwd = scratchDirectory();
+  const server = await start({ dir: cwd, config: { appendonly: 'yes' } });
+  await server.call('SET', 'k', 'v');
+  const folder = join(cwd, 'appendonlydir');
+  const contents = () => readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'latin1')]);
+  const before = contents();
+  const names = ['appendonly.aof.manifest', 'appendonly.aof.1.incr.aof', 'appendonly.aof.2.base.rdb'];
+  const files = names.map((name) => join('appendonlydir', name));
+  if (process.platform !== 'win32') {
+    symlinkSync(files[1], join(cwd, 'latest'));
+    files.push('latest');
+  }
+  for (const file of files) {
+    const result = await runRespite(['backup', server.url, file], { cwd });
+    expect(result).toEqual({ status: 1, stdout: '', stderr: expect.stringContaining('keeps its AOF') });
+  }
+  expect(contents()).toEqual(before);
+});
+
+test.each([
+  ['a.manifest', 'file b.rdb seq 1 type b\n', 1],
+  ['a.manifest', 'file a.1.base.rdb seq 1 type b\n', 0],
+  ['b.manifest', '<assembly/>', 0],
+])('beside %s with the text %j, a backup to b.rdb ends with status %i', async (manifest, text, status) => {
+  const url = await scriptedServer((socket) => socket.end(`$18\r\n${EMPTY_DUMP}`, 'latin1'));
+  const cwd = scratchDirectory({ 'b.rdb': 'earlier', [manifest]: text });
+  expect((await runRespite(['backup', url, 'b.rdb'], { cwd })).status).toBe(status);
+  expect(readFileSync(join(cwd, 'b.rdb'), 'latin1')).toBe(status === 0 ? EMPTY_DUMP : 'earlier');
+});
+
 test.skipIf(spawnSync('openssl', ['version']).status !== 0)(
   'it verifies a TLS server, and logs in as a user who may only sync',
   async () => {

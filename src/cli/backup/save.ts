@@ -7,6 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import type { RedisConnection } from '../../platform/redis-connection.ts';
 import { SystemDisk } from '../../platform/system-disk.ts';
 import { describeSystemError } from '../../platform/system-error.ts';
+import { isAofFile } from './aof-file.ts';
 import { receiveDump, type TransferListener } from './transfer.ts';
 import { verified } from './verify.ts';
 
@@ -38,6 +39,7 @@ async function replaceFile(path: string, fill: (file: Writable) => Promise<void>
   // A rename would replace a pipe or a device, where the user means to write to it.
   if (earlier && !earlier.isFile()) return fill(createWriteStream(path, { fd: openSync(path, 'w') }));
   const target = earlier ? realpathSync(path) : path;
+  if (isAofFile(target)) throw new Error(`${path} is where a server keeps its AOF: give another file`);
   const temporary = `${target}.tmp-${randomUUID()}`;
   const discard = (): void => rmSync(temporary, { force: true });
   const stop = (signal: NodeJS.Signals): void => {
