@@ -2,6 +2,7 @@ import { defineConfig } from 'rolldown';
 import { browserBuild } from './build/browser-build.js';
 import { builtinModules } from './build/builtin-modules.js';
 import { bundleImport } from './build/bundle-import.js';
+import { inlineAccessors } from './build/inline-accessors.js';
 import { libraryEntries } from './build/library-entries.js';
 import { licences } from './build/licences.js';
 import { plainFields } from './build/plain-fields.js';
@@ -15,6 +16,7 @@ const library = (name, ...plugins) => ({
   plugins: [
     bundleImport({ 'thread.cjs': 'src/server/thread/program.ts' }),
     plainFields(),
+    inlineAccessors(),
     ...plugins,
     builtinModules(),
     shortLines(),
@@ -28,7 +30,15 @@ export default defineConfig([
   {
     input: 'src/cli/main.ts',
     platform: 'node',
-    plugins: [bundleImport(), plainFields(), splitProgram('cli'), builtinModules(), shortLines(), licences()],
+    plugins: [
+      bundleImport(),
+      plainFields(),
+      inlineAccessors(),
+      splitProgram('cli'),
+      builtinModules(),
+      shortLines(),
+      licences(),
+    ],
     output: { ...PROGRAM_OUTPUT, ...AS_ES_MODULE, dir: 'dist', entryFileNames: 'cli.js' },
   },
   library('server', splitProgram('server')),

@@ -9,8 +9,9 @@ const FLAGS = [
   '--semi-space-growth-factor=1',
   // Collecting it takes a tenth of a millisecond, but on a busy machine a helper thread can keep it waiting for several.
   '--no-parallel-scavenge',
-  // A command passes through many small accessors, and V8's usual budget runs out halfway through them.
-  '--max-inlined-bytecode-size-cumulative=4600',
+  // A command passes through many small accessors, and V8's usual budget runs out halfway through them. This makes a warm
+  // server 7% faster. At 4600 it gains 2% more, but compiling takes a fresh server a sixth more CPU.
+  '--max-inlined-bytecode-size-cumulative=2000',
 ];
 
 if (process.versions.v8.startsWith(MEASURED_V8) && !process.versions.bun)

@@ -66,7 +66,7 @@ export class Database {
   read(key: Slice, type?: ValueType): ReadOnly<Value> | undefined {
     const cell = this.#touch(this.#find(key));
     this.usage.countLookup(key, cell !== undefined);
-    return cell && (type ? viewAs(cell, type) : cell.value);
+    return cell === undefined ? undefined : viewOf(cell, type);
   }
 
   /** Looks at a key without using it: it gets no hit or miss, and its idle time runs on. */
@@ -118,7 +118,7 @@ export class Database {
   edit<V extends Value>(key: Slice, type: ValueType<V>): V | undefined;
   edit(key: Slice, type?: ValueType): Value | undefined {
     const cell = this.#findForWrite(key);
-    return cell && (type ? viewAs(cell, type) : cell.value);
+    return cell === undefined ? undefined : viewOf(cell, type);
   }
 
   /** Makes writable a value that was read, for a command that finds only then that it must change it. */
@@ -131,7 +131,7 @@ export class Database {
   /** Like `edit`, but a missing key gives an empty value. The key comes to exist only with `changed`. */
   editOrCreate<V extends Value>(key: Slice, type: ValueType<V>): V {
     const cell = this.#findForWrite(key);
-    return cell ? viewAs(cell, type) : this.#newDraft(key, this.#hasher.hash(key), type, 0);
+    return cell !== undefined ? viewAs(cell, type) : this.#newDraft(key, this.#hasher.hash(key), type, 0);
   }
 
   /** An empty value without a key, for `store` or as scratch space. If never stored, it is freed with the command. */
@@ -151,8 +151,8 @@ export class Database {
     const hash = this.#hasher.hash(key);
     const old = this.#findForWrite(key, hash);
     const value = this.#assignString(key, hash, old, bytes);
-    if (old && !keepTtl) this.keys.ttls.delete(cellOf(value).entry);
-    if (old && this.#gate.keyEvent.isHeard) this.notifyOverwritten(value, old.type);
+    if (old !== undefined && !keepTtl) this.keys.ttls.delete(cellOf(value).entry);
+    if (old !== undefined && this.#gate.keyEvent.isHeard) this.notifyOverwritten(value, old.type);
     return value;
   }
 
@@ -211,8 +211,6 @@ export class Database {
    */
   changed(value: Value, event: string, count = 1, eventClass?: EventClass): void {
     const cell = cellOf(value);
-    if (cell.isDraft) this.#install(cell, undefined);
-    else this.keys.noteChange(cell.entry);
     this.#countChange(cell, count);
     this.#announce(cell, eventClass, event);
     if (value.isSpent) this.#remove(cell, 'g', 'del');
@@ -220,10 +218,7 @@ export class Database {
 
   /** Has the command propagated for a change that watchers and subscribers don't hear of, as in a consumer group. */
   changedUnwatched(value: Value, count = 1): void {
-    const cell = cellOf(value);
-    if (cell.isDraft) this.#install(cell, undefined);
-    else this.keys.noteChange(cell.entry);
-    this.#countChange(cell, count);
+    this.#countChange(cellOf(value), count);
   }
 
   /** Like `changed`, for a change that has no keyspace event. */
@@ -332,7 +327,7 @@ export class Database {
 
   #findForWrite(key: Slice, hash = key.hash): Cell | undefined {
     const cell = this.#find(key, hash, true);
-    if (cell) this.#beforeWrite(cell);
+    if (cell !== undefined) this.#beforeWrite(cell);
     return this.#touch(cell);
   }
 
@@ -344,6 +339,8 @@ export class Database {
 
   #countChange(cell: Cell, count: number): void {
     const gate = this.#gate;
+    if (cell.isDraft) this.#install(cell, undefined);
+    else this.keys.noteChange(cell.entry, cell.typeId);
     gate.dirty += count;
     gate.sizes.update(this.keys, cell);
     if (gate.access.marksChangesOnly) gate.access.start(cell.entry);
@@ -352,14 +349,14 @@ export class Database {
   #assignString(key: Slice, hash: number, old: Cell | undefined, bytes: Slice): StringValue {
     const embeddedBytes = embeddedBytesFor(bytes);
     const fits = old?.typeId === StringType.id && keyEntry.suits(this.#arena, old.entry, key, embeddedBytes);
-    const value = old && fits ? old.view(StringType) : this.#newDraft(key, hash, StringType, embeddedBytes);
+    const value = fits ? old.view(StringType) : this.#newDraft(key, hash, StringType, embeddedBytes);
     value.assign(bytes);
     if (!fits) this.#install(cellOf(value), old);
     return value;
   }
 
   #touch(cell: Cell | undefined): Cell | undefined {
-    if (cell) this.#gate.access.touch(cell.entry);
+    if (cell !== undefined) this.#gate.access.touch(cell.entry);
     return cell;
   }
 
@@ -412,6 +409,10 @@ export class Database {
     const key = keyEntry.key(this.#arena, cell.entry, this.#key);
     keyEvent.emit(this.index, key, eventClass ?? cell.type.eventClass, event);
   }
+}
+
+function viewOf(cell: Cell, type: ValueType | undefined): Value {
+  return type === undefined ? cell.value : viewAs(cell, type);
 }
 
 function viewAs<V extends Value>(cell: Cell, type: ValueType<V>): V {

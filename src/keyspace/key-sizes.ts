@@ -32,7 +32,7 @@ function binOf(size: number): number {
 function lengthBinOf(cell: Cell): number {
   const { typeId } = cell;
   if (typeId >= HISTOGRAM_TYPES) return SPARE_BIN;
-  const length = quickLength(cell.arena, cell.entry, typeId) ?? cell.value.length;
+  const length = quickLength(cell) ?? cell.value.length;
   return typeId * BIN_COUNT + 32 - Math.clz32(length);
 }
 

@@ -8,7 +8,8 @@ import type { EntryVisitor } from '../structures/hash-table/hash-table.ts';
 import * as hashTable from '../structures/hash-table/hash-table.ts';
 import type { Hasher } from '../structures/hash-table/hasher.ts';
 import type { Random } from '../structures/random.ts';
-import type { KeyCensus } from '../values/value-type.ts';
+import { type KeyCensus, TypeId } from '../values/value-type.ts';
+import type { EntryHints } from './entry-hints.ts';
 import { FieldTtlIndex } from './field-ttl-index.ts';
 import { SizeCounts } from './key-sizes.ts';
 import { StreamIndex } from './stream-index.ts';
@@ -37,6 +38,8 @@ export class KeyTable implements KeyCensus {
   mark = false;
   foundHash = 0;
   keeper: TableKeeper | undefined;
+  /** The prefetcher makes and fills them. */
+  hints: EntryHints | undefined = undefined;
   /** Only a node of a cluster has one. */
   readonly slotting: Slotting | undefined;
   readonly ttls: TtlIndex;
@@ -108,7 +111,7 @@ export class KeyTable implements KeyCensus {
 
   /** The hash table that a key belongs in, or NULL if that has never had a key. */
   tableFor(key: Slice): Pointer {
-    return this.#tables[this.slotting ? this.slotting.slotOf(key) : 0];
+    return this.#tables[this.slotting === undefined ? 0 : this.slotting.slotOf(key)];
   }
 
   find(key: Slice, hash: number): Pointer {
@@ -121,9 +124,14 @@ export class KeyTable implements KeyCensus {
    * and scripts name the same key again and again, so the last one is tried before any hashing.
    */
   lookUp(key: Slice, hash: number, hasher: Hasher): Pointer {
-    if (hash === 0 && this.#found !== NULL && keyEntry.hasKey(this.#arena, this.#found, key)) return this.#found;
-    this.foundHash = hash === 0 ? hasher.hash(key) : hash;
-    this.#found = this.find(key, this.foundHash);
+    const likely = hash === 0 || this.hints === undefined ? this.#found : this.hints.get(hash);
+    if (likely !== NULL && keyEntry.hasKey(this.#arena, likely, key)) {
+      if (hash !== 0) this.foundHash = hash;
+      this.#found = likely;
+    } else {
+      this.foundHash = hash === 0 ? hasher.hash(key) : hash;
+      this.#found = this.find(key, this.foundHash);
+    }
     return this.#found;
   }
 
@@ -150,9 +158,9 @@ export class KeyTable implements KeyCensus {
   }
 
   /** Brings the indexes up to date with a key's value. */
-  noteChange(entry: Pointer): void {
-    this.fieldTtls.update(entry);
-    this.streams.update(entry);
+  noteChange(entry: Pointer, typeId = keyEntry.type(this.#arena, entry)): void {
+    if (typeId === TypeId.hash) this.fieldTtls.update(entry);
+    else if (typeId === TypeId.stream) this.streams.update(entry);
   }
 
   /** Makes up to `steps` buckets for keys that are to come. The tables of slots are too small to gain from it. */
@@ -163,7 +171,7 @@ export class KeyTable implements KeyCensus {
   /** Takes out an entry and its TTL. */
   remove(entry: Pointer, hash: number): void {
     const slot = this.slotOf(entry);
-    this.#found = NULL;
+    this.#forget(hash);
     this.ttls.delete(entry);
     this.fieldTtls.delete(entry);
     this.streams.delete(entry);
@@ -175,7 +183,7 @@ export class KeyTable implements KeyCensus {
 
   /** Puts an entry with the same key in another's place, with its TTL. */
   replace(oldEntry: Pointer, newEntry: Pointer, hash: number): void {
-    this.#found = NULL;
+    this.#forget(hash);
     this.ttls.transfer(oldEntry, newEntry);
     this.fieldTtls.delete(oldEntry);
     this.streams.delete(oldEntry);
@@ -225,9 +233,9 @@ export class KeyTable implements KeyCensus {
     let slot = cursor % tables.length;
     if (tables[slot] !== NULL) {
       tables[slot] = arena.relocate(tables[slot]);
-      const next = hashTable.compact(arena, tables[slot], Math.floor(cursor / tables.length), (entry) => {
+      const next = hashTable.compact(arena, tables[slot], Math.floor(cursor / tables.length), (entry, hash) => {
         const moved = arena.relocate(entry);
-        this.#found = NULL;
+        this.#forget(hash);
         if (moved !== entry) this.ttls.transfer(moved, moved);
         this.fieldTtls.follow(moved);
         this.streams.follow(moved);
@@ -252,6 +260,11 @@ export class KeyTable implements KeyCensus {
 
   slotOf(entry: Pointer): number {
     return this.slotting ? this.slotting.slotOf(keyEntry.key(this.#arena, entry, this.#key)) : 0;
+  }
+
+  #forget(hash: number): void {
+    this.#found = NULL;
+    this.hints?.delete(hash);
   }
 
   /** The next slot that has keys, or 0. */

@@ -64,6 +64,10 @@ export class OpenValues {
 
   clear(): void {
     this.#cellsInUse = 0;
+    if (this.#draftCount + this.#discarded.length > 0) this.#freeLeftovers();
+  }
+
+  #freeLeftovers(): void {
     while (this.#draftCount > 0) {
       const cell = this.#drafts[--this.#draftCount];
       if (cell.isDraft) this.#reclaimer.reclaimEntry(cell.entry);

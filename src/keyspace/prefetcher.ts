@@ -1,14 +1,16 @@
-import type { Slice } from '../protocol/slice.ts';
+import { EMPTY_BLOCK } from '../protocol/block.ts';
+import { Slice } from '../protocol/slice.ts';
 import type { Arena } from '../structures/arena/arena.ts';
 import { NULL, type Pointer } from '../structures/arena/pointer.ts';
 import * as keyEntry from '../structures/entries/key-entry.ts';
-import { overflowOf } from '../structures/hash-table/bucket.ts';
+import { likelyEntry, overflowOf } from '../structures/hash-table/bucket.ts';
 import * as hashTable from '../structures/hash-table/hash-table.ts';
 import type { Hasher } from '../structures/hash-table/hasher.ts';
 import { Cell } from '../values/cell.ts';
 import { isEmbedded, isHeldInEntry } from '../values/string/string-value.ts';
 import type { ValueStore } from '../values/value-store.ts';
 import type { ValueType } from '../values/value-type.ts';
+import { EntryHints } from './entry-hints.ts';
 import type { KeyTable } from './key-table.ts';
 
 const BATCH_KEYS = 64;
@@ -31,10 +33,15 @@ export class Prefetcher {
   readonly #cell: Cell;
   readonly #hashes = new Int32Array(BATCH_KEYS);
   readonly #pointers = new Int32Array(BATCH_KEYS);
-  readonly #spare = new Int32Array(BATCH_KEYS);
+  readonly #entries = new Int32Array(BATCH_KEYS);
   readonly #roots = new Int32Array(BATCH_KEYS);
   #count = 0;
-  #hasManyTables = false;
+  /** The database of the keys that have been noted. */
+  #keys: KeyTable | undefined = undefined;
+  /** The last key, which queues and leaderboards name again and again. */
+  readonly #lastKey = new Slice();
+  /** That of the cell's value. */
+  #memberTable = NULL;
 
   constructor(store: ValueStore) {
     this.#arena = store.arena;
@@ -53,54 +60,71 @@ export class Prefetcher {
 
   /** Returns the key's hash. */
   add(keys: KeyTable, key: Slice): number {
+    if (keys !== this.#keys || this.isFull) {
+      this.fetch();
+      this.#keys = keys;
+    } else if (key.equals(this.#lastKey)) {
+      return this.#lastKey.hash;
+    }
     const hash = this.#hasher.hash(key);
+    this.#lastKey.point(key.block, key.start, key.end).hash = hash;
     const table = keys.tableFor(key);
-    this.#hasManyTables = keys.slotting !== undefined;
     if (table !== NULL) this.#note(table, hash);
     return hash;
   }
 
   /** Takes a member if its collection is large, for `fetchMembers`, and then returns its hash. Otherwise 0. */
   addMember(keys: KeyTable, key: Slice, member: Slice): number {
+    const entry = keys.lookUp(key, key.hash, this.#hasher);
+    if (entry === NULL) return 0;
     const cell = this.#cell;
-    cell.entry = keys.lookUp(key, key.hash, this.#hasher);
-    const table = cell.entry === NULL ? NULL : cell.value.memberTable;
-    if (table === NULL) return 0;
+    if (entry !== cell.entry) {
+      cell.entry = entry;
+      this.#memberTable = cell.value.memberTable;
+    }
+    if (this.#memberTable === NULL) return 0;
     const hash = this.#hasher.hash(member);
-    this.#note(table, hash);
+    this.#note(this.#memberTable, hash);
     return hash;
   }
 
   fetch(): void {
-    if (this.#hasManyTables) this.#readTables();
+    const keys = this.#keys;
+    if (keys === undefined) return;
+    this.#keys = undefined;
+    this.#lastKey.point(EMPTY_BLOCK, 0, 0);
+    if (keys.slotting !== undefined) this.#readTables();
     const arena = this.#arena;
-    const pointers = this.#pointers;
-    const longEntries = this.#spare;
-    const entryCount = this.#readEntries();
+    const values = this.#pointers;
+    const entries = this.#entries;
+    keys.hints ??= new EntryHints();
+    const entryCount = this.#readEntries(keys.hints);
     let valueCount = 0;
     let longCount = 0;
     // Of the types that prefetch further, a batch follows the first that it meets.
     let deepType: ValueType | undefined;
     let rootCount = 0;
     for (let i = 0; i < entryCount; i++) {
-      const entry = pointers[i] as Pointer;
-      if (!isHeldInEntry(arena, entry)) {
+      const entry = entries[i] as Pointer;
+      const header = keyEntry.header(arena, entry);
+      if (!isHeldInEntry(header)) {
         const value = keyEntry.value(arena, entry);
-        pointers[valueCount++] = value;
-        const type = this.#types.byId[keyEntry.type(arena, entry)];
+        values[valueCount++] = value;
+        const type = this.#types.byId[keyEntry.typeIn(header)];
         if (type.prefetch !== undefined) deepType ??= type;
         if (type === deepType) this.#roots[rootCount++] = value;
-      } else if (isEmbedded(arena, entry)) {
-        longEntries[longCount++] = entry;
+      } else if (isEmbedded(header)) {
+        entries[longCount++] = entry;
       }
     }
-    arena.touchAll(pointers, valueCount);
-    arena.touchAll(longEntries, longCount, LONG_ENTRY_WORDS - 1);
+    arena.touchAll(values, valueCount);
+    arena.touchAll(entries, longCount, LONG_ENTRY_WORDS - 1);
     deepType?.prefetch?.(arena, this.#roots, rootCount);
   }
 
   fetchMembers(): void {
-    this.#readEntries();
+    this.#cell.entry = NULL;
+    this.#readEntries(undefined);
   }
 
   #note(table: Pointer, hash: number): void {
@@ -108,31 +132,37 @@ export class Prefetcher {
     this.#pointers[this.#count++] = table;
   }
 
-  /** Follows the noted tables to their entries, which it leaves at the front of `#pointers`, and counts. */
-  #readEntries(): number {
+  /** Follows the noted tables to their entries, which it puts in `#entries`, and counts. */
+  #readEntries(hints: EntryHints | undefined): number {
     const arena = this.#arena;
     const hashes = this.#hashes;
-    const pointers = this.#pointers;
-    const count = this.#count;
+    const buckets = this.#pointers;
+    const entries = this.#entries;
+    let count = this.#count;
     this.#count = 0;
     // A lone miss has nothing to overlap with.
     if (count < 2) return 0;
-    for (let i = 0; i < count; i++) pointers[i] = hashTable.chainFor(arena, pointers[i] as Pointer, hashes[i]);
-    arena.touchAll(pointers, count);
-    const overflows = this.#spare;
-    let overflowCount = 0;
-    for (let i = 0; i < count; i++) {
-      const overflow = overflowOf(arena, pointers[i] as Pointer);
-      if (overflow !== NULL) overflows[overflowCount++] = overflow;
-    }
-    arena.touchAll(overflows, overflowCount);
+    for (let i = 0; i < count; i++) buckets[i] = hashTable.chainFor(arena, buckets[i] as Pointer, hashes[i]);
     let entryCount = 0;
-    for (let i = 0; i < count; i++) {
-      const entry = hashTable.likelyEntry(arena, pointers[i] as Pointer, hashes[i]);
-      if (entry !== NULL) pointers[entryCount++] = entry;
+    while (count > 0) {
+      arena.touchAll(buckets, count);
+      let overflowCount = 0;
+      for (let i = 0; i < count; i++) {
+        const bucket = buckets[i] as Pointer;
+        const hash = hashes[i];
+        const entry = likelyEntry(arena, bucket, hash);
+        if (entry !== NULL) {
+          entries[entryCount++] = entry;
+          hints?.set(hash, entry);
+        } else if (overflowOf(arena, bucket) !== NULL) {
+          buckets[overflowCount] = overflowOf(arena, bucket);
+          hashes[overflowCount++] = hash;
+        }
+      }
+      count = overflowCount;
     }
-    arena.touchAll(pointers, entryCount);
-    arena.touchAll(pointers, entryCount, SHORT_ENTRY_WORDS - 1);
+    arena.touchAll(entries, entryCount);
+    arena.touchAll(entries, entryCount, SHORT_ENTRY_WORDS - 1);
     return entryCount;
   }
 

@@ -7,18 +7,20 @@ export type Listener<A, B, C, D> = (a: A, b: B, c: C, d: D) => void;
 export class Signal<A = void, B = void, C = void, D = void> {
   // Replaced, never changed, so that a listener may leave while it is being called.
   #listeners: readonly Listener<A, B, C, D>[] = [];
+  /** Cheaper to read than the array's length, whose shape V8 has to check. */
+  #listenerCount = 0;
 
   get isHeard(): boolean {
-    return this.#listeners.length > 0;
+    return this.#listenerCount > 0;
   }
 
   /** Adds a listener, unless it is there already. */
   listen(listener: Listener<A, B, C, D>): void {
-    if (!this.#listeners.includes(listener)) this.#listeners = [...this.#listeners, listener];
+    if (!this.#listeners.includes(listener)) this.#replace([...this.#listeners, listener]);
   }
 
   unlisten(listener: Listener<A, B, C, D>): void {
-    this.#listeners = this.#listeners.filter((other) => other !== listener);
+    this.#replace(this.#listeners.filter((other) => other !== listener));
   }
 
   /** Listens or stops listening. */
@@ -28,7 +30,16 @@ export class Signal<A = void, B = void, C = void, D = void> {
   }
 
   emit(a: A, b: B, c: C, d: D): void {
+    if (this.#listenerCount > 0) this.#call(a, b, c, d);
+  }
+
+  #call(a: A, b: B, c: C, d: D): void {
     const listeners = this.#listeners;
     for (let i = 0; i < listeners.length; i++) listeners[i](a, b, c, d);
+  }
+
+  #replace(listeners: readonly Listener<A, B, C, D>[]): void {
+    this.#listeners = listeners;
+    this.#listenerCount = listeners.length;
   }
 }

@@ -49,9 +49,11 @@ export class Block {
       return true;
     }
     const last = length - 4;
+    // Names mostly differ at their ends.
+    if (mine.getInt32(start + last, true) !== theirs.getInt32(at + last, true)) return false;
     for (let i = 0; i < last; i += 4)
       if (mine.getInt32(start + i, true) !== theirs.getInt32(at + i, true)) return false;
-    return mine.getInt32(start + last, true) === theirs.getInt32(at + last, true);
+    return true;
   }
 }
 

@@ -37,8 +37,8 @@ function onOneLine(text: string): string {
 export class Reply {
   protocol: Protocol = 2;
   readonly buffer = new ByteBuffer();
-  /** How far the buffer may grow. */
-  limitBytes = MAX_BUFFER_BYTES;
+  /** Says how far the buffer may grow. */
+  limiter: { readonly replyLimitBytes: number } | undefined = undefined;
   /**
    * The limit was passed and replies were lost, so the client will be closed. Writing goes on harmlessly,
    * since a write command must finish; a loop that only replies should stop.
@@ -50,6 +50,10 @@ export class Reply {
 
   constructor(onError?: (message: string) => void) {
     this.#onError = onError;
+  }
+
+  get limitBytes(): number {
+    return this.limiter?.replyLimitBytes ?? MAX_BUFFER_BYTES;
   }
 
   ok(): void {

@@ -20,8 +20,8 @@ export class Slice {
 
   constructor(block: Block = EMPTY_BLOCK, start = 0, end = block.bytes.length) {
     this.block = block;
-    this.start = start;
-    this.end = end;
+    this.start = start | 0;
+    this.end = end | 0;
   }
 
   /** Wraps bytes, or a latin1 string: throughout respite, one character of a string stands for one byte. */
@@ -35,8 +35,8 @@ export class Slice {
 
   point(block: Block, start: number, end: number): this {
     this.block = block;
-    this.start = start;
-    this.end = end;
+    this.start = start | 0;
+    this.end = end | 0;
     this.hash = 0;
     return this;
   }

@@ -45,7 +45,7 @@ export class Cell {
   }
 
   set entry(entry: Pointer) {
-    this.#entry = entry;
+    this.#entry = (entry | 0) as Pointer;
     if (entry !== NULL) this.#read();
   }
 
@@ -83,7 +83,7 @@ export class Cell {
   set word(word: number) {
     this.#refresh();
     keyEntry.setValue(this.arena, this.#entry, word);
-    this.#word = word;
+    this.#word = word | 0;
     this.#version = this.arena.entryVersion;
   }
 
@@ -121,8 +121,9 @@ export class Cell {
 
   #read(): void {
     const { arena } = this;
-    this.#typeId = keyEntry.type(arena, this.#entry);
-    this.#encoding = keyEntry.encoding(arena, this.#entry);
+    const header = keyEntry.header(arena, this.#entry);
+    this.#typeId = keyEntry.typeIn(header);
+    this.#encoding = keyEntry.encodingIn(header);
     this.#word = keyEntry.value(arena, this.#entry);
     this.#version = arena.entryVersion;
   }

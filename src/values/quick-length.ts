@@ -1,6 +1,4 @@
-import type { Arena } from '../structures/arena/arena.ts';
-import type { Pointer } from '../structures/arena/pointer.ts';
-import * as keyEntry from '../structures/entries/key-entry.ts';
+import type { Cell } from './cell.ts';
 import { hashLength } from './hash/encoding.ts';
 import { listLength } from './list/list-value.ts';
 import { setLength } from './set/set-value.ts';
@@ -12,9 +10,7 @@ import { TypeId } from './value-type.ts';
  * A value's `length` straight from its entry, for the common types and encodings, and otherwise undefined. Every write
  * asks twice, and going through the views made HSET a sixth slower.
  */
-export function quickLength(arena: Arena, entry: Pointer, typeId: number): number | undefined {
-  const encoding = keyEntry.encoding(arena, entry);
-  const word = keyEntry.value(arena, entry) as Pointer;
+export function quickLength({ arena, typeId, encoding, pointer: word }: Cell): number | undefined {
   if (typeId === TypeId.string) return stringLength(arena, encoding, word);
   if (typeId === TypeId.hash) return hashLength(arena, encoding, word);
   if (typeId === TypeId.list) return listLength(arena, encoding, word);

@@ -52,7 +52,7 @@ export class Connection {
   #lentBlock: Block | undefined = undefined;
   #countedBytes = 0;
   #countedClaimBytes = 0;
-  #peakReplySinceMs = 0;
+  #peakReplySinceMs: number;
   #trimmedReplyCapacity = 0;
   #isInputOver = false;
   #isPeerGone = false;
@@ -63,8 +63,10 @@ export class Connection {
     this.transport = transport;
     this.requests = new RequestReader(this, hub);
     this.lastActiveMs = client.createdAtMs;
+    this.#peakReplySinceMs = client.createdAtMs;
     this.#hub = hub;
     this.#outputWatch = new OutputWatch(hub.timer);
+    client.reply.limiter = this;
     this.#isGathered = transport.kind !== 'memory';
   }
 

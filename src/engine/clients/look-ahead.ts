@@ -121,10 +121,8 @@ export class LookAhead {
 
   #noteRange(args: Args, first: number, last: number, step: number, keys: KeyTable): void {
     const prefetcher = this.#prefetcher;
-    for (let index = first; index <= last && index < args.count; index += step) {
-      if (prefetcher.isFull) prefetcher.fetch();
+    for (let index = first; index <= last && index < args.count; index += step)
       args.noteHash(index, prefetcher.add(keys, args.at(index)));
-    }
   }
 
   #noteMember({ memberIndex }: Command, args: Args, keys: KeyTable): void {

@@ -144,7 +144,6 @@ export class RequestReader {
   #dispatch(args: Args, command: Command | undefined): void {
     const client = this.#client;
     const connection = this.#connection;
-    client.reply.limitBytes = connection.replyLimitBytes;
     this.#hub.dispatcher.dispatch(client, args, command);
     connection.sendSoon();
     if (client.isRunning) return;

@@ -24,9 +24,9 @@ const CATCH_UP_MS = 2;
 const MAX_CATCH_UP_MS = 20;
 /** The youngest page is renewed only after so many ticks without growth, or writes would just touch the new one. */
 const CALM_TICKS = 3;
-/** The data counts as shrinking for so many ticks after it has lost this share of the threshold. */
-const SHRINKING_TICKS = 10;
-const SHRINKING_SHARE = 1 / 8;
+/** The data counts as changing for so many ticks after it has lost or gained this share of the threshold. */
+const CHANGING_TICKS = 10;
+const CHANGING_SHARE = 1 / 8;
 
 /**
  * Makes resident memory follow the data. Memory is wasted as slack, the free slots of slabs, and as gaps
@@ -49,7 +49,7 @@ export class Compactor {
   #calmTicks = 0;
   #seenUsedBytes = 0;
   #seenTouchedBytes = 0;
-  #shrinkingTicksLeft = 0;
+  #changingTicksLeft = 0;
   // For pacing the pass.
   #visitsBefore = 0;
   #visitsPerByte = Number.POSITIVE_INFINITY;
@@ -94,7 +94,7 @@ export class Compactor {
     this.#calmTicks = grownBytes === this.#seenGrownBytes ? this.#calmTicks + 1 : 0;
     this.#seenGrownBytes = grownBytes;
     this.#tide.forgetOldPeaks(this.#parts.timer.nowMs());
-    this.#noteShrinking();
+    this.#noteChange();
     this.#check();
     if (this.#pass || this.#calmTicks < CALM_TICKS || youngestIdleBytes <= this.#thresholdBytes()) return;
     if (touchedBytes === this.#renewedTouchedBytes || !this.#mayStart()) return;
@@ -102,17 +102,18 @@ export class Compactor {
     this.start(1, true);
   };
 
-  #noteShrinking(): void {
+  #noteChange(): void {
     const { usedBytes, touchedBytes } = this.#arena;
-    const hasShrunk = usedBytes < this.#seenUsedBytes - this.#thresholdBytes() * SHRINKING_SHARE;
-    this.#shrinkingTicksLeft = hasShrunk ? SHRINKING_TICKS : Math.max(0, this.#shrinkingTicksLeft - 1);
-    if (hasShrunk || usedBytes > this.#seenUsedBytes) this.#seenUsedBytes = usedBytes;
+    const hasChanged = Math.abs(usedBytes - this.#seenUsedBytes) > this.#thresholdBytes() * CHANGING_SHARE;
+    this.#changingTicksLeft = hasChanged ? CHANGING_TICKS : Math.max(0, this.#changingTicksLeft - 1);
+    if (hasChanged) this.#seenUsedBytes = usedBytes;
     this.#seenTouchedBytes = touchedBytes;
   }
 
   #mayStart(): boolean {
-    // While keys are going, a pass would move those that go next. It can wait, unless the arena takes more memory.
-    if (this.#shrinkingTicksLeft > 0 && this.#arena.touchedBytes <= this.#seenTouchedBytes) return false;
+    // While keys are going, a pass would move those that go next, and keys that are coming fill the holes themselves.
+    // It can wait, unless the arena takes more memory.
+    if (this.#changingTicksLeft > 0 && this.#arena.touchedBytes <= this.#seenTouchedBytes) return false;
     return !this.#mustRest() && !this.#parts.keyspace.gate.reclaimer.isBusy;
   }
 
@@ -120,7 +121,7 @@ export class Compactor {
     const { usedBytes, spanBytes, touchedBytes } = this.#arena;
     this.#arena.spareBytes = this.#tide.ebbBytes(usedBytes);
     if (this.#pass) return;
-    const slackBytes = spanBytes - usedBytes;
+    const { slackBytes } = this.#arena;
     const gapBytes = touchedBytes - spanBytes;
     const threshold = this.#thresholdBytes();
     this.#slackFloorBytes = Math.min(this.#slackFloorBytes, slackBytes);
@@ -139,7 +140,7 @@ export class Compactor {
   *#run(minBytes: number, renews: boolean): Walk {
     const arena = this.#arena;
     const { movedBytes } = arena.relocations;
-    const slackBytes = arena.spanBytes - arena.usedBytes;
+    const { slackBytes } = arena;
     this.#slackFloorBytes = slackBytes;
     this.#gapFloorBytes = arena.touchedBytes - arena.spanBytes;
     const plan = yield* arena.planEvacuation(renews);

@@ -152,7 +152,7 @@ export class Snapshot {
     if (dbIndex !== this.#dbIndex) this.#format.selectDatabase(queue.out, dbIndex);
     this.#dbIndex = dbIndex;
     this.savedKeys++;
-    if (isHeldInEntry(cell.arena, entry) || saved.value.memoryBytes(SIZE_SAMPLES) <= this.#hugeBytes)
+    if (isHeldInEntry(keyEntry.header(cell.arena, entry)) || saved.value.memoryBytes(SIZE_SAMPLES) <= this.#hugeBytes)
       finishWalk(this.#format.writeKey(queue.out, saved, cell.store.stillFreezer));
     else this.#freeze(this.#last);
     queue.cut();

@@ -75,6 +75,13 @@ export class Arena extends Memory {
     return this.#pages.takenBytes;
   }
 
+  /** The free slots of slabs, but for those of empty ones, which are closed without moving anything. */
+  get slackBytes(): number {
+    let bytes = this.spanBytes - this.usedBytes;
+    for (const slab of this.#keptSlabs) if (slab.usedSlots === 0) bytes -= slab.bytes;
+    return bytes;
+  }
+
   /** What `planEvacuation` can gain by renewing the youngest page. */
   get youngestIdleBytes(): number {
     return this.#pages.youngestIdleBytes;

@@ -1,6 +1,6 @@
 import type { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
-import { byteOffset, type Pointer } from '../arena/pointer.ts';
+import { byteOffset, type Pointer, wordOffset } from '../arena/pointer.ts';
 import { roundedSize } from '../arena/size-classes.ts';
 import { packedEnd, packedEquals, packedSize, readPacked, writePacked } from '../strings/packed-string.ts';
 
@@ -60,20 +60,34 @@ export function hasKey(arena: Arena, entry: Pointer, key: Slice): boolean {
 }
 
 export function embedded(arena: Arena, entry: Pointer, length: number, into: Slice): Slice {
-  const start = embeddedOffset(arena, entry);
-  return into.point(arena.block(entry), start, start + length);
+  const block = arena.block(entry);
+  const start = packedEnd(block, byteOffset(entry) + KEY_OFFSET_BYTES);
+  return into.point(block, start, start + length);
 }
 
 export function setEmbedded(arena: Arena, entry: Pointer, bytes: Slice): void {
   bytes.copyTo(arena.block(entry), embeddedOffset(arena, entry));
 }
 
+/** For `typeIn` and `encodingIn`, where both are wanted. */
+export function header(arena: Arena, entry: Pointer): number {
+  return arena.getInt(entry, HEADER);
+}
+
+export function typeIn(header: number): number {
+  return header & TYPE_MASK;
+}
+
+export function encodingIn(header: number): number {
+  return (header & ENCODING_MASK) >> ENCODING_SHIFT;
+}
+
 export function type(arena: Arena, entry: Pointer): number {
-  return arena.getInt(entry, HEADER) & TYPE_MASK;
+  return typeIn(header(arena, entry));
 }
 
 export function encoding(arena: Arena, entry: Pointer): number {
-  return (arena.getInt(entry, HEADER) & ENCODING_MASK) >> ENCODING_SHIFT;
+  return encodingIn(header(arena, entry));
 }
 
 export function setEncoding(arena: Arena, entry: Pointer, code: number): void {
@@ -127,5 +141,7 @@ function embeddedOffset(arena: Arena, entry: Pointer): number {
 }
 
 function setHeaderBits(arena: Arena, entry: Pointer, mask: number, bits: number): void {
-  arena.setInt(entry, HEADER, (arena.getInt(entry, HEADER) & ~mask) | bits);
+  const words = arena.words(entry);
+  const at = wordOffset(entry) + HEADER;
+  words[at] = (words[at] & ~mask) | bits;
 }

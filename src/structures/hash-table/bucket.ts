@@ -28,6 +28,35 @@ export function overflowOf(arena: Arena, bucket: Pointer): Pointer {
   return arena.getPointer(bucket, OVERFLOW);
 }
 
+/**
+ * A bit for each slot of the bucket at `at` that has this hash. A loop that stopped at the first would be mispredicted
+ * on nearly every lookup.
+ */
+export function slotsWith(words: Int32Array, at: number, hash: number): number {
+  const first = at + HASHES;
+  const matches =
+    +(words[first] === hash) |
+    (+(words[first + 1] === hash) << 1) |
+    (+(words[first + 2] === hash) << 2) |
+    (+(words[first + 3] === hash) << 3) |
+    (+(words[first + 4] === hash) << 4) |
+    (+(words[first + 5] === hash) << 5) |
+    (+(words[first + 6] === hash) << 6);
+  return matches & ((1 << words[at + COUNT]) - 1);
+}
+
+export function lowestOf(slots: number): number {
+  return 31 - Math.clz32(slots & -slots);
+}
+
+/** The entry that a lookup would read first in one bucket, or NULL. */
+export function likelyEntry(arena: Arena, bucket: Pointer, hash: number): Pointer {
+  const words = arena.words(bucket);
+  const at = wordOffset(bucket);
+  const slots = slotsWith(words, at, hash);
+  return slots === 0 ? NULL : (words[at + ENTRIES + lowestOf(slots)] as Pointer);
+}
+
 export function chainLength(arena: Arena, chain: Pointer): number {
   let length = 0;
   for (let bucket = chain; bucket !== NULL; bucket = overflowOf(arena, bucket)) length += arena.getInt(bucket, COUNT);

@@ -69,9 +69,8 @@ export function find(arena: Arena, table: Pointer, key: Slice, hash: number): Po
   do {
     const words = arena.words(bucket);
     const at = wordOffset(bucket);
-    for (let slot = words[at + COUNT] - 1; slot >= 0; slot--) {
-      if (words[at + HASHES + slot] !== hash) continue;
-      const entry = words[at + ENTRIES + slot] as Pointer;
+    for (let slots = buckets.slotsWith(words, at, hash); slots !== 0; slots &= slots - 1) {
+      const entry = words[at + ENTRIES + buckets.lowestOf(slots)] as Pointer;
       if (packedEquals(arena.block(entry), byteOffset(entry) + arena.getInt(table, KEY_OFFSET), key)) return entry;
     }
     bucket = words[at + OVERFLOW] as Pointer;
@@ -82,18 +81,6 @@ export function find(arena: Arena, table: Pointer, key: Slice, hash: number): Po
 /** Reads the start of the directory, to bring it into the processor's cache. */
 export function touchDirectory(arena: Arena, table: Pointer): number {
   return arena.getInt(arena.getPointer(table, DIRECTORY), 0);
-}
-
-/** The entry that a lookup in this chain would read first, or NULL. */
-export function likelyEntry(arena: Arena, chain: Pointer, hash: number): Pointer {
-  for (let bucket = chain; bucket !== NULL; bucket = buckets.overflowOf(arena, bucket)) {
-    const words = arena.words(bucket);
-    const at = wordOffset(bucket);
-    for (let slot = words[at + COUNT] - 1; slot >= 0; slot--) {
-      if (words[at + HASHES + slot] === hash) return words[at + ENTRIES + slot] as Pointer;
-    }
-  }
-  return NULL;
 }
 
 /** Whether an entry that may have been freed since is still there. It is not read. */
@@ -192,15 +179,20 @@ export function scan(arena: Arena, table: Pointer, cursor: number, visit: EntryV
  * Relocates one bucket, and has `relocate` do so with each of its entries. Returns the next cursor, as
  * `scan` does. The table's own allocation is its owner's to move.
  */
-export function compact(arena: Arena, table: Pointer, cursor: number, relocate: (entry: Pointer) => Pointer): number {
+export function compact(
+  arena: Arena,
+  table: Pointer,
+  cursor: number,
+  relocate: (entry: Pointer, hash: number) => Pointer,
+): number {
   if (cursor % SEGMENT_BUCKETS === 0 && cursor < arena.getInt(table, BUCKET_COUNT))
     arena.relocateAt(arena.relocateAt(table, DIRECTORY), cursor >> SEGMENT_BITS);
   for (let bucket = chainFor(arena, table, cursor); ; bucket = arena.relocateAt(bucket, OVERFLOW)) {
     buckets.touchEntries(arena, bucket);
-    for (let word = ENTRIES + arena.getInt(bucket, COUNT) - 1; word >= ENTRIES; word--) {
-      const entry = arena.getPointer(bucket, word);
-      const moved = relocate(entry);
-      if (moved !== entry) arena.setPointer(bucket, word, moved);
+    for (let slot = arena.getInt(bucket, COUNT) - 1; slot >= 0; slot--) {
+      const entry = arena.getPointer(bucket, ENTRIES + slot);
+      const moved = relocate(entry, arena.getInt(bucket, HASHES + slot));
+      if (moved !== entry) arena.setPointer(bucket, ENTRIES + slot, moved);
     }
     if (buckets.overflowOf(arena, bucket) === NULL) return scan(arena, table, cursor, SKIP);
   }

@@ -46,7 +46,7 @@ export class ListpackMembers implements Members {
   }
 
   set place(place: number) {
-    this.#at = place as Position;
+    this.#at = (place | 0) as Position;
   }
 
   member(): Slice {

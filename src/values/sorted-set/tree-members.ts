@@ -46,7 +46,7 @@ export class TreeMembers implements Members {
   }
 
   set place(entry: Pointer) {
-    this.#entry = entry;
+    this.#entry = (entry | 0) as Pointer;
   }
 
   get table(): Pointer {

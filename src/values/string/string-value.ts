@@ -33,13 +33,13 @@ export function embeddedBytesFor(bytes: Slice): number {
 }
 
 /** Whether a key's whole value is in its entry, so that its value word is no pointer. */
-export function isHeldInEntry(arena: Arena, entry: Pointer): boolean {
-  return keyEntry.type(arena, entry) === TypeId.string && keyEntry.encoding(arena, entry) < INT64;
+export function isHeldInEntry(header: number): boolean {
+  return keyEntry.typeIn(header) === TypeId.string && keyEntry.encodingIn(header) < INT64;
 }
 
 /** For such a key: whether bytes follow it there, rather than the value being a small integer. */
-export function isEmbedded(arena: Arena, entry: Pointer): boolean {
-  return keyEntry.encoding(arena, entry) === EMBEDDED;
+export function isEmbedded(header: number): boolean {
+  return keyEntry.encodingIn(header) === EMBEDDED;
 }
 
 /** For `quickLength`. Undefined for a wide integer. */
@@ -176,9 +176,11 @@ export class StringValue extends Value {
   }
 
   #become(encoding: number, word: number): void {
-    this.dispose();
-    this.cell.encoding = encoding;
-    this.cell.word = word;
+    const { cell } = this;
+    const oldEncoding = cell.encoding;
+    if (oldEncoding >= INT64) this.#arena.free(cell.pointer);
+    if (oldEncoding !== encoding) cell.encoding = encoding;
+    cell.word = word;
   }
 }
 
