@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import type { Connection } from '../engine/clients/connection.ts';
 import { Block } from '../protocol/block.ts';
 import type { EventLoop } from './event-loop.ts';
-import { withOnread } from './socket-handle.ts';
+import { DirectSocket } from './socket-handle.ts';
 import { type Addresses, SocketTransport } from './socket-transport.ts';
 
 const READ_BUFFER_BYTES = 128 * 1024;
@@ -22,26 +22,26 @@ export class ClientSockets {
     this.#accept = accept;
   }
 
-  /** Takes a plain socket that was accepted paused, or a TLS socket after its handshake. */
-  adopt(accepted: Socket, addresses: Addresses): void {
+  /** For the listeners whose sockets this adopts. */
+  readonly readBuffer = (): Uint8Array => this.#openBlock().bytes;
+
+  /** Takes a plain socket that has just been accepted, or a TLS socket after its handshake. */
+  adopt(socket: Socket, addresses: Addresses): void {
     const loop = this.#loop;
-    if (loop.isClosed) return void accepted.destroy();
-    this.#readBlock ??= Block.allocate(READ_BUFFER_BYTES);
-    const block = this.#readBlock;
-    const onRead = (length: number): boolean => {
-      try {
-        connection.receive(block, 0, length);
-      } catch (error) {
-        loop.onError(error);
-      }
-      return true;
-    };
-    const direct =
-      addresses.kind === 'tls' ? undefined : withOnread(accepted, { buffer: block.bytes, callback: onRead });
-    const socket = direct ?? accepted;
+    if (loop.isClosed) return void socket.destroy();
     const connection = this.#accept(new SocketTransport(socket, addresses, () => loop.run(() => connection.drained())));
-    if (!direct)
+    if (socket instanceof DirectSocket) {
+      const block = this.#openBlock();
+      socket.onRead = (length) => {
+        try {
+          connection.receive(block, 0, length);
+        } catch (error) {
+          loop.onError(error);
+        }
+      };
+    } else {
       socket.on('data', (chunk: Buffer) => loop.run(() => connection.receive(new Block(chunk), 0, chunk.length)));
+    }
     socket.on('end', () => loop.run(() => connection.inputEnded()));
     // 'close' follows every error, and a peer's reset is nothing to report.
     socket.on('error', () => {});
@@ -55,5 +55,10 @@ export class ClientSockets {
 
   destroyAll(): void {
     for (const socket of this.#sockets) socket.destroy();
+  }
+
+  #openBlock(): Block {
+    this.#readBlock ??= Block.allocate(READ_BUFFER_BYTES);
+    return this.#readBlock;
   }
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { chmodSync, lstatSync, rmSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type ListenOptions, type Server, type Socket } from 'node:net';
-import { descriptorOf } from './socket-handle.ts';
+import { acceptDirectly, descriptorOf } from './socket-handle.ts';
 import { errorCode } from './system-error.ts';
 
 /** The system would cut a longer path short without a word. */
@@ -9,8 +9,10 @@ const MAX_SOCKET_PATH_BYTES = process.platform === 'linux' ? 107 : 103;
 
 export interface ListenerOptions {
   readonly backlog: number;
-  /** Takes each connection, paused. */
+  /** Takes each connection, paused unless it is a `DirectSocket`. */
   onSocket(socket: Socket): void;
+  /** Asks for a `DirectSocket` where that is possible, and gives the buffer that it reads into. */
+  readonly readBuffer?: (() => Uint8Array) | undefined;
   /** Hears of a connection that could not be accepted. */
   onError(error: Error): void;
 }
@@ -51,10 +53,11 @@ export class Listener {
 
   static async #open(
     address: ListenOptions | { handle: object },
-    { backlog, onSocket, onError }: ListenerOptions,
+    { backlog, onSocket, onError, readBuffer }: ListenerOptions,
   ): Promise<Listener> {
     const server = createServer({ pauseOnConnect: true, allowHalfOpen: true, noDelay: true }, onSocket);
     await once(server.listen({ ...address, backlog, exclusive: true }, backlog), 'listening');
+    if (readBuffer) acceptDirectly(server, readBuffer);
     return new Listener(server.on('error', onError));
   }
 

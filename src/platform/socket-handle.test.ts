@@ -5,11 +5,12 @@ import { Duplex } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
 import { ClientSockets } from './client-sockets.ts';
 import { EventLoop } from './event-loop.ts';
-import { descriptorOf, hasLostHandle, KNOWS_HANDLES, withOnread } from './socket-handle.ts';
+import { acceptDirectly, descriptorOf, hasLostHandle, KNOWS_HANDLES } from './socket-handle.ts';
 
-async function socketPair() {
+async function socketPair(buffer) {
   const listener = createServer({ pauseOnConnect: true }).listen(0, '127.0.0.1');
   await once(listener, 'listening');
+  if (buffer) acceptDirectly(listener, () => buffer);
   const client = connect(listener.address().port, '127.0.0.1');
   const [accepted] = await once(listener, 'connection');
   onTestFinished(async () => {
@@ -20,9 +21,9 @@ async function socketPair() {
 }
 
 test.runIf(KNOWS_HANDLES)('this Node still lets an accepted socket read into a given buffer', async () => {
-  const { client, accepted } = await socketPair();
   const buffer = Buffer.alloc(16);
-  const socket = withOnread(accepted, { buffer, callback: (length) => socket.emit('read', length) }).resume();
+  const { client, accepted: socket } = await socketPair(buffer);
+  socket.onRead = (length) => socket.emit('read', length);
   client.write('ping');
   expect(buffer.toString('latin1', 0, ...(await once(socket, 'read')))).toBe('ping');
   expect(hasLostHandle(socket)).toBe(false);

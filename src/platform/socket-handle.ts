@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type OnReadOpts, type Server, Socket, type SocketConstructorOpts } from 'node:net';
+import { type Server, Socket, type SocketConstructorOpts } from 'node:net';
 
 // The only use of Node's private API. `onread` saves a Buffer and a trip through the stream for every
 // read, but there is no public way to set it on an accepted socket, nor to learn its descriptor.
@@ -10,7 +10,7 @@ const { bun, deno, node } = process.versions;
 export const KNOWS_HANDLES = !bun && !deno && KNOWN_NODES.includes(Number.parseInt(node, 10));
 
 interface WithHandle {
-  _handle?: { fd?: number } | null;
+  _handle?: { fd?: number; onconnection?(status: number, handle: object): void } | null;
 }
 
 /** The socket's file descriptor, or -1 where it has none that `fs` can write to. */
@@ -23,15 +23,30 @@ export function hasLostHandle(socket: Socket): boolean {
   return KNOWS_HANDLES ? (socket as WithHandle)._handle === null : socket.destroyed;
 }
 
-/** Moves a paused, accepted connection to a socket that reads into a given buffer, if this Node allows. */
-export function withOnread(accepted: Socket, onread: OnReadOpts): Socket | undefined {
-  const owner = accepted as WithHandle;
-  const handle = owner._handle;
-  if (!KNOWS_HANDLES || !handle) return undefined;
-  owner._handle = null;
-  // The listener counts the original, and would never finish closing.
-  accepted.destroy();
-  return new Socket({ handle, onread, allowHalfOpen: true, readable: true, writable: true } as SocketConstructorOpts);
+/** A socket that reads into a given buffer, and tells `onRead` how much. It is never paused, so set that at once. */
+export class DirectSocket extends Socket {
+  onRead: (length: number) => void = () => {};
+
+  constructor(handle: object, buffer: Uint8Array) {
+    const onread = { buffer, callback: passOnRead };
+    super({ handle, onread, allowHalfOpen: true, readable: true, writable: true } as SocketConstructorOpts);
+  }
+}
+
+function passOnRead(this: DirectSocket, length: number): boolean {
+  this.onRead(length);
+  return true;
+}
+
+/** Has a listening server make a `DirectSocket` of each connection, if this Node allows. It does not count those. */
+export function acceptDirectly(server: Server, readBuffer: () => Uint8Array): void {
+  const listening = (server as WithHandle)._handle;
+  if (!KNOWS_HANDLES || !listening?.onconnection) return;
+  const reportFailure = listening.onconnection.bind(listening);
+  listening.onconnection = (status, handle) => {
+    if (status !== 0) return reportFailure(status, handle);
+    server.emit('connection', new DirectSocket(handle, readBuffer()).setNoDelay());
+  };
 }
 
 const SEND_BACK = `

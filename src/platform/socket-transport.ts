@@ -66,7 +66,9 @@ export class SocketTransport implements Transport {
   }
 
   end(): void {
-    this.#socket.destroySoon();
+    // With nothing left to read or to write, closing does all that a shutdown would.
+    if (this.#writesDirectly && this.unsentBytes === 0 && this.#socket.readableEnded) this.#socket.destroy();
+    else this.#socket.destroySoon();
   }
 
   destroy(): void {

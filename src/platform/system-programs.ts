@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { constants as osConstants } from 'node:os';
 import { resolve } from 'node:path';
@@ -24,6 +23,8 @@ function isExecutable(directory: string, path: string): boolean {
 function start(directory: string, path: string, args: readonly string[]): Program {
   try {
     const file = resolve(directory, decode(path));
+    // Importing it would add 2 ms to the start of every server, and only a sentinel runs programs.
+    const { spawn } = process.getBuiltinModule('node:child_process');
     const child = spawn(file, args.map(decode), { cwd: directory, stdio: ['ignore', 'inherit', 'inherit'] });
     const program = {
       pid: child.pid ?? 0,

@@ -22,7 +22,9 @@ interface Scale {
 
 const FIRST_POWER = -348;
 const POWER_STEP = 8;
-const SCALES = Array.from({ length: 87 }, (_, index) => scaleFor(FIRST_POWER + index * POWER_STEP));
+const SCALE_COUNT = 87;
+/** Each is worked out when it is first needed. All of them would add a millisecond to a start. */
+const SCALES: Scale[] = new Array(SCALE_COUNT);
 /** A scaled value has its binary point in this range of bits. */
 const MIN_FRACTION_BITS = 32;
 const MAX_FRACTION_BITS = 60;
@@ -122,11 +124,16 @@ function decompose(value: number): { significand: number; exponent: number } {
 }
 
 function pickScale(exponent: number): Scale {
-  const fractionBits = (index: number): number => -(exponent + SCALES[index].exponent + 64);
-  const estimate = Math.trunc(-(exponent + SCALES.length) * Math.LOG10E * Math.LN2);
+  const fractionBits = (index: number): number => -(exponent + scaleAt(index).exponent + 64);
+  const estimate = Math.trunc(-(exponent + SCALE_COUNT) * Math.LOG10E * Math.LN2);
   let index = Math.trunc((estimate - FIRST_POWER) / POWER_STEP);
   while (fractionBits(index) > MAX_FRACTION_BITS) index++;
   while (fractionBits(index) < MIN_FRACTION_BITS) index--;
+  return scaleAt(index);
+}
+
+function scaleAt(index: number): Scale {
+  SCALES[index] ??= scaleFor(FIRST_POWER + index * POWER_STEP);
   return SCALES[index];
 }
 

@@ -196,7 +196,7 @@ export class Network {
         this.#http[kind] ??= this.#createHttp(kind);
         await this.#http[kind].prepare();
       }
-      const options = this.#options((socket) => this.#accept(socket, endpoint));
+      const options = this.#options(kind, (socket) => this.#accept(socket, endpoint));
       const listener = await (kind === 'tcp' && this.#threads
         ? this.#threads.listen(hostOf(address), port, options.backlog)
         : Listener.onPort(hostOf(address), port, options));
@@ -236,15 +236,16 @@ export class Network {
     const address = `${unixsocket.type.format(name)}:0`;
     const addresses = { kind: 'unix', remoteAddress: address, localAddress: address, isLocal: true } as const;
     try {
-      const options = this.#options((socket) => this.#sockets.adopt(socket, addresses));
+      const options = this.#options('unix', (socket) => this.#sockets.adopt(socket, addresses));
       this.#unixListener = await Listener.onPath(path, this.#config.of(unixsocketperm).value, options);
     } catch (cause) {
       throw new Error(`Failed opening Unix socket ${path}: ${describeSystemError(cause)}`, { cause });
     }
   }
 
-  #options(onSocket: (socket: Socket) => void): ListenerOptions {
-    return { backlog: this.#config.of(tcpBacklog).value, onSocket, onError: this.#onAcceptError };
+  #options(kind: Endpoint['kind'] | 'unix', onSocket: (socket: Socket) => void): ListenerOptions {
+    const readBuffer = kind === 'tcp' || kind === 'unix' ? this.#sockets.readBuffer : undefined;
+    return { backlog: this.#config.of(tcpBacklog).value, readBuffer, onSocket, onError: this.#onAcceptError };
   }
 
   readonly #onAcceptError = (error: Error): void =>

@@ -21,6 +21,7 @@ function serveSockets(port: MessagePort, data: ThreadData): void {
 
   const options = (backlog: number): ListenerOptions => ({
     backlog,
+    readBuffer: sockets.readBuffer,
     onSocket(socket) {
       const idleSeconds = Atomics.load(data.keepAliveSeconds, 0);
       if (idleSeconds > 0) socket.setKeepAlive(true, idleSeconds * 1000);
