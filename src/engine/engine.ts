@@ -156,6 +156,7 @@ export class Engine {
     const { createClient } = this;
     this.blocking = blocking;
     this.executor = executor;
+    time.runs = executor;
     this.dispatcher = dispatcher;
     this.watches = new Watches(this.keyspace, heap);
     this.pubsub = new PubSub(store.hasher, heap);

@@ -96,7 +96,7 @@ export class Args {
 
   /** Whether there is such an argument and it spells a keyword, given in lower case. */
   is(index: number, keyword: string): boolean {
-    return index < this.count && this.at(index).is(keyword);
+    return index < this.count && this.lengthAt(index) === keyword.length && this.at(index).is(keyword);
   }
 
   /** The argument as a latin1 string. */

@@ -110,8 +110,8 @@ export class Draw {
     const roll = this.fraction();
     if (roll < 0.55) return this.pick([...'abcdefghijkl']);
     if (roll < 0.85) return this.int(-2, 9);
-    // Redis 8.6's SORT takes no weight that starts with a space, where 7.0 and respite do.
-    if (roll < 0.97) return this.pick([...INTEGER_EDGES, '', this.modern ? '1 ' : ' 1', ...ODD_TEXTS]);
+    // Redis 8.6's SORT takes no weight that starts with a space, where 7.0 does.
+    if (roll < 0.97) return this.pick([...INTEGER_EDGES, '', '1 ', ...ODD_TEXTS]);
     return 'x'.repeat(this.pick([44, 45, 64, 65, 200, 4100]));
   }
 

@@ -81,3 +81,14 @@ test('BITCOUNT without an end counts to the last byte', () => {
   run('SET k abc');
   expect(run('BITCOUNT k 1')).toBe(7);
 });
+
+test('BITOP into a string of the same length replaces it like any other, even if that is a source', () => {
+  const { run } = testServer();
+  const [length, ones] = [20_000, '\x01'.repeat(20_000)];
+  run('MSET', 'to', '\x03'.repeat(length), 'other', '\x02'.repeat(length));
+  run('EXPIRE to 100');
+  expect(run('BITOP XOR to other to')).toBe(length);
+  expect([run('GET to'), run('TTL to')]).toEqual([ones, -1]);
+  expect(run('BITOP DIFF1 to to other to')).toBe(length);
+  expect(run('GET to')).toBe(run('GET other'));
+});

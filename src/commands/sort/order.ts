@@ -1,6 +1,7 @@
 import type { Database } from '../../keyspace/database.ts';
 import { CommandError } from '../../protocol/command-error.ts';
-import { parseDouble, parseShortDecimal } from '../../protocol/double.ts';
+import { parseShortDecimal } from '../../protocol/double.ts';
+import { scanFloat } from '../../protocol/float-syntax.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { type Comparison, sortRows } from '../sort-rows.ts';
 import { Column } from './column.ts';
@@ -8,7 +9,6 @@ import type { SortOptions } from './options.ts';
 import type { Pattern } from './pattern.ts';
 
 const NOT_A_DOUBLE = new CommandError("ERR One or more scores can't be converted into double");
-const MIN_NORMAL_DOUBLE = 2 ** -1022;
 const NOTHING = new Slice();
 /** The fewest rows that are worth sorting at a time while looking for the first few. */
 const MIN_BATCH_ROWS = 64;
@@ -58,19 +58,16 @@ function byStrings(db: Database, elements: Column, by: Pattern): Comparison {
   return (a, b) => exists[a] - exists[b] || weights.compare(a, b);
 }
 
-/** NaN for what is no number. As C reads it, a weight ends at a zero byte, and may be empty or start with space. */
+/** NaN for what is no decimal number. A weight ends at a zero byte, and may be empty or out of a double's range. */
 function scoreOf(weight: Slice): number {
   const short = parseShortDecimal(weight);
   if (!Number.isNaN(short)) return short;
   let end = 0;
   while (end < weight.length && weight.byteAt(end) !== 0) end++;
   if (end === 0) return 0;
-  let start = 0;
-  while (start < end && isSpace(weight.byteAt(start))) start++;
-  const score = parseDouble(new Slice(weight.block, weight.start + start, weight.start + end)) ?? Number.NaN;
-  return score !== 0 && Math.abs(score) < MIN_NORMAL_DOUBLE ? Number.NaN : score;
-}
-
-function isSpace(byte: number): boolean {
-  return byte === 0x20 || (byte >= 0x09 && byte <= 0x0d);
+  const text = new Slice(weight.block, weight.start, weight.start + end);
+  const syntax = scanFloat(text);
+  if (!syntax || syntax.kind === 'hex') return Number.NaN;
+  if (syntax.kind === 'infinity') return syntax.negative ? -Infinity : Infinity;
+  return Number(text.toString());
 }

@@ -50,11 +50,11 @@ test.each(['by nosort', 'by missing* alpha'])('a set stored %s has the same orde
   expect(run('lrange l 0 -1')).toEqual(members.sort());
 });
 
-test('weights are read as C reads them', () => {
+test('a weight is a decimal number of any size, and ends at a zero byte', () => {
   const { run } = testServer();
-  run('rpush', 'l', 'inf', '0x10', ' 1', '', '2\0x', '-1e3');
-  expect(run('sort l')).toEqual(['-1e3', '', ' 1', '2\0x', '0x10', 'inf']);
-  for (const weight of ['1 ', ' ', 'nan', '1e999', '1e-310']) {
+  run('rpush', 'l', 'inf', '1e400', '+1', '', '2\0x', '1e-310', '-1e3');
+  expect(run('sort l')).toEqual(['-1e3', '', '1e-310', '+1', '2\0x', '1e400', 'inf']);
+  for (const weight of ['1 ', ' 1', ' ', 'nan', '0x10', '1e']) {
     run('lset', 'l', 0, weight);
     expect(run('sort l')).toBeInstanceOf(Error);
   }

@@ -56,6 +56,8 @@ export class Executor {
   lastReplyBytes = 0;
   /** Commands in progress: more than one inside EXEC or a script. */
   depth = 0;
+  /** How often `startTiming` has been called. */
+  runCount = 0;
   /** The client of the outermost command in progress, or else of the last. */
   caller: Client | undefined = undefined;
   /** Whether each command's durations are kept in a histogram. */
@@ -99,6 +101,7 @@ export class Executor {
 
   /** Call before a run of commands. */
   startTiming(): void {
+    this.runCount = (this.runCount + 1) | 0;
     this.#lastReadingMs = this.#timer.nowMs();
   }
 

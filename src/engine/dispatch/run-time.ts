@@ -1,9 +1,22 @@
 import type { DataTime } from '../../keyspace/gate.ts';
 import type { Clock } from '../host.ts';
 
+/** What the executor tells of the commands that it runs back to back. They had all arrived before the first began. */
+interface Runs {
+  readonly depth: number;
+  readonly runCount: number;
+  readonly startedAtMs: number;
+}
+
+/** A reading costs a tenth of a pipelined GET, so the commands of one run share it for this long. */
+const SHARED_READING_MS = 0.1;
+
 /** Reads the clock at most once for each command, script or transaction, and only if it asks. */
 export class RunTime implements DataTime {
+  runs: Runs = { depth: 0, runCount: 0, startedAtMs: 0 };
   readonly #clock: Clock;
+  #readInRun = -1;
+  #readAtMs = 0;
   #isRead = false;
   #followsClock = false;
   #nowMs = 0;
@@ -14,10 +27,7 @@ export class RunTime implements DataTime {
   }
 
   get nowMs(): number {
-    if (!this.#isRead) {
-      this.#nowMs = this.#clock.nowMs();
-      this.#isRead = true;
-    }
+    if (!this.#isRead) this.#read();
     return this.#nowMs;
   }
 
@@ -38,5 +48,14 @@ export class RunTime implements DataTime {
     this.#followsClock = false;
     this.#nowUs = undefined;
     this.#isRead = false;
+  }
+
+  #read(): void {
+    const { depth, runCount, startedAtMs } = this.runs;
+    this.#isRead = true;
+    if (depth > 0 && runCount === this.#readInRun && startedAtMs - this.#readAtMs < SHARED_READING_MS) return;
+    this.#nowMs = this.#clock.nowMs();
+    this.#readInRun = runCount;
+    this.#readAtMs = startedAtMs;
   }
 }

@@ -50,7 +50,7 @@ export function stringLength(arena: Arena, encoding: number, word: number): numb
 }
 
 export class StringValue extends Value {
-  declare readonly reads: 'bytes' | 'range' | 'toInteger' | 'embeddedBytes';
+  declare readonly reads: 'bytes' | 'range' | 'toInteger' | 'embeddedBytes' | 'isRaw';
   readonly isSpent = false;
   readonly #arena: Arena;
   readonly #bytes = new Slice();
@@ -66,6 +66,11 @@ export class StringValue extends Value {
 
   get length(): number {
     return this.bytes().length;
+  }
+
+  /** Whether its bytes have an allocation of their own, in which they can be changed. */
+  get isRaw(): boolean {
+    return this.cell.encoding === RAW;
   }
 
   /** How much of the string lives in the key's own entry. */
