@@ -34,7 +34,7 @@ export class ClientSockets {
       const block = this.#openBlock();
       socket.onRead = (length) => {
         try {
-          connection.receive(block, 0, length);
+          connection.receive(block, 0, length, true);
         } catch (error) {
           loop.onError(error);
         }

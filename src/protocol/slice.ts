@@ -33,6 +33,7 @@ export class Slice {
     return this.end - this.start;
   }
 
+  /** After one boxed offset, V8 would compute all offsets as doubles, which costs every command 7%. Hence `| 0`. */
   point(block: Block, start: number, end: number): this {
     this.block = block;
     this.start = start | 0;

@@ -44,6 +44,7 @@ export class Cell {
     return this.#entry;
   }
 
+  /** The `| 0` is there for the same reason as in `Slice.point`. */
   set entry(entry: Pointer) {
     this.#entry = (entry | 0) as Pointer;
     if (entry !== NULL) this.#read();

@@ -94,8 +94,8 @@ export class Connection {
 
   // What the transport reports.
 
-  /** Takes bytes that are only borrowed. */
-  receive(block: Block, start: number, end: number): void {
+  /** Takes bytes that are only borrowed. A transport that can be written to before this returns says `mayAnswer`. */
+  receive(block: Block, start: number, end: number, mayAnswer = false): void {
     if (this.state !== 'open') return;
     const { counters } = this.#hub.stats;
     counters.reads++;
@@ -105,7 +105,7 @@ export class Connection {
     this.lastActiveMs = this.#hub.tickMs;
     if (end - start <= MAX_GATHERED_READ_BYTES && this.#isGathered) {
       this.#gatheredReads++;
-      this.#hub.inbox.add(this, block, start, end);
+      this.#hub.inbox.add(this, block, start, end, mayAnswer);
       return;
     }
     this.#hub.sendQueue.schedule();

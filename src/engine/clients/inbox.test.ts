@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { testServer } from '../../../test/support/test-server.ts';
+import { Block } from '../../protocol/block.ts';
 import { encodeCommand } from '../../protocol/encode-command.ts';
 
 const CLIENTS = 3;
@@ -90,4 +91,53 @@ test('RESET in a pipeline brings back the limits for clients that have not logge
   client.run('AUTH secret');
   client.write(Buffer.concat([['RESET'], ['DEL', ...Array(20).fill('a')]].map(encodeCommand)));
   expect(client.readRaw()).toBe('+RESET\r\n-ERR Protocol error: unauthenticated multibulk length\r\n');
+});
+
+test('a key that was prefetched may go, move or change its size before its turn', () => {
+  const together = largeServer();
+  const alone = largeServer();
+  const key = fc.nat(5).map((index) => `key:${index}`);
+  const command = fc.oneof(
+    fc.tuple(fc.constantFrom('GET', 'DEL', 'INCR'), key),
+    fc.tuple(fc.constantFrom('RENAME', 'COPY', 'MGET'), key, key),
+    fc.tuple(fc.constant('SET'), key, fc.string({ maxLength: 200, size: 'max' })),
+  );
+  const property = fc.property(fc.array(command, { minLength: 30, maxLength: 60 }), (commands) => {
+    const frames = commands.map(encodeCommand);
+    together.clients[0].write(Buffer.concat(frames));
+    for (const frame of frames) alone.clients[0].write(frame);
+    expect(together.clients[0].readRaw()).toBe(alone.clients[0].readRaw());
+  });
+  fc.assert(property, { seed: 1, numRuns: 25 });
+});
+
+test('a key that was prefetched is found where compaction has moved it', () => {
+  const { clients, engine, run, time } = largeServer();
+  const keys = Array.from({ length: 50 }, (_, index) => `moved:${index}`);
+  const fillers = Array.from({ length: 4000 }, (_, index) => `filler:${index}`);
+  run('MSET', ...[...fillers, ...keys].flatMap((key) => [key, 'v'.repeat(100)]));
+  run('MGET', ...keys);
+  run('EVAL', "for _, key in ipairs(ARGV) do redis.call('del', key) end", 0, ...fillers);
+  run('MEMORY PURGE');
+  time.advance(1000);
+  expect(engine.keyspace.gate.store.arena.relocations.moves).toBeGreaterThanOrEqual(keys.length);
+  // A request that is read alone is not prefetched again.
+  for (const key of keys) clients[0].run('APPEND', key, '!');
+  expect(run('MGET', ...keys)).toEqual(keys.map(() => `${'v'.repeat(100)}!`));
+});
+
+test('a lone client of a busy server is answered at once, until another sends something', () => {
+  const { connect, time } = testServer();
+  const [lone, other] = [connect(), connect()];
+  const isAnsweredAtOnce = (client) => {
+    const request = encodeCommand(['PING']);
+    client.connection.receive(new Block(request), 0, request.length, true);
+    const early = client.read();
+    time.settle();
+    expect([...early, ...client.read()]).toEqual(['PONG']);
+    return early.length > 0;
+  };
+  const answers = Array.from({ length: 400 }, () => isAnsweredAtOnce(lone));
+  expect([answers[100], answers[399]]).toEqual([false, true]);
+  expect([isAnsweredAtOnce(other), isAnsweredAtOnce(lone)]).toEqual([false, false]);
 });

@@ -8,6 +8,8 @@ import type { SendQueue } from './send-queue.ts';
 /** A longer read is a batch by itself. */
 export const MAX_GATHERED_READ_BYTES = 2048;
 const MAX_GATHERED_BYTES = 32 * 1024;
+/** After so many reads in a row from one client, no other is expected in the same turn. */
+const LONE_READS = 16;
 
 /**
  * Gathers the short reads of one turn of the loop from many clients, and runs them together. Their keys can then
@@ -25,6 +27,8 @@ export class Inbox {
   readonly #ends: number[] = [];
   #count = 0;
   #next = 0;
+  #lastClientId = 0;
+  #readsInARow = 0;
 
   constructor(lookAhead: LookAhead, sendQueue: SendQueue, executor: Executor) {
     this.#lookAhead = lookAhead;
@@ -32,13 +36,17 @@ export class Inbox {
     this.#executor = executor;
   }
 
-  /** Copies what a connection has just read. */
-  add(connection: Connection, block: Block, start: number, end: number): void {
+  /** Copies what a connection has just read. If it `mayAnswer`, replies may leave before this returns. */
+  add(connection: Connection, block: Block, start: number, end: number, mayAnswer: boolean): void {
     if (this.bytes.length + end - start > MAX_GATHERED_BYTES) this.run();
     this.bytes.appendRange(block, start, end);
     this.#ends[this.#count] = this.bytes.length;
     this.#connections[this.#count++] = connection;
-    this.#sendQueue.schedule();
+    const { id } = connection.client;
+    this.#readsInARow = id === this.#lastClientId ? Math.min(this.#readsInARow + 1, LONE_READS) : 0;
+    this.#lastClientId = id;
+    if (mayAnswer && this.#readsInARow === LONE_READS) this.#sendQueue.flushAlone();
+    else this.#sendQueue.schedule();
   }
 
   run(): void {

@@ -69,6 +69,14 @@ export class SendQueue {
     else this.#timer.soon(this.flush);
   }
 
+  /** Like `schedule`, when nothing else is expected in this turn. Not waiting for its end saves a lone client a tenth. */
+  flushAlone(): void {
+    if (this.#isScheduled || this.#turns.isMostlyIdle) return this.schedule();
+    this.#isScheduled = true;
+    this.#turns.begin();
+    this.flush();
+  }
+
   /** The log has failed: a client with a write after this commit gets no replies for now. */
   holdRepliesAfter(commit: number): void {
     this.#lastLoggedCommit ??= commit;

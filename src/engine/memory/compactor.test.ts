@@ -144,3 +144,26 @@ test('a pass waits until keys have stopped going', () => {
   time.advance(4000);
   expect(arena.touchedBytes).toBeLessThan(10 * MB);
 });
+
+test('a pass waits while new keys are filling the holes', () => {
+  const { arena, run, time } = thinnedOut();
+  const visitsBefore = arena.relocations.visits;
+  for (let part = 0; part < 20; part++) {
+    run('DEBUG', 'POPULATE', 200, `new${part}`, 4000);
+    time.advance(200);
+  }
+  expect(arena.relocations.visits).toBe(visitsBefore);
+  time.advance(4000);
+  expect(arena.touchedBytes).toBeLessThan(25 * MB);
+});
+
+test('the empty slabs that a growing value leaves behind start no pass', () => {
+  const { engine, run, time } = testServer({ replays: false });
+  for (let length = 512; length < 32_000; length += length >> 4) run('SET', 'growing', 'v'.repeat(length));
+  run('DEBUG POPULATE 20000');
+  time.settle();
+  const { arena } = engine.keyspace.gate.store;
+  expect(arena.spanBytes - arena.usedBytes).toBeGreaterThan(3 * MB);
+  expect(arena.slackBytes).toBeLessThan(MB);
+  expect(arena.relocations.visits).toBe(0);
+});
