@@ -36,6 +36,8 @@ export class Prefetcher {
   readonly #entries = new Int32Array(BATCH_KEYS);
   readonly #roots = new Int32Array(BATCH_KEYS);
   #count = 0;
+  /** A batch is taken to be like the last. Finding out first would take a further round of misses. */
+  #entryWords = SHORT_ENTRY_WORDS;
   /** The database of the keys that have been noted. */
   #keys: KeyTable | undefined = undefined;
   /** The last key, which queues and leaderboards name again and again. */
@@ -98,7 +100,7 @@ export class Prefetcher {
     const values = this.#pointers;
     const entries = this.#entries;
     keys.hints ??= new EntryHints();
-    const entryCount = this.#readEntries(keys.hints);
+    const entryCount = this.#readEntries(this.#entryWords, keys.hints);
     let valueCount = 0;
     let longCount = 0;
     // Of the types that prefetch further, a batch follows the first that it meets.
@@ -114,17 +116,17 @@ export class Prefetcher {
         if (type.prefetch !== undefined) deepType ??= type;
         if (type === deepType) this.#roots[rootCount++] = value;
       } else if (isEmbedded(header)) {
-        entries[longCount++] = entry;
+        longCount++;
       }
     }
     arena.touchAll(values, valueCount);
-    arena.touchAll(entries, longCount, LONG_ENTRY_WORDS - 1);
+    if (entryCount > 0) this.#entryWords = longCount * 4 > entryCount ? LONG_ENTRY_WORDS : SHORT_ENTRY_WORDS;
     deepType?.prefetch?.(arena, this.#roots, rootCount);
   }
 
   fetchMembers(): void {
     this.#cell.entry = NULL;
-    this.#readEntries(undefined);
+    this.#readEntries(SHORT_ENTRY_WORDS, undefined);
   }
 
   #note(table: Pointer, hash: number): void {
@@ -133,7 +135,7 @@ export class Prefetcher {
   }
 
   /** Follows the noted tables to their entries, which it puts in `#entries`, and counts. */
-  #readEntries(hints: EntryHints | undefined): number {
+  #readEntries(entryWords: number, hints: EntryHints | undefined): number {
     const arena = this.#arena;
     const hashes = this.#hashes;
     const buckets = this.#pointers;
@@ -161,8 +163,7 @@ export class Prefetcher {
       }
       count = overflowCount;
     }
-    arena.touchAll(entries, entryCount);
-    arena.touchAll(entries, entryCount, SHORT_ENTRY_WORDS - 1);
+    arena.touchAll(entries, entryCount, 0, entryWords - 1);
     return entryCount;
   }
 

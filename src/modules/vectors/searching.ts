@@ -98,8 +98,7 @@ function follow(graph: Graph, layer: number, search: Search, followedCount: numb
   const { batchSize } = graph.space;
   const { batch, followed, seen } = graph.workspace;
   const { stamps, stamp } = seen;
-  arena.touchAll(followed, followedCount);
-  arena.touchAll(followed, followedCount, CACHE_LINE_WORDS);
+  arena.touchAll(followed, followedCount, 0, CACHE_LINE_WORDS);
   let count = 0;
   for (let i = 0; i < followedCount; i++) {
     const words = arena.words(followed[i] as Pointer);

@@ -38,16 +38,16 @@ export class Memory {
   }
 
   /**
-   * Reads one word of each allocation, in a loop so short that the cache misses overlap. The word may lie
+   * Reads one or two words of each allocation, in a loop so short that the cache misses overlap. They may lie
    * beyond the allocation.
    */
-  touchAll(pointers: Int32Array, count: number, word = 0): void {
+  touchAll(pointers: Int32Array, count: number, word = 0, laterWord = word): void {
     const pages = this.#words;
     let sum = 0;
     for (let i = 0; i < count; i++) {
       const words = pages[pageOf(pointers[i] as Pointer)];
-      const at = wordOffset(pointers[i] as Pointer) + word;
-      if (at < words.length) sum ^= words[at];
+      const at = wordOffset(pointers[i] as Pointer);
+      if (at + laterWord < words.length) sum ^= words[at + word] ^ words[at + laterWord];
     }
     this.touched = sum;
   }

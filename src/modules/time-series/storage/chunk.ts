@@ -206,8 +206,7 @@ export class ChunkLayout {
 
 /** Pulls what an append needs into the processor's cache: the fields of each chunk, and then the end of its data. */
 export function prefetchChunks(arena: Arena, chunks: Int32Array, count: number): void {
-  arena.touchAll(chunks, count);
-  arena.touchAll(chunks, count, CHUNK_FIELD_BYTES / 4 - 1);
+  arena.touchAll(chunks, count, 0, CHUNK_FIELD_BYTES / 4 - 1);
   let checksum = 0;
   for (let i = 0; i < count; i++) {
     const chunk = chunks[i] as Pointer;
