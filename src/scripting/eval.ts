@@ -35,7 +35,7 @@ export function evalCommands(
   isReadOnly: boolean,
 ): CommandSpec[] {
   const since = isReadOnly ? '7.0.0' : '2.6.0';
-  const what = isReadOnly ? 'a Lua script that only reads' : 'a Lua script';
+  const what = isReadOnly ? 'a read-only Lua script' : 'a Lua script';
 
   function evaluate(call: Call, script: CachedScript, keyCount: number): Hold | undefined {
     if (debugRequests.refuses(call)) return undefined;

@@ -57,7 +57,7 @@ export const syslogIdent = setting({
 
 export const syslogFacility = setting({
   name: 'syslog-facility',
-  summary: 'Its facility there.',
+  summary: 'The facility under which the server logs to syslog.',
   type: oneOf('user', ...Array.from({ length: 8 }, (_, n) => `local${n}`)),
   default: 'local0',
   changes: 'never',
@@ -99,7 +99,7 @@ export const TITLE_FIELD = /\{\{|\{(title|listen-addr|server-mode|port|tls-port|
 
 export const procTitleTemplate = setting({
   name: 'proc-title-template',
-  summary: 'That title. It may also name {port}, {tls-port}, {unixsocket} and {config-file}.',
+  summary: 'The title of the process. It may also name {port}, {tls-port}, {unixsocket} and {config-file}.',
   type: restricted(
     text,
     (template) => template.trim() !== '' && !template.replace(TITLE_FIELD, '').includes('{'),

@@ -29,7 +29,7 @@ const keyFilePass = passphrase('tls-key-file-pass');
 const caCertFile = file('tls-ca-cert-file', "The authorities that sign clients' certificates. No others are trusted.");
 const caCertDir = file(
   'tls-ca-cert-dir',
-  'A directory of such authorities, under the names that `openssl rehash` gives.',
+  'A directory of the authorities that sign certificates, under the names that `openssl rehash` gives.',
 );
 const dhParamsFile = file('tls-dh-params-file', 'Diffie-Hellman parameters, in PEM.');
 const protocols = list(

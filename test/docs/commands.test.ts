@@ -6,7 +6,7 @@ const INTRODUCTION = `# Commands
 
 <!-- Generated from the command table by \`npm run docs\`. -->
 
-\`[brackets]\` are optional, \`<a | b>\` is a choice, and \`...\` repeats. "Since" is the Redis version that introduced the command. \`COMMAND INFO\` has each one's flags, keys and ACL categories.
+\`[brackets]\` are optional, \`<a | b>\` is a choice, and \`...\` repeats. "Since" is the version of Redis that introduced the command, or of Valkey if only that has it. \`COMMAND INFO\` has each one's flags, keys and ACL categories.
 `;
 
 function row({ name, spec }: Command): string {

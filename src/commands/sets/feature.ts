@@ -30,7 +30,7 @@ const maxListpackValue = setting({
 const lazyServerDel = setting({
   name: 'lazyfree-lazy-server-del',
   summary:
-    'Propagate an SPOP of a whole set as UNLINK instead of DEL. Big values are freed in the background either way.',
+    'Propagate the deletions of SPOP and RESTORE as UNLINK instead of DEL. Big values are freed in the background either way.',
   type: yesNo,
   default: false,
 });

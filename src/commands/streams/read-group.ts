@@ -161,7 +161,7 @@ function idleCheck({ args, time }: Call, { groupIndex, minIdleMs }: ReadRequest)
 
 export const xreadgroup = command({
   name: 'xreadgroup',
-  summary: "Get a consumer new entries of its group's streams, waiting if asked, or those it has not acknowledged.",
+  summary: "Read a group's new entries as one of its consumers, waiting if asked, or those it has not acknowledged.",
   syntax:
     'GROUP group consumer [COUNT count] [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] STREAMS key [key ...] id [id ...]',
   since: '5.0.0',

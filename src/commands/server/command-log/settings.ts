@@ -28,7 +28,7 @@ export const entryMaxArgc = setting({
 
 export const entryMaxStringLen = setting({
   name: 'slowlog-entry-max-string-len',
-  summary: 'How many bytes of each argument they keep.',
+  summary: 'How many bytes of each argument SLOWLOG and COMMANDLOG keep.',
   type: integer(1, INT64_MAX),
   default: 128,
 });
