@@ -17,6 +17,8 @@ export interface Group {
   name: string;
   /** The smaller of the two sizes. */
   n: number;
+  /** Lines of a config file. */
+  settings?: string[];
   /** What builds the state. */
   given: string;
   /** By the complexity that Redis documents. */

@@ -9,7 +9,11 @@ export const CLIENT_GROUPS: Group[] = [
     n,
     given: 'all PING',
     lines: {
-      1: ['SET k v; GET k; CLIENT INFO', 'CLIENT LIST ID #1; CLIENT UNBLOCK #', 'ACL SETUSER u on'],
+      1: [
+        'SET k v; GET k; CLIENT INFO',
+        'CLIENT LIST ID #1; CLIENT UNBLOCK #',
+        'CLIENT CAPA redirect; ACL SETUSER u on',
+      ],
       n: ['all QUIT; all PING', 'CLIENT LIST', 'CLIENT KILL ADDR 127.0.0.1:1 SKIPME yes', 'INFO'],
     },
   },
@@ -84,12 +88,28 @@ export const CLIENT_GROUPS: Group[] = [
     },
   },
   {
+    name: 'cached scripts',
+    n,
+    given: 'each SCRIPT LOAD return(#+1); SCRIPT LOAD return(1)',
+    lines: { 1: ['SCRIPT SHOW 930269f31393d0be681588b6ab08dccee7d6bb67'] },
+  },
+  {
     name: 'server',
     n: 1000,
     given: 'CONFIG SET slowlog-log-slower-than 0 slowlog-max-len $n; each ECHO #',
     lines: {
-      1: ['PING', 'SLOWLOG GET 5; SLOWLOG LEN'],
-      n: ['SLOWLOG GET -1', 'CONFIG GET <maxmemory>', 'COMMAND INFO <get>', 'INFO <cpu>', 'LATENCY HISTOGRAM <get>'],
+      1: [
+        'PING',
+        'SLOWLOG GET 5; SLOWLOG LEN',
+        'COMMANDLOG GET 5 SLOW; COMMANDLOG LEN SLOW; COMMANDLOG RESET LARGE-REPLY',
+      ],
+      n: [
+        'SLOWLOG GET -1; COMMANDLOG GET -1 SLOW',
+        'CONFIG GET <maxmemory>',
+        'COMMAND INFO <get>',
+        'INFO <cpu>',
+        'LATENCY HISTOGRAM <get>',
+      ],
     },
   },
 ];

@@ -17,7 +17,8 @@ export const DATA_GROUPS: Group[] = [
         'RENAME k# x; RENAME x k#',
         'RANDOMKEY; DBSIZE; SCAN #',
         'SWAPDB 0 1; SWAPDB 0 1',
-        'INFO keyspace memory',
+        'INFO keyspace memory keysizes',
+        'SET k# # IFDNE 0000000000000000 KEEPTTL; DELIFEQ k# other',
       ],
       n: [
         'KEYS k*9',
@@ -29,6 +30,21 @@ export const DATA_GROUPS: Group[] = [
         'SELECT 1; each SET k# v; FLUSHDB; SELECT 0',
         'COMMAND GETKEYSANDFLAGS MSET <k# v>',
       ],
+    },
+  },
+  {
+    name: 'hot keys',
+    n,
+    given: 'each SET k# v; HOTKEYS START METRICS 2 CPU NET; each GET k#',
+    lines: { 1: ['GET k#; HOTKEYS GET', 'HOTKEYS STOP; HOTKEYS RESET; HOTKEYS START METRICS 1 CPU'], n: ['MGET <k#>'] },
+  },
+  {
+    name: 'slots',
+    n,
+    settings: ['cluster-enabled yes', 'cluster-slot-stats-enabled yes'],
+    given: 'CLUSTER ADDSLOTSRANGE 0 16383; each SET k# v',
+    lines: {
+      1: ['SET k# v; GET k#', 'CLUSTER SLOT-STATS SLOTSRANGE 0 9', 'CLUSTER SLOT-STATS ORDERBY KEY-COUNT LIMIT 5'],
     },
   },
   {
@@ -128,7 +144,7 @@ export const DATA_GROUPS: Group[] = [
     n,
     given: 'each ZADD z # m#; each ZADD lex 0 m#; ZADD few 1 m1; each ZADD one# 1 m#',
     lines: {
-      1: ['ZSCORE z m#; ZCARD z; ZSCAN z #; ZRANDMEMBER z 5', 'ZINTER 2 z few; ZDIFF 2 few z'],
+      1: ['ZSCORE z m#; ZCARD z; ZSCAN z #; ZSCAN z # NOSCORES; ZRANDMEMBER z 5', 'ZINTER 2 z few; ZDIFF 2 few z'],
       'log n': [
         'ZREM z m#; ZADD z # m#; ZINCRBY z 0 m#',
         'ZRANK z m#; ZRANGE z # #; ZCOUNT z 0 #',
@@ -199,6 +215,7 @@ export const DATA_GROUPS: Group[] = [
         'XREADGROUP GROUP g c CLAIM 0 COUNT 5 STREAMS s >',
         'XNACK s g FAIL IDS 1 #-1; XREADGROUP GROUP g c CLAIM 999999 STREAMS s >',
         'XDELEX s ACKED IDS 1 #-1',
+        'XTRIM s KEEPREF MINID 0',
       ],
       n: [
         'XRANGE s 0 $n; XPENDING s g - + $n; XCLAIM s g c 0 <#-1>',

@@ -83,7 +83,7 @@ function timeLine(stages: Stage[], line: string, complexity: Complexity): number
 
 /** Returns whether each row holds. */
 function measure(group: Group): boolean[] {
-  const stages = [new Stage(group.n), new Stage(10 * group.n)];
+  const stages = [group.n, 10 * group.n].map((n) => new Stage(n, group.settings));
   const kilobytes = stages.map((stage) => {
     const before = heapBytes();
     stage.prepare(group.given, 1)();

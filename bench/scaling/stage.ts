@@ -17,10 +17,10 @@ export class Stage {
   readonly #main: TestClient;
   readonly #others: TestClient[] = [];
 
-  constructor(n: number) {
+  constructor(n: number, settings: readonly string[] = []) {
     const features = createFeatures();
     const config = createConfig(features);
-    config.load(['maxclients', '1000000']);
+    for (const line of ['maxclients 1000000', ...settings]) config.load(line.split(' '));
     const { clock, timer } = this.#time;
     this.#n = n;
     this.#engine = assembleEngine(features, { config, clock, timer, log: () => {}, seed: [1, 2, 3, 4, 5] });
