@@ -93,6 +93,8 @@ export const hsetex = command({
     if (mustExist !== undefined && indexes.some((i) => (hash.get(args.at(i)) !== undefined) !== mustExist))
       return reply.integer(0);
 
+    // Redis chooses the encoding as if the options that follow the fields were fields too.
+    hash.expect((args.count - fields.first) >> 1);
     if (expiresAtMs !== undefined) hash.allowTtls(indexes.length);
     hash.setAll(args, fields.first, fields.end, keepTtl);
     reportFields(call, hash, 'hset', indexes);

@@ -75,3 +75,10 @@ test('a hash leaves its listpack just past either limit, for good', () => {
   run('HSET', 'long', 'x'.repeat(65), 'v');
   expect([run('OBJECT ENCODING many'), run('OBJECT ENCODING long')]).toEqual(['hashtable', 'hashtable']);
 });
+
+test("options after HSETEX's fields count towards the choice of encoding, as in Redis", () => {
+  const { run } = testServer({ config: ['hash-max-listpack-entries 3'] });
+  run('HSETEX before EX 100 FIELDS 3 a 1 b 2 c 3');
+  run('HSETEX after FIELDS 3 a 1 b 2 c 3 EX 100');
+  expect([run('OBJECT ENCODING before'), run('OBJECT ENCODING after')]).toEqual(['listpackex', 'hashtable']);
+});

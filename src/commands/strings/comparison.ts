@@ -36,6 +36,12 @@ export function comparisonAt(args: Args, index: number): Comparison | undefined 
   return undefined;
 }
 
+/** Whether any argument from `start` on could be taken for one. */
+export function hasComparison(args: Args, start: number): boolean {
+  for (let i = start; i < args.count; i++) if (comparisonAt(args, i)) return true;
+  return false;
+}
+
 export function satisfies(bytes: Slice, { wantsEqual, isByDigest }: Comparison, operand: Slice): boolean {
   return (isByDigest ? hasDigest(bytes, operand) : bytes.equals(operand)) === wantsEqual;
 }

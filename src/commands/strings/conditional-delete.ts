@@ -4,7 +4,7 @@ import { firstKey } from '../../engine/dispatch/key-spec.ts';
 import { CommandError, wrongArity } from '../../protocol/command-error.ts';
 import { hasType } from '../../values/read-only.ts';
 import { StringType } from '../../values/string/string-value.ts';
-import { COMPARISON_SYNTAX, comparisonAt, satisfies } from './comparison.ts';
+import { COMPARISON_SYNTAX, comparisonAt, hasComparison, satisfies } from './comparison.ts';
 
 const NOT_A_STRING = new CommandError('ERR Key should be of string type if conditions are specified');
 const BAD_CONDITION = new CommandError('ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE');
@@ -23,7 +23,7 @@ export const delex = command({
   arity: -2,
   flags: ['write', 'fast'],
   keys: firstKey('RW', 'delete', 'variable_flags'),
-  findKeys: (args) => [{ index: 1, flags: args.count > 2 ? ['RW', 'access', 'delete'] : ['RM', 'delete'] }],
+  findKeys: (args) => [{ index: 1, flags: hasComparison(args, 2) ? ['RW', 'access', 'delete'] : ['RM', 'delete'] }],
   run(call) {
     const { args, db } = call;
     if (args.count === 2) return deleteIf(call, true);

@@ -77,3 +77,10 @@ describe('INCREX', () => {
     expect(run('INCREX k BYFLOAT 1e4932 SATURATE')[0]).toMatch(/^118973149535723176\d{4915}$/);
   });
 });
+
+test('DELEX needs the right to read only if it names a comparison', () => {
+  const { run } = testServer();
+  const flagsWith = (words) => run(`COMMAND GETKEYSANDFLAGS DELEX k ${words}`)[0][1];
+  expect(flagsWith('junk x')).toEqual(['RM', 'delete']);
+  expect(flagsWith('IFEQ x')).toEqual(['RW', 'access', 'delete']);
+});

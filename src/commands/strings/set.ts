@@ -8,7 +8,7 @@ import type { Int64 } from '../../protocol/integer.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import { StringType } from '../../values/string/string-value.ts';
 import { EX, EXPIRY_SYNTAX, type ExpiryUnit, PX, positiveExpiryAt } from '../expiry-time.ts';
-import { COMPARISON_SYNTAX, comparisonAt, satisfies } from './comparison.ts';
+import { COMPARISON_SYNTAX, hasComparison, satisfies } from './comparison.ts';
 import { type SetOptions, setOptionsAt } from './set-options.ts';
 
 const BAD_KEY_COUNT = new CommandError('ERR invalid numkeys value');
@@ -57,8 +57,8 @@ function setWithOptions(call: Call): void {
 
 /** SET needs the right to read only where its reply or its outcome tells of the old value. */
 function findSetKey(args: Args): KeyReference[] {
-  let reads = false;
-  for (let i = 3; i < args.count && !reads; i++) reads = args.is(i, 'get') || comparisonAt(args, i) !== undefined;
+  let reads = hasComparison(args, 3);
+  for (let i = 3; i < args.count && !reads; i++) reads = args.is(i, 'get');
   return [{ index: 1, flags: reads ? ['RW', 'access', 'update'] : ['OW', 'update'] }];
 }
 

@@ -12,6 +12,8 @@ export const hyperloglog: Family = {
         d.texts(),
       ),
     ],
+    // Any other key may have been corrupted as a string. Redis then keeps the elements that it added before it noticed.
+    expand: (words) => [words[1]?.startsWith('hll:') ? words : words.slice(0, 3)],
   },
   pfcount: { weight: 2, args: (d) => d.keys('hll') },
   pfmerge: (d) => [d.key('hll'), d.mostly(d.keys('hll'), [])],
