@@ -94,7 +94,7 @@ export const hsetex = command({
       return reply.integer(0);
 
     // Redis chooses the encoding as if the options that follow the fields were fields too.
-    hash.expect((args.count - fields.first) >> 1);
+    for (let i = fields.end; i < args.count; i++) hash.expect((args.count - fields.first) >> 1, args.lengthAt(i));
     if (expiresAtMs !== undefined) hash.allowTtls(indexes.length);
     hash.setAll(args, fields.first, fields.end, keepTtl);
     reportFields(call, hash, 'hset', indexes);

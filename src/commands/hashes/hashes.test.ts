@@ -81,4 +81,7 @@ test("options after HSETEX's fields count towards the choice of encoding, as in 
   run('HSETEX before EX 100 FIELDS 3 a 1 b 2 c 3');
   run('HSETEX after FIELDS 3 a 1 b 2 c 3 EX 100');
   expect([run('OBJECT ENCODING before'), run('OBJECT ENCODING after')]).toEqual(['listpackex', 'hashtable']);
+  run('CONFIG SET hash-max-listpack-value 6');
+  run('HSETEX long FIELDS 1 a 1 KEEPTTL');
+  expect(run('OBJECT ENCODING long')).toBe('hashtable');
 });

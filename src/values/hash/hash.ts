@@ -90,10 +90,12 @@ export class Hash extends Value {
     return isNew;
   }
 
-  /** Takes the encoding and the memory for this many fields before they arrive. */
-  expect(fieldCount: number): void {
+  /** Takes the encoding and the memory for this many fields before they arrive, and for an element of this length. */
+  expect(fieldCount: number, elementBytes = 0): void {
     if (fieldCount > 1) this.#reserveForListpack();
-    if (fieldCount > this.cell.store.limits.hashMaxListpackEntries && !this.isTable) this.#becomeTable(0);
+    const { hashMaxListpackEntries, hashMaxListpackValue } = this.cell.store.limits;
+    if ((fieldCount > hashMaxListpackEntries || elementBytes > hashMaxListpackValue) && !this.isTable)
+      this.#becomeTable(0);
   }
 
   /** Sets the pairs of fields and values from `first` on, and returns how many fields are new. */
