@@ -273,7 +273,7 @@ export class Connection {
     this.#countedClaimBytes = claimBytes;
   }
 
-  /** The same, at a moment when connections may be closed for it. */
+  /** Reports this client's memory, and closes the largest clients if `maxmemory-clients` is exceeded. */
   reportMemory(): void {
     this.countMemory();
     this.#hub.buffersCounted.emit();
