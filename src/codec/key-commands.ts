@@ -1,10 +1,11 @@
 import { ByteBuffer } from '../protocol/byte-buffer.ts';
 import { DoubleText } from '../protocol/double-text.ts';
+import { writeCount } from '../protocol/encode-command.ts';
 import { Slice } from '../protocol/slice.ts';
 import type { Walk } from '../structures/arena/evacuation.ts';
 import type { FrozenBytes } from '../structures/freezing/freezer.ts';
 import { CheckedListpack } from './packed.ts';
-import { type Argument, CRLF, writeArgument, writeCommand, writeCount } from './resp.ts';
+import { type Argument, CRLF, writeArgument, writeCommand } from './resp.ts';
 
 /** A command takes elements until it has this many arguments, or bytes. */
 const BATCH_ARGUMENTS = 128;

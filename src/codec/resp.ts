@@ -3,8 +3,6 @@ import { writeCount } from '../protocol/encode-command.ts';
 import type { Int64 } from '../protocol/integer.ts';
 import type { Slice } from '../protocol/slice.ts';
 
-export { writeCount };
-
 export type Argument = Slice | string | Int64;
 
 export const CRLF = '\r\n';

@@ -211,14 +211,14 @@ export class Database {
    */
   changed(value: Value, event: string, count = 1, eventClass?: EventClass): void {
     const cell = cellOf(value);
-    this.#countChange(cell, count);
+    this.#recordChange(cell, count);
     this.#announce(cell, eventClass, event);
     if (value.isSpent) this.#remove(cell, 'g', 'del');
   }
 
   /** Has the command propagated for a change that watchers and subscribers don't hear of, as in a consumer group. */
   changedUnwatched(value: Value, count = 1): void {
-    this.#countChange(cellOf(value), count);
+    this.#recordChange(cellOf(value), count);
   }
 
   /** Like `changed`, for a change that has no keyspace event. */
@@ -337,7 +337,7 @@ export class Database {
     this.#gate.sizes.note(cell);
   }
 
-  #countChange(cell: Cell, count: number): void {
+  #recordChange(cell: Cell, count: number): void {
     const gate = this.#gate;
     if (cell.isDraft) this.#install(cell, undefined);
     else this.keys.noteChange(cell.entry, cell.typeId);

@@ -5,7 +5,8 @@ const HINTS = 1024;
 
 /**
  * The entries that the prefetcher has lately seen in one table, by their hashes. Finding a key here instead of searching
- * its bucket again makes GET and SET a twentieth faster. Another key may have the same hash, so a hint must be checked.
+ * its bucket again, together with `slotsWith`, makes commands about a twentieth faster. Another key may have the same
+ * hash, so a hint must be checked.
  */
 export class EntryHints {
   /** Pairs of a hash and an entry. */

@@ -12,10 +12,14 @@ const TIE_MARGIN = 1e-6;
 
 /** Reads a score or other float argument: strtod's syntax, but no NaN, no space and nothing out of range. */
 export function parseDouble(text: Slice): number | undefined {
+  const plain = parsePlainDecimal(text);
+  return Number.isNaN(plain) ? parseAnyDouble(text) : plain;
+}
+
+/** Reads nearly every `[-]digits[.digits]` without making a string. Anything else is NaN. */
+export function parsePlainDecimal(text: Slice): number {
   const short = parseShortDecimal(text);
-  if (!Number.isNaN(short)) return short;
-  const long = parseLongDecimal(text);
-  return Number.isNaN(long) ? parseAnyDouble(text) : long;
+  return Number.isNaN(short) ? parseLongDecimal(text) : short;
 }
 
 /** Reads `[-]digits[.digits]` where one division of exact doubles gives the answer. Anything else is NaN. */

@@ -1,11 +1,12 @@
 import { oldestVersionFor } from '../codec/codes.ts';
 import { KeyCommands } from '../codec/key-commands.ts';
 import { RdbOutput } from '../codec/output.ts';
-import { CRLF, writeCommand, writeCount } from '../codec/resp.ts';
+import { CRLF, writeCommand } from '../codec/resp.ts';
 import type { Keyspace } from '../keyspace/keyspace.ts';
 import { CHUNK_BYTES } from '../keyspace/snapshot/chunk-queue.ts';
 import type { SavedKey, SnapshotFormat } from '../keyspace/snapshot/format.ts';
 import { ByteBuffer } from '../protocol/byte-buffer.ts';
+import { writeCount } from '../protocol/encode-command.ts';
 import type { Int64 } from '../protocol/integer.ts';
 import type { Walk } from '../structures/arena/evacuation.ts';
 import type { Freezer } from '../structures/freezing/freezer.ts';

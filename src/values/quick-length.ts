@@ -7,7 +7,7 @@ import { stringLength } from './string/string-value.ts';
 import { TypeId } from './value-type.ts';
 
 /**
- * A value's `length` straight from its entry, for the common types and encodings, and otherwise undefined. Every write
+ * A value's `length` straight from its cell, for the common types and encodings, and otherwise undefined. Every write
  * asks twice, and going through the views made HSET a sixth slower.
  */
 export function quickLength({ arena, typeId, encoding, pointer: word }: Cell): number | undefined {

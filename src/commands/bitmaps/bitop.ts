@@ -61,7 +61,7 @@ export const bitop = command({
       if (db.delete(args.at(2)) && operator.isRecent) effects.instead('DEL', args.at(2));
       return reply.integer(0);
     }
-    // A result that is worked out again and again keeps its memory, which saves a third of the time.
+    // A result that is worked out again and again keeps its memory, which saves about a quarter of the time.
     const old = db.peek(args.at(2));
     const isReusable = hasType(old, StringType) && old.isRaw && old.length === length;
     const reused = isReusable ? db.edit(args.at(2), StringType) : undefined;

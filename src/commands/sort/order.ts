@@ -1,6 +1,6 @@
 import type { Database } from '../../keyspace/database.ts';
 import { CommandError } from '../../protocol/command-error.ts';
-import { parseShortDecimal } from '../../protocol/double.ts';
+import { parsePlainDecimal } from '../../protocol/double.ts';
 import { scanFloat } from '../../protocol/float-syntax.ts';
 import { Slice } from '../../protocol/slice.ts';
 import { type Comparison, sortRows } from '../sort-rows.ts';
@@ -60,8 +60,8 @@ function byStrings(db: Database, elements: Column, by: Pattern): Comparison {
 
 /** NaN for what is no decimal number. A weight ends at a zero byte, and may be empty or out of a double's range. */
 function scoreOf(weight: Slice): number {
-  const short = parseShortDecimal(weight);
-  if (!Number.isNaN(short)) return short;
+  const plain = parsePlainDecimal(weight);
+  if (!Number.isNaN(plain)) return plain;
   let end = 0;
   while (end < weight.length && weight.byteAt(end) !== 0) end++;
   if (end === 0) return 0;

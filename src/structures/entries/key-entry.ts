@@ -1,3 +1,4 @@
+import type { Block } from '../../protocol/block.ts';
 import type { Slice } from '../../protocol/slice.ts';
 import type { Arena } from '../arena/arena.ts';
 import { byteOffset, type Pointer, wordOffset } from '../arena/pointer.ts';
@@ -41,8 +42,10 @@ export function renamed(arena: Arena, entry: Pointer, key: Slice, embeddedBytes:
   const twin = create(arena, key, 0, embeddedBytes);
   arena.setInt(twin, HEADER, arena.getInt(entry, HEADER));
   arena.setInt(twin, VALUE, value(arena, entry));
-  const start = embeddedOffset(arena, entry);
-  arena.block(entry).copy(start, start + embeddedBytes, arena.block(twin), embeddedOffset(arena, twin));
+  const block = arena.block(entry);
+  const twinBlock = arena.block(twin);
+  const start = embeddedOffset(block, entry);
+  block.copy(start, start + embeddedBytes, twinBlock, embeddedOffset(twinBlock, twin));
   return twin;
 }
 
@@ -61,12 +64,13 @@ export function hasKey(arena: Arena, entry: Pointer, key: Slice): boolean {
 
 export function embedded(arena: Arena, entry: Pointer, length: number, into: Slice): Slice {
   const block = arena.block(entry);
-  const start = packedEnd(block, byteOffset(entry) + KEY_OFFSET_BYTES);
+  const start = embeddedOffset(block, entry);
   return into.point(block, start, start + length);
 }
 
 export function setEmbedded(arena: Arena, entry: Pointer, bytes: Slice): void {
-  bytes.copyTo(arena.block(entry), embeddedOffset(arena, entry));
+  const block = arena.block(entry);
+  bytes.copyTo(block, embeddedOffset(block, entry));
 }
 
 /** For `typeIn` and `encodingIn`, where both are wanted. */
@@ -136,8 +140,8 @@ function sizeFor(name: Slice, embeddedBytes: number): number {
   return KEY_OFFSET_BYTES + packedSize(name.length) + embeddedBytes;
 }
 
-function embeddedOffset(arena: Arena, entry: Pointer): number {
-  return packedEnd(arena.block(entry), byteOffset(entry) + KEY_OFFSET_BYTES);
+function embeddedOffset(block: Block, entry: Pointer): number {
+  return packedEnd(block, byteOffset(entry) + KEY_OFFSET_BYTES);
 }
 
 function setHeaderBits(arena: Arena, entry: Pointer, mask: number, bits: number): void {
